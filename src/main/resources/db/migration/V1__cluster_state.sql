@@ -87,6 +87,18 @@ create index if not exists containers_by_group
     on containers (app_number, task_name, epoch, attempt_number, container_number);
 create index if not exists containers_by_index on containers (app_number, task_index, task_name);
 
+-- Grants that a master has not started, many to a row. `container_number` is that of the last one, and `standing` tells
+-- whether any is still held.
+create table if not exists grant_runs (
+    app_number       integer not null,
+    epoch            integer not null,
+    attempt_number   integer not null,
+    container_number bigint  not null,
+    standing         boolean not null,
+    body             varchar not null,
+    primary key (app_number, epoch, attempt_number, container_number)
+);
+
 create table if not exists tasks (
     app_number  integer not null,
     group_index integer not null,

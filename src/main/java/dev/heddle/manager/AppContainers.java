@@ -5,6 +5,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ final class AppContainers {
     private final Alarm nextCharge;
     private final Map<ContainerId, RMContainer> live = new LinkedHashMap<>();
     private final Set<RMNode> nodesUsed = new LinkedHashSet<>();
+    private @Nullable GrantRun newestRun;
 
     AppContainers(Machinery machinery, Nodes nodes, RMApp app) {
         this.machinery = machinery;
@@ -35,22 +37,36 @@ final class AppContainers {
     }
 
     RMContainer create(ContainerId id, Allocation allocation, Work work, long askedAtMs) {
-        RMContainer container = new RMContainer(machinery, id, app, nodes.get(allocation.node()), allocation, work);
+        Instant now = machinery.now();
+        GrantRun run = work.launch() == null ? runFor(id, allocation, now) : null;
+        RMContainer container =
+                new RMContainer(machinery, id, app, nodes.get(allocation.node()), allocation, work, now, run);
         add(container);
         if (container.launchedByServer()) {
             container.node().mailbox().launch(container);
         }
         machinery.journal().changed(app);
-        machinery.listener().granted(machinery.nowMs() - askedAtMs);
+        machinery.listener().granted(now.toEpochMilli() - askedAtMs);
         return container;
     }
 
+    private GrantRun runFor(ContainerId id, Allocation allocation, Instant now) {
+        if (newestRun == null || !newestRun.canTake(id, allocation, now)) {
+            newestRun = new GrantRun(machinery.journal(), id, allocation, now);
+        }
+        return newestRun;
+    }
+
     RMContainer recover(Container stored, Request request, Work work) {
+        return recover(stored, request, work, null);
+    }
+
+    RMContainer recover(Container stored, Request request, Work work, @Nullable GrantRun run) {
         Allocation allocation = machinery
                 .scheduler()
                 .restore(app.id(), request, stored.nodeId(), stored.grantedAt().toEpochMilli());
         RMContainer container =
-                RMContainer.recover(machinery, stored, app, nodes.get(stored.nodeId()), allocation, work);
+                RMContainer.recover(machinery, stored, app, nodes.get(stored.nodeId()), allocation, work, run);
         add(container);
         return container;
     }

@@ -1,6 +1,5 @@
 package dev.heddle.manager;
 
-import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
@@ -47,7 +46,7 @@ public final class ApplicationMasterService {
                         master.register(address, news -> new MasterSession(machinery, parkedCalls, id, news, random)));
     }
 
-    public CompletableFuture<AllocateReply> allocate(AttemptId id, String bearer, AllocateRequest request) {
+    public CompletableFuture<UnsignedReply> allocate(AttemptId id, String bearer, AllocateRequest request) {
         MasterDriver master = current(id, bearer).orElseThrow(() -> ended(id.app()));
         MasterSession session = master.session();
         if (session == null) {
@@ -67,7 +66,7 @@ public final class ApplicationMasterService {
         return machinery.journal().whenDurable(true);
     }
 
-    private CompletableFuture<AllocateReply> advance(
+    private CompletableFuture<UnsignedReply> advance(
             AttemptId id, MasterDriver master, MasterSession session, AllocateRequest request) {
         master.asks().check(request.asks(), apps.get(id.app()).queue());
         if (request.blacklist() != null) {
@@ -78,7 +77,7 @@ public final class ApplicationMasterService {
                             request.blacklist().add(),
                             request.blacklist().remove());
         }
-        CompletableFuture<AllocateReply> call = session.conversation().advance();
+        CompletableFuture<UnsignedReply> call = session.conversation().advance();
         master.apply(request);
         scheduling.run();
         // A parked master cannot speak, so it is answered well before its silence would count.

@@ -11,6 +11,7 @@ import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
+import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.manager.state.SubmissionRecord;
@@ -31,11 +32,13 @@ final class Changes {
     final List<AttemptRecord> attempts = new ArrayList<>();
     final List<AskRecord> asks = new ArrayList<>();
     final List<ContainerRecord> containers = new ArrayList<>();
+    final List<GrantRunRecord> grantRuns = new ArrayList<>();
     final List<TaskRecord> tasks = new ArrayList<>();
     final List<EventRecord> events = new ArrayList<>();
     final List<AuditRecord> audit = new ArrayList<>();
     final Charges charges = new Charges();
     final List<ContainerId> droppedContainers = new ArrayList<>();
+    final List<ContainerId> droppedGrantRuns = new ArrayList<>();
     final List<AttemptId> endedAttempts = new ArrayList<>();
     final List<NodeId> forgottenNodes = new ArrayList<>();
 
@@ -49,11 +52,13 @@ final class Changes {
                 attempts,
                 asks,
                 containers,
+                grantRuns,
                 tasks,
                 events,
                 audit,
                 charges.records(),
                 droppedContainers,
+                droppedGrantRuns,
                 endedAttempts,
                 forgottenNodes);
     }

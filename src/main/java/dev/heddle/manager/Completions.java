@@ -1,7 +1,9 @@
 package dev.heddle.manager;
 
 import dev.heddle.api.Container;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.ExitReason;
 import dev.heddle.manager.state.ContainerRecord;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +21,7 @@ final class Completions {
 
     void add(RMContainer container) {
         container.setUndelivered(true);
-        unsent.add(new Entry(statusOf(container.view()), () -> container.setUndelivered(false)));
+        unsent.add(new Entry(container.toStatus(), () -> container.setUndelivered(false)));
     }
 
     void recover(ContainerRecord stored, Journal journal) {
@@ -27,6 +29,12 @@ final class Completions {
                 new ContainerRecord(stored.container(), stored.priority(), stored.launchedByServer(), false);
         unsent.add(
                 new Entry(statusOf(stored.container()), () -> journal.changed(out -> out.containers.add(delivered))));
+    }
+
+    void recoverRelease(ContainerId id, GrantRun run) {
+        ContainerStatus status =
+                new ContainerStatus(id, ContainerStatus.State.COMPLETED, null, ExitReason.RELEASED, "", null);
+        unsent.add(new Entry(status, () -> run.remove(id, false)));
     }
 
     boolean hasUnsent() {

@@ -25,6 +25,7 @@ import dev.heddle.api.TaskCounts;
 import dev.heddle.dispatch.LivenessMonitor;
 import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
@@ -86,6 +87,7 @@ final class MasterDriver implements AppDriver {
         asks = new MasterAsks(machinery, attempt.id());
         stored.asks().stream().filter(ask -> ask.attempt().equals(attempt.id())).forEach(asks::recover);
         stored.containers().forEach(this::recoverContainer);
+        stored.grantRuns().forEach(this::recoverRun);
         progress = stored.app().app().progress();
         switch (attempt.state()) {
             case SCHEDULED -> askForMaster();
@@ -101,15 +103,20 @@ final class MasterDriver implements AppDriver {
         } else if (stored.master()) {
             app.containers().recover(stored, masterRequest(), masterWork());
         } else {
-            Request request = new Request(
-                    stored.askId(),
-                    stored.resources(),
-                    record.priority(),
-                    Placement.ANYWHERE,
-                    false,
-                    Request.UNLIMITED);
-            app.containers().recover(stored, request, asks.workOf(record));
+            app.containers().recover(stored, requestOf(stored, record.priority()), asks.workOf(record));
         }
+    }
+
+    private void recoverRun(GrantRunRecord stored) {
+        GrantRun run = GrantRun.recover(machinery.journal(), stored);
+        for (Container grant : stored.standing()) {
+            app.containers().recover(grant, requestOf(grant, stored.priority()), Work.STARTED_BY_MASTER, run);
+        }
+        stored.released().forEach(place -> news.completions().recoverRelease(stored.idAt(place), run));
+    }
+
+    private static Request requestOf(Container stored, int priority) {
+        return new Request(stored.askId(), stored.resources(), priority, Placement.ANYWHERE, false, Request.UNLIMITED);
     }
 
     private void askForMaster() {

@@ -21,12 +21,12 @@ final class MasterSession {
     private final ParkedCalls parkedCalls;
     private final AttemptId attempt;
     private final MasterNews news;
-    private final Conversation<AllocateReply> conversation;
+    private final Conversation<UnsignedReply> conversation;
     private final List<RMContainer> newGrants = new ArrayList<>();
     private final Map<NodeId, AllocateReply.NodeUpdate> nodeUpdates = new LinkedHashMap<>();
     private final NodeTokens nodeTokens;
 
-    private @Nullable CompletableFuture<AllocateReply> parked;
+    private @Nullable CompletableFuture<UnsignedReply> parked;
     private boolean wakeUpPosted;
 
     MasterSession(
@@ -39,13 +39,14 @@ final class MasterSession {
         this.conversation = new Conversation<>(random);
     }
 
-    Conversation<AllocateReply> conversation() {
+    Conversation<UnsignedReply> conversation() {
         return conversation;
     }
 
     MasterRegistration welcome(String queue, List<RMContainer> containers, Map<String, Integer> granted) {
         Map<NodeId, String> tokens = new LinkedHashMap<>();
-        List<Grant> grants = handOver(containers, tokens);
+        List<Grant> grants =
+                handOver(containers, tokens).stream().map(UnsignedGrant::sign).toList();
         return new MasterRegistration(
                 conversation.currentId(), queue, machinery.scheduler().largestNode(), grants, granted, tokens);
     }
@@ -68,7 +69,7 @@ final class MasterSession {
         }
     }
 
-    void answerOrPark(CompletableFuture<AllocateReply> call, long waitMs) {
+    void answerOrPark(CompletableFuture<UnsignedReply> call, long waitMs) {
         if (!anyNews() && parkedCalls.park(call, waitMs, this::answerParked)) {
             parked = call;
         } else {
@@ -78,7 +79,7 @@ final class MasterSession {
 
     void answerParked() {
         wakeUpPosted = false;
-        CompletableFuture<AllocateReply> call = unpark();
+        CompletableFuture<UnsignedReply> call = unpark();
         if (call != null) {
             answer(call);
         }
@@ -86,14 +87,14 @@ final class MasterSession {
 
     /** Refuses the call that is parked, if there is one. */
     void close(ProblemException why) {
-        CompletableFuture<AllocateReply> call = unpark();
+        CompletableFuture<UnsignedReply> call = unpark();
         if (call != null) {
             machinery.journal().refuseWhenDurable(call, why);
         }
     }
 
-    private @Nullable CompletableFuture<AllocateReply> unpark() {
-        CompletableFuture<AllocateReply> call = parked;
+    private @Nullable CompletableFuture<UnsignedReply> unpark() {
+        CompletableFuture<UnsignedReply> call = parked;
         parked = null;
         if (call != null) {
             parkedCalls.unpark(call);
@@ -105,21 +106,22 @@ final class MasterSession {
         return !newGrants.isEmpty() || news.anyUnsent() || !nodeUpdates.isEmpty();
     }
 
-    private void answer(CompletableFuture<AllocateReply> call) {
+    private void answer(CompletableFuture<UnsignedReply> call) {
         boolean revealsNews = anyNews();
         Map<NodeId, String> tokens = new LinkedHashMap<>();
-        List<Grant> grants = handOver(newGrants, tokens);
+        List<UnsignedGrant> grants = handOver(newGrants, tokens);
         nodeTokens.addRenewals(tokens);
         Scheduler scheduler = machinery.scheduler();
-        AllocateReply reply = new AllocateReply(
+        AllocateReply rest = new AllocateReply(
                 conversation.currentId(),
-                grants,
+                List.of(),
                 news.completions().send(),
                 tokens,
                 scheduler.headroom(attempt.app()),
                 scheduler.availableNodes(),
                 news.sendWarnings(),
                 List.copyOf(nodeUpdates.values()));
+        UnsignedReply reply = new UnsignedReply(grants, rest);
         newGrants.clear();
         nodeUpdates.clear();
         if (revealsNews) {
@@ -130,8 +132,8 @@ final class MasterSession {
     }
 
     /** Adds the node tokens that the master does not have yet to {@code tokens}. */
-    private List<Grant> handOver(List<RMContainer> containers, Map<NodeId, String> tokens) {
-        List<Grant> grants = new ArrayList<>(containers.size());
+    private List<UnsignedGrant> handOver(List<RMContainer> containers, Map<NodeId, String> tokens) {
+        List<UnsignedGrant> grants = new ArrayList<>(containers.size());
         for (RMContainer container : containers) {
             if (!container.launchedByServer()) {
                 container.acquire();

@@ -21,7 +21,6 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Diagnostics;
 import dev.heddle.api.Durations;
 import dev.heddle.api.ExitReason;
-import dev.heddle.api.Grant;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Locality;
 import dev.heddle.api.Resources;
@@ -92,6 +91,10 @@ final class RMContainer implements Durable {
     /** The one deadline that the present state has: to be started, to finish, or to be stopped. */
     private final Alarm deadline;
 
+    /** Stores it, for as long as it is no more than a grant. */
+    private @Nullable GrantRun run;
+
+    private boolean hasRow;
     private boolean seenByNode;
     private boolean undelivered;
     private boolean stopUnconfirmed;
@@ -100,9 +103,22 @@ final class RMContainer implements Durable {
     private @Nullable Usage usage;
     private @Nullable Exit exit;
 
-    RMContainer(Machinery machinery, ContainerId id, RMApp app, RMNode node, Allocation allocation, Work work) {
-        this(machinery, id, app, node, allocation, work, allocation.locality(), machinery.now(), ALLOCATED);
-        machinery.journal().changed(this);
+    RMContainer(
+            Machinery machinery,
+            ContainerId id,
+            RMApp app,
+            RMNode node,
+            Allocation allocation,
+            Work work,
+            Instant grantedAt,
+            @Nullable GrantRun run) {
+        this(machinery, id, app, node, allocation, work, allocation.locality(), grantedAt, ALLOCATED);
+        this.run = run;
+        if (run == null) {
+            machinery.journal().changed(this);
+        } else {
+            run.add(node.id());
+        }
     }
 
     private RMContainer(
@@ -129,10 +145,18 @@ final class RMContainer implements Durable {
 
     /** Acquiring is never written on its own, so a stored grant may be known to its master or node. */
     static RMContainer recover(
-            Machinery machinery, Container stored, RMApp app, RMNode node, Allocation allocation, Work work) {
+            Machinery machinery,
+            Container stored,
+            RMApp app,
+            RMNode node,
+            Allocation allocation,
+            Work work,
+            @Nullable GrantRun run) {
         State state = stored.state() == ALLOCATED ? ACQUIRED : stored.state();
         RMContainer container = new RMContainer(
                 machinery, stored.id(), app, node, allocation, work, stored.locality(), stored.grantedAt(), state);
+        container.run = run;
+        container.hasRow = run == null;
         container.seenByNode = state != ACQUIRED;
         container.startedAt = stored.startedAt();
         container.usage = stored.usage();
@@ -179,7 +203,7 @@ final class RMContainer implements Durable {
     /** Notes whether its master has yet to acknowledge its end, so that a restart does not lose the news. */
     void setUndelivered(boolean undelivered) {
         this.undelivered = undelivered;
-        machinery.journal().changed(this);
+        changed();
     }
 
     /** The first reason to end a container is the one that it keeps. */
@@ -216,7 +240,7 @@ final class RMContainer implements Durable {
     private void reachedNode() {
         seenByNode = true;
         deadline.cancel();
-        machinery.journal().changed(this);
+        changed();
     }
 
     private void started() {
@@ -242,7 +266,7 @@ final class RMContainer implements Durable {
         long graceMs =
                 Objects.requireNonNullElse(grace, Launch.DEFAULT_KILL_GRACE).toMillis();
         deadline.setIn(graceMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
-        machinery.journal().changed(this);
+        changed();
     }
 
     private void stopAndGiveBack() {
@@ -260,9 +284,21 @@ final class RMContainer implements Durable {
         machinery.scheduler().release(allocation);
         node.remove(this);
         app.containers().remove(this);
-        machinery.journal().changed(this);
+        changed();
         machinery.listener().containerEnded(exit().reason(), exit().succeeded());
         machinery.dispatcher().post(new ManagerEvent.ContainerEnded(this));
+    }
+
+    private void changed() {
+        if (run != null) {
+            boolean handedBack = state() == COMPLETED && exit().reason() == ExitReason.RELEASED && !mayHaveRun();
+            run.remove(id, handedBack && undelivered);
+            if (handedBack) {
+                return;
+            }
+            run = null;
+        }
+        machinery.journal().changed(this);
     }
 
     private boolean mayHaveRun() {
@@ -324,20 +360,18 @@ final class RMContainer implements Durable {
     }
 
     /** The grant for its master, with a token that expires when the grant does. */
-    Grant toGrant() {
+    UnsignedGrant toGrant() {
         long expiresAtMs = state() == ACQUIRED && !launchedByServer()
                 ? deadline.atMs()
                 : machinery.nowMs() + machinery.settings().grantExpiry().toMillis();
-        String token = new ContainerToken(expiresAtMs, node.id(), id, app.user(), resources()).sign(node.signer());
-        return new Grant(
-                id,
-                request().askId(),
-                node.id(),
-                node.url(),
-                resources(),
-                request().priority(),
-                locality,
-                token);
+        ContainerToken claims = new ContainerToken(expiresAtMs, node.id(), id, app.user(), resources());
+        return new UnsignedGrant(claims, node.signer(), request(), node.url(), locality);
+    }
+
+    /** Only once it has completed. */
+    ContainerStatus toStatus() {
+        return new ContainerStatus(
+                id, ContainerStatus.State.COMPLETED, exit().code(), exit().reason(), exit().diagnostics(), usage);
     }
 
     Container view() {
@@ -369,10 +403,11 @@ final class RMContainer implements Durable {
     /** A grant that was handed back unused is of no interest later. One that expired is a mistake worth finding. */
     @Override
     public void save(Changes out) {
-        if (state() == COMPLETED && !undelivered && !mayHaveRun() && exit().reason() != ExitReason.EXPIRED) {
-            out.droppedContainers.add(id);
-        } else {
+        if (state() != COMPLETED || undelivered || mayHaveRun() || exit().reason() == ExitReason.EXPIRED) {
             out.containers.add(toRecord());
+            hasRow = true;
+        } else if (hasRow) {
+            out.droppedContainers.add(id);
         }
     }
 

@@ -17,7 +17,6 @@ import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageReport;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AttemptRecord;
-import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.SubmissionRecord;
 import java.time.Instant;
@@ -40,8 +39,6 @@ import org.jspecify.annotations.Nullable;
  * {@code after} or {@code limit} is a 400 {@link ProblemException}.
  */
 public final class History {
-    private static final List<String> CONTAINER_KEY = List.of("epoch", "attempt_number", "container_number");
-
     private final Database database;
 
     History(Database database) {
@@ -171,32 +168,17 @@ public final class History {
     }
 
     public Optional<Container> container(ContainerId id) {
-        Sql query = rowsOf("containers", id.app())
-                .and(
-                        "epoch = ? and attempt_number = ? and container_number = ?",
-                        id.epoch(),
-                        id.attempt().number(),
-                        id.number());
-        return one(query, ContainerRecord.class).map(ContainerRecord::container);
+        ContainerId before = new ContainerId(id.epoch(), id.attempt(), id.number() - 1);
+        return new ContainerSearch(database, before, 1)
+                .all().stream().filter(next -> next.id().equals(id)).findAny();
     }
 
     /** In the order of granting. The cursor is a container's id, so the last one seen asks for those that are newer. */
     public Page<Container> containers(
             AppId app, @Nullable String task, @Nullable Integer index, @Nullable String after, int limit) {
-        long[] key = containerKeyBefore(app, after);
-        Sql matches = rowsOf("containers", app).andIfGiven("task_name = ?", task);
-        String order = String.join(", ", CONTAINER_KEY);
-        // One index's tries are few, so they are sorted. The rest are read in an index's order, which H2 does only
-        // if the query names that index's columns from the first on.
-        Sql query = index != null
-                ? matches.and("task_index = ? and (" + order + ") > (?, ?, ?)", index, key[0], key[1], key[2])
-                        .first(rows(limit), order)
-                : Sql.firstOf(
-                        matches.rangesAfter(CONTAINER_KEY, key),
-                        rows(limit),
-                        (task == null ? "app_number, " : "app_number, task_name, ") + order);
+        ContainerSearch search = new ContainerSearch(database, containerBefore(app, after), rows(limit));
         return Page.of(
-                list(query, ContainerRecord.class, ContainerRecord::container),
+                task == null && index == null ? search.all() : search.ofTask(task, index),
                 limit,
                 each -> each.id().toString());
     }
@@ -220,35 +202,26 @@ public final class History {
     public Map<Integer, BitSet> succeededTasks(AppId app) {
         Map<Integer, BitSet> succeeded = new TreeMap<>();
         database.forEachRow(
-                select("group_index, task_index", "tasks", app).and("state = ?", Task.State.SUCCEEDED.name()),
+                Sql.ofApp("group_index, task_index", "tasks", app).and("state = ?", Task.State.SUCCEEDED.name()),
                 row -> succeeded
                         .computeIfAbsent(row.getInt(1), group -> new BitSet())
                         .set(row.getInt(2)));
         return succeeded;
     }
 
-    private static long[] containerKeyBefore(AppId app, @Nullable String after) {
+    private static ContainerId containerBefore(AppId app, @Nullable String after) {
         if (after == null) {
-            return new long[] {0, 0, -1};
+            return new ContainerId(0, app.attempt(0), -1);
         }
         ContainerId last = cursor(after, ContainerId::parse);
         if (!last.app().equals(app)) {
             throw badCursor(after);
         }
-        return new long[] {last.epoch(), last.attempt().number(), last.number()};
+        return last;
     }
 
     private static Sql rowsOf(String table, AppId app) {
-        return select("*", table, app);
-    }
-
-    /** Rows are keyed by the application's number alone, which an id from another cluster must not reach. */
-    private static Sql select(String columns, String table, AppId app) {
-        return Sql.of("select " + columns + " from " + table + " where app_number = ?", app.number())
-                .and(
-                        "exists (select 1 from app_listing known where known.app_number = ? and cluster_id = ?)",
-                        app.number(),
-                        app.cluster());
+        return Sql.ofApp("*", table, app);
     }
 
     private <R> Optional<R> one(Sql query, Class<R> type) {

@@ -3,6 +3,7 @@ package dev.heddle.store;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
+import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
@@ -27,6 +28,7 @@ public final class JpaStateStore implements RMStateStore {
     private final Database database;
     private final SessionFactory sessions;
     private final @Nullable SharedStore shared;
+    private final Listings listings = new Listings();
 
     JpaStateStore(Database database, SessionFactory sessions) {
         this(database, sessions, null);
@@ -41,6 +43,7 @@ public final class JpaStateStore implements RMStateStore {
 
     @Override
     public RecoveredState recover() {
+        listings.forget();
         int epoch;
         try {
             epoch = inTransaction(session -> session.doReturningWork(this::raiseEpoch));
@@ -54,19 +57,22 @@ public final class JpaStateStore implements RMStateStore {
 
     @Override
     public void commit(int epoch, ChangeSet changes) {
+        List<AppRecord> relisted = listings.outdatedAmong(changes.apps());
         inTransaction(session -> {
             checkEpoch(session, epoch);
             // Before the writes, since a node that was forgotten may have registered again.
             session.doWork(connection -> deleteNodes(connection, changes.forgottenNodes()));
-            write(session, changes);
+            write(session, changes, relisted);
             session.doWork(connection -> {
-                deleteContainers(connection, changes.droppedContainers());
+                deleteByContainer(connection, "containers", changes.droppedContainers());
+                deleteByContainer(connection, "grant_runs", changes.droppedGrantRuns());
                 deleteAsks(connection, changes.endedAttempts());
                 UsageRows.add(connection, changes.charges());
                 AuditRow.dropOldRefusals(connection, changes.audit());
             });
             return epoch;
         });
+        listings.committed(relisted);
     }
 
     Database database() {
@@ -120,7 +126,7 @@ public final class JpaStateStore implements RMStateStore {
         }
     }
 
-    private static void write(StatelessSession session, ChangeSet changes) {
+    private static void write(StatelessSession session, ChangeSet changes, List<AppRecord> relisted) {
         Consumer<List<?>> insert = session::insertMultiple;
         Consumer<List<?>> upsert = session::upsertMultiple;
         List<Rows.TagRow> tags = changes.submissions().stream()
@@ -132,10 +138,11 @@ public final class JpaStateStore implements RMStateStore {
         inBatches(insert, changes.submissions(), Rows.SubmissionRow::new);
         inBatches(insert, tags, Function.identity());
         inBatches(upsert, changes.apps(), Rows.AppRow::new);
-        inBatches(upsert, changes.apps(), Rows.ListingRow::new);
+        inBatches(upsert, relisted, Rows.ListingRow::new);
         inBatches(upsert, changes.attempts(), Rows.AttemptRow::new);
         inBatches(upsert, changes.asks(), Rows.AskRow::new);
         inBatches(upsert, changes.containers(), Rows.ContainerRow::new);
+        inBatches(upsert, changes.grantRuns(), Rows.GrantRunRow::new);
         inBatches(upsert, changes.tasks(), Rows.TaskRow::new);
         inBatches(insert, changes.events(), Rows.EventRow::new);
         inBatches(insert, changes.audit(), AuditRow::new);
@@ -170,10 +177,12 @@ public final class JpaStateStore implements RMStateStore {
         return epoch;
     }
 
-    private static void deleteContainers(Connection connection, List<ContainerId> ids) throws SQLException {
+    private static void deleteByContainer(Connection connection, String table, List<ContainerId> ids)
+            throws SQLException {
         executeEach(
                 connection,
-                "delete from containers where app_number = ? and epoch = ? and attempt_number = ? and container_number = ?",
+                "delete from " + table
+                        + " where app_number = ? and epoch = ? and attempt_number = ? and container_number = ?",
                 ids,
                 id -> List.of(id.app().number(), id.epoch(), id.attempt().number(), id.number()));
     }

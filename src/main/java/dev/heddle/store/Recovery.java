@@ -6,6 +6,7 @@ import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.SettingRecord;
@@ -55,6 +56,10 @@ final class Recovery {
                 rows("containers", numbers).and("live = true"),
                 ContainerRecord.class,
                 each -> each.container().id().app());
+        var grantRuns = byApp(
+                rows("grant_runs", numbers),
+                GrantRunRecord.class,
+                each -> each.first().app());
         var tasks = byApp(rows("tasks", numbers), TaskRecord.class, TaskRecord::app);
         List<RecoveredState.App> apps = new ArrayList<>();
         for (AppRecord app : database.records(rows("apps", numbers).append(" order by app_number"), AppRecord.class)) {
@@ -80,6 +85,7 @@ final class Recovery {
                             containers,
                             id,
                             Comparator.comparing(each -> each.container().id())),
+                    sorted(grantRuns, id, Comparator.comparing(GrantRunRecord::first)),
                     sorted(
                             tasks,
                             id,

@@ -11,6 +11,7 @@ import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
+import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.manager.state.SubmissionRecord;
@@ -23,6 +24,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import jakarta.persistence.ValidationMode;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.hibernate.SessionFactory;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategySnakeCaseImpl;
@@ -58,6 +60,7 @@ final class Rows {
                         AttemptRow.class,
                         AskRow.class,
                         ContainerRow.class,
+                        GrantRunRow.class,
                         TaskRow.class,
                         EventRow.class,
                         AuditRow.class)
@@ -71,9 +74,19 @@ final class Rows {
     /** UTF-8 cannot hold half of a surrogate pair, so PostgreSQL gets it as a JSON escape. */
     static String body(Object record) {
         String json = Json.text(record);
-        if (json.chars().noneMatch(each -> Character.isSurrogate((char) each))) {
-            return json;
+        return hasSurrogates(json) ? escapeHalfPairs(json) : json;
+    }
+
+    private static boolean hasSurrogates(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
         }
+        return false;
+    }
+
+    private static String escapeHalfPairs(String json) {
         return HALF_PAIR
                 .matcher(json)
                 .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
@@ -294,7 +307,12 @@ final class Rows {
     @Table(name = "containers")
     static final class ContainerRow {
         @Embeddable
-        record ContainerKey(int appNumber, int epoch, int attemptNumber, long containerNumber) {}
+        record ContainerKey(int appNumber, int epoch, int attemptNumber, long containerNumber) {
+            static ContainerKey of(ContainerId id) {
+                return new ContainerKey(
+                        id.app().number(), id.epoch(), id.attempt().number(), id.number());
+            }
+        }
 
         @EmbeddedId
         ContainerKey key;
@@ -314,11 +332,30 @@ final class Rows {
         ContainerRow() {}
 
         ContainerRow(ContainerRecord record) {
-            ContainerId id = record.container().id();
-            key = new ContainerKey(id.app().number(), id.epoch(), id.attempt().number(), id.number());
+            key = ContainerKey.of(record.container().id());
             live = record.live();
             taskName = record.container().task();
             taskIndex = record.container().index();
+            body = body(record);
+        }
+    }
+
+    @Entity
+    @Table(name = "grant_runs")
+    static final class GrantRunRow {
+        @EmbeddedId
+        ContainerRow.ContainerKey key;
+
+        boolean standing;
+
+        @Column(length = MAX_CHARS)
+        String body;
+
+        GrantRunRow() {}
+
+        GrantRunRow(GrantRunRecord record) {
+            key = ContainerRow.ContainerKey.of(record.last());
+            standing = record.nodes().stream().anyMatch(Objects::nonNull);
             body = body(record);
         }
     }

@@ -1,5 +1,6 @@
 package dev.heddle.store;
 
+import dev.heddle.api.AppId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -10,6 +11,15 @@ import org.jspecify.annotations.Nullable;
 record Sql(String text, List<Object> arguments) {
     static Sql of(String text, Object... arguments) {
         return new Sql("", List.of()).append(text, arguments);
+    }
+
+    /** Rows are keyed by the application's number alone, which an id from another cluster must not reach. */
+    static Sql ofApp(String columns, String table, AppId app) {
+        return of("select " + columns + " from " + table + " where app_number = ?", app.number())
+                .and(
+                        "exists (select 1 from app_listing known where known.app_number = ? and cluster_id = ?)",
+                        app.number(),
+                        app.cluster());
     }
 
     /** PostgreSQL fails on a NUL, in a column or in a search. */
@@ -63,15 +73,12 @@ record Sql(String text, List<Object> arguments) {
 
     /** As {@link #firstOf}, for parts that are each ordered and bounded already. */
     static Sql merged(List<Sql> bounded, int rows, String order) {
-        if (bounded.size() == 1) {
-            return bounded.get(0);
-        }
-        String union = bounded.stream().map(Sql::text).collect(Collectors.joining(") union all (", "(", ")"));
+        return bounded.size() == 1 ? bounded.get(0) : union(bounded).first(rows, order);
+    }
+
+    static Sql union(List<Sql> parts) {
         return new Sql(
-                        union,
-                        bounded.stream()
-                                .flatMap(part -> part.arguments.stream())
-                                .toList())
-                .first(rows, order);
+                parts.stream().map(Sql::text).collect(Collectors.joining(") union all (", "(", ")")),
+                parts.stream().flatMap(part -> part.arguments.stream()).toList());
     }
 }

@@ -103,8 +103,8 @@ class ApplicationMasterServiceTest {
         cluster.node("n2", 4);
 
         assertThat(cluster.call(parked).allocated()).hasSize(2);
-        assertThat(cluster.call(joined)).isSameAs(parked.join());
-        assertThat(cluster.call(master.send(poll))).isSameAs(parked.join());
+        assertThat(cluster.call(joined)).isEqualTo(parked.join());
+        assertThat(cluster.call(master.send(poll))).isEqualTo(parked.join());
     }
 
     @Test
@@ -155,6 +155,7 @@ class ApplicationMasterServiceTest {
         master.allocate();
 
         assertThat(cluster.store.containers).isEmpty();
+        assertThat(cluster.store.grantRuns).isEmpty();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
+import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
 import dev.heddle.manager.state.AppRecord;
@@ -14,6 +15,7 @@ import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
+import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
@@ -22,9 +24,11 @@ import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.manager.state.TaskRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -33,13 +37,18 @@ public final class MemoryStore implements RMStateStore {
     public final Map<AppId, AppRecord> apps = new TreeMap<>();
     public final Map<AppId, SubmissionRecord> submissions = new HashMap<>();
     public final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
+
+    /** Both those with rows of their own and those that stand in runs. */
     public final Map<ContainerId, ContainerRecord> containers = new TreeMap<>();
+
+    public final Map<ContainerId, GrantRunRecord> grantRuns = new TreeMap<>();
     public final Map<List<Object>, TaskRecord> tasks = new LinkedHashMap<>();
     public final Map<List<Object>, AskRecord> asks = new LinkedHashMap<>();
     public final Map<List<Object>, EventRecord> events = new LinkedHashMap<>();
     public final Map<NodeId, NodeRecord> nodes = new TreeMap<>();
     public final Map<String, SettingRecord> settings = new TreeMap<>();
     public final List<ChargeRecord> charges = new ArrayList<>();
+    private final Set<ContainerId> inRuns = new HashSet<>();
     ClusterRecord cluster;
     int epoch;
     int commits;
@@ -64,6 +73,10 @@ public final class MemoryStore implements RMStateStore {
                         .toList(),
                 containers.values().stream()
                         .filter(each -> each.container().id().app().equals(id) && each.live())
+                        .filter(each -> !inRuns.contains(each.container().id()))
+                        .toList(),
+                grantRuns.values().stream()
+                        .filter(each -> each.first().app().equals(id))
                         .toList(),
                 tasks.values().stream().filter(each -> each.app().equals(id)).toList());
     }
@@ -82,6 +95,11 @@ public final class MemoryStore implements RMStateStore {
         put(apps, changes.apps(), each -> each.app().id());
         put(attempts, changes.attempts(), each -> each.attempt().id());
         put(asks, changes.asks(), each -> List.of(each.attempt(), each.id()));
+        changes.droppedGrantRuns().forEach(last -> assertThat(removeRun(last)).isTrue());
+        changes.grantRuns().forEach(this::putRun);
+        changes.containers()
+                .forEach(each ->
+                        assertThat(inRuns.contains(each.container().id())).isFalse());
         put(containers, changes.containers(), each -> each.container().id());
         put(
                 tasks,
@@ -96,6 +114,27 @@ public final class MemoryStore implements RMStateStore {
         charges.addAll(changes.charges());
         changes.droppedContainers().forEach(containers::remove);
         asks.values().removeIf(ask -> changes.endedAttempts().contains(ask.attempt()));
+    }
+
+    private void putRun(GrantRunRecord run) {
+        removeRun(run.last());
+        grantRuns.put(run.last(), run);
+        for (Container grant : run.standing()) {
+            inRuns.add(grant.id());
+            assertThat(containers.put(grant.id(), new ContainerRecord(grant, run.priority(), false, false)))
+                    .isNull();
+        }
+    }
+
+    private boolean removeRun(ContainerId last) {
+        GrantRunRecord run = grantRuns.remove(last);
+        if (run != null) {
+            for (Container grant : run.standing()) {
+                inRuns.remove(grant.id());
+                containers.remove(grant.id());
+            }
+        }
+        return run != null;
     }
 
     private static <K, V> void put(Map<K, V> table, List<V> rows, Function<V, K> key) {

@@ -36,7 +36,7 @@ final class TestMaster {
     }
 
     CompletableFuture<AllocateReply> send(AllocateRequest request) {
-        return cluster.rm.masters().allocate(attempt, token, request);
+        return cluster.rm.masters().allocate(attempt, token, request).thenApply(UnsignedReply::sign);
     }
 
     AllocateReply receive(CompletableFuture<AllocateReply> call) {

@@ -6,6 +6,7 @@ import static dev.heddle.api.Application.State.FINISHED;
 import static dev.heddle.api.Application.State.RUNNING;
 import static dev.heddle.store.Records.CLUSTER;
 import static dev.heddle.store.Records.LAUNCH;
+import static dev.heddle.store.Records.NODE;
 import static dev.heddle.store.Records.START;
 import static dev.heddle.store.Records.app;
 import static dev.heddle.store.Records.ask;
@@ -17,6 +18,7 @@ import static dev.heddle.store.Records.event;
 import static dev.heddle.store.Records.group;
 import static dev.heddle.store.Records.id;
 import static dev.heddle.store.Records.node;
+import static dev.heddle.store.Records.run;
 import static dev.heddle.store.Records.submission;
 import static dev.heddle.store.Records.task;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,7 +73,7 @@ abstract class StoreContract {
     void empty() {
         open = open == null ? OpenStore.at(url()) : open;
         for (String table :
-                "cluster settings nodes submissions apps app_listing app_tags attempts asks containers tasks events"
+                "cluster settings nodes submissions apps app_listing app_tags attempts asks containers grant_runs tasks events"
                         .split(" ")) {
             open.execute("delete from " + table);
         }
@@ -141,6 +143,7 @@ abstract class StoreContract {
                 task(1, 0, "main", 0, Task.State.FAILED),
                 running,
                 undelivered,
+                run(containerId(1, 1, 2, 11), List.of(1), NODE, null, null),
                 container(containerId(1, 1, 2, 8), Container.State.COMPLETED));
 
         open.close();
@@ -152,6 +155,7 @@ abstract class StoreContract {
                 List.of(attempt(1, 1, Attempt.State.FAILED), attempt(1, 2, Attempt.State.RUNNING)),
                 List.of(ask(1, 2, "maps", 3)),
                 List.of(undelivered, running),
+                List.of(run(containerId(1, 1, 2, 11), List.of(1), NODE, null, null)),
                 List.of(task(1, 0, "main", 0, Task.State.FAILED)));
         assertThat(open.store().recover())
                 .isEqualTo(new RecoveredState(
@@ -160,6 +164,39 @@ abstract class StoreContract {
                         List.of(new SettingRecord("queues", "new")),
                         List.of(node(Node.State.LOST)),
                         List.of(live)));
+    }
+
+    @Test
+    void grantsInRunsAreListedAmongTheOtherContainers() {
+        commit(
+                submission(1),
+                app(1, RUNNING),
+                container(containerId(1, 1, 1, 1), Container.State.RUNNING),
+                run(containerId(1, 1, 1, 2), List.of(), NODE, null, NODE, null),
+                container(containerId(1, 1, 1, 3), Container.State.RUNNING),
+                run(containerId(1, 1, 1, 6), List.of(0), null, null),
+                run(containerId(1, 1, 1, 8), List.of(0), null, null),
+                run(containerId(1, 1, 1, 10), List.of(), NODE, NODE),
+                run(containerId(1, 1, 1, 12), List.of(), NODE));
+        commit(new Records.DroppedRun(containerId(1, 1, 1, 12)));
+
+        for (int limit = 1; limit <= 6; limit++) {
+            List<Long> numbers = new ArrayList<>();
+            String after = null;
+            do {
+                Page<Container> page = open.history().containers(id(1), null, null, after, limit);
+                page.items().forEach(each -> numbers.add(each.id().number()));
+                after = page.next();
+            } while (after != null);
+            assertThat(numbers).containsExactly(1L, 2L, 3L, 4L, 10L, 11L);
+        }
+        assertThat(open.history().container(containerId(1, 1, 1, 4)))
+                .map(Container::state)
+                .hasValue(Container.State.ACQUIRED);
+        assertThat(open.history().container(containerId(1, 1, 1, 3)))
+                .map(Container::state)
+                .hasValue(Container.State.RUNNING);
+        assertThat(open.history().container(containerId(1, 1, 1, 6))).isEmpty();
     }
 
     @Test

@@ -20,6 +20,7 @@ public record RecoveredState(
      *
      * @param attempts by number
      * @param containers those whose record is {@code live}, by id
+     * @param grantRuns by id
      */
     public record App(
             SubmissionRecord submission,
@@ -27,5 +28,6 @@ public record RecoveredState(
             List<AttemptRecord> attempts,
             List<AskRecord> asks,
             List<ContainerRecord> containers,
+            List<GrantRunRecord> grantRuns,
             List<TaskRecord> tasks) {}
 }

@@ -10,6 +10,7 @@ import dev.heddle.api.MasterAddress;
 import dev.heddle.api.MasterRegistration;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
+import dev.heddle.manager.UnsignedReply;
 import dev.heddle.server.engine.Engine;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
@@ -55,7 +56,8 @@ final class MasterRoutes {
     CompletableFuture<AllocateReply> allocate(
             @PathVariable AttemptId attemptId, @RequestBody AllocateRequest request, HttpServletRequest http) {
         String token = token(http);
-        return engine.call(Lane.MASTER, manager -> manager.masters().allocate(attemptId, token, request));
+        return engine.call(Lane.MASTER, manager -> manager.masters().allocate(attemptId, token, request))
+                .thenApply(UnsignedReply::sign);
     }
 
     @Operation(summary = "End the application with its final status")

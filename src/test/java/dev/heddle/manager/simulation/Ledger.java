@@ -50,11 +50,18 @@ final class Ledger {
     }
 
     boolean knows(ContainerId id) {
-        return live.containsKey(id) || over.contains(id);
+        return live.containsKey(id) || isOver(id);
     }
 
+    /** A grant that ended with its attempt, within one commit of being made, was never written. */
     boolean isOver(ContainerId id) {
-        return over.contains(id);
+        return over.contains(id) || (!live.containsKey(id) && hasEnded(id.attempt()));
+    }
+
+    private boolean hasEnded(AttemptId attempt) {
+        return store.attempts.containsKey(attempt)
+                && (store.attempts.get(attempt).attempt().finishedAt() != null
+                        || store.apps.get(attempt.app()).app().state().ended());
     }
 
     void committed(ChangeSet changes) {
@@ -63,10 +70,17 @@ final class Ledger {
                         keys.add(each.idempotencyKey()), "a repeated submission makes one application", each.id()));
         changes.containers().forEach(row -> container(row.container()));
         changes.droppedContainers().forEach(this::end);
+        for (var run : changes.grantRuns()) {
+            run.standing().forEach(this::container);
+            run.released().forEach(place -> end(run.idAt(place)));
+        }
+        List.copyOf(live.keySet()).stream()
+                .filter(id -> !store.containers.containsKey(id))
+                .forEach(this::end);
         changes.tasks().forEach(this::task);
         changes.apps().forEach(row -> app(row.app()));
         changes.attempts().forEach(row -> world.meetIf(row.attempt().id().number() > 1, Occurrence.NEW_ATTEMPT));
-        if (!changes.containers().isEmpty()) {
+        if (!changes.containers().isEmpty() || !changes.grantRuns().isEmpty()) {
             checkNodes();
             checkQueues();
             checkGroups();

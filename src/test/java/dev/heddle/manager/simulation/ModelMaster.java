@@ -15,6 +15,7 @@ import dev.heddle.api.MasterAddress;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.ResourceManager;
+import dev.heddle.manager.UnsignedReply;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,7 +84,10 @@ final class ModelMaster {
         simulation.ledger.asked(attempt, total);
         call(
                 "allocate",
-                manager -> manager.masters().allocate(attempt, token, request).thenApply(simulation.promises::toMaster),
+                manager -> manager.masters()
+                        .allocate(attempt, token, request)
+                        .thenApply(UnsignedReply::sign)
+                        .thenApply(simulation.promises::toMaster),
                 reply -> {
                     responseId = reply.responseId();
                     totalSent = total;
