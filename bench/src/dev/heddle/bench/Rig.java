@@ -18,28 +18,31 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Processes started by the launcher, and a temporary folder. Both are gone when the benchmark exits. */
-final class Rig {
+public final class Rig {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final long POLL_MS = 20;
 
     private final Path folder;
     private final List<Process> started = new CopyOnWriteArrayList<>();
 
-    Rig() throws IOException {
+    public Rig() throws IOException {
         folder = Files.createTempDirectory("heddle-bench-");
         Runtime.getRuntime().addShutdownHook(new Thread(this::cleanUp));
     }
 
-    Path path(String name) {
+    public Path path(String name) {
         return folder.resolve(name);
     }
 
     /** The launcher execs Java, so the process is Heddle itself. */
-    Process heddle(String... words) throws IOException {
+    public Process heddle(String... words) throws IOException {
         List<String> command = new ArrayList<>(List.of("./heddle"));
         command.addAll(List.of(words));
-        Process process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        return start(new ProcessBuilder(command));
+    }
+
+    public Process start(ProcessBuilder command) throws IOException {
+        Process process = command.redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(path("log").toFile()))
                 .start();
         started.add(0, process);
@@ -47,22 +50,22 @@ final class Rig {
     }
 
     /** Its exit is no longer a failure, and its end is the caller's job. */
-    void disown(Process process) {
+    public void disown(Process process) {
         started.remove(process);
     }
 
     /** {@code kill -9}. */
-    void kill(Process process) {
+    public void kill(Process process) {
         started.remove(process);
         process.destroyForcibly().onExit().join();
     }
 
-    void await(URI url, String text) throws IOException, InterruptedException {
+    public void await(URI url, String text) throws IOException, InterruptedException {
         await(url.toString(), () -> get(url).contains(text));
     }
 
     /** Fails as soon as any process has exited. */
-    void await(String what, BooleanSupplier isThere) throws IOException, InterruptedException {
+    public void await(String what, BooleanSupplier isThere) throws IOException, InterruptedException {
         Instant deadline = Instant.now().plus(PATIENCE);
         while (!isThere.getAsBoolean()) {
             if (Instant.now().isAfter(deadline) || !started.stream().allMatch(Process::isAlive)) {
@@ -72,12 +75,12 @@ final class Rig {
         }
     }
 
-    IllegalStateException failure(String what) throws IOException {
+    public IllegalStateException failure(String what) throws IOException {
         return new IllegalStateException(what + ":\n" + Files.readString(path("log")));
     }
 
     /** Empty if nothing answers, or the answer is a refusal. */
-    static String get(URI url) {
+    public static String get(URI url) {
         try (InputStream body = url.toURL().openStream()) {
             return new String(body.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
@@ -85,7 +88,17 @@ final class Rig {
         }
     }
 
-    static int freePort() throws IOException {
+    /** Runs a command to its end, and returns what it printed. */
+    public static String output(ProcessBuilder command) throws IOException, InterruptedException {
+        Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        String text = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (process.waitFor() != 0) {
+            throw new IllegalStateException(command.command() + " exited with " + process.exitValue() + ":\n" + text);
+        }
+        return text;
+    }
+
+    public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

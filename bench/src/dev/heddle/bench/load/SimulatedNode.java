@@ -1,0 +1,215 @@
+package dev.heddle.bench.load;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ThreadLocalRandom;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** An agent that follows the protocol and starts no process. It has no URL, so it gets no nudges. */
+final class SimulatedNode {
+    private static final long RETRY_NANOS = 1_000_000_000;
+
+    private final String id;
+    private final String heartbeatPath;
+    private final Fleet.Shape shape;
+    private final Fleet.Tally tally;
+    private final Set<String> running = new HashSet<>();
+    private final Set<String> unreported = new HashSet<>();
+    /** All containers run equally long, so the first launched is the first to end. */
+    private final Queue<Exit> exits = new ArrayDeque<>();
+    /** The reasons of ended containers, until the server says to forget them. */
+    private final Map<String, String> ended = new LinkedHashMap<>();
+
+    private boolean registered;
+    private boolean inService;
+    private long responseId;
+    private int keyId;
+    private String unanswered = "";
+    private long regularNanos;
+    private long dueNanos;
+
+    private record Exit(String container, long nanos) {}
+
+    SimulatedNode(String id, Fleet.Shape shape, Fleet.Tally tally, long firstNanos) {
+        this.id = id;
+        this.heartbeatPath = "/api/v1/nodes/" + id + "/heartbeat";
+        this.shape = shape;
+        this.tally = tally;
+        this.regularNanos = firstNanos;
+        this.dueNanos = firstNanos;
+    }
+
+    long dueNanos() {
+        return dueNanos;
+    }
+
+    /** Registers or heartbeats once. */
+    void call(Wire wire, String token) {
+        boolean heartbeat = registered;
+        if (unanswered.isEmpty()) {
+            endDueContainers();
+            unanswered = heartbeat ? heartbeatBody() : registrationBody();
+        }
+        long sent = System.nanoTime();
+        int status;
+        try {
+            status = wire.post(heartbeat ? heartbeatPath : "/api/v1/nodes/register", token, unanswered);
+        } catch (IOException e) {
+            retryLater();
+            return;
+        }
+        if (status == 503 || status == 429) {
+            retryLater();
+            return;
+        }
+        if (status != 200) {
+            throw new IllegalStateException(id + " got " + status + ": " + wire.text());
+        }
+        long now = System.nanoTime();
+        unanswered = "";
+        boolean wantedAtOnce = obey(wire, now);
+        if (heartbeat) {
+            tally.heartbeats().record(now - sent);
+        }
+        setInService(heartbeat && registered);
+        plan(now, wantedAtOnce || !inService || !unreported.isEmpty());
+    }
+
+    /** Regular heartbeats keep their phase, so that the fleet's stay spread over the interval. */
+    private void plan(long now, boolean atOnce) {
+        long interval = shape.heartbeat().toNanos();
+        if (regularNanos <= now) {
+            regularNanos = interval == 0 ? now : now + interval - (now - regularNanos) % interval;
+        }
+        dueNanos = atOnce ? now : regularNanos;
+        if (!exits.isEmpty()) {
+            dueNanos = Math.min(dueNanos, exits.element().nanos());
+        }
+    }
+
+    private void retryLater() {
+        tally.retries().increment();
+        dueNanos = System.nanoTime() + ThreadLocalRandom.current().nextLong(RETRY_NANOS);
+    }
+
+    private void setInService(boolean now) {
+        if (now != inService) {
+            inService = now;
+            tally.inService().add(now ? 1 : -1);
+        }
+    }
+
+    private void endDueContainers() {
+        long now = System.nanoTime();
+        while (!exits.isEmpty() && exits.element().nanos() <= now) {
+            String container = exits.remove().container();
+            if (running.contains(container)) {
+                end(container, "EXITED");
+            }
+        }
+    }
+
+    private void end(String container, String reason) {
+        if (running.remove(container)) {
+            tally.running().decrement();
+        }
+        unreported.remove(container);
+        ended.putIfAbsent(container, reason);
+    }
+
+    private String registrationBody() {
+        return "{\"nodeId\":\"" + id + "\",\"instanceId\":\"simulated\",\"resources\":{\"memoryMb\":"
+                + shape.slots() * 1024L + ",\"vcores\":" + shape.slots() + "},\"containers\":" + report(running) + "}";
+    }
+
+    private String heartbeatBody() {
+        String news = unreported.isEmpty() && ended.isEmpty() ? "" : ",\"containers\":" + report(unreported);
+        return "{\"responseId\":" + responseId + news + ",\"keyId\":" + keyId + "}";
+    }
+
+    private String report(Set<String> live) {
+        StringJoiner statuses = new StringJoiner(",", "[", "]");
+        live.forEach(container -> statuses.add("{\"containerId\":\"" + container + "\",\"state\":\"RUNNING\"}"));
+        ended.forEach((container, reason) -> statuses.add("{\"containerId\":\"" + container
+                + "\",\"state\":\"COMPLETED\",\"exitReason\":\"" + reason + "\",\"exitCode\":"
+                + (reason.equals("EXITED") ? 0 : 143) + "}"));
+        unreported.clear();
+        return statuses.toString();
+    }
+
+    /** Returns whether the server wants the next heartbeat at once. */
+    private boolean obey(Wire wire, long now) {
+        boolean atOnce = false;
+        try (JsonParser json = wire.json()) {
+            for (String field = json.nextName(); field != null; field = json.nextName()) {
+                json.nextToken();
+                switch (field) {
+                    case "action" -> act(json.getString(), wire);
+                    case "responseId" -> responseId = json.getLongValue();
+                    case "nextHeartbeatMs" -> atOnce = json.getLongValue() == 0;
+                    case "masterKey" -> keyId = Integer.parseInt(scalars(json).get("keyId"));
+                    case "launch" -> each(json, () -> launch(scalars(json).get("containerId"), now));
+                    case "stop" -> each(json, () -> stop(scalars(json)));
+                    case "forget" -> each(json, () -> forget(json.getString()));
+                    default -> json.skipChildren();
+                }
+            }
+        }
+        return atOnce;
+    }
+
+    private void act(String action, Wire wire) {
+        switch (action) {
+            case "NORMAL" -> registered = true;
+            case "RESYNC" -> {
+                registered = false;
+                tally.resyncs().increment();
+            }
+            default -> throw new IllegalStateException(id + " was told " + wire.text());
+        }
+    }
+
+    private void launch(String container, long now) {
+        if (!ended.containsKey(container) && running.add(container)) {
+            unreported.add(container);
+            exits.add(new Exit(container, now + shape.runTime().toNanos()));
+            tally.launched().increment();
+            tally.running().increment();
+        }
+    }
+
+    private void stop(Map<String, String> command) {
+        end(command.get("containerId"), command.get("reason"));
+    }
+
+    private void forget(String container) {
+        if (ended.remove(container) != null) {
+            tally.forgotten().increment();
+        }
+    }
+
+    private static void each(JsonParser array, Runnable readItem) {
+        while (array.nextToken() != JsonToken.END_ARRAY) {
+            readItem.run();
+        }
+    }
+
+    private static Map<String, String> scalars(JsonParser object) {
+        Map<String, String> values = new HashMap<>();
+        for (String field = object.nextName(); field != null; field = object.nextName()) {
+            if (object.nextToken().isScalarValue()) {
+                values.put(field, object.getString());
+            }
+            object.skipChildren();
+        }
+        return values;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.heddle.bench.measure;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+
+/** What Linux tells of processes and of the machine. */
+public final class Proc {
+    private static final double TICKS_PER_SECOND = 100;
+
+    private Proc() {}
+
+    /** User and system time. */
+    public static double cpuSeconds(long pid) {
+        String stat = read(pid + "/stat");
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+        return (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) / TICKS_PER_SECOND;
+    }
+
+    /** User, nice, system and interrupt time of all cores. */
+    public static double machineCpuSeconds() {
+        String[] fields = read("stat").split("\\s+", 9);
+        return IntStream.of(1, 2, 3, 6, 7)
+                        .mapToLong(i -> Long.parseLong(fields[i]))
+                        .sum()
+                / TICKS_PER_SECOND;
+    }
+
+    /** In millions of bytes, with the pages that it shares. */
+    public static double residentMb(long pid) {
+        return kib(pid + "/status", "VmRSS") * 1024 / 1e6;
+    }
+
+    public static double memoryGib() {
+        return kib("meminfo", "MemTotal") / (1024.0 * 1024);
+    }
+
+    public static String processor() {
+        return field("cpuinfo", "model name");
+    }
+
+    private static long kib(String file, String name) {
+        return Long.parseLong(field(file, name).replace(" kB", ""));
+    }
+
+    private static String field(String file, String name) {
+        return read(file)
+                .lines()
+                .filter(line -> line.startsWith(name))
+                .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                .findFirst()
+                .orElse("unknown");
+    }
+
+    private static String read(String file) {
+        try {
+            return Files.readString(Path.of("/proc", file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

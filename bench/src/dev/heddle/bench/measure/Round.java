@@ -1,0 +1,60 @@
+package dev.heddle.bench.measure;
+
+import java.util.Locale;
+
+/**
+ * The figures of a few seconds of load.
+ *
+ * @param serverMicros all of the server's CPU time, divided by the containers or, if there were none, the heartbeats
+ * @param p50Ms from sending an ask to reading its container
+ */
+public record Round(
+        double containersPerSecond,
+        double serverMicros,
+        double p50Ms,
+        double p99Ms,
+        double heartbeatsPerSecond,
+        double heartbeatP99Ms,
+        double serverCores,
+        double driverCores,
+        double otherCores) {
+    public static final String HEADER =
+            "containers/s  server-us    p50-ms    p99-ms  heartbeats/s  hb-p99-ms  server  driver  others";
+
+    public static Round measure(long serverPid, int seconds, Latencies grants, Latencies heartbeats)
+            throws InterruptedException {
+        Cores.Mark start = Cores.mark(serverPid);
+        grants.drain();
+        heartbeats.drain();
+        Thread.sleep(seconds * 1000L);
+        Latencies.Sample granted = grants.drain();
+        Latencies.Sample beats = heartbeats.drain();
+        Cores cores = start.since();
+        return new Round(
+                granted.count() / cores.seconds(),
+                cores.server() * cores.seconds() * 1e6 / (granted.count() > 0 ? granted.count() : beats.count()),
+                granted.percentileMs(0.5),
+                granted.percentileMs(0.99),
+                beats.count() / cores.seconds(),
+                beats.percentileMs(0.99),
+                cores.server(),
+                cores.driver(),
+                cores.others());
+    }
+
+    /** A line under {@link #HEADER}. */
+    public String line() {
+        return String.format(
+                Locale.ROOT,
+                "%12.0f %10.1f %9.3f %9.3f %13.0f %10.3f %7.2f %7.2f %7.2f",
+                containersPerSecond,
+                serverMicros,
+                p50Ms,
+                p99Ms,
+                heartbeatsPerSecond,
+                heartbeatP99Ms,
+                serverCores,
+                driverCores,
+                otherCores);
+    }
+}
