@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -24,6 +25,9 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
         /** The machine ran out, or a group further up. */
         BELOW_ITS_LIMIT
     }
+
+    /** In bytes. The kernel counts shared memory as cached too. */
+    record Memory(long anonymous, long cached, long shared) {}
 
     final CgroupFs fs;
 
@@ -54,10 +58,16 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
     public abstract List<Path> entrances();
 
     /** Anonymous and shared memory: what is resident and is not page cache. */
-    public abstract long residentBytes();
+    public long residentBytes() {
+        Memory memory = memory();
+        return memory.anonymous() + memory.shared();
+    }
 
     /** The kernel's high-water mark less today's page cache, so too high if cached files have gone since. */
-    public abstract long roughPeakBytes();
+    public long roughPeakBytes() {
+        Memory memory = memory();
+        return Math.max(0, highWaterBytes() - (memory.cached() - memory.shared()));
+    }
 
     /** Empty if the group keeps no such account. */
     public abstract OptionalLong cpuMs();
@@ -87,8 +97,19 @@ public abstract sealed class Cgroup permits CgroupV1, CgroupV2 {
 
     abstract String version();
 
+    abstract Memory memory();
+
+    abstract long highWaterBytes();
+
     /** An amount of 0 sets no limit. */
     abstract void limit(Resources size, boolean hardCpu) throws IOException;
+
+    /** Reads the lines of {@code memory.stat} that have these names. */
+    Memory memoryNamed(String anonymous, String cached, String shared) {
+        Map<String, Long> stat = fs.table(file("memory.stat"));
+        return new Memory(
+                stat.getOrDefault(anonymous, 0L), stat.getOrDefault(cached, 0L), stat.getOrDefault(shared, 0L));
+    }
 
     Path file(String name) {
         return folders.get(0).resolve(name);

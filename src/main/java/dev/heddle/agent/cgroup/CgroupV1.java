@@ -4,7 +4,6 @@ import dev.heddle.api.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,16 +28,8 @@ final class CgroupV1 extends Cgroup {
     }
 
     @Override
-    public long residentBytes() {
-        Map<String, Long> stat = fs.table(file("memory.stat"));
-        return stat.getOrDefault("total_rss", 0L) + stat.getOrDefault("total_shmem", 0L);
-    }
-
-    @Override
-    public long roughPeakBytes() {
-        Map<String, Long> stat = fs.table(file("memory.stat"));
-        long cache = stat.getOrDefault("total_cache", 0L) - stat.getOrDefault("total_shmem", 0L);
-        return Math.max(0, highWaterBytes() - cache);
+    Memory memory() {
+        return memoryNamed("total_rss", "total_cache", "total_shmem");
     }
 
     @Override
@@ -86,7 +77,8 @@ final class CgroupV1 extends Cgroup {
         }
     }
 
-    private long highWaterBytes() {
+    @Override
+    long highWaterBytes() {
         return Math.max(
                 fs.number(file("memory.max_usage_in_bytes")), fs.number(file("memory.memsw.max_usage_in_bytes")));
     }

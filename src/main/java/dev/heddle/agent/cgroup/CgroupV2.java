@@ -25,16 +25,13 @@ final class CgroupV2 extends Cgroup {
     }
 
     @Override
-    public long residentBytes() {
-        Map<String, Long> stat = fs.table(file("memory.stat"));
-        return stat.getOrDefault("anon", 0L) + stat.getOrDefault("shmem", 0L);
+    Memory memory() {
+        return memoryNamed("anon", "file", "shmem");
     }
 
     @Override
-    public long roughPeakBytes() {
-        Map<String, Long> stat = fs.table(file("memory.stat"));
-        long cache = stat.getOrDefault("file", 0L) - stat.getOrDefault("shmem", 0L);
-        return Math.max(0, fs.number(file("memory.peak")) - cache);
+    long highWaterBytes() {
+        return fs.number(file("memory.peak"));
     }
 
     @Override
