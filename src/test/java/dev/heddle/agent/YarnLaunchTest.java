@@ -95,12 +95,19 @@ class YarnLaunchTest extends AgentScenario {
     }
 
     @Test
-    void aDataDirectoryThatAShellWouldSplitIsRefused() {
+    void aDataDirectoryThatAShellWouldSplitIsReachedByAPlainName() throws IOException {
         dataName = "my data";
         restartAgent();
 
-        assertThat(run(FIRST, yarn("echo 1><LOG_DIR>/stdout")).diagnostics()).contains("plainer --data-dir");
+        List<String> logs = output(
+                FIRST,
+                yarn("touch {{PWD}}/tmp/a $TMPDIR/b $LOCAL_DIRS/c && test -f $HADOOP_TOKEN_FILE_LOCATION"
+                        + " && test -f tmp/a -a -f tmp/b && echo $LOG_DIRS 1><LOG_DIR>/stdout"));
+
+        Path link = Path.of(logs.get(0)).getParent().getParent().getParent();
+        assertThat(link.toRealPath()).isEqualTo(dataDir().toRealPath());
         assertThat(folder.resolve("my")).doesNotExist();
+        Files.delete(link);
     }
 
     private static Launch yarn(String command) {

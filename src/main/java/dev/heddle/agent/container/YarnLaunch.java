@@ -10,9 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Gives a launch of the yarn dialect what a NodeManager would, on top of what every container gets. */
 final class YarnLaunch {
@@ -20,7 +18,7 @@ final class YarnLaunch {
     private static final String NO_TOKENS =
             Base64.getEncoder().encodeToString(new byte[] {'H', 'D', 'T', 'S', 0, 0, 0});
 
-    private static final Pattern SHELL_SYNTAX = Pattern.compile("[\\s'\"`\\\\$;&|<>()*?]");
+    private static final PlainNames PLAIN_NAMES = new PlainNames(Path.of("/tmp"));
 
     private YarnLaunch() {}
 
@@ -31,26 +29,26 @@ final class YarnLaunch {
 
     static ProcessSpec specFor(NodeFacts node, ContainerRecord container, ContainerDirs dirs, Launch launch)
             throws IOException {
-        checkFolders(dirs);
+        ContainerDirs plain = PLAIN_NAMES.of(dirs);
         Map<String, String> fixed = Environment.fixed(node, container, dirs, launch);
-        fixed.putAll(variables(node, container.info(), dirs));
+        fixed.putAll(variables(node, container.info(), plain));
         Map<String, String> secrets = new LinkedHashMap<>(launch.secrets());
         secrets.keySet().removeAll(fixed.keySet());
 
-        Map<String, String> text = Environment.defaults(node, dirs);
+        Map<String, String> text = Environment.defaults(node, plain);
         text.put("MALLOC_ARENA_MAX", "4");
         text.putAll(node.yarnEnv());
         Map<String, String> expanded = new LinkedHashMap<>();
         launch.env().forEach((name, value) -> {
             if (!YarnScript.canSet(name)) {
-                text.put(name, YarnScript.expand(value, dirs.logs()));
+                text.put(name, YarnScript.expand(value, plain.logs()));
             } else if (!fixed.containsKey(name) && !secrets.containsKey(name)) {
                 expanded.put(name, value);
             }
         });
         text.putAll(fixed);
         text.keySet().removeAll(secrets.keySet());
-        Command script = Command.shell(YarnScript.of(launch.command().toString(), expanded, dirs.logs()));
+        Command script = Command.shell(YarnScript.of(launch.command().toString(), expanded, plain.logs()));
         return new ProcessSpec(container.info(), dirs, script, text, secrets, true);
     }
 
@@ -67,16 +65,5 @@ final class YarnLaunch {
                 "LOCAL_DIRS", dirs.app().toString(),
                 "LOG_DIRS", dirs.logs().toString(),
                 "HADOOP_TOKEN_FILE_LOCATION", Environment.credentialsFile(dirs).toString());
-    }
-
-    /** A redirection to {@code /my data/stdout} would overwrite {@code /my}. */
-    private static void checkFolders(ContainerDirs dirs) throws IOException {
-        for (Path folder : List.of(dirs.logs(), dirs.work())) {
-            if (SHELL_SYNTAX.matcher(folder.toString()).find()) {
-                throw new IOException(
-                        "YARN's commands do not quote the names of folders, and " + folder
-                                + " has a space or a sign that a shell acts on; give the agent a plainer --data-dir or --local-dir");
-            }
-        }
     }
 }
