@@ -4,6 +4,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Usage;
 import dev.heddle.api.Utilization;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class StatusBoard {
     private final Map<ContainerId, ContainerStatus> forgotten = new LinkedHashMap<>();
     private final Set<ContainerId> changed = new LinkedHashSet<>();
     private final Set<ContainerId> completed = new LinkedHashSet<>();
+    private final Set<ContainerId> arriving = new HashSet<>();
     private final Set<ContainerId> remeasured = new LinkedHashSet<>();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
@@ -70,6 +72,11 @@ public final class StatusBoard {
         return !changed.isEmpty();
     }
 
+    /** Whether the news holds an end, and no container is in the middle of its start, which would soon add to it. */
+    public synchronized boolean isNewsRipe() {
+        return arriving.isEmpty() && changed.stream().anyMatch(completed::contains);
+    }
+
     /** New usage rides on the next heartbeat, and brings on none. */
     public synchronized void measured(ContainerId id, Usage usage) {
         ContainerStatus known = current.get(id);
@@ -95,11 +102,13 @@ public final class StatusBoard {
     /** Shows a status that is about to be overtaken, and is not worth a heartbeat. */
     synchronized void show(ContainerStatus status) {
         current.put(status.containerId(), status);
+        arriving.add(status.containerId());
     }
 
     void report(ContainerStatus status) {
         synchronized (this) {
-            show(status);
+            current.put(status.containerId(), status);
+            arriving.remove(status.containerId());
             changed.add(status.containerId());
             if (status.state() == ContainerStatus.State.COMPLETED) {
                 completed.add(status.containerId());

@@ -13,11 +13,21 @@ final class Pacer {
     private boolean nudged;
     private boolean onlyNudged;
     private boolean woken;
+    private long wakeAtNanos;
     private boolean stopped;
 
-    synchronized void wake() {
-        woken = true;
-        notifyAll();
+    void wake() {
+        wakeWithin(0);
+    }
+
+    /** The earliest of the times that have been asked for holds. */
+    synchronized void wakeWithin(long delayMs) {
+        long atNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(delayMs);
+        if (!woken || atNanos - wakeAtNanos < 0) {
+            woken = true;
+            wakeAtNanos = atNanos;
+            notifyAll();
+        }
     }
 
     synchronized void nudge() {
@@ -62,16 +72,20 @@ final class Pacer {
     }
 
     private synchronized void await(long timeoutMs, boolean wakeable) throws InterruptedException {
-        long leftNanos = TimeUnit.MILLISECONDS.toNanos(timeoutMs);
-        long endNanos = System.nanoTime() + leftNanos;
-        while (leftNanos > 0 && !stopped && !(wakeable && woken)) {
-            long waitNanos =
-                    wakeable && nudged ? Math.min(leftNanos, nudgesCountFromNanos - System.nanoTime()) : leftNanos;
+        long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMs);
+        while (!stopped) {
+            long nowNanos = System.nanoTime();
+            long waitNanos = endNanos - nowNanos;
+            if (wakeable && woken) {
+                waitNanos = Math.min(waitNanos, wakeAtNanos - nowNanos);
+            }
+            if (wakeable && nudged) {
+                waitNanos = Math.min(waitNanos, nudgesCountFromNanos - nowNanos);
+            }
             if (waitNanos <= 0) {
                 return;
             }
             TimeUnit.NANOSECONDS.timedWait(this, waitNanos);
-            leftNanos = endNanos - System.nanoTime();
         }
     }
 }

@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class StatusUpdater implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusUpdater.class);
     private static final long DEFAULT_INTERVAL_MS = 1000;
+    private static final long GATHER_NEWS_MS = 25;
     private static final long LAST_CALL_MS = 2000;
 
     private final NodeClient client;
@@ -50,7 +51,7 @@ public final class StatusUpdater implements AutoCloseable {
     /** {@code onShutdown} runs if the server sends the node away, on a thread from which it may close this. */
     public void start(Runnable onShutdown) {
         var unused = dismissed.thenRun(() -> new Thread(onShutdown, "agent-shutdown").start());
-        containers.board().onNews(pacer::wake);
+        containers.board().onNews(this::paceNews);
         thread.start();
     }
 
@@ -174,8 +175,16 @@ public final class StatusUpdater implements AutoCloseable {
     }
 
     private void rest(NodeReply reply) throws InterruptedException {
-        if (!containers.board().hasNews()) {
-            pacer.awaitWake(intervalMs(reply));
+        paceNews();
+        pacer.awaitWake(intervalMs(reply));
+    }
+
+    /** An end frees room, so it leaves at once. Other news waits a moment: a short task then needs one heartbeat. */
+    private void paceNews() {
+        if (containers.board().isNewsRipe()) {
+            pacer.wake();
+        } else if (containers.board().hasNews()) {
+            pacer.wakeWithin(GATHER_NEWS_MS);
         }
     }
 
