@@ -35,7 +35,7 @@ public final class AgentBenchmark {
         URI metrics = URI.create("http://127.0.0.1:" + port + "/metrics");
         Process agent = rig.heddle(
                 "agent", server, "--port=" + port, "--memory=8Gi", "--vcores=8", "--data-dir=" + rig.path("agent"));
-        rig.await(metrics, "heddle_agent_server_connected 1");
+        rig.await(metrics, "\nheddle_agent_server_connected 1");
 
         double fresh = idle("new", agent, metrics, idleSeconds);
         if (rig.heddle("run", server, "--count=" + containers, "--", "true").waitFor() != 0) {
