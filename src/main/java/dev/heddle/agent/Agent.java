@@ -156,6 +156,7 @@ public final class Agent implements AutoCloseable {
 
     /** Returns once the agent listens; it registers in the background. Throws {@link AgentStartException}. */
     public static Agent start(AgentOptions options) {
+        Executors.forkDirectly();
         Parts parts = new Parts();
         try {
             Agent agent = new Agent(options, parts);

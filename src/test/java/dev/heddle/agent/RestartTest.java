@@ -74,8 +74,9 @@ class RestartTest extends AgentScenario {
         Process bystander = new ProcessBuilder("sleep", "300").start();
         try {
             Path pidFile = dataDir().resolve("control/" + FIRST + "/pid");
-            // The record now names the bystander's pid, with a start long before the bystander's.
-            Files.writeString(pidFile, "%1$d %1$d (sh) S%2$s\n".formatted(bystander.pid(), " 1".repeat(30)));
+            // The record now names the bystander's pid, with another's argument, and is older than the bystander.
+            Files.writeString(
+                    pidFile, bystander.pid() + " " + Files.readString(pidFile).split(" ", 2)[1]);
             Files.setLastModifiedTime(pidFile, FileTime.fromMillis(0));
 
             startAgent();

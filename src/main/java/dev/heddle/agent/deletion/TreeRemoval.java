@@ -104,8 +104,8 @@ public final class TreeRemoval {
      * for whom that would matter, is refused nothing and never sets one.
      */
     private static void unlock(Path folder) throws IOException {
-        boolean open = Files.isReadable(folder) && Files.isWritable(folder) && Files.isExecutable(folder);
-        if (!open && !ROOT && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+        boolean open = ROOT || (Files.isReadable(folder) && Files.isWritable(folder) && Files.isExecutable(folder));
+        if (!open && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
             Files.setPosixFilePermissions(folder, OWNER_ALL);
         }
     }

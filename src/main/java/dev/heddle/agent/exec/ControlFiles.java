@@ -9,6 +9,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,19 +19,16 @@ record ControlFiles(Path folder) {
     /** Follows the exit code if SIGTERM reached the wrapper before the command ended. */
     static final String SIGNALLED = "signalled";
 
-    private static final Pattern EXIT = Pattern.compile("(\\d{1,3})( " + SIGNALLED + ")?(?:\\s*\n(.*))?");
-
-    /** The wrapper. It holds secrets, and is unlinked as soon as the shell has it open. */
-    Path wrapper() {
-        return folder.resolve("launch.sh");
-    }
+    private static final Pattern EXIT =
+            Pattern.compile("(\\d{1,3})( " + SIGNALLED + ")?(?:\\s*\n(.*))?", Pattern.DOTALL);
+    private static final Pattern TIME = Pattern.compile("(\\d{1,9})m ?(\\d{1,2}\\.\\d+)s");
 
     /** A script that is too long or too private to be an argument. */
     Path script() {
         return folder.resolve("script");
     }
 
-    /** The wrapper's pid, then its line of {@code /proc} where there is one. Whoever creates it decides the start. */
+    /** The wrapper's pid, then its last argument. Whoever creates it decides the start. */
     Path pid() {
         return folder.resolve("pid");
     }
@@ -50,7 +48,7 @@ record ControlFiles(Path folder) {
         return List.of(script(), folder.resolve("credentials"));
     }
 
-    /** The exit code, then the wrapper's last line of {@code /proc} where there is one. */
+    /** The exit code, then what the shell's {@code times} prints. */
     Path exit() {
         return folder.resolve("exit");
     }
@@ -65,12 +63,16 @@ record ControlFiles(Path folder) {
         }
     }
 
-    Optional<Exit> readExit() {
-        return exitRecord().map(line -> new Exit(Integer.valueOf(line.group(1)), line.group(2) == null));
-    }
+    /** What a wrapper wrote at its end; {@code cpuMs} covers it and all that it has waited for. */
+    record End(Exit exit, long cpuMs) {}
 
-    long readCpuMs() {
-        return exitRecord().map(line -> line.group(3)).map(ProcFsTable::cpuMsIn).orElse(0L);
+    Optional<End> readEnd() {
+        return read(exit())
+                .map(EXIT::matcher)
+                .filter(Matcher::matches)
+                .map(end -> new End(
+                        new Exit(Integer.valueOf(end.group(1)), end.group(2) == null),
+                        sumMs(Objects.requireNonNullElse(end.group(3), ""))));
     }
 
     Optional<Cgroup> readCgroup() {
@@ -98,8 +100,12 @@ record ControlFiles(Path folder) {
         return seen;
     }
 
-    private Optional<Matcher> exitRecord() {
-        return read(exit()).map(EXIT::matcher).filter(Matcher::matches);
+    private static long sumMs(String times) {
+        double seconds = 0;
+        for (Matcher time = TIME.matcher(times); time.find(); ) {
+            seconds += 60 * Long.parseLong(time.group(1)) + Double.parseDouble(time.group(2));
+        }
+        return Math.round(seconds * 1000);
     }
 
     private static Optional<String> read(Path file) {

@@ -14,8 +14,17 @@ import org.slf4j.LoggerFactory;
 /** Chooses the executor, by what was asked for and what the machine allows. */
 public final class Executors {
     private static final Logger LOG = LoggerFactory.getLogger(Executors.class);
+    private static final int FIRST_JAVA_TO_DEPRECATE_VFORK = 25;
 
     private Executors() {}
+
+    /** Spares each start the program that the JDK runs between the fork and ours. Of no effect once it has run one. */
+    public static void forkDirectly() {
+        if ("Linux".equals(System.getProperty("os.name"))
+                && Runtime.version().feature() < FIRST_JAVA_TO_DEPRECATE_VFORK) {
+            System.getProperties().putIfAbsent("jdk.lang.Process.launchMechanism", "VFORK");
+        }
+    }
 
     /** Throws an {@link IllegalArgumentException} that names the mend if the machine cannot do what is asked. */
     public static ContainerExecutor choose(Isolation isolation, RunAs runAs, DataDir dataDir) throws IOException {

@@ -54,9 +54,11 @@ final class ProcFsTable implements ProcessTable {
 
     @Override
     public Optional<Row> findWriterOf(Path pidFile) throws IOException {
-        String line = SafeFiles.readLine(pidFile).orElse("");
-        return parse(Long.parseLong(line.split(" ", 2)[0]), line)
-                .flatMap(writer -> find(writer.pid()).filter(now -> now.started() == writer.started()));
+        String[] words = SafeFiles.readLine(pidFile).orElse("").split(" ", 2);
+        long pid = Long.parseLong(words[0]);
+        return find(pid)
+                .filter(row -> words.length == 2
+                        && read(pid, "cmdline", MAX_STAT_BYTES).endsWith('\0' + words[1] + '\0'));
     }
 
     @Override
@@ -81,15 +83,6 @@ final class ProcFsTable implements ProcessTable {
                     kilobytes(pid, "smaps_rollup", "Pss_Anon", "Pss_Shmem").orElseGet(() -> wholeKb(pid));
         }
         return sharedOutKb * 1024;
-    }
-
-    /** The CPU time in a line of {@code /proc/PID/stat}; 0 if it is not one. */
-    static long cpuMsIn(String stat) {
-        try {
-            return parse(0, stat).map(Row::cpuMs).orElse(0L);
-        } catch (NumberFormatException e) {
-            return 0;
-        }
     }
 
     private static long wholeKb(long pid) {

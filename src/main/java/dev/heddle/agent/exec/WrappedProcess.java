@@ -31,6 +31,7 @@ final class WrappedProcess implements ContainerProcess {
     private volatile @Nullable Duration grace;
     private volatile boolean doomed;
     private volatile @Nullable Reading last;
+    private ControlFiles.@Nullable End end;
     private boolean running = true;
     private boolean terminated;
     private long killAtMs = Long.MAX_VALUE;
@@ -141,7 +142,7 @@ final class WrappedProcess implements ContainerProcess {
     private boolean release() {
         Cgroup group = tree.cgroup().orElse(null);
         if (last == null) {
-            long cpuMs = files.readCpuMs();
+            long cpuMs = readEnd().map(ControlFiles.End::cpuMs).orElse(0L);
             last = group == null
                     ? new Reading(0, cpuMs, false, Cgroup.OomKill.NONE)
                     : new Reading(
@@ -154,8 +155,15 @@ final class WrappedProcess implements ContainerProcess {
         files.readLaunchErrors()
                 .ifPresent(
                         text -> LOG.warn("Cannot start {}: {}", files.folder().getFileName(), text));
-        exit.complete(files.readExit().orElseGet(this::unrecordedExit));
+        exit.complete(readEnd().map(ControlFiles.End::exit).orElseGet(this::unrecordedExit));
         return false;
+    }
+
+    private Optional<ControlFiles.End> readEnd() {
+        if (end == null) {
+            end = files.readEnd().orElse(null);
+        }
+        return Optional.ofNullable(end);
     }
 
     private Exit unrecordedExit() {

@@ -7,13 +7,12 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.exec.ProcessTable.Row;
 import dev.heddle.agent.journal.ContainerInfo;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,17 +20,12 @@ import org.slf4j.LoggerFactory;
 /** Runs each container under a wrapper, in a session of its own, and in a cgroup of its own if there are cgroups. */
 final class WrapperExecutor implements ContainerExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(WrapperExecutor.class);
-    private static final String SH = "/bin/sh";
-
-    /** All that a container inherits from the agent, whose own environment may hold credentials. */
-    private static final Set<String> INHERITED =
-            Set.of("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME");
 
     private final ProcessTable table;
     private final Watcher watcher;
     private final WrapperScript wrapper =
-            new WrapperScript(Programs.find("bash").orElse(SH));
-    private final List<String> shellInNewSession = shellInNewSession();
+            new WrapperScript(Programs.find("bash").orElse(Shells.SH));
+    private final Shells shells = new Shells();
     private final long agentStarted;
     private final RunAs runAs;
     private final Optional<Cgroups> cgroups;
@@ -51,21 +45,22 @@ final class WrapperExecutor implements ContainerExecutor {
     public ContainerProcess start(ProcessSpec spec) throws IOException {
         ControlFiles files = new ControlFiles(spec.dirs().control());
         Account account = runAs.accountFor(spec.info().user());
-        Cgroup cgroup = confine(spec.info(), files);
-        Process child;
-        try {
-            wrapper.write(spec, files, account, cgroup == null ? List.of() : cgroup.entrances());
+        // The shell loads while its cgroup and its script are made.
+        Process child = shells.start(spec.dirs().work());
+        Cgroup cgroup = null;
+        Row row;
+        try (OutputStream input = child.getOutputStream()) {
+            cgroup = confine(spec.info(), files);
+            byte[] script = wrapper.compose(spec, files, account, cgroup == null ? List.of() : cgroup.entrances());
             handOver(spec.dirs(), files, account);
-            child = builder(spec.dirs(), files).start();
+            row = table.find(child.pid()).orElse(null);
+            input.write(script);
         } catch (IOException | RuntimeException e) {
             if (cgroup != null) {
                 cgroup.remove();
             }
             throw e;
-        } finally {
-            discard(files.wrapper());
         }
-        Row row = table.find(child.pid()).orElse(null);
         long notBefore = row == null ? agentStarted : row.started();
         ProcessTree tree = new ProcessTree(table, row, child.pid(), notBefore, mark(spec.dirs()), cgroup);
         WrappedProcess process = new WrappedProcess(watcher, tree, files, child);
@@ -76,7 +71,6 @@ final class WrapperExecutor implements ContainerExecutor {
     @Override
     public ContainerProcess adopt(ContainerInfo info, ContainerDirs dirs) {
         ControlFiles files = new ControlFiles(dirs.control());
-        discard(files.wrapper());
         Cgroup cgroup = files.readCgroup().orElse(null);
         ProcessTree tree = findWrapper(files)
                 .map(row -> new ProcessTree(table, row, row.pid(), row.started(), mark(dirs), cgroup))
@@ -128,18 +122,6 @@ final class WrapperExecutor implements ContainerExecutor {
         account.own(dirs);
     }
 
-    /** The shell reads the wrapper from its input and has no pipe to the agent, so it does not notice the agent's end. */
-    private ProcessBuilder builder(ContainerDirs dirs, ControlFiles files) {
-        ProcessBuilder builder = new ProcessBuilder(shellInNewSession)
-                .directory(dirs.work().toFile())
-                .redirectInput(files.wrapper().toFile())
-                .redirectOutput(Redirect.DISCARD)
-                .redirectError(Redirect.DISCARD);
-        builder.environment().keySet().removeIf(name -> !INHERITED.contains(name));
-        builder.environment().putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
-        return builder;
-    }
-
     private Optional<Row> findWrapper(ControlFiles files) {
         try {
             return files.barStart() ? Optional.empty() : table.findWriterOf(files.pid());
@@ -151,21 +133,5 @@ final class WrapperExecutor implements ContainerExecutor {
 
     private static String mark(ContainerDirs dirs) {
         return dirs.logs().toString();
-    }
-
-    private static void discard(Path file) {
-        try {
-            Files.deleteIfExists(file);
-        } catch (IOException e) {
-            LOG.warn("Cannot delete {}", SafeFiles.describe(e));
-        }
-    }
-
-    /** macOS has no {@code setsid} program, but it has Perl. */
-    private static List<String> shellInNewSession() {
-        return Programs.find("setsid")
-                .map(setsid -> List.of(setsid, SH))
-                .or(() -> Programs.find("perl").map(perl -> List.of(perl, "-MPOSIX", "-e", "setsid; exec @ARGV", SH)))
-                .orElse(List.of(SH));
     }
 }

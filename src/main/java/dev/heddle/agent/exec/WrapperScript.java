@@ -16,29 +16,27 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Writes the shell script that stays as the parent of a container's command and records its end. Everything travels in
+ * Composes the shell script that stays as the parent of a container's command and records its end. Everything travels in
  * the script, as UTF-8, because the JVM would encode arguments and variables in the agent's locale. It uses only
  * built-ins, so the command is its one fork. The wrapper stays the agent's user and outside the container's cgroup, so
  * that neither the command nor its limit can keep it from telling the truth.
  */
 final class WrapperScript {
+    /** One compound command, so a shell that is given only a part of it runs nothing. */
     private static final String TEMPLATE = """
             {
               signalled=
               trap 'signalled=%1$s' TERM
               trap : HUP INT QUIT USR1 USR2
-              stat=
-              read -r stat < /proc/$$/stat
               set -C
-              printf '%%s\\n' "$$ $stat" > %2$s || exit 125
+              echo "$$ $1" > %2$s || exit 125
               set +C
               code=143
               if [ -z "$signalled" ]; then
             %3$s
                 code=$?
               fi
-              read -r stat < /proc/$$/stat
-              printf '%%s\\n' "$code $signalled" "$stat" > %4$s && [ -z "$signalled" ] && kill -s KILL -- -$$
+              { echo "$code $signalled" && times; } > %4$s && [ -z "$signalled" ] && kill -s KILL -- -$$
               exit $code
             }
             """;
@@ -60,13 +58,13 @@ final class WrapperScript {
     }
 
     /** {@code entrances} are those of the container's cgroup. */
-    void write(ProcessSpec spec, ControlFiles files, Account account, List<Path> entrances) throws IOException {
+    byte[] compose(ProcessSpec spec, ControlFiles files, Account account, List<Path> entrances) throws IOException {
         String text = TEMPLATE.formatted(
                 ControlFiles.SIGNALLED,
                 quote(files.pid()),
                 subshell(spec, files, account, entrances),
                 quote(files.exit()));
-        SafeFiles.writePrivate(files.wrapper(), text.getBytes(StandardCharsets.UTF_8));
+        return text.getBytes(StandardCharsets.UTF_8);
     }
 
     /** Root sets no variable of the launch's and opens nothing in the user's folders: a second shell does, as the user. */
@@ -105,6 +103,7 @@ final class WrapperScript {
     private static String body(ProcessSpec spec, Account account, List<String> argv) throws IOException {
         StringJoiner lines = new StringJoiner("\n");
         List<String> words = new ArrayList<>();
+        Shells.LOCALE.forEach((name, value) -> lines.add(export(name, value)));
         account.variables().forEach((name, value) -> lines.add(export(name, value)));
         spec.env().forEach((name, value) -> {
             if (exportable(name)) {
