@@ -73,7 +73,7 @@ final class AppContainers {
 
     private void add(RMContainer container) {
         if (live.isEmpty()) {
-            chargeLater();
+            chargeAt(machinery.nowMs() + CHARGE_EVERY_MS);
         }
         live.put(container.id(), container);
         container.node().add(container);
@@ -81,10 +81,15 @@ final class AppContainers {
         meter.take(container.resources(), machinery.nowMs());
     }
 
-    private void chargeLater() {
-        nextCharge.setIn(CHARGE_EVERY_MS, () -> {
-            machinery.journal().changed(app);
-            chargeLater();
+    /** Every write of the application's row charges it, so one that is written anyway gets no write for this. */
+    private void chargeAt(long atMs) {
+        nextCharge.setIn(atMs - machinery.nowMs(), () -> {
+            long nowMs = machinery.nowMs();
+            long dueMs = meter.settledAtMs() + CHARGE_EVERY_MS;
+            if (dueMs <= nowMs) {
+                machinery.journal().changed(app);
+            }
+            chargeAt(dueMs <= nowMs ? nowMs + CHARGE_EVERY_MS : dueMs);
         });
     }
 

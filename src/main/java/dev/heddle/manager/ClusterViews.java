@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads of the live state. History is read from the store, and only brought up to date here. */
@@ -185,7 +187,16 @@ public final class ClusterViews {
                     sum(app.containers().all()),
                     app.containers().meter().held());
         });
+        recount(faults, nodes.all().stream().map(RMNode::state), machinery.nodeStates());
+        recount(faults, apps.live().map(RMApp::shownState), machinery.liveAppStates());
         return faults;
+    }
+
+    private static <S> void recount(List<String> faults, Stream<S> states, Headcount<S> kept) {
+        Map<S, Integer> found = states.collect(Collectors.toMap(state -> state, state -> 1, Integer::sum));
+        if (!found.equals(kept.all())) {
+            faults.add("there are " + found + ", but they are counted as " + kept.all());
+        }
     }
 
     private RMNode known(NodeId id) {
@@ -219,15 +230,7 @@ public final class ClusterViews {
 
     private Cluster totals() {
         Map<String, Integer> nodesByState = new TreeMap<>();
-        nodes.all().forEach(node -> nodesByState.merge(node.state().name(), 1, Integer::sum));
-        int accepted = 0;
-        int running = 0;
-        int containers = 0;
-        for (RMApp app : apps.live().toList()) {
-            accepted += app.shownState() == Application.State.ACCEPTED ? 1 : 0;
-            running += app.shownState() == Application.State.RUNNING ? 1 : 0;
-            containers += app.containers().count();
-        }
+        machinery.nodeStates().all().forEach((state, count) -> nodesByState.put(state.name(), count));
         Scheduler scheduler = machinery.scheduler();
         return new Cluster(
                 clusterId,
@@ -237,9 +240,9 @@ public final class ClusterViews {
                 scheduler.used(),
                 scheduler.pending(),
                 nodesByState,
-                accepted,
-                running,
-                containers,
+                machinery.liveAppStates().of(Application.State.ACCEPTED),
+                machinery.liveAppStates().of(Application.State.RUNNING),
+                scheduler.containers(),
                 null);
     }
 }

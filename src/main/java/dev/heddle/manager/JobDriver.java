@@ -172,7 +172,7 @@ final class JobDriver implements AppDriver {
     }
 
     private void releaseIfReady(TaskGroup group) {
-        if (!group.isSkipped() && awaited(group).findAny().isEmpty()) {
+        if (!group.isSkipped() && !group.awaitsAny(needed -> group(needed).hasSucceeded())) {
             group.release();
         }
     }

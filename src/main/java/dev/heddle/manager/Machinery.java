@@ -1,5 +1,7 @@
 package dev.heddle.manager;
 
+import dev.heddle.api.Application;
+import dev.heddle.api.Node;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.scheduler.Scheduler;
 import java.time.Instant;
@@ -12,7 +14,9 @@ record Machinery(
         Journal journal,
         AuditTrail audit,
         Scheduler scheduler,
-        ManagerListener listener) {
+        ManagerListener listener,
+        Headcount<Node.State> nodeStates,
+        Headcount<Application.State> liveAppStates) {
 
     long nowMs() {
         return dispatcher.nowMs();

@@ -73,6 +73,7 @@ public final class NodeAdminService {
                 nodes.all().stream().filter(node -> node.isForgettable(timeMs)).toList();
         for (RMNode node : gone) {
             nodes.remove(node);
+            node.forget();
             journal.forget(node);
             journal.changed(out -> out.forgottenNodes.add(node.id()));
         }

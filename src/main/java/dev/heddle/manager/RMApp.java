@@ -80,6 +80,7 @@ final class RMApp implements Durable {
     private final SubmissionRecord submission;
     private final Instant submittedAt;
     private final StateMachine.Instance<State, Trigger> life;
+    private final Headcount<Application.State>.Member counted;
     private final Timeline timeline;
     private final AppContainers containers;
     private final AppDeadlines deadlines;
@@ -106,6 +107,8 @@ final class RMApp implements Durable {
         this.priority =
                 stored == null ? submission.spec().priority() : stored.app().priority();
         this.life = LIFE_CYCLE.resume(this, stored == null ? ACCEPTED : liveState(stored.app()));
+        this.counted = machinery.liveAppStates().newMember();
+        counted.moveTo(shownState());
         this.timeline = new Timeline(machinery, submission.id(), this, stored == null ? 0 : stored.events());
         this.containers = new AppContainers(machinery, nodes, this);
         this.deadlines = new AppDeadlines(machinery.dispatcher(), this, submittedAt);
@@ -149,11 +152,11 @@ final class RMApp implements Durable {
     }
 
     void run() {
-        life.fire(RUN);
+        fire(RUN);
     }
 
     void newAttempt() {
-        life.fire(NEW_ATTEMPT);
+        fire(NEW_ATTEMPT);
     }
 
     void masterDone(Outcome outcome) {
@@ -165,7 +168,7 @@ final class RMApp implements Durable {
     }
 
     void masterExited() {
-        life.fire(FINISH);
+        fire(FINISH);
     }
 
     /** Ends it as succeeded, failed or killed. The first outcome stands. */
@@ -186,7 +189,12 @@ final class RMApp implements Durable {
             // Now, so that whoever is told of the end on its way waits for the commit.
             machinery.journal().changed(this);
         }
+        fire(trigger);
+    }
+
+    private void fire(Trigger trigger) {
         life.fire(trigger);
+        counted.moveTo(isLive() ? shownState() : null);
     }
 
     void moveTo(String newQueue, String by) {

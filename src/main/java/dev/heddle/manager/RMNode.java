@@ -97,6 +97,7 @@ final class RMNode implements Durable {
     private final NodeId id;
     private final NodeKey key;
     private final StateMachine.Instance<State, Trigger> life;
+    private final Headcount<State>.Member counted;
     private final NodeDrain drain;
     private final NodeMailbox mailbox = new NodeMailbox(this::nudge);
     private final Map<ContainerId, RMContainer> containers = new LinkedHashMap<>();
@@ -120,6 +121,8 @@ final class RMNode implements Durable {
         this.id = id;
         this.key = new NodeKey(key);
         this.life = LIFE_CYCLE.resume(this, state);
+        this.counted = machinery.nodeStates().newMember();
+        counted.moveTo(state);
         this.drain = new NodeDrain(machinery, this::stopTheRest);
     }
 
@@ -136,7 +139,7 @@ final class RMNode implements Durable {
         health = stored.health();
         registeredAt = stored.registeredAt();
         lastHeartbeatMs = stored.lastHeartbeatAt().toEpochMilli();
-        if (life.fire(RECOVER)) {
+        if (fire(RECOVER)) {
             tellScheduler();
         }
     }
@@ -249,9 +252,20 @@ final class RMNode implements Durable {
         change(UNREGISTER);
     }
 
+    /** The cluster no longer knows it. */
+    void forget() {
+        counted.moveTo(null);
+    }
+
+    private boolean fire(Trigger trigger) {
+        boolean moved = life.fire(trigger);
+        counted.moveTo(state());
+        return moved;
+    }
+
     private boolean change(Trigger trigger) {
         State before = state();
-        if (life.fire(trigger)) {
+        if (fire(trigger)) {
             tellScheduler();
             machinery.journal().changed(this);
             if (state() != before && !(before == RECONNECTING && state() == RUNNING)) {
@@ -402,17 +416,7 @@ final class RMNode implements Durable {
 
     /** The highest granted fraction of any resource that it has, to three places. */
     double load() {
-        if (containers.isEmpty()) {
-            return 0;
-        }
-        Resources used = machinery.scheduler().used(id);
-        double load = 0;
-        for (Map.Entry<String, Long> has : resources().amounts().entrySet()) {
-            if (has.getValue() > 0) {
-                load = Math.max(load, (double) used.amount(has.getKey()) / has.getValue());
-            }
-        }
-        return Math.round(load * 1000) / 1000.0;
+        return Math.round(machinery.scheduler().load(id) * 1000) / 1000.0;
     }
 
     NodeKey key() {

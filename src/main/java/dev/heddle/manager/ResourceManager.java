@@ -53,8 +53,16 @@ public final class ResourceManager {
                 : new ClusterIdentity(journal, stored.cluster());
         Settings stated = new Settings(journal, stored.settings());
         audit = new AuditTrail(journal, dispatcher, stated, stored.epoch());
-        Machinery machinery =
-                new Machinery(stored.epoch(), settings, dispatcher, journal, audit, scheduling.scheduler(), listener);
+        Machinery machinery = new Machinery(
+                stored.epoch(),
+                settings,
+                dispatcher,
+                journal,
+                audit,
+                scheduling.scheduler(),
+                listener,
+                new Headcount<>(),
+                new Headcount<>());
         HostFilter hosts = new HostFilter(stated);
         AppFactory factory = new AppFactory(machinery, nodes, apps, identity);
         clients =

@@ -12,16 +12,19 @@ final class ResourceMeter {
     private Account account;
     private Resources held = Resources.NONE;
     private long meteredAtMs;
+    private long settledAtMs;
 
     ResourceMeter(Account account, long nowMs) {
         this.account = account;
         meteredAtMs = nowMs;
+        settledAtMs = nowMs;
     }
 
     /** Carries on from a stored reading, taken while {@link #held} was what it is now. */
     void resume(Map<String, Double> reading, long readAtMs) {
         seconds.putAll(reading);
         meteredAtMs = readAtMs;
+        settledAtMs = readAtMs;
         uncommitted.clear();
     }
 
@@ -34,7 +37,13 @@ final class ResourceMeter {
     /** Hands over the charges up to the last reading, and returns its time, which is never set back with the clock. */
     long settle(Charges commit) {
         uncommitted.moveTo(commit);
+        settledAtMs = meteredAtMs;
         return meteredAtMs;
+    }
+
+    /** Up to when its charges have been handed over. */
+    long settledAtMs() {
+        return settledAtMs;
     }
 
     void take(Resources resources, long nowMs) {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,9 @@ final class TaskGroup {
 
     /** No index below this one is pending. */
     private int lowestPending;
+
+    /** So many of the groups that it comes after, from the first on, are known to have succeeded. */
+    private int needsMet;
 
     private boolean released;
     private long askedAtMs;
@@ -78,12 +82,21 @@ final class TaskGroup {
                 .recover(stored, request, work(task.view().index(), task.view().tries())));
     }
 
+    /** A success is for good, so each group that it comes after is passed only once. */
+    boolean awaitsAny(Predicate<String> hasSucceeded) {
+        while (needsMet < spec.after().size() && hasSucceeded.test(spec.after().get(needsMet))) {
+            needsMet++;
+        }
+        return needsMet < spec.after().size();
+    }
+
     /** Lets its tasks run, now that all it comes after has succeeded. */
     void release() {
         released = true;
         ask();
     }
 
+    /** The lowest index goes first, so those that have been tried come before all that have not. History counts on it. */
     void granted(List<Allocation> allocations, RMAppAttempt attempt) {
         gangPeers = null;
         for (Allocation allocation : allocations) {

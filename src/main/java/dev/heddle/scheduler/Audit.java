@@ -38,6 +38,7 @@ final class Audit {
         engine.apps.values().forEach(audit::checkApp);
         engine.queues.all().forEach(audit::checkQueue);
         audit.checkNodes();
+        audit.checkKeptClaims();
         audit.faults.addAll(LimitsAudit.of(engine));
         audit.expect("the cluster", "shapes", engine.shapes.count(), audit.shapes.size());
         audit.faults.addAll(HoldAudit.of(engine));
@@ -80,6 +81,15 @@ final class Audit {
         require(
                 queue.parent == null || offered.sameAs(queue.line.wanted()),
                 queue.path + " is not in line for what it wants");
+    }
+
+    private void checkKeptClaims() {
+        FairShares kept = engine.queues.fairShares();
+        engine.queues.forgetClaims();
+        FairShares fresh = engine.queues.fairShares();
+        for (Queue queue : engine.queues.all()) {
+            expect(queue.path, "fair share", kinds.resources(kept.of(queue)), kinds.resources(fresh.of(queue)));
+        }
     }
 
     private void checkNodes() {

@@ -125,6 +125,7 @@ final class Books {
     }
 
     private void changed(Tenant tenant, Pool pool, boolean wasBusy, int direction) {
+        tenant.queue.forgetClaim();
         tenant.queue.account(pool).busyUsers +=
                 Boolean.compare(tenant.usage(pool).isBusy(), wasBusy);
         if (direction < 0 && !tenant.queue.cappedTenants.isEmpty()) {

@@ -17,6 +17,7 @@ final class Engine {
     final Nodes nodes;
     final Shapes shapes;
     final QueueTree queues;
+    final Resizing resizing;
     final Ranking ranking;
     final LocalityWaits waits;
     final Parking parking;
@@ -48,6 +49,7 @@ final class Engine {
         nodes = new Nodes(kinds, config.cluster());
         shapes = new Shapes(kinds, nodes);
         queues = new QueueTree(config, kinds);
+        resizing = new Resizing(nowMs, nodes, queues);
         ranking = new Ranking(shapes, queues.root);
         admission = new Admission(() -> this.config.cluster());
         limits = new Limits(kinds, nodes, shapes, admission);
@@ -62,7 +64,7 @@ final class Engine {
         reservations = new Reservations(nowMs, () -> this.config.cluster(), nodes, limits, holds, overtaking);
         offers = new Offers(nowMs, shapes, queues.root, limits, holds, reservations);
         preemptor = new Preemptor(
-                nowMs, () -> this.config, apps.values(), kinds, nodes, queues, limits, holds, new Notices(listener));
+                nowMs, () -> this.config, apps.values(), nodes, queues, limits, holds, new Notices(listener));
         holders = offers::roomOn;
     }
 
@@ -86,7 +88,8 @@ final class Engine {
 
     long nextWakeMs() {
         long forHoldsMs = Math.min(reservations.nextDoubtMs(), offers.nextReviewMs());
-        return Math.min(waits.nextEndMs(), Math.min(forHoldsMs, preemptor.nextWakeMs()));
+        long forQueuesMs = Math.min(resizing.nextDueMs(), preemptor.nextWakeMs());
+        return Math.min(waits.nextEndMs(), Math.min(forHoldsMs, forQueuesMs));
     }
 
     /** Must come before these resources are booked or counted as a node's. */
@@ -94,12 +97,8 @@ final class Engine {
         if (kinds.learn(resources)) {
             shapes.remeasure();
             ranking.rescale(nodes.capacity, apps.values());
-            clusterResized();
+            queues.invalidate();
         }
-    }
-
-    void clusterResized() {
-        queues.invalidate();
     }
 
     /** Brings up to date what is worked out lazily. Whatever reads shares or limits calls this first. */
@@ -115,7 +114,7 @@ final class Engine {
 
     /** The part of {@link #settle} that decides nothing: guarantees and maxima for the cluster's present size. */
     void measure() {
-        if (queues.resizeIfStale(nodes)) {
+        if (resizing.resizeIfDue()) {
             caps.uncapAll(queues.all());
             ranking.rankQueues();
         }

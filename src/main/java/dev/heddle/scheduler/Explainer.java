@@ -3,9 +3,12 @@ package dev.heddle.scheduler;
 import dev.heddle.api.Placement;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Explains why an application waits. It only reads, so asking changes no later decision. */
 final class Explainer {
@@ -15,7 +18,16 @@ final class Explainer {
 
     private final Engine engine;
 
+    private final Map<Situation, AtNodes> known = new HashMap<>();
+    private long knownAtResize;
+
     private record Likeness(Shape shape, Placement placement, boolean master) {}
+
+    /** All that decides which kind of obstacle a plain ask meets at the nodes, whoever makes it. */
+    private record Situation(Likeness ask, boolean parked) {}
+
+    /** @param noNode whether no amount of free room would mend it */
+    private record AtNodes(@Nullable Obstacle obstacle, boolean noNode) {}
 
     Explainer(Engine engine) {
         this.engine = engine;
@@ -25,12 +37,41 @@ final class Explainer {
     List<Obstacle> of(SchedulerApp app) {
         Map<List<Object>, Obstacle> byCause = new LinkedHashMap<>();
         for (Waiter waiter : waiters(app)) {
-            obstacles(waiter).forEach(each -> byCause.putIfAbsent(List.of(each.code(), each.cause()), each));
+            obstacles(waiter, atNodes(waiter))
+                    .forEach(each -> byCause.putIfAbsent(List.of(each.code(), each.cause()), each));
         }
         return byCause.values().stream()
                 .sorted(Comparator.comparing(Obstacle::code))
                 .limit(MAX_REASONS)
                 .toList();
+    }
+
+    /**
+     * The code of the first of {@link #of}, for an application that wants something. What this explainer has found at
+     * the nodes for one plain ask, it takes to hold for all like it, until the nodes change.
+     */
+    Obstacle.Code mostBinding(SchedulerApp app) {
+        if (knownAtResize != engine.resizing.count()) {
+            knownAtResize = engine.resizing.count();
+            known.clear();
+        }
+        return waiters(app).stream()
+                .flatMap(waiter -> obstacles(waiter, recallAtNodes(waiter)).stream())
+                .map(Obstacle::code)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    private AtNodes recallAtNodes(Waiter waiter) {
+        Demand demand = waiter.demand();
+        if (!demand.app.blacklist.isEmpty() || WaitingTally.hasStateOfItsOwn(demand)) {
+            return atNodes(waiter);
+        }
+        return known.computeIfAbsent(new Situation(likeness(demand), demand.parked), unused -> atNodes(waiter));
+    }
+
+    private static Likeness likeness(Demand demand) {
+        return new Likeness(demand.shape, demand.request.placement(), demand.request.master());
     }
 
     /** One for each kind of ask, in the order of service. */
@@ -40,23 +81,29 @@ final class Explainer {
                 .filter(demand -> demand.outstanding > 0)
                 .sorted(Comparator.comparingLong(demand -> -(long) demand.request.priority()))
                 .forEach(demand -> kinds.merge(
-                        new Likeness(demand.shape, demand.request.placement(), demand.request.master()),
+                        likeness(demand),
                         new Waiter(demand, 0),
                         (first, next) -> new Waiter(first.demand(), first.alike() + 1)));
         return kinds.values().stream().limit(MAX_ASKS_EXAMINED).toList();
     }
 
-    private List<Obstacle> obstacles(Waiter waiter) {
-        WhyLimited limits = new WhyLimited(engine, waiter);
-        List<Obstacle> found = new ArrayList<>(limits.fixed());
+    private AtNodes atNodes(Waiter waiter) {
         WhyNoNode sieve = new WhyNoNode(engine.nodes, waiter);
         Obstacle noNode = sieve.obstacle();
-        if (noNode != null) {
+        return noNode != null
+                ? new AtNodes(noNode, true)
+                : new AtNodes(new WhyNoRoom(engine, waiter, sieve.suitable()).obstacle(), false);
+    }
+
+    private List<Obstacle> obstacles(Waiter waiter, AtNodes atNodes) {
+        WhyLimited limits = new WhyLimited(engine, waiter);
+        List<Obstacle> found = new ArrayList<>(limits.fixed());
+        if (atNodes.noNode()) {
             // The other limits are measured against the cluster, and so say nothing until it has the nodes.
-            found.add(noNode);
+            found.add(Objects.requireNonNull(atNodes.obstacle()));
             return found;
         }
-        Obstacle noRoom = new WhyNoRoom(engine, waiter, sieve.suitable()).obstacle();
+        Obstacle noRoom = atNodes.obstacle();
         if (noRoom != null) {
             found.add(noRoom);
         }

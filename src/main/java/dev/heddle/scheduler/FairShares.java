@@ -2,34 +2,32 @@ package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.config.Policy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * What each queue is due of the shared pool if containers could be cut as finely as one liked. Going up, each queue's
  * claim is what its children would take of its maximum; going down, its share is divided among their claims. A claim
  * grows in all its resources together, as grants do, so a queue is not due cores that it has no memory to go with. User
  * limits and the sizes of nodes are left out. Grants follow {@link Ranking}, not this.
+ *
+ * <p>A queue keeps its claim until something below it changes, so only the applications of such leaves are looked at.
  */
 final class FairShares {
     private static final double ROUNDING_SLACK = 1e-3;
 
     private final int kinds;
     private final double[] cluster;
-    /** The parts of a queue's claim need no resource in common, so each can grow when another is stuck. */
-    private final Map<Queue, List<double[]>> claims = new HashMap<>();
-
+    private final double[] nothing;
     private final Map<Queue, double[]> shares = new HashMap<>();
 
     FairShares(Queue root, ResourceKinds kinds) {
         this.kinds = kinds.count();
         this.cluster = amounts(root.max);
+        this.nothing = new double[this.kinds];
         double[] all = new double[this.kinds];
-        claim(root).forEach(part -> add(all, part, 1));
+        claim(root).forEach(part -> Filling.addTo(all, part, 1));
         shares.put(root, all);
         divide(root, all);
     }
@@ -43,17 +41,18 @@ final class FairShares {
         return vector;
     }
 
+    /** Its parts need no resource in common, so each can grow when another is stuck. */
     private List<double[]> claim(Queue queue) {
-        List<double[]> parts = claims.get(queue);
+        List<double[]> parts = queue.claim;
         if (parts == null) {
             parts = new ArrayList<>();
             Filling filling = new Filling(queue.settings.policy(), cluster, amounts(queue.max));
-            appsOf(queue).forEach(app -> filling.add(queue, wishOf(app), new double[kinds], 1));
+            appsOf(queue).forEach(app -> filling.add(queue, wishOf(app), nothing, 1));
             addChildren(queue, filling);
             for (Filling.Claim claim : filling.fill()) {
                 merge(parts, claim.granted());
             }
-            claims.put(queue, parts);
+            queue.claim = parts;
         }
         return parts;
     }
@@ -62,7 +61,7 @@ final class FairShares {
         Filling filling = new Filling(parent.settings.policy(), cluster, share);
         addChildren(parent, filling);
         for (Filling.Claim claim : filling.fill()) {
-            add(shares.computeIfAbsent(claim.owner, unused -> new double[kinds]), claim.granted(), 1);
+            Filling.addTo(shares.computeIfAbsent(claim.owner, unused -> new double[kinds]), claim.granted(), 1);
         }
         for (Queue child : parent.children) {
             double[] own = shares.get(child);
@@ -78,18 +77,21 @@ final class FairShares {
         }
     }
 
-    private static Stream<SchedulerApp> appsOf(Queue leaf) {
-        Stream<SchedulerApp> apps = leaf.tenants.values().stream()
-                .flatMap(tenant -> tenant.apps.stream())
-                .filter(app -> app.admitted);
-        return leaf.settings.policy() == Policy.FIFO ? apps.sorted(Admission.ORDER) : apps;
+    private static List<SchedulerApp> appsOf(Queue leaf) {
+        List<SchedulerApp> apps = new ArrayList<>();
+        leaf.tenants.values().forEach(tenant -> apps.addAll(tenant.apps));
+        apps.removeIf(app -> !app.admitted);
+        if (leaf.settings.policy() == Policy.FIFO) {
+            apps.sort(Admission.ORDER);
+        }
+        return apps;
     }
 
     private double[] wishOf(SchedulerApp app) {
         double[] wish = new double[kinds];
         for (Demand demand : app.demands.values()) {
             if (demand.shape.key.pool() == Pool.SHARED && demand.shape.size.fitsIn(app.queue.max)) {
-                add(wish, amounts(demand.shape.size), (double) demand.running + demand.outstanding);
+                Filling.addTo(wish, amounts(demand.shape.size), (double) demand.running + demand.outstanding);
             }
         }
         return wish;
@@ -98,22 +100,29 @@ final class FairShares {
     private void merge(List<double[]> parts, double[] part) {
         for (int index = parts.size() - 1; index >= 0; index--) {
             double[] other = parts.get(index);
-            if (IntStream.range(0, kinds).anyMatch(i -> part[i] > 0 && other[i] > 0)) {
-                add(part, parts.remove(index), 1);
+            if (overlap(part, other)) {
+                Filling.addTo(part, parts.remove(index), 1);
             }
         }
-        if (Arrays.stream(part).anyMatch(amount -> amount > 0)) {
+        if (overlap(part, part)) {
             parts.add(part);
         }
     }
 
-    private double[] amounts(ResourceVector vector) {
-        double[] amounts = new double[kinds];
-        Arrays.setAll(amounts, i -> (double) vector.get(i));
-        return amounts;
+    private static boolean overlap(double[] one, double[] other) {
+        for (int i = 0; i < one.length; i++) {
+            if (one[i] > 0 && other[i] > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    private static void add(double[] sum, double[] amounts, double times) {
-        Arrays.setAll(sum, i -> sum[i] + amounts[i] * times);
+    private double[] amounts(ResourceVector vector) {
+        double[] amounts = new double[kinds];
+        for (int i = 0; i < kinds; i++) {
+            amounts[i] = (double) vector.get(i);
+        }
+        return amounts;
     }
 }

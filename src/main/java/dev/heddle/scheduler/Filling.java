@@ -2,10 +2,8 @@ package dev.heddle.scheduler;
 
 import dev.heddle.scheduler.config.Policy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * Progressive filling: claims on one budget rise together, and each stops when it is met or when a resource that it
@@ -36,7 +34,9 @@ final class Filling {
         }
 
         double[] granted() {
-            return Arrays.stream(want).map(amount -> amount * met).toArray();
+            double[] granted = new double[want.length];
+            addTo(granted, want, met);
+            return granted;
         }
     }
 
@@ -69,7 +69,19 @@ final class Filling {
         }
     }
 
+    static void addTo(double[] sum, double[] amounts, double times) {
+        for (int i = 0; i < sum.length; i++) {
+            sum[i] += amounts[i] * times;
+        }
+    }
+
     List<Claim> fill() {
+        double[] rest = budget.clone();
+        claims.forEach(claim -> addTo(rest, claim.want, -claim.most));
+        if (isSolvent(rest)) {
+            claims.forEach(claim -> claim.met = claim.most);
+            return claims;
+        }
         raise(claims, claim -> claim.guaranteed, claim -> claim.guaranteed);
         if (policy == Policy.FIFO) {
             claims.forEach(claim -> raise(List.of(claim), unused -> 1, each -> each.most));
@@ -86,8 +98,11 @@ final class Filling {
         // Each round meets every claim or uses up a resource.
         for (int round = 0; round <= budget.length; round++) {
             risers.removeIf(riser -> riser.rate == 0 || riser.claim.met >= riser.ceiling || isStuck(riser.claim));
+            if (risers.isEmpty()) {
+                return;
+            }
             double level = highestLevel(risers);
-            left = leftAt(risers, level);
+            left = leftAt(left, risers, level);
             risers.forEach(riser -> riser.claim.met = riser.at(level));
         }
     }
@@ -98,37 +113,68 @@ final class Filling {
         for (Riser riser : risers) {
             high = Math.max(high, riser.ceiling / riser.rate);
         }
-        if (fits(risers, high)) {
+        if (isSolvent(leftAt(left, risers, high))) {
             return high;
         }
+        // Between the bounds, what is left is base + level * slope, less what the risers that bend there take.
+        double[] base = left.clone();
+        double[] slope = new double[left.length];
+        List<Riser> bending = new ArrayList<>(risers);
         for (int step = 0; step < BISECTIONS; step++) {
             double middle = (low + high) / 2;
-            if (fits(risers, middle)) {
+            double[] rest = leftAt(base, bending, middle);
+            addTo(rest, slope, middle);
+            if (isSolvent(rest)) {
                 low = middle;
             } else {
                 high = middle;
             }
+            straighten(bending, low, high, base, slope);
         }
         return low;
     }
 
-    private boolean fits(List<Riser> risers, double level) {
-        return Arrays.stream(leftAt(risers, level)).allMatch(amount -> amount >= 0);
+    /** Moves into the line those that stand still or rise steadily between the bounds. */
+    private static void straighten(List<Riser> bending, double low, double high, double[] base, double[] slope) {
+        bending.removeIf(riser -> {
+            Claim claim = riser.claim;
+            if (riser.at(low) == riser.at(high)) {
+                addTo(base, claim.want, claim.met - riser.at(low));
+                return true;
+            }
+            if (low * riser.rate >= claim.met && high * riser.rate <= riser.ceiling) {
+                addTo(base, claim.want, claim.met);
+                addTo(slope, claim.want, -riser.rate);
+                return true;
+            }
+            return false;
+        });
     }
 
-    private double[] leftAt(List<Riser> risers, double level) {
-        double[] rest = left.clone();
-        for (Riser riser : risers) {
-            double more = riser.at(level) - riser.claim.met;
-            for (int i = 0; i < rest.length; i++) {
-                rest[i] -= more * riser.claim.want[i];
+    private static boolean isSolvent(double[] rest) {
+        for (double amount : rest) {
+            if (amount < 0 || Double.isNaN(amount)) {
+                return false;
             }
+        }
+        return true;
+    }
+
+    private static double[] leftAt(double[] before, List<Riser> risers, double level) {
+        double[] rest = before.clone();
+        for (Riser riser : risers) {
+            addTo(rest, riser.claim.want, riser.claim.met - riser.at(level));
         }
         return rest;
     }
 
     private boolean isStuck(Claim claim) {
-        return IntStream.range(0, left.length).anyMatch(i -> claim.want[i] > 0 && left[i] <= budget[i] * CRUMB);
+        for (int i = 0; i < left.length; i++) {
+            if (claim.want[i] > 0 && left[i] <= budget[i] * CRUMB) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private double size(Claim claim) {

@@ -122,6 +122,10 @@ final class Nodes {
         return largest;
     }
 
+    Pool poolOf(NodeSpec spec) {
+        return labelRules.exclusiveAmong(spec.labels()).isEmpty() ? Pool.SHARED : Pool.EXCLUSIVE;
+    }
+
     SchedulerNode put(NodeSpec spec) {
         ResourceVector size = kinds.vector(spec.resources());
         SchedulerNode node = byId.computeIfAbsent(spec.id(), id -> new SchedulerNode(spec, size));

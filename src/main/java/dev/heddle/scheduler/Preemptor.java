@@ -29,7 +29,6 @@ final class Preemptor {
     private final LongSupplier nowMs;
     private final Supplier<SchedulerConfig> config;
     private final Collection<SchedulerApp> apps;
-    private final ResourceKinds kinds;
     private final Nodes nodes;
     private final QueueTree queues;
     private final Limits limits;
@@ -47,7 +46,6 @@ final class Preemptor {
             LongSupplier nowMs,
             Supplier<SchedulerConfig> config,
             Collection<SchedulerApp> apps,
-            ResourceKinds kinds,
             Nodes nodes,
             QueueTree queues,
             Limits limits,
@@ -56,7 +54,6 @@ final class Preemptor {
         this.nowMs = nowMs;
         this.config = config;
         this.apps = apps;
-        this.kinds = kinds;
         this.nodes = nodes;
         this.queues = queues;
         this.limits = limits;
@@ -141,7 +138,7 @@ final class Preemptor {
         notices.forgetReleased();
         Outlook outlook = new Outlook(nodes.all());
         notices.stopping().forEach(allocation -> outlook.take(Victim.of(allocation)));
-        Entitlements entitlements = new Entitlements(outlook, () -> new FairShares(queues.root, kinds));
+        Entitlements entitlements = new Entitlements(outlook, queues::fairShares);
         starvation.survey(queues.all(), entitlements, underWay, now);
         PreemptionPlan plan = new PreemptionPlan(apps, limits, outlook, entitlements, notices::isWarned);
         plan.serve(starvation.due(now));

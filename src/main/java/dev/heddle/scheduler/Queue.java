@@ -70,6 +70,10 @@ final class Queue implements Contender {
     /** The shapes wanted here that were found to pass a limit of this queue. Its parent is not told of them. */
     ShapeSet capped = ShapeSet.EMPTY;
 
+    /** What {@link FairShares} found it to claim; null once anything that goes into that may have changed. */
+    @Nullable
+    List<double[]> claim;
+
     private boolean leaf;
 
     Queue(String name, @Nullable Queue parent, Origin origin, boolean leaf, ClusterSettings cluster) {
@@ -111,6 +115,12 @@ final class Queue implements Contender {
     /** It and its ancestors, from the bottom up. */
     Stream<Queue> lineage() {
         return parent == null ? Stream.of(this) : Stream.concat(Stream.of(this), parent.lineage());
+    }
+
+    void forgetClaim() {
+        for (Queue queue = this; queue != null && queue.claim != null; queue = queue.parent) {
+            queue.claim = null;
+        }
     }
 
     boolean isStopped() {

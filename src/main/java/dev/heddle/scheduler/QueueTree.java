@@ -30,6 +30,7 @@ final class QueueTree {
     private SchedulerConfig config;
     private long positions;
     private boolean stale;
+    private @Nullable FairShares fairShares;
 
     QueueTree(SchedulerConfig config, ResourceKinds kinds) {
         this.kinds = kinds;
@@ -123,6 +124,7 @@ final class QueueTree {
             return false;
         }
         sizing.sizeAll(nodes);
+        forgetClaims();
         stale = false;
         return true;
     }
@@ -144,10 +146,21 @@ final class QueueTree {
         stale = true;
     }
 
+    void forgetClaims() {
+        all().forEach(queue -> queue.claim = null);
+    }
+
+    FairShares fairShares() {
+        if (fairShares == null || root.claim == null) {
+            fairShares = new FairShares(root, kinds);
+        }
+        return fairShares;
+    }
+
     /** Depth first. */
     List<QueueInfo> describe() {
         List<QueueInfo> infos = new ArrayList<>();
-        describe(root, new FairShares(root, kinds), infos);
+        describe(root, fairShares(), infos);
         return infos;
     }
 
@@ -222,6 +235,7 @@ final class QueueTree {
         if (queue.parent != null && !byPath.containsKey(queue.path)) {
             attach(queue.parent);
             queue.parent.children.add(queue);
+            queue.parent.forgetClaim();
             index(queue);
             for (Pool pool : Pool.values()) {
                 sizing.setMaximum(queue, queue.parent, pool);

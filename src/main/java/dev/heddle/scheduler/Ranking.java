@@ -11,12 +11,12 @@ final class Ranking {
     private static final int BELOW_MIN = 0;
     private static final int WEIGHTED = 1;
     private static final int WEIGHTLESS = 2;
-    /** Applications are ranked afresh only when the cluster's size has changed by more than one part in this many. */
+    /** Applications are ranked afresh only when the cluster's proportions have changed by over one part in this many. */
     private static final int DRIFT_PARTS = 64;
 
     private final Shapes shapes;
     private final Queue root;
-    /** The cluster's size, as the shares of applications are measured against it. */
+    /** A size in the cluster's proportions, against which the shares of applications are measured. */
     private ResourceVector scale = new ResourceVector();
 
     Ranking(Shapes shapes, Queue root) {
@@ -58,13 +58,21 @@ final class Ranking {
         return scale.times(1);
     }
 
+    /** If all resources have grown or shrunk alike, the applications' order is what it was. */
     boolean hasDrifted(ResourceVector capacity) {
-        for (int i = 0; i < capacity.length(); i++) {
-            if (Math.abs(capacity.get(i) - scale.get(i)) > scale.get(i) / DRIFT_PARTS) {
+        double least = Double.MAX_VALUE;
+        double most = 0;
+        for (int i = 0; i < Math.max(capacity.length(), scale.length()); i++) {
+            if ((capacity.get(i) == 0) != (scale.get(i) == 0)) {
                 return true;
             }
+            if (capacity.get(i) > 0) {
+                double growth = (double) capacity.get(i) / (double) scale.get(i);
+                least = Math.min(least, growth);
+                most = Math.max(most, growth);
+            }
         }
-        return false;
+        return most - least > least / DRIFT_PARTS;
     }
 
     void rescale(ResourceVector capacity, Collection<SchedulerApp> apps) {

@@ -32,6 +32,7 @@ final class Residency {
     void setPriority(SchedulerApp app, int priority) {
         engine.admission.leave(app);
         app.priority = priority;
+        app.queue.forgetClaim();
         engine.admission.enter(app);
         engine.ranking.requeue(app);
     }

@@ -60,7 +60,7 @@ public final class Scheduler {
         if (node != null) {
             engine.holds.dropAll(node.holds);
             engine.nodes.remove(node);
-            engine.clusterResized();
+            engine.resizing.nodeChanged();
         }
     }
 
@@ -219,6 +219,17 @@ public final class Scheduler {
         return node == null ? Resources.NONE : engine.kinds.resources(node.used);
     }
 
+    /** The highest granted fraction of any resource that the node has; zero if it is not known. */
+    public double load(NodeId id) {
+        SchedulerNode node = engine.nodes.find(id);
+        return node == null ? 0 : Math.max(0, node.used.shareOf(node.size, ResourceVector.EVERY_RESOURCE));
+    }
+
+    /** How many allocations have yet to be released. */
+    public int containers() {
+        return engine.queues.root.containers();
+    }
+
     /** On all nodes, available or not. */
     public Resources used() {
         return engine.kinds.resources(engine.queues.root.usedInAllPools());
@@ -289,14 +300,18 @@ public final class Scheduler {
         return Audit.of(engine);
     }
 
-    /** What the node holds is charged afresh, as its labels may put it in the other pool. */
+    /** What the node holds is charged afresh if its labels put it in the other pool. */
     private void describeNode(NodeSpec spec) {
         SchedulerNode known = engine.nodes.find(spec.id());
-        List<Allocation> held = known == null ? List.of() : List.copyOf(known.allocations);
+        boolean moves = known != null && known.pool() != engine.nodes.poolOf(spec);
+        List<Allocation> held = known != null && moves ? List.copyOf(known.allocations) : List.of();
         held.forEach(allocation -> engine.books.charge(allocation, -1));
         engine.parking.roomOn(engine.nodes.put(spec));
         held.forEach(allocation -> engine.books.charge(allocation, 1));
-        engine.clusterResized();
+        engine.resizing.nodeChanged();
+        if (moves) {
+            engine.queues.invalidate();
+        }
     }
 
     private String fullPath(String queue) {

@@ -33,11 +33,13 @@ public final class WaitingTally {
     }
 
     private final Engine engine;
+    private final Explainer explainer;
     private final Map<Likeness, String> explained = new HashMap<>();
     private final Map<String, Sum> byCode = new TreeMap<>();
 
     WaitingTally(Engine engine) {
         this.engine = engine;
+        this.explainer = new Explainer(engine);
     }
 
     /** @param otherwise its reasons if it wants no container; with none of those, it is not counted */
@@ -89,7 +91,7 @@ public final class WaitingTally {
 
     private String explain(SchedulerApp app) {
         engine.measure();
-        return new Explainer(engine).of(app).get(0).code().name();
+        return explainer.mostBinding(app).name();
     }
 
     private void count(String code, SchedulerApp app, List<Demand> wanted) {

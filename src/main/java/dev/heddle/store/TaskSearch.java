@@ -112,13 +112,32 @@ final class TaskSearch {
 
     private IntStream candidates(int group, int fromIndex) {
         BitSet indexes = groups.get(group).indexSet();
-        indexes.clear(0, fromIndex);
-        if (state != null) {
-            database.forEachRow(
-                    Sql.of("select task_index from tasks where app_number = ?", app.number())
-                            .and("group_index = ? and task_index >= ?", group, fromIndex),
-                    row -> indexes.clear(row.getInt(1)));
-        }
+        indexes.clear(0, state == null ? fromIndex : pastRecorded(group, fromIndex, indexes.length()));
         return indexes.stream();
+    }
+
+    /** A group's tasks start in the order of their indexes, so a bisection finds where its records end. */
+    private int pastRecorded(int group, int fromIndex, int toIndex) {
+        if (!hasRecordFrom(group, fromIndex)) {
+            return fromIndex;
+        }
+        int recorded = fromIndex;
+        int past = toIndex;
+        while (past - recorded > 1) {
+            int middle = (recorded + past) >>> 1;
+            if (hasRecordFrom(group, middle)) {
+                recorded = middle;
+            } else {
+                past = middle;
+            }
+        }
+        return past;
+    }
+
+    private boolean hasRecordFrom(int group, int index) {
+        Sql first = Sql.of("select task_index from tasks where app_number = ?", app.number())
+                .and("group_index = ? and task_index >= ?", group, index)
+                .first(1, "app_number, group_index, task_index");
+        return !database.numbers(first).isEmpty();
     }
 }

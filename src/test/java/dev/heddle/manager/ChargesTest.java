@@ -50,6 +50,21 @@ class ChargesTest {
     }
 
     @Test
+    void aWriteForAnotherReasonPutsOffTheNextCharge() {
+        TestCluster cluster = new TestCluster();
+        cluster.node("n1", 2);
+        AppId id = cluster.run(job(tasks("a", 2)));
+        cluster.advance(Duration.ofSeconds(40));
+        cluster.call(cluster.rm.clients().change(ALICE, id, new AppChange(null, 1, null)));
+
+        cluster.advance(Duration.ofSeconds(59));
+        assertThat(vcoreSeconds(cluster.store.charges, ChargeRecord::resource)).containsValue(80.0);
+
+        cluster.advance(Duration.ofSeconds(1));
+        assertThat(vcoreSeconds(cluster.store.charges, ChargeRecord::resource)).containsValue(200.0);
+    }
+
+    @Test
     void aMovedApplicationLeavesItsPastWithTheQueueThatItWasIn() {
         TestCluster cluster = new TestCluster();
         cluster.node("n1", 2);

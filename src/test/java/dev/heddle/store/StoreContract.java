@@ -396,28 +396,28 @@ abstract class StoreContract {
                 app(1, RUNNING),
                 task(1, 0, "a", 0, Task.State.SUCCEEDED),
                 task(1, 0, "a", 1, Task.State.PENDING),
-                task(1, 0, "a", 3, Task.State.FAILED),
-                task(1, 1, "b", 5, Task.State.SUCCEEDED));
+                task(1, 0, "a", 2, Task.State.FAILED),
+                task(1, 1, "b", 1, Task.State.SUCCEEDED));
 
         assertThat(tasks(null, null))
                 .containsExactly(
                         "a0 SUCCEEDED",
                         "a1 PENDING",
-                        "a2 PENDING",
-                        "a3 FAILED",
-                        "b1 PENDING",
-                        "b5 SUCCEEDED",
+                        "a2 FAILED",
+                        "a3 PENDING",
+                        "b1 SUCCEEDED",
+                        "b5 PENDING",
                         "b6 PENDING",
                         "c0 SKIPPED",
                         "c1 SKIPPED");
         assertThat(tasks(null, Task.State.PENDING))
-                .containsExactly("a1 PENDING", "a2 PENDING", "b1 PENDING", "b6 PENDING");
-        assertThat(tasks(null, Task.State.SUCCEEDED)).containsExactly("a0 SUCCEEDED", "b5 SUCCEEDED");
+                .containsExactly("a1 PENDING", "a3 PENDING", "b5 PENDING", "b6 PENDING");
+        assertThat(tasks(null, Task.State.SUCCEEDED)).containsExactly("a0 SUCCEEDED", "b1 SUCCEEDED");
         assertThat(tasks(null, Task.State.SKIPPED)).containsExactly("c0 SKIPPED", "c1 SKIPPED");
-        assertThat(tasks("b", null)).containsExactly("b1 PENDING", "b5 SUCCEEDED", "b6 PENDING");
+        assertThat(tasks("b", null)).containsExactly("b1 SUCCEEDED", "b5 PENDING", "b6 PENDING");
         assertThat(tasks("a", Task.State.SUCCEEDED)).containsExactly("a0 SUCCEEDED");
         assertThat(tasks("nobody", null)).isEmpty();
-        assertThat(history.succeededTasks(id(1))).isEqualTo(Map.of(0, Indexes.parse("0"), 1, Indexes.parse("5")));
+        assertThat(history.succeededTasks(id(1))).isEqualTo(Map.of(0, Indexes.parse("0"), 1, Indexes.parse("1")));
     }
 
     @Test
