@@ -17,6 +17,7 @@ import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageReport;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AttemptRecord;
+import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.SubmissionRecord;
 import java.time.Instant;
@@ -167,10 +168,19 @@ public final class History {
         return new UsageSearch(query).run(database, now);
     }
 
+    /** Most containers have a row of their own, which is far cheaper to ask for than the search. */
     public Optional<Container> container(ContainerId id) {
+        Sql ownRow = Sql.ofApp("body", "containers", id.app())
+                .and(
+                        "epoch = ? and attempt_number = ? and container_number = ?",
+                        id.epoch(),
+                        id.attempt().number(),
+                        id.number());
         ContainerId before = new ContainerId(id.epoch(), id.attempt(), id.number() - 1);
-        return new ContainerSearch(database, before, 1)
-                .all().stream().filter(next -> next.id().equals(id)).findAny();
+        return one(ownRow, ContainerRecord.class)
+                .map(ContainerRecord::container)
+                .or(() -> new ContainerSearch(database, before, 1)
+                        .all().stream().filter(next -> next.id().equals(id)).findAny());
     }
 
     /** In the order of granting. The cursor is a container's id, so the last one seen asks for those that are newer. */
