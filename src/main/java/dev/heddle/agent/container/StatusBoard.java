@@ -16,6 +16,16 @@ import java.util.stream.Stream;
 
 /** What the node says of its containers. The dispatcher and the monitor write it; any thread may read it. */
 public final class StatusBoard {
+    /** What has changed since the last take. */
+    public enum News {
+        NONE,
+        /** Containers are in the middle of their start, and will soon add to it. */
+        GROWING,
+        /** It tells of a container that is still live, and which may be about to end. */
+        WITH_STARTS,
+        ONLY_ENDS
+    }
+
     /** The server forgets a container within milliseconds of its end, but its master may still ask about it. */
     private static final int FORGOTTEN_KEPT = 512;
 
@@ -68,13 +78,14 @@ public final class StatusBoard {
         return ids.stream().map(current::get).toList();
     }
 
-    public synchronized boolean hasNews() {
-        return !changed.isEmpty();
-    }
-
-    /** Whether the news holds an end, and no container is in the middle of its start, which would soon add to it. */
-    public synchronized boolean isNewsRipe() {
-        return arriving.isEmpty() && changed.stream().anyMatch(completed::contains);
+    public synchronized News news() {
+        if (changed.isEmpty()) {
+            return News.NONE;
+        }
+        if (!arriving.isEmpty()) {
+            return News.GROWING;
+        }
+        return completed.containsAll(changed) ? News.ONLY_ENDS : News.WITH_STARTS;
     }
 
     /** New usage rides on the next heartbeat, and brings on none. */

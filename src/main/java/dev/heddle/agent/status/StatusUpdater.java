@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 public final class StatusUpdater implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusUpdater.class);
     private static final long DEFAULT_INTERVAL_MS = 1000;
-    private static final long GATHER_NEWS_MS = 25;
+    private static final long AWAIT_STARTS_MS = 100;
+    private static final long AWAIT_ENDS_MS = 15;
     private static final long LAST_CALL_MS = 2000;
 
     private final NodeClient client;
@@ -179,12 +180,13 @@ public final class StatusUpdater implements AutoCloseable {
         pacer.awaitWake(intervalMs(reply));
     }
 
-    /** An end frees room, so it leaves at once. Other news waits a moment: a short task then needs one heartbeat. */
+    /** An end frees room, so it is urgent unless more is about to follow: a burst of short tasks shares a heartbeat. */
     private void paceNews() {
-        if (containers.board().isNewsRipe()) {
-            pacer.wake();
-        } else if (containers.board().hasNews()) {
-            pacer.wakeWithin(GATHER_NEWS_MS);
+        switch (containers.board().news()) {
+            case NONE -> {}
+            case GROWING -> pacer.wakeWithin(AWAIT_STARTS_MS);
+            case WITH_STARTS -> pacer.wakeWithin(AWAIT_ENDS_MS);
+            case ONLY_ENDS -> pacer.wake();
         }
     }
 

@@ -5,6 +5,7 @@ import static dev.heddle.api.ContainerStatus.State.LOCALIZING;
 import static dev.heddle.api.ContainerStatus.State.RUNNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.agent.container.StatusBoard.News;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
@@ -17,20 +18,25 @@ class StatusBoardTest {
     private final StatusBoard board = new StatusBoard();
 
     @Test
-    void anEndIsRipeOnceNoStartIsUnderWayAndUntilItIsTaken() {
+    void theNewsTellsWhetherMoreIsAboutToFollow() {
         board.show(ContainerStatus.of(FIRST, LOCALIZING));
-        board.report(ContainerStatus.of(FIRST, RUNNING));
-        assertThat(board.hasNews()).isTrue();
-        assertThat(board.isNewsRipe()).isFalse();
+        assertThat(board.news()).isEqualTo(News.NONE);
 
         board.show(ContainerStatus.of(SECOND, LOCALIZING));
-        board.report(new ContainerStatus(FIRST, COMPLETED, 0, ExitReason.EXITED, "", null));
-        assertThat(board.isNewsRipe()).isFalse();
+        board.report(ended(FIRST));
+        assertThat(board.news()).isEqualTo(News.GROWING);
 
         board.report(ContainerStatus.of(SECOND, RUNNING));
-        assertThat(board.isNewsRipe()).isTrue();
+        assertThat(board.news()).isEqualTo(News.WITH_STARTS);
 
-        assertThat(board.takeNews(10)).extracting(ContainerStatus::state).containsExactly(COMPLETED, RUNNING);
-        assertThat(board.isNewsRipe()).isFalse();
+        board.report(ended(SECOND));
+        assertThat(board.news()).isEqualTo(News.ONLY_ENDS);
+
+        assertThat(board.takeNews(10)).containsExactly(ended(FIRST), ended(SECOND));
+        assertThat(board.news()).isEqualTo(News.NONE);
+    }
+
+    private static ContainerStatus ended(ContainerId id) {
+        return new ContainerStatus(id, COMPLETED, 0, ExitReason.EXITED, "", null);
     }
 }
