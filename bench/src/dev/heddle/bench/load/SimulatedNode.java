@@ -187,7 +187,11 @@ final class SimulatedNode {
     }
 
     private void stop(Map<String, String> command) {
-        end(command.get("containerId"), command.get("reason"));
+        String container = command.get("containerId");
+        String reason = command.get("reason");
+        if (running.contains(container) || !(reason.equals("RELEASED") || reason.equals("EXPIRED"))) {
+            end(container, reason);
+        }
     }
 
     private void forget(String container) {

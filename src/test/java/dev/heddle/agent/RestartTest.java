@@ -106,8 +106,8 @@ class RestartTest extends AgentScenario {
     @Test
     void forgottenAndBarredIdsNeverRunAgain() {
         run(FIRST, shell("echo ran"));
-        server.stop(SECOND, ExitReason.RELEASED);
-        assertThat(server.awaitEnd(SECOND).exitReason()).isEqualTo(ExitReason.RELEASED);
+        server.stop(SECOND, ExitReason.KILLED);
+        assertThat(server.awaitEnd(SECOND).exitReason()).isEqualTo(ExitReason.KILLED);
         server.settle();
 
         // The second restart reads the journal as the first one compacted it.
@@ -119,6 +119,20 @@ class RestartTest extends AgentScenario {
         run(THIRD, shell("true"));
 
         assertThat(server.stdout(FIRST) + server.stdout(SECOND)).isEqualTo("ran\n");
+    }
+
+    @Test
+    void aGrantThatWasReleasedUnstartedIsBarredWithoutAReport() {
+        server.forgets = false;
+        server.stop(FIRST, ExitReason.RELEASED);
+        ContainerStatus other = run(SECOND, shell("true"));
+
+        restartAgent();
+        assertThat(server.node().containers()).containsExactly(other);
+        server.launch(FIRST, shell("echo ran"));
+        run(THIRD, shell("true"));
+
+        assertThat(server.stdout(FIRST)).contains("has no logs of");
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.heddle.agent.journal.Recovered;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
@@ -84,6 +85,16 @@ final class ContainerManager {
         return true;
     }
 
+    /** The server waits to hear of no grant that was released or has expired, so one that never came is only barred. */
+    void stop(NodeReply.Stop command) {
+        ContainerId id = command.containerId();
+        if ((command.reason() == ExitReason.RELEASED || command.reason() == ExitReason.EXPIRED) && !isKnown(id)) {
+            keepOnlyTheId(id);
+        } else {
+            stop(id, new ContainerRecord.Stop(command.reason(), ""));
+        }
+    }
+
     /** An id that has not been seen is barred, and reported as completed. */
     void stop(ContainerId id, ContainerRecord.Stop why) {
         NodeContainer container = containers.get(id);
@@ -101,9 +112,13 @@ final class ContainerManager {
         if (container != null && container.state() == NodeContainer.State.COMPLETED) {
             containers.remove(id);
             bench.board().forget(id);
-            Optional.ofNullable(apps.get(id.app())).ifPresent(app -> app.remember(IdSet.Block.of(id)));
-            bench.journal().append(JournalEntry.of(IdSet.Block.of(id)));
+            keepOnlyTheId(id);
         }
+    }
+
+    private void keepOnlyTheId(ContainerId id) {
+        Optional.ofNullable(apps.get(id.app())).ifPresent(app -> app.remember(IdSet.Block.of(id)));
+        bench.journal().append(JournalEntry.of(IdSet.Block.of(id)));
     }
 
     void finish(AppId id) {

@@ -81,7 +81,7 @@ public final class Containers implements AutoCloseable {
             if (reply.resources() != null) {
                 manager.resize(reply.resources());
             }
-            reply.stop().forEach(stop -> manager.stop(stop.containerId(), new ContainerRecord.Stop(stop.reason(), "")));
+            reply.stop().forEach(manager::stop);
             for (NodeReply.Start start : reply.launch()) {
                 manager.reviveFor(start.containerId());
                 if (!manager.start(start, 0)) {

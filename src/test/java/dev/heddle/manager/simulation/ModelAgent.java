@@ -238,7 +238,9 @@ final class ModelAgent {
 
     private void stop(ContainerId container, ExitReason reason) {
         if (seen.add(container)) {
-            containers.put(container, completed(container, null, reason));
+            if (reason != ExitReason.RELEASED && reason != ExitReason.EXPIRED) {
+                containers.put(container, completed(container, null, reason));
+            }
         } else {
             world.after(world.between(0, 1500), () -> end(container, 143, reason));
         }
