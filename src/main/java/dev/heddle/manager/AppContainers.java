@@ -5,7 +5,6 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,22 +36,21 @@ final class AppContainers {
     }
 
     RMContainer create(ContainerId id, Allocation allocation, Work work, long askedAtMs) {
-        Instant now = machinery.now();
-        GrantRun run = work.launch() == null ? runFor(id, allocation, now) : null;
+        GrantRun run = work.launch() == null ? runFor(id, allocation) : null;
         RMContainer container =
-                new RMContainer(machinery, id, app, nodes.get(allocation.node()), allocation, work, now, run);
+                new RMContainer(machinery, id, app, nodes.get(allocation.node()), allocation, work, run);
         add(container);
         if (container.launchedByServer()) {
             container.node().mailbox().launch(container);
         }
         machinery.journal().changed(app);
-        machinery.listener().granted(now.toEpochMilli() - askedAtMs);
+        machinery.listener().granted(allocation.grantedAtMs() - askedAtMs);
         return container;
     }
 
-    private GrantRun runFor(ContainerId id, Allocation allocation, Instant now) {
-        if (newestRun == null || !newestRun.canTake(id, allocation, now)) {
-            newestRun = new GrantRun(machinery.journal(), id, allocation, now);
+    private GrantRun runFor(ContainerId id, Allocation allocation) {
+        if (newestRun == null || !newestRun.canTake(id, allocation)) {
+            newestRun = new GrantRun(machinery.journal(), id, allocation);
         }
         return newestRun;
     }

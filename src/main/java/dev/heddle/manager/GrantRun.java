@@ -28,19 +28,19 @@ final class GrantRun implements Durable {
     private final BitSet released = new BitSet();
     private boolean written;
 
-    private record Likeness(String askId, Resources resources, int priority, Locality locality, Instant grantedAt) {
-        static Likeness of(Allocation allocation, Instant grantedAt) {
+    private record Likeness(String askId, Resources resources, int priority, Locality locality, long grantedAtMs) {
+        static Likeness of(Allocation allocation) {
             return new Likeness(
                     allocation.request().askId(),
                     allocation.request().resources(),
                     allocation.request().priority(),
                     allocation.locality(),
-                    grantedAt);
+                    allocation.grantedAtMs());
         }
     }
 
-    GrantRun(Journal journal, ContainerId first, Allocation allocation, Instant grantedAt) {
-        this(journal, first, Likeness.of(allocation, grantedAt));
+    GrantRun(Journal journal, ContainerId first, Allocation allocation) {
+        this(journal, first, Likeness.of(allocation));
     }
 
     private GrantRun(Journal journal, ContainerId first, Likeness likeness) {
@@ -54,7 +54,11 @@ final class GrantRun implements Durable {
                 journal,
                 stored.first(),
                 new Likeness(
-                        stored.askId(), stored.resources(), stored.priority(), stored.locality(), stored.grantedAt()));
+                        stored.askId(),
+                        stored.resources(),
+                        stored.priority(),
+                        stored.locality(),
+                        stored.grantedAt().toEpochMilli()));
         run.nodes.addAll(stored.nodes());
         stored.released().forEach(run.released::set);
         run.written = true;
@@ -62,12 +66,12 @@ final class GrantRun implements Durable {
     }
 
     /** A run that has been written cannot grow, since its last id is its key. */
-    boolean canTake(ContainerId id, Allocation allocation, Instant grantedAt) {
+    boolean canTake(ContainerId id, Allocation allocation) {
         return !written
                 && nodes.size() < MAX_GRANTS
                 && id.number() == first.number() + nodes.size()
                 && id.attempt().equals(first.attempt())
-                && likeness.equals(Likeness.of(allocation, grantedAt));
+                && likeness.equals(Likeness.of(allocation));
     }
 
     void add(NodeId node) {
@@ -92,7 +96,7 @@ final class GrantRun implements Durable {
                     likeness.resources,
                     likeness.priority,
                     likeness.locality,
-                    likeness.grantedAt,
+                    Instant.ofEpochMilli(likeness.grantedAtMs),
                     new ArrayList<>(nodes),
                     released.stream().boxed().toList()));
             written = true;

@@ -85,7 +85,6 @@ final class RMContainer implements Durable {
     private final Allocation allocation;
     private final Work work;
     private final Locality locality;
-    private final Instant grantedAt;
     private final StateMachine.Instance<State, Trigger> life;
 
     /** The one deadline that the present state has: to be started, to finish, or to be stopped. */
@@ -110,9 +109,8 @@ final class RMContainer implements Durable {
             RMNode node,
             Allocation allocation,
             Work work,
-            Instant grantedAt,
             @Nullable GrantRun run) {
-        this(machinery, id, app, node, allocation, work, allocation.locality(), grantedAt, ALLOCATED);
+        this(machinery, id, app, node, allocation, work, allocation.locality(), ALLOCATED);
         this.run = run;
         if (run == null) {
             machinery.journal().changed(this);
@@ -129,7 +127,6 @@ final class RMContainer implements Durable {
             Allocation allocation,
             Work work,
             Locality locality,
-            Instant grantedAt,
             State state) {
         this.machinery = machinery;
         this.id = id;
@@ -138,7 +135,6 @@ final class RMContainer implements Durable {
         this.allocation = allocation;
         this.work = work;
         this.locality = locality;
-        this.grantedAt = grantedAt;
         this.life = LIFE_CYCLE.resume(this, state);
         this.deadline = new Alarm(machinery.dispatcher());
     }
@@ -153,8 +149,8 @@ final class RMContainer implements Durable {
             Work work,
             @Nullable GrantRun run) {
         State state = stored.state() == ALLOCATED ? ACQUIRED : stored.state();
-        RMContainer container = new RMContainer(
-                machinery, stored.id(), app, node, allocation, work, stored.locality(), stored.grantedAt(), state);
+        RMContainer container =
+                new RMContainer(machinery, stored.id(), app, node, allocation, work, stored.locality(), state);
         container.run = run;
         container.hasRow = run == null;
         container.seenByNode = state != ACQUIRED;
@@ -221,7 +217,7 @@ final class RMContainer implements Durable {
             exit = exit == null ? report : exit.confirmedBy(report);
             if (startedAt == null && report.code() != null) {
                 // It came and went between two heartbeats.
-                startedAt = grantedAt;
+                startedAt = grantedAt();
             }
         }
         life.fire(FINISH);
@@ -299,6 +295,10 @@ final class RMContainer implements Durable {
             run = null;
         }
         machinery.journal().changed(this);
+    }
+
+    private Instant grantedAt() {
+        return Instant.ofEpochMilli(allocation.grantedAtMs());
     }
 
     private boolean mayHaveRun() {
@@ -391,7 +391,7 @@ final class RMContainer implements Durable {
                 exit == null ? null : exit.reason(),
                 exit == null ? "" : exit.diagnostics(),
                 usage,
-                grantedAt,
+                grantedAt(),
                 startedAt,
                 finishedAt);
     }

@@ -13,6 +13,8 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** A large job is placed in slices of this many, with other requests served in between. */
     static final int GRANTS_A_SLICE = 1000;
 
+    private static final long NO_PASS = Long.MIN_VALUE;
+
     private final Dispatcher dispatcher;
     private final Nodes nodes;
     private final Apps apps;
@@ -24,12 +26,15 @@ final class SchedulingLoop implements Scheduler.Listener {
 
     private boolean mayHaveFreedRoom;
 
+    /** The scheduler's clock stands still during a pass, so that its grants have one time and can share a row. */
+    private long passAtMs = NO_PASS;
+
     SchedulingLoop(Dispatcher dispatcher, Nodes nodes, Apps apps, ManagerListener listener) {
         this.dispatcher = dispatcher;
         this.nodes = nodes;
         this.apps = apps;
         this.listener = listener;
-        this.scheduler = new Scheduler(dispatcher::nowMs, this);
+        this.scheduler = new Scheduler(() -> passAtMs == NO_PASS ? dispatcher.nowMs() : passAtMs, this);
         this.wakeUp = new Alarm(dispatcher);
     }
 
@@ -41,7 +46,9 @@ final class SchedulingLoop implements Scheduler.Listener {
     void run() {
         dispatcher.drain();
         mayHaveFreedRoom = false;
+        passAtMs = dispatcher.nowMs();
         boolean more = scheduler.schedule(GRANTS_A_SLICE);
+        passAtMs = NO_PASS;
         decisions.forEach(Runnable::run);
         decisions.clear();
         dispatcher.drain();

@@ -56,6 +56,10 @@ public final class Allocation {
         return locality;
     }
 
+    public long grantedAtMs() {
+        return grantedAtMs;
+    }
+
     boolean isReleased() {
         return !onHost.isLinked();
     }

@@ -94,7 +94,10 @@ public final class JpaStateStore implements RMStateStore {
         });
     }
 
-    private static void checkEpoch(StatelessSession session, int epoch) {
+    private void checkEpoch(StatelessSession session, int epoch) {
+        if (database.embedded() && session.doReturningWork(connection -> holdEpoch(connection, epoch))) {
+            return;
+        }
         int stored = session.doReturningWork(JpaStateStore::lockEpoch);
         if (stored != epoch) {
             throw new StoreException(
@@ -152,6 +155,15 @@ public final class JpaStateStore implements RMStateStore {
         for (int from = 0; from < records.size(); from += BATCH_ROWS) {
             List<R> batch = records.subList(from, Math.min(from + BATCH_ROWS, records.size()));
             write.accept(batch.stream().map(toRow).toList());
+        }
+    }
+
+    /** Locks the row if it has this epoch. H2 keeps this statement parsed, which it does for no {@code for update}. */
+    private static boolean holdEpoch(Connection connection, int epoch) throws SQLException {
+        try (PreparedStatement update =
+                connection.prepareStatement("update store set epoch = epoch where id = 1 and epoch = ?")) {
+            update.setInt(1, epoch);
+            return update.executeUpdate() == 1;
         }
     }
 

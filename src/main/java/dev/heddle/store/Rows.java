@@ -29,8 +29,6 @@ import java.util.regex.Pattern;
 import org.hibernate.SessionFactory;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategySnakeCaseImpl;
 import org.hibernate.cfg.AvailableSettings;
-import org.hibernate.dialect.DatabaseVersion;
-import org.hibernate.dialect.H2Dialect;
 import org.hibernate.jpa.HibernatePersistenceConfiguration;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // JPA demands constructors without arguments, which leave the fields unset.
 final class Rows {
     /** Every string must say so: an upsert casts to the declared length, and so by default cuts at 255 in silence. */
-    private static final int MAX_CHARS = 1_000_000_000;
+    static final int MAX_CHARS = 1_000_000_000;
 
     private static final Pattern HALF_PAIR = Pattern.compile("\\p{Cs}");
 
@@ -47,7 +45,7 @@ final class Rows {
     static SessionFactory sessionFactory(Database database) {
         HibernatePersistenceConfiguration unit = new HibernatePersistenceConfiguration("heddle");
         if (database.embedded()) {
-            unit.property(AvailableSettings.DIALECT, new LongVarcharH2Dialect());
+            unit.property(AvailableSettings.DIALECT, new EmbeddedDialect());
         }
         return unit.managedClasses(
                         ClusterRow.class,
@@ -90,18 +88,6 @@ final class Rows {
         return HALF_PAIR
                 .matcher(json)
                 .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
-    }
-
-    /** Hibernate underrates H2's varchar, and would pass every string through H2's slow storage for large objects. */
-    private static final class LongVarcharH2Dialect extends H2Dialect {
-        LongVarcharH2Dialect() {
-            super(DatabaseVersion.make(2, 3, 232));
-        }
-
-        @Override
-        public int getMaxVarcharLength() {
-            return MAX_CHARS;
-        }
     }
 
     @Entity
