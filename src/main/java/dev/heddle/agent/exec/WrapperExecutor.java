@@ -54,7 +54,7 @@ final class WrapperExecutor implements ContainerExecutor {
             byte[] script = wrapper.compose(spec, files, account, cgroup == null ? List.of() : cgroup.entrances());
             handOver(spec.dirs(), files, account);
             row = table.find(child.pid()).orElse(null);
-            input.write(script);
+            send(script, input);
         } catch (IOException | RuntimeException e) {
             if (cgroup != null) {
                 cgroup.remove();
@@ -120,6 +120,15 @@ final class WrapperExecutor implements ContainerExecutor {
             }
         }
         account.own(dirs);
+    }
+
+    private static void send(byte[] script, OutputStream shell) throws IOException {
+        try {
+            shell.write(script);
+            shell.flush();
+        } catch (IOException e) {
+            throw new IOException(Shells.SH + " ended before it was given the command: " + SafeFiles.describe(e), e);
+        }
     }
 
     private Optional<Row> findWrapper(ControlFiles files) {
