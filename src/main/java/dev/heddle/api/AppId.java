@@ -2,18 +2,16 @@ package dev.heddle.api;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** An application's id, as YARN spells it: {@code application_<cluster>_0001}. Ids sort in the order of issue. */
 public record AppId(long cluster, int number) implements Comparable<AppId> {
     private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
-    private static final Pattern TEXT = Pattern.compile("application_(\\d{1,18})_(\\d{1,9})");
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static AppId parse(String text) {
-        Matcher parts = IdText.match(TEXT, text, "application_1700000000000_0001");
-        return new AppId(Long.parseLong(parts.group(1)), Integer.parseInt(parts.group(2)));
+        IdText parts = new IdText(text, "application_1700000000000_0001");
+        return parts.end(read(parts.skip("application")));
     }
 
     /** Also takes a number alone, such as {@code 17}, for an application of this cluster. */
@@ -23,6 +21,10 @@ public record AppId(long cluster, int number) implements Comparable<AppId> {
 
     public AttemptId attempt(int attempt) {
         return new AttemptId(this, attempt);
+    }
+
+    static AppId read(IdText parts) {
+        return new AppId(parts.skip("_").nextLong(), parts.skip("_").nextInt());
     }
 
     StringBuilder appendParts(StringBuilder text) {

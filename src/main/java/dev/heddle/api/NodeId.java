@@ -19,7 +19,10 @@ public record NodeId(String host, int port) implements Comparable<NodeId> {
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static NodeId parse(String text) {
-        Matcher parts = IdText.match(TEXT, text, "host:8042");
+        Matcher parts = TEXT.matcher(text);
+        if (!parts.matches()) {
+            throw IdText.unlike(text, "host:8042");
+        }
         return new NodeId(parts.group(1), Integer.parseInt(parts.group(2)));
     }
 

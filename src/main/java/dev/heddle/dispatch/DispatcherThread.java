@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that drives a {@link Dispatcher}, and the bounded queue through which other threads reach it. It
- * alternates between the due timers and one item of work, so neither can starve the other.
+ * alternates between the due timers and one item of work, so neither can starve the other. While it sleeps, a caller
+ * may {@linkplain #tryRun take one turn} in its place, so the dispatcher has one driver at a time and needs no lock.
  */
 public final class DispatcherThread implements AutoCloseable {
     /** Decides who is refused first under load. Accepted work runs in one order, whatever its lane. */
@@ -39,6 +40,12 @@ public final class DispatcherThread implements AutoCloseable {
     private final Queue<Runnable> queue = new ArrayDeque<>();
     private boolean started;
     private boolean closed;
+    /** True while the thread sleeps and nothing has called for it. */
+    private boolean atRest;
+    /** When the sleeping thread wakes by itself. */
+    private long alarmMs;
+    /** The caller that is taking a turn in the thread's place. */
+    private @Nullable Thread standIn;
 
     /**
      * Creates the thread without starting it.
@@ -59,7 +66,7 @@ public final class DispatcherThread implements AutoCloseable {
         this.thread = new Thread(this::run, name);
     }
 
-    /** From here on, only this thread may touch the dispatcher. */
+    /** From here on, only work and timers may touch the dispatcher. */
     public void start() {
         lock.lock();
         try {
@@ -80,10 +87,26 @@ public final class DispatcherThread implements AutoCloseable {
                 return false;
             }
             queue.add(work);
-            changed.signal();
+            wake();
             return true;
         } finally {
             lock.unlock();
+        }
+    }
+
+    /**
+     * Runs the work on the calling thread if the dispatcher is idle, and else returns false. Waking a thread, and being
+     * woken by it, costs more than a small item of work.
+     */
+    public boolean tryRun(Runnable work) {
+        if (!beginStandingIn()) {
+            return false;
+        }
+        try {
+            turn(work);
+            return true;
+        } finally {
+            endStandingIn();
         }
     }
 
@@ -97,20 +120,23 @@ public final class DispatcherThread implements AutoCloseable {
         }
     }
 
-    /** Refuses new work, and returns when all accepted work has run. Called on the thread itself, it does not wait. */
+    /** Refuses new work, and returns when all accepted work has run. Called within a turn, it does not wait. */
     @Override
     public void close() {
+        boolean withinTurn;
         lock.lock();
         try {
             closed = true;
-            changed.signal();
+            withinTurn = Thread.currentThread().equals(thread)
+                    || Thread.currentThread().equals(standIn);
+            wake();
             if (!queue.isEmpty()) {
                 start();
             }
         } finally {
             lock.unlock();
         }
-        if (!thread.equals(Thread.currentThread())) {
+        if (!withinTurn) {
             try {
                 thread.join();
             } catch (InterruptedException e) {
@@ -129,11 +155,11 @@ public final class DispatcherThread implements AutoCloseable {
     }
 
     private void run() {
-        while (!finished()) {
+        while (awaitWork()) {
             if (idleMs() == 0) {
                 turn(dispatcher::runDueTimers);
             }
-            Runnable work = poll(idleMs());
+            Runnable work = poll();
             if (work != null) {
                 turn(work);
             }
@@ -145,26 +171,73 @@ public final class DispatcherThread implements AutoCloseable {
         return dispatcher.hasPostedEvents() ? 0 : Math.max(0, dispatcher.nextDeadlineMs() - dispatcher.nowMs());
     }
 
-    private boolean finished() {
+    /** Returns when there is work or a timer to run and no stand-in; false if the thread is to end. */
+    private boolean awaitWork() {
         lock.lock();
         try {
-            return closed && queue.isEmpty();
+            while (standIn != null || (queue.isEmpty() && !closed && idleMs() > 0)) {
+                sleep();
+            }
+            return !closed || !queue.isEmpty();
         } finally {
             lock.unlock();
         }
     }
 
-    private @Nullable Runnable poll(long timeoutMs) {
+    /** The timers are a stand-in's while its turn lasts, and it wakes the thread afterwards. */
+    @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
+    private void sleep() {
+        try {
+            if (standIn == null) {
+                atRest = true;
+                alarmMs = dispatcher.nextDeadlineMs();
+                var unused = changed.await(idleMs(), TimeUnit.MILLISECONDS);
+            } else {
+                changed.await();
+            }
+        } catch (InterruptedException ignored) {
+            // Only close() ends this thread: stopping here would strand work that was accepted.
+        } finally {
+            atRest = false;
+        }
+    }
+
+    private void wake() {
+        atRest = false;
+        if (standIn == null) {
+            changed.signal();
+        }
+    }
+
+    private boolean beginStandingIn() {
         lock.lock();
         try {
-            long remainingNanos = TimeUnit.MILLISECONDS.toNanos(timeoutMs);
-            while (queue.isEmpty() && !closed && remainingNanos > 0) {
-                remainingNanos = changed.awaitNanos(remainingNanos);
+            if (!atRest || standIn != null) {
+                return false;
             }
+            standIn = Thread.currentThread();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void endStandingIn() {
+        lock.lock();
+        try {
+            standIn = null;
+            if (!atRest || dispatcher.nextDeadlineMs() < alarmMs) {
+                wake();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private @Nullable Runnable poll() {
+        lock.lock();
+        try {
             return queue.poll();
-        } catch (InterruptedException e) {
-            // Only close() ends this thread: stopping here would strand work that was accepted.
-            return null;
         } finally {
             lock.unlock();
         }

@@ -6,6 +6,7 @@ import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Durations;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.Resources;
 import java.time.Duration;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
@@ -53,10 +54,17 @@ final class Mappers {
         readAsText(module, ContainerId.class, ContainerId::parse);
         readAsText(module, NodeId.class, NodeId::parse);
         readAsText(module, Duration.class, Durations::parse);
-        return module.addSerializer(Duration.class, new ValueSerializer<>() {
+        writeAsText(module, ContainerId.class, ContainerId::toString);
+        writeAsText(module, NodeId.class, NodeId::toString);
+        writeAsText(module, Duration.class, Durations::format);
+        return module.addSerializer(Resources.class, new ResourcesWriter());
+    }
+
+    private static <T> void writeAsText(SimpleModule module, Class<T> type, Function<T, String> format) {
+        module.addSerializer(type, new ValueSerializer<>() {
             @Override
-            public void serialize(Duration value, JsonGenerator out, SerializationContext context) {
-                out.writeString(Durations.format(value));
+            public void serialize(T value, JsonGenerator out, SerializationContext context) {
+                out.writeString(format.apply(value));
             }
         });
     }

@@ -54,6 +54,22 @@ class IdsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "container_1_1_1_1",
+                "container_e1_1_1_1",
+                "container_e1_1_1_1_",
+                "container_e1_1_1_1_1_1",
+                "container_e1_1_1_1_+1",
+                "container_e1_1_1_1_1234567890123456789"
+            })
+    void aContainerIdHasFiveNumbersThatFit(String text) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> ContainerId.parse(text))
+                .withMessageContaining("is not an id like container_e01_");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"n1:8042", "a.b-c.example:0", "10.0.0.1:65535", "[::1]:8042"})
     void nodeIdsReadBack(String text) {
         assertThat(NodeId.parse(text)).hasToString(text);

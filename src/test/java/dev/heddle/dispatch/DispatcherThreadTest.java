@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -103,6 +105,81 @@ class DispatcherThreadTest {
         });
 
         await().until(() -> seen.contains("closed"));
+    }
+
+    @Test
+    void aCallerStandsInForAnIdleThreadAndLeavesItTheTimers() {
+        thread.start();
+        Thread caller = Thread.currentThread();
+
+        standIn(() -> {
+            seen.add("by the caller: " + caller.equals(Thread.currentThread()));
+            dispatcher.schedule(
+                    20, () -> seen.add("timer on " + Thread.currentThread().getName()));
+        });
+
+        await().until(() -> seen.size() == 2);
+        assertThat(seen).containsExactly("by the caller: true", "timer on test");
+    }
+
+    @Test
+    void workThatComesDuringAStandInsTurnRunsAfterIt() {
+        thread.start();
+
+        standIn(() -> {
+            thread.offer(USER, note("queued"));
+            seen.add("second stand-in: " + thread.tryRun(note("out of turn")));
+            thread.close();
+            seen.add("turn over");
+        });
+        thread.close();
+
+        assertThat(seen).containsExactly("second stand-in: false", "turn over", "queued");
+        assertThat(thread.tryRun(note("too late"))).isFalse();
+    }
+
+    @Test
+    void standInsAndTheThreadNeverOverlapNorOvertakeQueuedWork() {
+        int callers = 4;
+        int each = 20_000;
+        int[] done = new int[callers];
+        int[] total = {0};
+        rearmEveryMillisecond();
+        thread.start();
+
+        List<CompletableFuture<Void>> running = IntStream.range(0, callers)
+                .mapToObj(caller -> CompletableFuture.runAsync(
+                        () -> {
+                            for (int i = 0; i < each; i++) {
+                                int expected = i;
+                                Runnable work = () -> {
+                                    total[0]++;
+                                    if (done[caller]++ != expected) {
+                                        fail("order");
+                                    }
+                                };
+                                if (!thread.tryRun(work)) {
+                                    thread.offer(INTERNAL, work);
+                                }
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList();
+        running.forEach(CompletableFuture::join);
+        thread.close();
+
+        assertThat(seen).isEmpty();
+        assertThat(total[0]).isEqualTo(callers * each);
+    }
+
+    private void standIn(Runnable work) {
+        while (!thread.tryRun(work)) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private void rearmEveryMillisecond() {
+        dispatcher.schedule(1, this::rearmEveryMillisecond);
     }
 
     private Runnable note(String what) {

@@ -18,6 +18,7 @@ import static dev.heddle.server.auth.Access.USERS;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.pattern.PathPattern;
@@ -25,10 +26,13 @@ import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Who may call what, with authentication on. The first rule that fits counts; what none fits is refused. */
 public final class RouteRules {
+    public static final String HEARTBEAT = "POST /api/v1/nodes/{nodeId}/heartbeat";
+    public static final String ALLOCATE = "POST /api/v1/attempts/{attemptId}/allocate";
+
     private static final List<Rule> RULES = List.of(
             // The most frequent calls come first.
-            rule("POST /api/v1/nodes/{nodeId}/heartbeat", THE_NODE),
-            rule("POST /api/v1/attempts/{attemptId}/allocate", THE_ATTEMPT),
+            rule(HEARTBEAT, THE_NODE),
+            rule(ALLOCATE, THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/register", THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/finish", THE_ATTEMPT),
             rule("POST /api/v1/nodes/register", THE_NODE),
@@ -127,10 +131,17 @@ public final class RouteRules {
 
     private static final String ATTRIBUTE = Match.class.getName();
 
-    private record Rule(String method, PathPattern path, Access access) {}
+    private record Rule(String route, String method, PathPattern path, Access access) {}
 
-    /** @param variables the parts of the path that the rule's pattern names */
-    public record Match(Access access, Map<String, String> variables) {}
+    /**
+     * @param route the rule's method and pattern; empty if no rule fits
+     * @param variables the parts of the path that the pattern names
+     */
+    public record Match(String route, Access access, Map<String, String> variables) {
+        public String variable(String name) {
+            return Objects.requireNonNull(variables.get(name), name);
+        }
+    }
 
     private RouteRules() {}
 
@@ -157,14 +168,14 @@ public final class RouteRules {
             PathPattern.PathMatchInfo fit =
                     rule.method().equals(ruled) ? rule.path().matchAndExtract(path) : null;
             if (fit != null) {
-                return new Match(rule.access(), fit.getUriVariables());
+                return new Match(rule.route(), rule.access(), fit.getUriVariables());
             }
         }
-        return new Match(NOBODY, Map.of());
+        return new Match("", NOBODY, Map.of());
     }
 
     private static Rule rule(String route, Access access) {
         String[] words = route.split(" ");
-        return new Rule(words[0], PathPatternParser.defaultInstance.parse(words[1]), access);
+        return new Rule(route, words[0], PathPatternParser.defaultInstance.parse(words[1]), access);
     }
 }

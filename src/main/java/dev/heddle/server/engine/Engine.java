@@ -109,15 +109,21 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * Runs the operation on the dispatcher thread. The future completes on that thread or the store's, so whatever is
+     * Queues the operation for the dispatcher. The future completes there or on the store's thread, so whatever is
      * chained to it must be quick or move to another.
      */
     public <T> CompletableFuture<T> call(Lane lane, Function<ResourceManager, CompletableFuture<T>> operation) {
         Term current = term;
-        if (current == null) {
-            return CompletableFuture.failedFuture(closed ? stopping() : recovering());
-        }
-        return current.call(lane, operation);
+        return current == null ? unavailable() : current.call(lane, operation);
+    }
+
+    /**
+     * As {@link #call}, but an idle dispatcher is driven by the calling thread, so a reply that waits for nothing is
+     * there on return. The caller must hold no lock.
+     */
+    public <T> CompletableFuture<T> callHere(Lane lane, Function<ResourceManager, CompletableFuture<T>> operation) {
+        Term current = term;
+        return current == null ? unavailable() : current.callHere(lane, operation);
     }
 
     /** False on a standby, so it also tells whether work that only one server may do is this one's. */
@@ -171,6 +177,10 @@ public final class Engine implements AutoCloseable {
 
     static ProblemException deposed() {
         return new ProblemException(503, Problem.STANDBY, "this server is no longer the leader; try again");
+    }
+
+    private <T> CompletableFuture<T> unavailable() {
+        return CompletableFuture.failedFuture(closed ? stopping() : recovering());
     }
 
     private synchronized CompletableFuture<?> stopTerm() {

@@ -22,6 +22,7 @@ final class Publisher {
     private final EngineListener listener;
     private final BooleanSupplier serving;
     private long workedNanos;
+    private long standInNanos;
     private volatile long lastPulseMs;
 
     Publisher(Dispatcher dispatcher, ClusterViews views, EngineListener listener, BooleanSupplier serving) {
@@ -43,6 +44,13 @@ final class Publisher {
         return Math.max(0, nowMs - lastPulseMs - INTERVAL_MS);
     }
 
+    /** Runs the dispatcher's work on another thread than its own, whose time the pulse would miss. */
+    void counting(Runnable work) {
+        long start = ThreadTime.nanos();
+        work.run();
+        standInNanos += ThreadTime.nanos() - start;
+    }
+
     private void repeat(LongSupplier workThenRestMs) {
         if (serving.getAsBoolean()) {
             dispatcher.schedule(workThenRestMs.getAsLong(), () -> repeat(workThenRestMs));
@@ -51,7 +59,7 @@ final class Publisher {
 
     private long pulse() {
         lastPulseMs = dispatcher.nowMs();
-        long total = ThreadTime.nanos();
+        long total = ThreadTime.nanos() + standInNanos;
         listener.worked(total - workedNanos);
         workedNanos = total;
         return INTERVAL_MS;

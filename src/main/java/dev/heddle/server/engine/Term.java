@@ -48,7 +48,7 @@ final class Term {
     /** Set once no more calls are taken. */
     private volatile @Nullable ProblemException refusal;
 
-    /** Set while a commit is in flight. Only the dispatcher thread touches it. */
+    /** Set while a commit is in flight. Only the dispatcher touches it. */
     private @Nullable Timer commitDeadline;
 
     /** Recovers the state, so it blocks. */
@@ -102,6 +102,11 @@ final class Term {
         return clusterId;
     }
 
+    <T> CompletableFuture<T> callHere(Lane lane, Function<ResourceManager, CompletableFuture<T>> operation) {
+        CompletableFuture<T> reply = new CompletableFuture<>();
+        return tryHere(() -> run(operation, reply)) ? reply : call(lane, operation);
+    }
+
     <T> CompletableFuture<T> call(Lane lane, Function<ResourceManager, CompletableFuture<T>> operation) {
         CompletableFuture<T> reply = new CompletableFuture<>();
         if (!thread.offer(lane, () -> run(operation, reply))) {
@@ -126,6 +131,10 @@ final class Term {
     /** Ends the term without waiting for a commit in flight, which the epoch keeps from harming a successor. */
     void depose() {
         thread.offer(Lane.INTERNAL, this::endDeposed);
+    }
+
+    private boolean tryHere(Runnable work) {
+        return thread.tryRun(() -> publisher.counting(work));
     }
 
     private <T> void run(Function<ResourceManager, CompletableFuture<T>> operation, CompletableFuture<T> reply) {

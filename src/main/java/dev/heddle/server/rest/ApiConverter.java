@@ -11,6 +11,7 @@ import dev.heddle.api.RerunRequest;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
+import dev.heddle.manager.UnsignedReply;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
@@ -43,7 +44,7 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
 
     @Override
     protected boolean supports(Class<?> type) {
-        return type.getPackageName().equals(AppSpec.class.getPackageName());
+        return type.getPackageName().equals(AppSpec.class.getPackageName()) || type == UnsignedReply.class;
     }
 
     /** The content type matters only if there is a body: many clients label an empty one as a form. */
@@ -70,9 +71,14 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
 
     @Override
     protected void writeInternal(Object value, HttpOutputMessage message) throws IOException {
-        byte[] body = Json.write(value);
+        byte[] body = bytes(value);
         message.getHeaders().setContentLength(body.length);
         message.getBody().write(body);
+    }
+
+    /** Grants are signed only now, on an HTTP thread, since all callers wait for the dispatcher's and the store's. */
+    static byte[] bytes(Object reply) {
+        return Json.write(reply instanceof UnsignedReply unsigned ? unsigned.sign() : reply);
     }
 
     /** A web page can send a form or plain text to any site without asking, but neither of these. */

@@ -7,11 +7,13 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Puts every request, whatever its route, before the {@link BrowserGuard}. */
 @Component
+@Order(Shortcut.ORDER - 1)
 final class GuardFilter extends OncePerRequestFilter {
     private final BrowserGuard guard;
 

@@ -13,6 +13,9 @@ import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.UnsignedReply;
 import dev.heddle.server.engine.Engine;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
@@ -51,13 +54,17 @@ final class MasterRoutes {
         return engine.call(Lane.MASTER, manager -> manager.masters().register(attemptId, token, given));
     }
 
+    /** Usually called by the {@link Shortcut}. */
     @Operation(summary = "Ask for and release containers, and collect grants and completions")
     @PostMapping("/allocate")
-    CompletableFuture<AllocateReply> allocate(
+    @ApiResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = AllocateReply.class)))
+    CompletableFuture<UnsignedReply> allocate(
             @PathVariable AttemptId attemptId, @RequestBody AllocateRequest request, HttpServletRequest http) {
         String token = token(http);
-        return engine.call(Lane.MASTER, manager -> manager.masters().allocate(attemptId, token, request))
-                .thenApply(UnsignedReply::sign);
+        return engine.callHere(Lane.MASTER, manager -> manager.masters().allocate(attemptId, token, request));
     }
 
     @Operation(summary = "End the application with its final status")

@@ -39,11 +39,12 @@ final class NodeRoutes {
         return engine.call(Lane.CLUSTER, manager -> manager.nodes().register(registration));
     }
 
+    /** Usually called by the {@link Shortcut}. */
     @Operation(summary = "Report what changed, and collect commands")
     @PostMapping("/{nodeId}/heartbeat")
     CompletableFuture<NodeReply> heartbeat(@PathVariable NodeId nodeId, @RequestBody Heartbeat heartbeat) {
         return heartbeats.time(
-                () -> engine.call(Lane.CLUSTER, manager -> manager.nodes().heartbeat(nodeId, heartbeat)));
+                () -> engine.callHere(Lane.CLUSTER, manager -> manager.nodes().heartbeat(nodeId, heartbeat)));
     }
 
     @Operation(summary = "Leave the cluster")

@@ -81,6 +81,10 @@ final class Problems {
         return new ProblemException(status, of(status, detail).code(), detail);
     }
 
+    static ProblemException missingBody() {
+        return refusal(400, "the body is missing or was cut short; send a JSON document");
+    }
+
     static Problem unexpected(Throwable failure, HttpServletRequest request) {
         if (!DisconnectedClientHelper.isClientDisconnectedException(failure)) {
             LOG.error("{} {} failed", request.getMethod(), request.getRequestURI(), failure);
@@ -88,7 +92,7 @@ final class Problems {
         return of(500, "the server failed; its log says why");
     }
 
-    private static Problem problem(Exception failure, HttpServletRequest request) {
+    static Problem problem(Throwable failure, HttpServletRequest request) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof ProblemException refused) {
                 return refused.problem();
@@ -107,7 +111,7 @@ final class Problems {
             return of(400, missing.getVariableName() + " is empty");
         }
         if (failure instanceof HttpMessageNotReadableException) {
-            return of(400, "the body is missing or was cut short; send a JSON document");
+            return missingBody().problem();
         }
         if (failure instanceof ErrorResponse known && known.getStatusCode().is4xxClientError()) {
             return of(known.getStatusCode().value(), detail(known, request));

@@ -3,9 +3,13 @@ package dev.heddle.server.rest;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.Refusals;
 import dev.heddle.server.engine.AppIds;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import java.util.List;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.format.FormatterRegistry;
@@ -27,6 +31,16 @@ class RestConfiguration implements WebMvcConfigurer {
     static WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemValve() {
         return factory -> factory.addContextCustomizers(
                 context -> context.getParent().getPipeline().addValve(new ProblemValve()));
+    }
+
+    @Bean
+    static FilterRegistrationBean<Filter> shortcut(
+            NodeRoutes nodes, MasterRoutes masters, @Value("${server.tomcat.threads.max}") int threads) {
+        FilterRegistrationBean<Filter> registration =
+                new FilterRegistrationBean<>(new Shortcut(nodes, masters, new Replies(threads)));
+        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+        registration.setOrder(Shortcut.ORDER);
+        return registration;
     }
 
     @Bean

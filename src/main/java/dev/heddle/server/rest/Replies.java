@@ -1,0 +1,97 @@
+package dev.heddle.server.rest;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.MediaType;
+
+/**
+ * Sends the {@link Shortcut}'s replies. Suspending a request and resuming it costs more than to hold its thread for a
+ * commit, so a few threads wait for a short time. Every other request gives its thread back, and so neither long polls
+ * nor a slow store can use the threads up.
+ */
+final class Replies {
+    private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+    private static final String SUSPENDED = Replies.class.getName();
+    private static final long MAX_WAIT_MS = 100;
+
+    /** Half of what the limits allow one token of nodes, and a third of what they allow all masters. */
+    private static final int ONE_THREAD_IN = 16;
+
+    private final Semaphore waiters;
+
+    Replies(int httpThreads) {
+        waiters = new Semaphore(httpThreads / ONE_THREAD_IN);
+    }
+
+    void send(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (reply.isDone() || arrivesSoon(reply)) {
+            write(reply, request, response);
+        } else {
+            suspend(reply, request);
+        }
+    }
+
+    /** Returns false if the request was not suspended here. */
+    boolean resume(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (request.getAttribute(SUSPENDED) instanceof CompletableFuture<?> reply) {
+            write(reply, request, response);
+            return true;
+        }
+        return false;
+    }
+
+    private boolean arrivesSoon(CompletableFuture<?> reply) {
+        if (!waiters.tryAcquire()) {
+            return false;
+        }
+        try {
+            // Not get(), which reports a timeout and a refusal by exceptions.
+            CountDownLatch done = new CountDownLatch(1);
+            var unused = reply.whenComplete((value, failure) -> done.countDown());
+            return done.await(MAX_WAIT_MS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        } finally {
+            waiters.release();
+        }
+    }
+
+    /** The reply is then written on one of Tomcat's threads, so a slow reader never holds up the dispatcher or the store. */
+    private static void suspend(CompletableFuture<?> reply, HttpServletRequest request) {
+        request.setAttribute(SUSPENDED, reply);
+        AsyncContext suspended = request.startAsync();
+        // Every call that parks has its own bound.
+        suspended.setTimeout(0);
+        var unused = reply.whenComplete((value, failure) -> {
+            try {
+                suspended.dispatch();
+            } catch (IllegalStateException e) {
+                LOG.debug("The client left before its reply", e);
+            }
+        });
+    }
+
+    private static void write(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        byte[] body;
+        try {
+            body = ApiConverter.bytes(reply.join());
+        } catch (CompletionException failure) {
+            Problems.write(response, Problems.problem(failure, request));
+            return;
+        }
+        response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+}
