@@ -12,26 +12,38 @@ spring:
   mvc.servlet.load-on-startup: 1
   mvc.formcontent.filter.enabled: false
   lifecycle.timeout-per-shutdown-phase: 3s
-  jpa.open-in-view: false
   autoconfigure.exclude:
     # Errors are answered by Problems alone.
     - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
     # Observing every request costs more than handling a heartbeat.
     - org.springframework.boot.webmvc.autoconfigure.WebMvcObservationAutoConfiguration
     # The rest is unused, and would only slow the start.
+    - org.springframework.boot.actuate.autoconfigure.endpoint.jackson.Jackson2EndpointAutoConfiguration
+    - org.springframework.boot.actuate.autoconfigure.info.InfoContributorAutoConfiguration
+    - org.springframework.boot.autoconfigure.context.MessageSourceAutoConfiguration
+    - org.springframework.boot.autoconfigure.info.ProjectInfoAutoConfiguration
     - org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration
     - org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration
+    - org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration
+    - org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration
+    - org.springframework.boot.micrometer.observation.autoconfigure.ScheduledTasksObservationAutoConfiguration
+    - org.springframework.boot.servlet.autoconfigure.MultipartAutoConfiguration
+    - org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
+    # The store opens its own pool and sessions, migrates its own schema and runs its own transactions.
     - org.springframework.boot.data.autoconfigure.metrics.DataRepositoryMetricsAutoConfiguration
     - org.springframework.boot.data.autoconfigure.web.DataWebAutoConfiguration
     - org.springframework.boot.data.jpa.autoconfigure.DataJpaRepositoriesAutoConfiguration
+    - org.springframework.boot.flyway.autoconfigure.FlywayAutoConfiguration
+    - org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration
+    - org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration
     - org.springframework.boot.jdbc.autoconfigure.DataSourceInitializationAutoConfiguration
+    - org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration
     - org.springframework.boot.jdbc.autoconfigure.JdbcClientAutoConfiguration
     - org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration
-    - org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration
-    - org.springframework.boot.micrometer.observation.autoconfigure.ScheduledTasksObservationAutoConfiguration
     - org.springframework.boot.persistence.autoconfigure.PersistenceExceptionTranslationAutoConfiguration
-    - org.springframework.boot.servlet.autoconfigure.MultipartAutoConfiguration
-    - org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
+    - org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration
+    - org.springframework.boot.transaction.autoconfigure.TransactionManagerCustomizationAutoConfiguration
+    - org.springframework.boot.transaction.jta.autoconfigure.JtaAutoConfiguration
 
 server:
   tomcat:
@@ -73,7 +85,6 @@ logging:
     org.springframework.boot.SpringApplication: "off"
     org.springframework.boot.diagnostics: "off"
     org.springframework.boot.web.server.servlet.context: error
-    org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean: "off"
     org.springframework.boot.tomcat.servlet.DeferredServletContainerInitializers: "off"
     # This repeats each failure of the store, which the engine logs.
     org.hibernate.orm.jdbc.error: error

@@ -9,13 +9,11 @@ import java.time.Clock;
 import javax.sql.DataSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.DependsOn;
 
 /** Where uploads, outputs and collected logs are kept: in the database if servers can share it, or else in files. */
 @Configuration(proxyBeanMethods = false)
 class BlobConfiguration {
     @Bean
-    @DependsOn("database")
     BlobStore blobStore(DataDir dataDir, DataSource store) {
         return PostgresBlobStore.beside(store, Clock.systemUTC())
                 .orElseGet(() -> new FolderBlobStore(dataDir.path().resolve("blobs"), Clock.systemUTC()));

@@ -4,6 +4,7 @@ import dev.heddle.json.LogFormat;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.ConfiguredTokens;
 import dev.heddle.server.failover.Leadership;
+import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
 import java.net.URI;
 import java.util.HashMap;
@@ -57,10 +58,12 @@ public final class HeddleServer implements AutoCloseable {
         Binding binding = Binding.check(options);
         StartupQueues queues = StartupQueues.read(options.queues());
         DataDir dataDir = DataDir.lock(options.dataDir());
+        OpeningStore store = new OpeningStore();
         try {
             String[] arguments = options.springArgs().toArray(String[]::new);
-            return new HeddleServer(application(binding, dataDir, queues).run(arguments), dataDir, binding);
+            return new HeddleServer(application(binding, dataDir, queues, store).run(arguments), dataDir, binding);
         } catch (RuntimeException e) {
+            store.abandon();
             dataDir.close();
             throw StartupException.explaining(e);
         }
@@ -115,7 +118,10 @@ public final class HeddleServer implements AutoCloseable {
         }
     }
 
-    private static SpringApplication application(Binding binding, DataDir dataDir, StartupQueues queues) {
+    private static SpringApplication application(
+            Binding binding, DataDir dataDir, StartupQueues queues, OpeningStore store) {
+        // It would spend a core on loading validators and converters that nothing here uses.
+        System.setProperty("spring.backgroundpreinitializer.ignore", "true");
         SpringApplication application = new SpringApplication(ServerConfiguration.class);
         application.setRegisterShutdownHook(false);
         Map<String, Object> defaults = new HashMap<>();
@@ -131,6 +137,8 @@ public final class HeddleServer implements AutoCloseable {
             if (StoreConfiguration.isNewH2(storeUrl, dataDir.path())) {
                 queues.requireUsable();
             }
+            store.begin(context.getEnvironment());
+            context.getBeanFactory().registerSingleton("openingStore", store);
             context.getBeanFactory().registerSingleton("startupQueues", queues);
             context.getBeanFactory().registerSingleton("dataDir", dataDir);
         });

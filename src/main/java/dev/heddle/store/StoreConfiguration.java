@@ -10,11 +10,9 @@ import org.hibernate.SessionFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.PropertySource;
 
-/** The store's beans, on the data source that {@code spring.datasource.*} describes. */
+/** The store's beans, on the {@link OpeningStore} that the context was given. */
 @Configuration(proxyBeanMethods = false)
-@PropertySource("classpath:dev/heddle/store/store.properties")
 public class StoreConfiguration {
     /** Whether this URL names an embedded database that has yet to be made. */
     public static boolean isNewH2(String url, Path dataDir) {
@@ -41,13 +39,18 @@ public class StoreConfiguration {
     }
 
     @Bean
-    Database database(DataSource dataSource) {
-        return Database.open(dataSource);
+    Database database(OpeningStore opening) {
+        return opening.database();
     }
 
     @Bean
-    SessionFactory entityManagerFactory(Database database) {
-        return Rows.sessionFactory(database);
+    DataSource dataSource(Database database) {
+        return database.dataSource();
+    }
+
+    @Bean
+    SessionFactory entityManagerFactory(OpeningStore opening, DataSource closedAfterIt) {
+        return opening.sessions();
     }
 
     @Bean

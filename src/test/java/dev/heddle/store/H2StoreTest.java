@@ -17,7 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
@@ -26,7 +25,6 @@ class H2StoreTest extends StoreContract {
     @TempDir
     static Path home;
 
-    @EnableAutoConfiguration
     @Import(StoreConfiguration.class)
     static class Server {}
 
@@ -52,6 +50,11 @@ class H2StoreTest extends StoreContract {
         try (ConfigurableApplicationContext context = new SpringApplicationBuilder(Server.class)
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
+                .initializers(starting -> {
+                    OpeningStore opening = new OpeningStore();
+                    opening.begin(starting.getEnvironment());
+                    starting.getBeanFactory().registerSingleton("openingStore", opening);
+                })
                 .run(
                         "--spring.config.name=none",
                         "--spring.datasource.url=" + StoreConfiguration.h2Url(home.resolve("spring")))) {

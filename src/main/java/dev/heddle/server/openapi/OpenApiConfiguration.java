@@ -16,7 +16,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.validation.Validator;
 import org.springframework.web.context.request.async.WebAsyncTask;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** The document, and the beans that make it, wait until it is first asked for. */
 @Lazy
@@ -28,6 +30,17 @@ class OpenApiConfiguration {
                 .map(beans::getBeanDefinition)
                 .filter(bean -> String.valueOf(bean.getFactoryBeanName()).startsWith("org.springdoc."))
                 .forEach(bean -> bean.setLazyInit(true));
+    }
+
+    /** Springdoc brings Hibernate Validator, which Spring MVC would start although records check themselves. */
+    @Bean
+    static WebMvcConfigurer noBeanValidation() {
+        return new WebMvcConfigurer() {
+            @Override
+            public Validator getValidator() {
+                return Validator.forType(Object.class, (target, errors) -> {});
+            }
+        };
     }
 
     /** The registrar does its work when it is made, and nothing else asks for it. */
