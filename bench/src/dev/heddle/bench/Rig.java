@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 public final class Rig {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final long POLL_MS = 20;
+    private static final int LOG_TAIL_CHARS = 10_000;
 
     private final Path folder;
     private final List<Process> started = new CopyOnWriteArrayList<>();
@@ -49,9 +50,31 @@ public final class Rig {
         return process;
     }
 
+    /** Runs a command to its end, and returns what it printed. Its errors go to the log. */
+    public String run(ProcessBuilder command) throws IOException, InterruptedException {
+        Process process = command.redirectError(
+                        ProcessBuilder.Redirect.appendTo(path("log").toFile()))
+                .start();
+        started.add(0, process);
+        String text = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        int exitCode = process.waitFor();
+        disown(process);
+        if (exitCode != 0) {
+            throw failure(command.command() + " exited with " + exitCode + "\n" + text);
+        }
+        return text;
+    }
+
     /** Its exit is no longer a failure, and its end is the caller's job. */
     public void disown(Process process) {
         started.remove(process);
+    }
+
+    /** {@code SIGTERM}, and waits for its end. */
+    public void stop(Process process) {
+        started.remove(process);
+        process.destroy();
+        process.onExit().join();
     }
 
     /** {@code kill -9}. */
@@ -76,7 +99,8 @@ public final class Rig {
     }
 
     public IllegalStateException failure(String what) throws IOException {
-        return new IllegalStateException(what + ":\n" + Files.readString(path("log")));
+        String log = new String(Files.readAllBytes(path("log")), StandardCharsets.UTF_8);
+        return new IllegalStateException(what + ":\n" + log.substring(Math.max(0, log.length() - LOG_TAIL_CHARS)));
     }
 
     /** Empty if nothing answers, or the answer is a refusal. */
@@ -88,7 +112,7 @@ public final class Rig {
         }
     }
 
-    /** Runs a command to its end, and returns what it printed. */
+    /** As {@link #run}, for a tool whose errors belong on the terminal. */
     public static String output(ProcessBuilder command) throws IOException, InterruptedException {
         Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String text = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
@@ -96,6 +120,11 @@ public final class Rig {
             throw new IllegalStateException(command.command() + " exited with " + process.exitValue() + ":\n" + text);
         }
         return text;
+    }
+
+    /** A program of the JDK that runs the benchmark, such as {@code javac}. */
+    public static String jdk(String program) {
+        return Path.of(System.getProperty("java.home"), "bin", program).toString();
     }
 
     public static int freePort() throws IOException {
@@ -108,8 +137,7 @@ public final class Rig {
         for (Process process : started) {
             // Containers outlive their agent.
             List<ProcessHandle> offspring = process.descendants().toList();
-            process.destroy();
-            process.onExit().join();
+            stop(process);
             offspring.forEach(ProcessHandle::destroyForcibly);
         }
         try (Stream<Path> files = Files.walk(folder)) {

@@ -49,6 +49,11 @@ public final class Server implements AutoCloseable {
         rig.kill(process);
     }
 
+    /** {@code SIGTERM}, and waits for its end. */
+    public void stop() {
+        rig.stop(process);
+    }
+
     public int port() {
         return port;
     }
@@ -77,8 +82,7 @@ public final class Server implements AutoCloseable {
 
     /** Runs a diagnostic command in its JVM, such as {@code JFR.start}, and returns the output. */
     public String jcmd(String... command) throws IOException, InterruptedException {
-        List<String> line = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), Long.toString(pid())));
+        List<String> line = new ArrayList<>(List.of(Rig.jdk("jcmd"), Long.toString(pid())));
         line.addAll(List.of(command));
         return Rig.output(new ProcessBuilder(line));
     }

@@ -6,16 +6,22 @@ package dev.heddle.bench.measure;
  */
 public final class Demand {
     private final int batch;
-    private final long askEveryNanos;
     private final Latencies grants;
+    private volatile Turns turns = new Turns(0, 0);
     private int missing;
     private long askedNanos;
 
-    /** @param askEveryMs the least time between two asks; zero saturates the server */
-    public Demand(int batch, int askEveryMs, Latencies grants) {
+    private record Turns(long everyNanos, long firstNanos) {}
+
+    /** It asks without a pause until it is paced. */
+    public Demand(int batch, Latencies grants) {
         this.batch = batch;
-        this.askEveryNanos = askEveryMs * 1_000_000L;
         this.grants = grants;
+    }
+
+    /** From any thread. A turn that is missed is not made up. */
+    public void pace(long everyNanos, long firstNanos) {
+        turns = new Turns(everyNanos, firstNanos);
     }
 
     /** How many more containers to ask for in a call that is about to be sent. */
@@ -38,6 +44,9 @@ public final class Demand {
     }
 
     public long nextAskNanos() {
-        return askedNanos + askEveryNanos;
+        Turns now = turns;
+        return now.everyNanos() == 0
+                ? askedNanos
+                : askedNanos + now.everyNanos() - Math.floorMod(askedNanos - now.firstNanos(), now.everyNanos());
     }
 }

@@ -2,6 +2,7 @@ package dev.heddle.bench.measure;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -14,7 +15,33 @@ public final class Proc {
 
     /** User and system time. */
     public static double cpuSeconds(long pid) {
-        String stat = read(pid + "/stat");
+        return cpuSeconds(read(pid + "/stat"));
+    }
+
+    /** That of a JVM's compiler threads. */
+    public static double compilerCpuSeconds(long pid) {
+        double seconds = 0;
+        try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc/" + pid, "task"))) {
+            for (Path thread : threads) {
+                String stat = statOfThread(thread);
+                seconds += stat.contains(" CompilerThre") ? cpuSeconds(stat) : 0;
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return seconds;
+    }
+
+    /** Empty if the thread has just ended. */
+    private static String statOfThread(Path thread) {
+        try {
+            return Files.readString(thread.resolve("stat"));
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    private static double cpuSeconds(String stat) {
         String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
         return (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) / TICKS_PER_SECOND;
     }

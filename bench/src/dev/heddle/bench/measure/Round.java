@@ -1,5 +1,6 @@
 package dev.heddle.bench.measure;
 
+import java.util.Arrays;
 import java.util.Locale;
 
 /**
@@ -7,6 +8,7 @@ import java.util.Locale;
  *
  * @param serverMicros all of the server's CPU time, divided by the containers or, if there were none, the heartbeats
  * @param p50Ms from sending an ask to reading its container
+ * @param compilerCores the part of the server's cores that its JIT took, which is near zero once it is warm
  */
 public record Round(
         double containersPerSecond,
@@ -17,12 +19,14 @@ public record Round(
         double heartbeatP99Ms,
         double serverCores,
         double driverCores,
-        double otherCores) {
+        double otherCores,
+        double compilerCores) {
     public static final String HEADER =
-            "containers/s  server-us    p50-ms    p99-ms  heartbeats/s  hb-p99-ms  server  driver  others";
+            "containers/s  server-us    p50-ms    p99-ms  heartbeats/s  hb-p99-ms  server  driver  others     jit";
 
     public static Round measure(long serverPid, int seconds, Latencies grants, Latencies heartbeats)
             throws InterruptedException {
+        double compiled = Proc.compilerCpuSeconds(serverPid);
         Cores.Mark start = Cores.mark(serverPid);
         grants.drain();
         heartbeats.drain();
@@ -39,14 +43,23 @@ public record Round(
                 beats.percentileMs(0.99),
                 cores.server(),
                 cores.driver(),
-                cores.others());
+                cores.others(),
+                (Proc.compilerCpuSeconds(serverPid) - compiled) / cores.seconds());
+    }
+
+    /** Reads what {@link #line} wrote. */
+    public static Round parse(String line) {
+        double[] at = Arrays.stream(line.strip().split(" +"))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+        return new Round(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8], at[9]);
     }
 
     /** A line under {@link #HEADER}. */
     public String line() {
         return String.format(
                 Locale.ROOT,
-                "%12.0f %10.1f %9.3f %9.3f %13.0f %10.3f %7.2f %7.2f %7.2f",
+                "%12.0f %10.1f %9.3f %9.3f %13.0f %10.3f %7.2f %7.2f %7.2f %7.2f",
                 containersPerSecond,
                 serverMicros,
                 p50Ms,
@@ -55,6 +68,7 @@ public record Round(
                 heartbeatP99Ms,
                 serverCores,
                 driverCores,
-                otherCores);
+                otherCores,
+                compilerCores);
     }
 }

@@ -1,0 +1,36 @@
+package dev.heddle.bench.versus;
+
+import java.util.List;
+
+/**
+ * A line of the table.
+ *
+ * @param tuning YARN's, as the name of a file in bench/yarn/tuning
+ * @param auth whether Heddle demands tokens
+ */
+record Row(Work work, String title, Figure figure, String tuning, boolean auth, Goal goal) {
+    static final List<Row> ALL = List.of(
+            of(Work.GRANTS, "containers granted", Figure.CONTAINERS, "grants", Goal.atLeast(2)),
+            of(Work.GRANTS, "server CPU a container", Figure.SERVER_CPU, "grants", Goal.atMost(0.5)),
+            of(Work.LATENCY, "ask to grant, p50", Figure.P50, "latency", Goal.atMost(0.25)),
+            of(Work.LATENCY, "ask to grant, p99", Figure.P99, "latency", Goal.atMost(0.25)),
+            of(Work.LAUNCH, "submit to first instruction", Figure.FIRST_INSTRUCTION, "launch", Goal.atMost(0.25)),
+            of(Work.JOB, "20 x true, submit to finish", Figure.JOB_TIME, "job", Goal.atMost(0.05)),
+            of(Work.HEARTBEAT, "server CPU an idle heartbeat", Figure.SERVER_CPU, "heartbeat", Goal.under(1)),
+            new Row(
+                    Work.HEARTBEAT,
+                    "the same, Heddle with --auth",
+                    Figure.SERVER_CPU,
+                    "heartbeat",
+                    true,
+                    Goal.under(1)),
+            of(Work.IDLE, "agent's idle memory", Figure.NODE_MEMORY, "defaults", Goal.under(0.5)),
+            of(Work.IDLE, "server's idle memory", Figure.SERVER_MEMORY, "defaults", Goal.atMost(1)),
+            of(Work.IDLE, "start to first answer", Figure.START_TIME, "defaults", Goal.atMost(1)),
+            of(Work.RESTART, "kill -9 to new work running", Figure.RECOVERY_TIME, "defaults", Goal.atMost(0.25)),
+            of(Work.RESTART, "the same, YARN without its waits", Figure.RECOVERY_TIME, "restart", Goal.atMost(1)));
+
+    private static Row of(Work work, String title, Figure figure, String tuning, Goal goal) {
+        return new Row(work, title, figure, tuning, false, goal);
+    }
+}

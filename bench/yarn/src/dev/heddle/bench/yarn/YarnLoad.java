@@ -1,0 +1,77 @@
+package dev.heddle.bench.yarn;
+
+import dev.heddle.bench.measure.Demand;
+import dev.heddle.bench.measure.Latencies;
+import dev.heddle.bench.measure.Loops;
+import dev.heddle.bench.measure.Options;
+import dev.heddle.bench.measure.Schedule;
+import java.security.PrivilegedExceptionAction;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.ResourceTracker;
+import org.apache.hadoop.yarn.server.api.ServerRMProxy;
+
+/**
+ * What {@code GrantsBenchmark} does to Heddle, done to the ResourceManager that the class path's configuration names.
+ * The arguments are those of {@link Schedule}, and {@code pid}, the ResourceManager's.
+ */
+public final class YarnLoad {
+    private final YarnConfiguration configuration = new YarnConfiguration();
+    private final Latencies heartbeats = new Latencies();
+    private final Loops loops = new Loops();
+    private final Options options;
+
+    private YarnLoad(Options options) {
+        this.options = options;
+    }
+
+    public static void main(String[] args) throws Exception {
+        new YarnLoad(new Options(Schedule.DEFAULTS + " pid=", args)).run();
+    }
+
+    private void run() throws Exception {
+        int connections = Math.min(options.number("connections"), options.number("nodes"));
+        for (int connection = 0; connection < connections; connection++) {
+            startNodes(connection, connections);
+        }
+        Schedule schedule = new Schedule(options);
+        try (YarnClient client = YarnClient.createYarnClient()) {
+            client.init(configuration);
+            client.start();
+            List<Loops.Step> masters = new ArrayList<>();
+            for (Demand demand : schedule.demands()) {
+                masters.add(new YarnMaster(client, demand, options.number("amMs"))::allocate);
+            }
+            schedule.warmUp(options.number("pid"), loops, masters);
+            schedule.printRounds(options.number("pid"), heartbeats);
+        } finally {
+            loops.close();
+        }
+    }
+
+    /** Hadoop keeps one connection for each user. */
+    private void startNodes(int connection, int connections) throws Exception {
+        ResourceTracker tracker = UserGroupInformation.createRemoteUser("nodes-" + connection)
+                .doAs((PrivilegedExceptionAction<ResourceTracker>)
+                        () -> ServerRMProxy.createRMProxy(configuration, ResourceTracker.class));
+        Queue<YarnNode> nodes = new ArrayDeque<>();
+        for (int n = connection; n < options.number("nodes"); n += connections) {
+            nodes.add(new YarnNode(tracker, n));
+        }
+        long stepNanos = options.number("nodeMs") * 1_000_000L / nodes.size();
+        long phaseNanos = stepNanos * connection / connections;
+        loops.start("nodes-" + connection, System.nanoTime(), () -> {
+            YarnNode node = nodes.remove();
+            long sent = System.nanoTime();
+            node.heartbeat();
+            heartbeats.record(System.nanoTime() - sent);
+            nodes.add(node);
+            return stepNanos == 0 ? sent : sent + stepNanos - Math.floorMod(sent - phaseNanos, stepNanos);
+        });
+    }
+}
