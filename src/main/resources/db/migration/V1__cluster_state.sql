@@ -39,6 +39,7 @@ create table if not exists app_listing (
     user_name       varchar not null,
     queue           varchar not null,
     lower_name      varchar not null,
+    lower_type      varchar not null,
     submitted_at_ms bigint  not null,
     finished_at_ms  bigint
 );

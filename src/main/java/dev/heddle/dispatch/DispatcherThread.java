@@ -1,8 +1,6 @@
 package dev.heddle.dispatch;
 
 import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -15,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * may {@linkplain #tryRun take one turn} in its place, so the dispatcher has one driver at a time and needs no lock.
  */
 public final class DispatcherThread implements AutoCloseable {
-    /** Decides who is refused first under load. Accepted work runs in one order, whatever its lane. */
+    /**
+     * Decides who is refused first under load. The last two lanes also overtake the first two, so that a heartbeat does
+     * not wait behind a hundred large calls.
+     */
     public enum Lane {
         /** Refused once the queue is half full, which leaves room for the cluster to stay alive. */
         USER,
@@ -37,7 +38,7 @@ public final class DispatcherThread implements AutoCloseable {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
-    private final Queue<Runnable> queue = new ArrayDeque<>();
+    private final WorkQueue queue = new WorkQueue();
     private boolean started;
     private boolean closed;
     /** True while the thread sleeps and nothing has called for it. */
@@ -86,7 +87,7 @@ public final class DispatcherThread implements AutoCloseable {
             if (closed || !hasRoom(lane)) {
                 return false;
             }
-            queue.add(work);
+            queue.add(work, lane == Lane.CLUSTER || lane == Lane.INTERNAL);
             wake();
             return true;
         } finally {

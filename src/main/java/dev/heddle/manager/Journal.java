@@ -18,6 +18,7 @@ final class Journal {
     private Set<Durable> changed = new LinkedHashSet<>();
     private List<HeldReply> held = new ArrayList<>();
     private @Nullable List<HeldReply> inFlight;
+    private long commitsDone;
 
     private record HeldReply(CompletableFuture<?> call, Runnable release) {}
 
@@ -69,6 +70,16 @@ final class Journal {
 
     void committed() {
         inFlight = null;
+        commitsDone++;
+    }
+
+    /** Names the commit that will cover what has changed so far, for {@link #isDurable}. */
+    long mark() {
+        return commitsDone + (inFlight == null ? 1 : 2);
+    }
+
+    boolean isDurable(long mark) {
+        return mark <= commitsDone;
     }
 
     void abandon(ProblemException why) {

@@ -6,12 +6,14 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,29 +22,32 @@ final class NodeMailbox {
     /** Launches can be large, so a reply takes only so many and asks for the next heartbeat at once. */
     private static final int MAX_LAUNCHES_A_REPLY = 256;
 
+    private final Journal journal;
     private final Runnable nudge;
     private final Set<RMContainer> launches = new LinkedHashSet<>();
     private final Map<ContainerId, ExitReason> stops = new LinkedHashMap<>();
+    private final Queue<Bar> bars = new ArrayDeque<>();
     private final Set<ContainerId> forget = new LinkedHashSet<>();
     private final Set<AppId> finishedApps = new LinkedHashSet<>();
     private Commands unacknowledged = Commands.NONE;
     private @Nullable Resources size;
     private boolean heartbeatDue;
 
+    private record Bar(NodeReply.Stop stop, long mark) {}
+
+    /** @param durable whether all that they reveal is stored already */
     record Commands(
             List<NodeReply.Start> launch,
             List<NodeReply.Stop> stop,
             List<ContainerId> forget,
             List<AppId> finishedApps,
-            @Nullable Resources size) {
-        static final Commands NONE = new Commands(List.of(), List.of(), List.of(), List.of(), null);
-
-        boolean isEmpty() {
-            return launch.isEmpty() && stop.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null;
-        }
+            @Nullable Resources size,
+            boolean durable) {
+        static final Commands NONE = new Commands(List.of(), List.of(), List.of(), List.of(), null, true);
     }
 
-    NodeMailbox(Runnable nudge) {
+    NodeMailbox(Journal journal, Runnable nudge) {
+        this.journal = journal;
         this.nudge = nudge;
     }
 
@@ -55,12 +60,17 @@ final class NodeMailbox {
         launches.remove(container);
     }
 
-    /** A stop that only bars an id can wait for the node's own heartbeat. */
+    /** The stop of a container that has not been seen to start can wait for the node's own heartbeat. */
     void stop(ContainerId id, ExitReason reason, boolean urgent) {
         stops.putIfAbsent(id, reason);
         if (urgent) {
             nudgeOnce();
         }
+    }
+
+    /** For a grant that has ended unstarted. The node hears of it once that is stored, so no heartbeat waits for it. */
+    void bar(ContainerId id, ExitReason reason) {
+        bars.add(new Bar(new NodeReply.Stop(id, reason), journal.mark()));
     }
 
     void forget(ContainerId id) {
@@ -97,18 +107,25 @@ final class NodeMailbox {
     void clear() {
         unacknowledged = Commands.NONE;
         stops.clear();
+        bars.clear();
         forget.clear();
         finishedApps.clear();
     }
 
     Commands take() {
         heartbeatDue = false;
-        if (launches.isEmpty() && stops.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null) {
+        boolean onlyBars =
+                launches.isEmpty() && stops.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null;
+        if (onlyBars && bars.isEmpty()) {
             return Commands.NONE;
         }
         List<NodeReply.Stop> stop = new ArrayList<>();
+        while (!bars.isEmpty() && (!onlyBars || journal.isDurable(bars.element().mark))) {
+            stop.add(bars.remove().stop);
+        }
         stops.forEach((id, reason) -> stop.add(new NodeReply.Stop(id, reason)));
-        unacknowledged = new Commands(takeLaunches(), stop, List.copyOf(forget), List.copyOf(finishedApps), size);
+        unacknowledged =
+                new Commands(takeLaunches(), stop, List.copyOf(forget), List.copyOf(finishedApps), size, onlyBars);
         size = null;
         stops.clear();
         forget.clear();

@@ -266,7 +266,11 @@ final class RMContainer implements Durable {
     }
 
     private void stopAndGiveBack() {
-        sendStop();
+        if (mayHaveRun()) {
+            sendStop();
+        } else {
+            node.mailbox().bar(id, exit().reason());
+        }
         giveBack();
     }
 

@@ -99,7 +99,7 @@ final class RMNode implements Durable {
     private final StateMachine.Instance<State, Trigger> life;
     private final Headcount<State>.Member counted;
     private final NodeDrain drain;
-    private final NodeMailbox mailbox = new NodeMailbox(this::nudge);
+    private final NodeMailbox mailbox;
     private final Map<ContainerId, RMContainer> containers = new LinkedHashMap<>();
     /** The live applications that have had a container here. */
     private final Set<RMApp> apps = new LinkedHashSet<>();
@@ -123,6 +123,7 @@ final class RMNode implements Durable {
         this.life = LIFE_CYCLE.resume(this, state);
         this.counted = machinery.nodeStates().newMember();
         counted.moveTo(state);
+        this.mailbox = new NodeMailbox(machinery.journal(), this::nudge);
         this.drain = new NodeDrain(machinery, this::stopTheRest);
     }
 

@@ -145,7 +145,7 @@ public final class ResourceTrackerService {
         MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
         long nextHeartbeatMs = node.mailbox().hasLaunches() ? 0 : intervalMs;
         NodeReply reply = reply(conversation.currentId(), nextHeartbeatMs, commands, key);
-        if (commands.isEmpty() && !lacksKey && !keyChanged) {
+        if (commands.durable() && !lacksKey && !keyChanged) {
             call.complete(reply);
         } else {
             machinery.journal().replyWhenDurable(call, reply);

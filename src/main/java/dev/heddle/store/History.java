@@ -95,9 +95,16 @@ public final class History {
 
     /** A state that no stored application is in is left out. */
     public Map<Application.State, Long> appsByState() {
+        return appsByState(null);
+    }
+
+    /** The same for one type, given in lower case, or for all. */
+    public Map<Application.State, Long> appsByState(@Nullable String type) {
         Map<Application.State, Long> counts = new EnumMap<>(Application.State.class);
         database.forEachRow(
-                Sql.of("select state, count(*) from app_listing group by state"),
+                Sql.of("select state, count(*) from app_listing where true")
+                        .andIfGiven("lower_type = ?", type)
+                        .append(" group by state"),
                 row -> counts.put(Application.State.valueOf(row.getString(1)), row.getLong(2)));
         return counts;
     }

@@ -207,6 +207,9 @@ final class Rows {
         @Column(length = MAX_CHARS)
         String lowerName;
 
+        @Column(length = MAX_CHARS)
+        String lowerType;
+
         long submittedAtMs;
 
         @Nullable
@@ -223,6 +226,7 @@ final class Rows {
             userName = Sql.storable(app.user());
             queue = app.queue();
             lowerName = Sql.storable(app.name().toLowerCase(Locale.ROOT));
+            lowerType = Sql.storable(app.type().toLowerCase(Locale.ROOT));
             submittedAtMs = app.submittedAt().toEpochMilli();
             finishedAtMs = app.finishedAt() == null ? null : app.finishedAt().toEpochMilli();
         }

@@ -28,7 +28,7 @@ class DispatcherThreadTest {
     }
 
     @Test
-    void usersAreRefusedFirstAndAcceptedWorkRunsInOneOrder() {
+    void usersAreRefusedFirstAndOvertaken() {
         assertThat(thread.offer(USER, note("a"))).isTrue();
         assertThat(thread.offer(USER, note("b"))).isTrue();
         assertThat(thread.offer(USER, note("refused"))).isFalse();
@@ -40,8 +40,19 @@ class DispatcherThreadTest {
 
         thread.close();
 
-        assertThat(seen).containsExactly("a", "b", "c", "d", "e");
+        assertThat(seen).containsExactly("c", "d", "e", "a", "b");
         assertThat(thread.offer(INTERNAL, note("too late"))).isFalse();
+    }
+
+    @Test
+    void aFloodOfUrgentWorkStillLetsUsersThrough() {
+        for (int i = 0; i < 2 * WorkQueue.MAX_OVERTAKES; i++) {
+            thread.offer(i == 0 ? USER : INTERNAL, note(i == 0 ? "user" : "urgent"));
+        }
+
+        thread.close();
+
+        assertThat(seen).element(WorkQueue.MAX_OVERTAKES).isEqualTo("user");
     }
 
     @Test

@@ -4,12 +4,15 @@ import static dev.heddle.manager.TestCluster.SLOT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.Ask;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Grant;
+import dev.heddle.api.NodeReply;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class GrantRunTest {
@@ -71,6 +74,21 @@ class GrantRunTest {
         master.allocate();
 
         assertThat(cluster.store.grantRuns).isEmpty();
+    }
+
+    @Test
+    void aNodeHearsOfAReleaseOnceItIsStoredAndWaitsForNoCommit() {
+        Grant grant = master.ask(1).get(0);
+        node.heartbeat();
+        var unused = master.send(AllocateRequest.of(master.responseId).releasing(List.of(grant.containerId())));
+
+        CompletableFuture<NodeReply> early = node.send(node.responseId);
+        assertThat(early).isCompletedWithValueMatching(reply -> reply.stop().isEmpty());
+        cluster.commit();
+
+        assertThat(node.send(early.join().responseId()))
+                .isCompletedWithValueMatching(reply ->
+                        reply.stop().equals(List.of(new NodeReply.Stop(grant.containerId(), ExitReason.RELEASED))));
     }
 
     @Test

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Mandate} lapses: a pause can fall anywhere, so that is checked before each call and again before each reply.
  */
 final class Term {
+    /** While calls are queued, commits are this far apart: each has a fixed cost, which more changes then share. */
+    private static final long LINGER_MS = 20;
+
     private record OpenCall(CompletableFuture<?> reply) {}
 
     private final EngineSettings settings;
@@ -50,6 +53,8 @@ final class Term {
 
     /** Set while a commit is in flight. Only the dispatcher touches it. */
     private @Nullable Timer commitDeadline;
+
+    private long lastCommitMs;
 
     /** Recovers the state, so it blocks. */
     Term(
@@ -160,14 +165,19 @@ final class Term {
 
     private void commitNext() {
         endIfLapsed();
-        if (refusal == null) {
+        if (refusal == null && !lingering()) {
             manager.nextCommit().ifPresent(commit -> {
+                lastCommitMs = dispatcher.nowMs();
                 commitDeadline = dispatcher.schedule(
                         settings.commitTimeout().toMillis(),
                         () -> fail(new TimeoutException("a commit took longer than heddle.commit-timeout")));
                 storeThread.execute(() -> write(commit));
             });
         }
+    }
+
+    private boolean lingering() {
+        return commitDeadline == null && dispatcher.nowMs() - lastCommitMs < LINGER_MS && thread.depth() > 0;
     }
 
     /** Runs on the store thread. */

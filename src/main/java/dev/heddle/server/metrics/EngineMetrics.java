@@ -14,7 +14,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -38,7 +41,8 @@ final class EngineMetrics implements EngineListener {
     private final Counter illegalEvents;
     private final Counter warnings;
     private final Counter preemptions;
-    private final MeterProvider<Counter> endedContainers;
+    private final Counter succeededContainers;
+    private final Map<ExitReason, Counter> otherEndedContainers = new EnumMap<>(ExitReason.class);
     private final MeterProvider<Counter> endedApps;
     private volatile @Nullable ClusterSnapshot snapshot;
     private volatile @Nullable Waiting waiting;
@@ -67,20 +71,14 @@ final class EngineMetrics implements EngineListener {
                 .register(registry);
         preemptions = counter("heddle.preemptions", "Containers preempted after their grace")
                 .register(registry);
-        endedContainers =
-                counter("heddle.containers.ended", "Containers that have ended").withRegistry(registry);
-        endedApps = counter("heddle.apps.ended", "Applications that have ended").withRegistry(registry);
-        startAtZero();
-    }
-
-    /** Prometheus sees no increase in a series that is born at 1. */
-    private void startAtZero() {
-        endedContainers(ExitReason.EXITED, true);
+        // All are made now, since Prometheus sees no increase in a series that is born at 1.
+        succeededContainers = endedContainers(ExitReason.EXITED, true).register(registry);
         for (ExitReason reason : ExitReason.values()) {
             if (reason != ExitReason.UNKNOWN) {
-                endedContainers(reason, false);
+                otherEndedContainers.put(reason, endedContainers(reason, false).register(registry));
             }
         }
+        endedApps = counter("heddle.apps.ended", "Applications that have ended").withRegistry(registry);
         List.of(FinalStatus.SUCCEEDED, FinalStatus.FAILED, FinalStatus.KILLED).forEach(this::endedApps);
     }
 
@@ -112,7 +110,8 @@ final class EngineMetrics implements EngineListener {
 
     @Override
     public void containerEnded(ExitReason reason, boolean succeeded) {
-        endedContainers(reason, succeeded).increment();
+        Objects.requireNonNull(succeeded ? succeededContainers : otherEndedContainers.get(reason))
+                .increment();
     }
 
     @Override
@@ -164,8 +163,9 @@ final class EngineMetrics implements EngineListener {
         waiting = null;
     }
 
-    private Counter endedContainers(ExitReason reason, boolean succeeded) {
-        return endedContainers.withTags("reason", Gauges.label(reason), "succeeded", Boolean.toString(succeeded));
+    private static Counter.Builder endedContainers(ExitReason reason, boolean succeeded) {
+        return counter("heddle.containers.ended", "Containers that have ended")
+                .tags("reason", Gauges.label(reason), "succeeded", Boolean.toString(succeeded));
     }
 
     private Counter endedApps(FinalStatus status) {

@@ -10,13 +10,11 @@ import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.Caller;
 import dev.heddle.server.rest.StoredApps;
-import dev.heddle.store.History;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -62,7 +60,7 @@ final class YarnAppRoutes {
         }
         String type = types.stream().findFirst().orElse(ANY_TYPE);
         Map<Application.State, Long> counts =
-                type.equals(ANY_TYPE) ? backend.read(History::appsByState) : count(new AppQuery(query));
+                backend.read(store -> store.appsByState(type.equals(ANY_TYPE) ? null : type));
         return Reply.list(
                 "appStatInfo",
                 "statItem",
@@ -110,14 +108,6 @@ final class YarnAppRoutes {
                 .filter(found -> found.id().attempt().equals(attemptId))
                 .orElseThrow(() -> ProblemException.notFound(attemptId + " has no container " + containerId));
         return Reply.wrapped("container", shape(request).container(container));
-    }
-
-    private Map<Application.State, Long> count(AppQuery query) {
-        return backend.read(query::narrowing).stream()
-                .flatMap(filter -> Backend.<Application>items(
-                        after -> backend.read(store -> store.apps(filter, after, Page.MAX_LIMIT))))
-                .filter(query::matches)
-                .collect(Collectors.groupingBy(Application::state, Collectors.counting()));
     }
 
     private Stream<Attempt> attemptsOf(AppId id) {
