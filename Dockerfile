@@ -2,7 +2,7 @@
 FROM maven:3.9-eclipse-temurin-21 AS build
 WORKDIR /src
 COPY . .
-RUN --mount=type=cache,target=/root/.m2 ./mvnw -B -q -Dquick package && deploy/install.sh /opt/heddle
+RUN --mount=type=cache,target=/root/.m2 ./mvnw -B -q -Dquick package
 
 FROM eclipse-temurin:21-jre
 # Jobs leave orphans, which tini reaps. The JVM as process 1 would not.
@@ -12,7 +12,8 @@ RUN apt-get update \
     && groupadd --gid 10001 heddle \
     && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /var/lib/heddle heddle \
     && install -d -o heddle -g heddle /var/lib/heddle
-COPY --from=build /opt/heddle /opt/heddle
+# In this stage, since class archives fit only the Java that made them.
+RUN --mount=type=bind,from=build,source=/src,target=/src /src/deploy/install.sh /opt/heddle
 ENV PATH=/opt/heddle/bin:$PATH
 USER 10001:10001
 WORKDIR /var/lib/heddle

@@ -21,7 +21,11 @@ release=$(mktemp -d "$prefix/release-$(date +%Y%m%d)-XXXX")
 chmod 755 "$release"
 "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Djarmode=tools -jar "$checkout/target/heddle.jar" extract --destination "$release"
 install -m 644 "$checkout/target/heddle-hadoop.jar" "$checkout/LICENSE" "$release"
+mkdir "$release/deploy"
 install -m 755 "$checkout/heddle" "$release"
+install -m 755 "$checkout/deploy/archive-classes.sh" "$release/deploy"
+# Without its class archives Heddle only starts more slowly, and the launcher has said so.
+HEDDLE_JAR=$release/heddle.jar "$release/heddle" --prepare || true
 
 # The launcher chooses the JVM's options. Sourced, it keeps the name by which it was called.
 cat >"$prefix/bin/heddle.new" <<SCRIPT

@@ -4,27 +4,30 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * The jar under test as the launcher runs it: extracted, with an archive of its classes. That halves the time that each
- * process takes to start. It is made once for the whole run.
+ * The jar under test as the launcher runs it: extracted, with archives of its classes. That halves the time that each
+ * process takes to start. It is made once for each build.
  */
-record Installation(Path jar, List<String> javaOptions) {
+record Installation(Path jar, @Nullable Path archives) {
     private static final String ADAPTER = "heddle-hadoop.jar";
+    private static final Duration ARCHIVING = Duration.ofMinutes(5);
 
     static final Installation CURRENT = install();
 
     private static Installation install() {
         try (ZipFile jar = new ZipFile(Project.JAR.toFile())) {
             if (jar.getEntry("BOOT-INF/") == null) {
-                return new Installation(Project.JAR, List.of());
+                return new Installation(Project.JAR, null);
             }
-            Path folder = Project.JAR.resolveSibling("installed");
-            FileSystemUtils.deleteRecursively(folder);
-            return installIn(folder);
+            return installIn(Project.JAR.resolveSibling("installed"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -32,34 +35,44 @@ record Installation(Path jar, List<String> javaOptions) {
 
     private static Installation installIn(Path folder) throws IOException {
         Path jar = folder.resolve(Project.JAR.getFileName());
-        Path archive = folder.resolve("classes.jsa");
         try (Sandbox sandbox = new Sandbox()) {
-            sandbox.start(Project.java(
-                            "-Djarmode=tools",
-                            "-jar",
-                            Project.JAR.toString(),
-                            "extract",
-                            "--destination",
-                            folder.toString()))
-                    .awaitExit()
-                    .output();
-            Files.copy(Project.JAR.resolveSibling(ADAPTER), folder.resolve(ADAPTER));
-            if (!Files.exists(Path.of(System.getProperty("java.home"), "lib/server/classes.jsa"))) {
-                return new Installation(jar, List.of());
+            // The adapter is copied last, so it marks an extraction that is complete.
+            if (folder.resolve(ADAPTER).toFile().lastModified()
+                    <= Project.JAR.toFile().lastModified()) {
+                FileSystemUtils.deleteRecursively(folder);
+                sandbox.start(Project.java(
+                                "-Djarmode=tools",
+                                "-jar",
+                                Project.JAR.toString(),
+                                "extract",
+                                "--destination",
+                                folder.toString()))
+                        .awaitExit()
+                        .output();
+                Files.copy(Project.JAR.resolveSibling(ADAPTER), folder.resolve(ADAPTER));
             }
-            Program training = sandbox.start(Project.java(
-                    "-XX:ArchiveClassesAtExit=" + archive,
-                    "-Xlog:disable",
-                    "-Dheddle.home=" + Project.ROOT.resolve("src/main/java/dev/heddle/token"),
-                    "-jar",
-                    jar.toString(),
-                    "dev",
-                    "--demo",
-                    "--port=0"));
-            training.awaitOutput("Ctrl-C stops");
-            training.signal("TERM");
-            training.awaitExit();
+            sandbox.start(List.of(Project.LAUNCHER.toString(), "--prepare"), launching(jar))
+                    .awaitExit(ARCHIVING)
+                    .output();
         }
-        return new Installation(jar, List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:disable"));
+        return new Installation(jar, folder.resolve("classes-" + System.getProperty("java.runtime.version")));
+    }
+
+    /** The variables that make the launcher run this jar on the tests' Java. */
+    static Map<String, String> launching(Path jar) {
+        return Map.of("HEDDLE_JAR", jar.toString(), "JAVA_HOME", System.getProperty("java.home"));
+    }
+
+    /** The server's archive holds the agent's classes too. */
+    List<String> javaOptions(String command) {
+        if (archives == null) {
+            return List.of();
+        }
+        String archive = Set.of("server", "dev", "agent").contains(command) ? "server.jsa" : "client.jsa";
+        return List.of(
+                "-XX:SharedArchiveFile=" + archives.resolve(archive),
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:ArchiveRelocationMode=0",
+                "-Xlog:disable");
     }
 }

@@ -11,6 +11,7 @@ public final class Project {
                     System.getProperty("heddle.jar"), "heddle.jar is not set; run these tests with ./mvnw verify"))
             .toAbsolutePath();
     public static final Path ROOT = JAR.getParent().getParent();
+    static final Path LAUNCHER = ROOT.resolve("heddle");
 
     private Project() {}
 
@@ -23,13 +24,15 @@ public final class Project {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m"));
+        // Loading classes would otherwise set off several full collections.
+        command.add("-XX:MetaspaceSize=192m");
         command.addAll(List.of(arguments));
         return command;
     }
 
     public static List<String> heddle(String... words) {
         List<String> command = java();
-        command.addAll(Installation.CURRENT.javaOptions());
+        command.addAll(Installation.CURRENT.javaOptions(words.length == 0 ? "" : words[0]));
         command.addAll(List.of("-jar", Installation.CURRENT.jar().toString()));
         command.addAll(List.of(words));
         return command;

@@ -9,6 +9,7 @@ import dev.heddle.e2e.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Tag("full")
 @ExtendWith(RealProcesses.class)
 class MachineIT {
+    private static final Duration INSTALLING = Duration.ofMinutes(5);
     private static final Map<String, String> JAVA = Map.of("JAVA_HOME", System.getProperty("java.home"));
 
     @Test
@@ -25,11 +27,11 @@ class MachineIT {
         String prefix = sandbox.path("opt").toString();
         List<String> install = List.of(Project.ROOT.resolve("deploy/install.sh").toString(), prefix);
         Path first = Path.of(sandbox.start(install, JAVA)
-                .awaitExit()
+                .awaitExit(INSTALLING)
                 .output()
                 .replaceAll("(?s).* now runs ", "")
                 .strip());
-        assertThat(sandbox.start(install, JAVA).awaitExit().output()).doesNotContain(first.toString());
+        assertThat(sandbox.start(install, JAVA).awaitExit(INSTALLING).output()).doesNotContain(first.toString());
         assertThat(first.resolve("heddle.jar")).exists();
         assertThat(first.resolve("heddle-hadoop.jar")).exists();
 
