@@ -2,13 +2,14 @@ package dev.heddle.api;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A node's id, {@code host:port}. An IPv6 host is written in brackets. */
 public record NodeId(String host, int port) implements Comparable<NodeId> {
     private static final Pattern HOST = Pattern.compile("\\w[\\w.-]{0,252}|\\[[0-9a-fA-F:.]{2,45}]");
-    private static final Pattern TEXT = Pattern.compile("(.{1,253}):(\\d{1,5})");
+    private static final String EXAMPLE = "host:8042";
+    private static final int MAX_HOST_LENGTH = 253;
+    private static final int MAX_PORT_DIGITS = 5;
 
     public NodeId {
         if (!HOST.matcher(host).matches()) {
@@ -19,11 +20,13 @@ public record NodeId(String host, int port) implements Comparable<NodeId> {
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static NodeId parse(String text) {
-        Matcher parts = TEXT.matcher(text);
-        if (!parts.matches()) {
-            throw IdText.unlike(text, "host:8042");
+        int colon = text.lastIndexOf(':');
+        if (colon < 1 || colon > MAX_HOST_LENGTH || text.length() - colon > 1 + MAX_PORT_DIGITS) {
+            throw IdText.unlike(text, EXAMPLE);
         }
-        return new NodeId(parts.group(1), Integer.parseInt(parts.group(2)));
+        String host = text.substring(0, colon);
+        IdText parts = new IdText(text, EXAMPLE);
+        return new NodeId(host, parts.end(parts.skip(host).skip(":").nextInt()));
     }
 
     @Override

@@ -76,7 +76,20 @@ class IdsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"n1", ":1", "n1:65536", "::1:8042", "a/b:1", "..:1", "a b:1"})
+    @ValueSource(
+            strings = {
+                "n1",
+                "n1:",
+                "n1:+1",
+                "n1:1x",
+                "n1:000001",
+                ":1",
+                "n1:65536",
+                "::1:8042",
+                "a/b:1",
+                "..:1",
+                "a b:1"
+            })
     void aNodeIdIsAHostAndAPortAndNothingElse(String text) {
         assertThatIllegalArgumentException().isThrownBy(() -> NodeId.parse(text));
     }

@@ -37,6 +37,9 @@ final class NamedCallers implements Filter {
     }
 
     private static List<String> groups(HttpServletRequest request) {
+        if (request.getHeader(Headers.GROUPS) == null) {
+            return List.of();
+        }
         return Collections.list(request.getHeaders(Headers.GROUPS)).stream()
                 .flatMap(header -> Arrays.stream(header.split(",")))
                 .map(String::strip)

@@ -34,6 +34,10 @@ enum Activity {
     /** By the decoded path, so that no other spelling of a route is counted otherwise. */
     static Activity of(HttpServletRequest request) {
         String path = request.getServletPath();
+        // The most frequent calls are spared the patterns.
+        if (path.startsWith("/api/v1/nodes/") || path.startsWith("/api/v1/attempts/")) {
+            return CALL;
+        }
         if (path.startsWith("/actuator/health")) {
             return PROBE;
         }

@@ -59,7 +59,11 @@ final class RefusedChanges extends OncePerRequestFilter {
 
     @Override
     protected boolean shouldNotFilter(HttpServletRequest request) {
-        return request.getMethod().equals("GET") || request.getServletPath().endsWith("/heartbeat") || isTrial(request);
+        String path = request.getServletPath();
+        return request.getMethod().equals("GET")
+                || path.endsWith("/heartbeat")
+                || path.startsWith("/api/v1/attempts/")
+                || isTrial(request);
     }
 
     @Override
