@@ -63,6 +63,8 @@ dump() {
 
 trap clean_up EXIT
 mkdir -p "$folder"
+# What a killed attempt left. The launcher lets only one run at a time.
+rm -f "$folder"/*.jsa.*
 start_cluster
 record_command run --pending-timeout=1m -- echo hello
 record_command apps
