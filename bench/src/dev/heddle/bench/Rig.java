@@ -25,6 +25,7 @@ public final class Rig {
 
     private final Path folder;
     private final List<Process> started = new CopyOnWriteArrayList<>();
+    private final List<String> javaOptions = new ArrayList<>();
 
     public Rig() throws IOException {
         folder = Files.createTempDirectory("heddle-bench-");
@@ -39,7 +40,14 @@ public final class Rig {
     public Process heddle(String... words) throws IOException {
         List<String> command = new ArrayList<>(List.of("./heddle"));
         command.addAll(List.of(words));
-        return start(new ProcessBuilder(command));
+        ProcessBuilder launcher = new ProcessBuilder(command);
+        javaOptions.forEach(option -> launcher.environment().merge("HEDDLE_JAVA_OPTS", option, (a, b) -> a + " " + b));
+        return start(launcher);
+    }
+
+    /** For every {@link #heddle} from now on. */
+    public void addJavaOption(String option) {
+        javaOptions.add(option);
     }
 
     public Process start(ProcessBuilder command) throws IOException {

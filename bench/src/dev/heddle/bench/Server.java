@@ -1,10 +1,13 @@
 package dev.heddle.bench;
 
+import dev.heddle.client.Connection;
+import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 
@@ -30,6 +33,15 @@ public final class Server implements AutoCloseable {
             words.add("--auth");
         }
         start();
+    }
+
+    /** Those of a benchmark's arguments that are for the server. */
+    public static String[] settings(String... args) {
+        return Arrays.stream(args).filter(arg -> arg.startsWith("--")).toArray(String[]::new);
+    }
+
+    public static String[] withoutSettings(String... args) {
+        return Arrays.stream(args).filter(arg -> !arg.startsWith("--")).toArray(String[]::new);
     }
 
     private String newToken(String role) throws IOException {
@@ -85,6 +97,30 @@ public final class Server implements AutoCloseable {
         List<String> line = new ArrayList<>(List.of(Rig.jdk("jcmd"), Long.toString(pid())));
         line.addAll(List.of(command));
         return Rig.output(new ProcessBuilder(line));
+    }
+
+    /** An administrator's. */
+    public HeddleClient client() {
+        return new HeddleClient(Connection.to(url()).withToken(adminToken.isEmpty() ? null : adminToken));
+    }
+
+    /** Begins a flight recording, unless the name of its file is empty. */
+    public void startRecording(String file) throws IOException, InterruptedException {
+        if (!file.isEmpty()) {
+            jcmd("JFR.start", "name=bench", "settings=profile");
+        }
+    }
+
+    public void stopRecording(String file) throws IOException, InterruptedException {
+        if (!file.isEmpty()) {
+            jcmd("JFR.stop", "name=bench", "filename=" + Path.of(file).toAbsolutePath());
+        }
+    }
+
+    /** In millions of bytes, after a full collection. */
+    public double liveHeapMb() throws IOException, InterruptedException {
+        String histogram = jcmd("GC.class_histogram").strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) / 1e6;
     }
 
     @Override

@@ -17,14 +17,7 @@ public final class Fleet implements AutoCloseable {
     private final Loops loops = new Loops();
     private final List<Wire> wires = new ArrayList<>();
     private final Shape shape;
-    private final Tally tally = new Tally(
-            new Latencies(),
-            new LongAdder(),
-            new LongAdder(),
-            new LongAdder(),
-            new LongAdder(),
-            new LongAdder(),
-            new LongAdder());
+    private final Tally tally = Tally.empty();
 
     /**
      * @param slots a node's size, in GiB and in vcores
@@ -35,9 +28,10 @@ public final class Fleet implements AutoCloseable {
     public record Shape(int nodes, int slots, int connections, Duration heartbeat, Duration runTime) {}
 
     /**
-     * @param heartbeats from sending one to having its reply
+     * @param heartbeats from sending one, or in a {@link WideFleet} from when it was due, to having its reply
      * @param inService nodes whose last answered call was a heartbeat that the server accepted
      * @param forgotten containers whose end the server has stored
+     * @param stopped containers that the server told a node to stop
      * @param retries calls that met a broken connection, 503 or 429
      */
     public record Tally(
@@ -46,8 +40,21 @@ public final class Fleet implements AutoCloseable {
             LongAdder launched,
             LongAdder running,
             LongAdder forgotten,
+            LongAdder stopped,
             LongAdder resyncs,
-            LongAdder retries) {}
+            LongAdder retries) {
+        static Tally empty() {
+            return new Tally(
+                    new Latencies(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder());
+        }
+    }
 
     /** @param token one for any node, or empty */
     public Fleet(int port, String token, Shape shape) {
@@ -58,7 +65,7 @@ public final class Fleet implements AutoCloseable {
             PriorityQueue<SimulatedNode> nodes = new PriorityQueue<>(Comparator.comparingLong(SimulatedNode::dueNanos));
             for (int n = connection; n < shape.nodes(); n += connections) {
                 long first = start + shape.heartbeat().toNanos() * n / shape.nodes();
-                nodes.add(new SimulatedNode("node-" + n + ":8042", shape, tally, first));
+                nodes.add(new SimulatedNode("node-" + n + ":8042", shape, shape.runTime()::toNanos, tally, first));
             }
             Wire wire = new Wire(port);
             wires.add(wire);

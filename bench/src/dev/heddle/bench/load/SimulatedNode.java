@@ -1,30 +1,33 @@
 package dev.heddle.bench.load;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** An agent that follows the protocol and starts no process. It has no URL, so it gets no nudges. */
-final class SimulatedNode {
+final class SimulatedNode implements Caller {
     private static final long RETRY_NANOS = 1_000_000_000;
 
     private final String id;
     private final String heartbeatPath;
     private final Fleet.Shape shape;
+    private final LongSupplier runNanos;
     private final Fleet.Tally tally;
     private final Set<String> running = new HashSet<>();
     private final Set<String> unreported = new HashSet<>();
-    /** All containers run equally long, so the first launched is the first to end. */
-    private final Queue<Exit> exits = new ArrayDeque<>();
+    private final Queue<Exit> exits = new PriorityQueue<>(Comparator.comparingLong(Exit::nanos));
+
     /** The reasons of ended containers, until the server says to forget them. */
     private final Map<String, String> ended = new LinkedHashMap<>();
 
@@ -38,46 +41,65 @@ final class SimulatedNode {
 
     private record Exit(String container, long nanos) {}
 
-    SimulatedNode(String id, Fleet.Shape shape, Fleet.Tally tally, long firstNanos) {
+    SimulatedNode(String id, Fleet.Shape shape, LongSupplier runNanos, Fleet.Tally tally, long firstNanos) {
         this.id = id;
         this.heartbeatPath = "/api/v1/nodes/" + id + "/heartbeat";
         this.shape = shape;
+        this.runNanos = runNanos;
         this.tally = tally;
         this.regularNanos = firstNanos;
         this.dueNanos = firstNanos;
     }
 
-    long dueNanos() {
+    @Override
+    public long dueNanos() {
         return dueNanos;
     }
 
     /** Registers or heartbeats once. */
     void call(Wire wire, String token) {
-        boolean heartbeat = registered;
+        Post post = next();
+        long sent = System.nanoTime();
+        try {
+            answered(wire.post(post.path(), token, post.json()), wire, sent);
+        } catch (IOException e) {
+            unanswered();
+        }
+    }
+
+    @Override
+    public Post next() {
         if (unanswered.isEmpty()) {
             endDueContainers();
-            unanswered = heartbeat ? heartbeatBody() : registrationBody();
+            unanswered = registered ? heartbeatBody() : registrationBody();
         }
-        long sent = System.nanoTime();
-        int status;
-        try {
-            status = wire.post(heartbeat ? heartbeatPath : "/api/v1/nodes/register", token, unanswered);
-        } catch (IOException e) {
-            retryLater();
-            return;
-        }
+        return new Post(registered ? heartbeatPath : "/api/v1/nodes/register", unanswered);
+    }
+
+    @Override
+    public void answered(int status, int retryAfterSeconds, Reply reply) {
+        answered(status, reply, dueNanos);
+    }
+
+    @Override
+    public void unanswered() {
+        retryLater();
+    }
+
+    private void answered(int status, Reply reply, long sinceNanos) {
+        boolean heartbeat = registered;
         if (status == 503 || status == 429) {
             retryLater();
             return;
         }
         if (status != 200) {
-            throw new IllegalStateException(id + " got " + status + ": " + wire.text());
+            throw new IllegalStateException(id + " got " + status + ": " + reply.text());
         }
         long now = System.nanoTime();
         unanswered = "";
-        boolean wantedAtOnce = obey(wire, now);
+        boolean wantedAtOnce = obey(reply, now);
         if (heartbeat) {
-            tally.heartbeats().record(now - sent);
+            tally.heartbeats().record(now - sinceNanos);
         }
         setInService(heartbeat && registered);
         plan(now, wantedAtOnce || !inService || !unreported.isEmpty());
@@ -91,7 +113,7 @@ final class SimulatedNode {
         }
         dueNanos = atOnce ? now : regularNanos;
         if (!exits.isEmpty()) {
-            dueNanos = Math.min(dueNanos, exits.element().nanos());
+            dueNanos = Math.min(dueNanos, Math.max(now, exits.element().nanos()));
         }
     }
 
@@ -107,9 +129,12 @@ final class SimulatedNode {
         }
     }
 
+    /** A container is reported running before it ends. */
     private void endDueContainers() {
         long now = System.nanoTime();
-        while (!exits.isEmpty() && exits.element().nanos() <= now) {
+        while (!exits.isEmpty()
+                && exits.element().nanos() <= now
+                && !unreported.contains(exits.element().container())) {
             String container = exits.remove().container();
             if (running.contains(container)) {
                 end(container, "EXITED");
@@ -146,13 +171,13 @@ final class SimulatedNode {
     }
 
     /** Returns whether the server wants the next heartbeat at once. */
-    private boolean obey(Wire wire, long now) {
+    private boolean obey(Reply reply, long now) {
         boolean atOnce = false;
-        try (JsonParser json = wire.json()) {
+        try (JsonParser json = reply.json()) {
             for (String field = json.nextName(); field != null; field = json.nextName()) {
                 json.nextToken();
                 switch (field) {
-                    case "action" -> act(json.getString(), wire);
+                    case "action" -> act(json.getString(), reply);
                     case "responseId" -> responseId = json.getLongValue();
                     case "nextHeartbeatMs" -> atOnce = json.getLongValue() == 0;
                     case "masterKey" -> keyId = Integer.parseInt(scalars(json).get("keyId"));
@@ -166,27 +191,28 @@ final class SimulatedNode {
         return atOnce;
     }
 
-    private void act(String action, Wire wire) {
+    private void act(String action, Reply reply) {
         switch (action) {
             case "NORMAL" -> registered = true;
             case "RESYNC" -> {
                 registered = false;
                 tally.resyncs().increment();
             }
-            default -> throw new IllegalStateException(id + " was told " + wire.text());
+            default -> throw new IllegalStateException(id + " was told " + reply.text());
         }
     }
 
     private void launch(String container, long now) {
         if (!ended.containsKey(container) && running.add(container)) {
             unreported.add(container);
-            exits.add(new Exit(container, now + shape.runTime().toNanos()));
+            exits.add(new Exit(container, now + runNanos.getAsLong()));
             tally.launched().increment();
             tally.running().increment();
         }
     }
 
     private void stop(Map<String, String> command) {
+        tally.stopped().increment();
         String container = command.get("containerId");
         String reason = command.get("reason");
         if (running.contains(container) || !(reason.equals("RELEASED") || reason.equals("EXPIRED"))) {

@@ -18,7 +18,7 @@ import tools.jackson.core.json.JsonFactory;
  * One persistent HTTP/1.1 connection to a port on loopback, for one thread. It connects when first used, and again after
  * a failure. It keeps the last reply until the next call.
  */
-public final class Wire implements AutoCloseable {
+public final class Wire implements Reply, AutoCloseable {
     private static final JsonFactory JSON = new JsonFactory();
 
     private final int port;
@@ -44,18 +44,23 @@ public final class Wire implements AutoCloseable {
         return call("GET", path, token, "");
     }
 
-    /** The last reply, with its first token read. */
+    @Override
     public JsonParser json() {
-        JsonParser parser = JSON.createParser(ObjectReadContext.empty(), body, 0, bodyLength);
+        return parser(body, bodyLength);
+    }
+
+    static JsonParser parser(byte[] body, int length) {
+        JsonParser parser = JSON.createParser(ObjectReadContext.empty(), body, 0, length);
         parser.nextToken();
         return parser;
     }
 
+    @Override
     public String text() {
         return new String(body, 0, bodyLength, UTF_8);
     }
 
-    private int call(String method, String path, String token, String json) throws IOException {
+    static ByteBuffer request(int port, String method, String path, String token, String json) {
         byte[] content = json.getBytes(UTF_8);
         byte[] head = (method + " " + path + " HTTP/1.1\r\nHost: 127.0.0.1:" + port
                         + (token.isEmpty() ? "" : "\r\nAuthorization: Bearer ") + token
@@ -63,7 +68,11 @@ public final class Wire implements AutoCloseable {
                         + content.length + "\r\n\r\n")
                 .getBytes(ISO_8859_1);
         ByteBuffer request = ByteBuffer.allocate(head.length + content.length);
-        request.put(head).put(content).flip();
+        return request.put(head).put(content).flip();
+    }
+
+    private int call(String method, String path, String token, String json) throws IOException {
+        ByteBuffer request = request(port, method, path, token, json);
         try {
             if (channel == null || !channel.isOpen()) {
                 channel = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));

@@ -1,0 +1,208 @@
+package dev.heddle.bench;
+
+import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
+import dev.heddle.api.Cluster;
+import dev.heddle.api.Container;
+import dev.heddle.api.Node;
+import dev.heddle.bench.load.Dashboard;
+import dev.heddle.bench.load.Fleet;
+import dev.heddle.bench.load.QueueFiles;
+import dev.heddle.bench.load.Submitters;
+import dev.heddle.bench.load.WideFleet;
+import dev.heddle.bench.measure.Claims;
+import dev.heddle.bench.measure.Cores;
+import dev.heddle.bench.measure.Latencies;
+import dev.heddle.bench.measure.Options;
+import dev.heddle.bench.measure.Proc;
+import dev.heddle.client.HeddleClient;
+import dev.heddle.json.Json;
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A large cluster, held full while a dashboard polls, and then its server's recovery from {@code kill -9}. Every job
+ * always wants more than it has. It fails if a node is lost, heartbeats fall behind, or the cluster does not stay full.
+ * An argument that begins with {@code --} is a setting for the server.
+ *
+ * <pre>
+ * nodes=10000   each on its own connection, heartbeating every second; ulimit -n must allow as many
+ * slots=20      containers that a node holds
+ * apps=10000    jobs, spread evenly over the queues
+ * queues=1000   leaves, 25 to a parent
+ * turnover=200  containers that end and are replaced a second, on average
+ * seconds=600   how long the cluster is held
+ * heap=2g       the server's
+ * auth=false    whether the server demands tokens
+ * kill=true     whether to go on to the recovery
+ * jfr=          a file for a flight recording of the server during the hold
+ * </pre>
+ */
+public final class ScaleBenchmark {
+    private static final String DEFAULTS = """
+            nodes=10000 slots=20 apps=10000 queues=1000 turnover=200 seconds=600 heap=2g auth=false kill=true jfr=
+            """;
+    private static final int TASKS_A_JOB = 10_000;
+    private static final int SUBMITTERS = 200;
+    private static final int REPORT_SECONDS = 30;
+
+    /** With turnover, some slots are always between two containers. */
+    private static final double FULL = 0.99;
+
+    private static final double MIN_SHARE_OF_HEARTBEATS = 0.95;
+
+    private final Options options;
+    private final Rig rig = new Rig();
+    private final Claims claims = new Claims();
+    private final Server server;
+    private final HeddleClient client;
+    private final int nodes;
+    private final int containers;
+
+    private ScaleBenchmark(String[] args) throws IOException, InterruptedException {
+        options = new Options(DEFAULTS, Server.withoutSettings(args));
+        nodes = options.number("nodes");
+        containers = nodes * options.number("slots");
+        rig.addJavaOption("-Xmx" + options.text("heap"));
+        server = new Server(rig, options.flag("auth"), Server.settings(args));
+        client = server.client();
+    }
+
+    public static void main(String[] args) throws Exception {
+        new ScaleBenchmark(args).run();
+    }
+
+    private void run() throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        submitJobs();
+        System.out.printf("%,d jobs submitted after %.1f s%n", options.number("apps"), secondsSince(start));
+        double meanRunNanos = 1e9 * containers / options.number("turnover");
+        try (WideFleet fleet = new WideFleet(server.port(), server.nodeToken(), nodes, options.number("slots"), () ->
+                (long) Math.min(1e18, meanRunNanos * ThreadLocalRandom.current().nextExponential()))) {
+            rig.await("the nodes", fleet::isInService);
+            System.out.printf("%,d nodes in service after %.1f s%n", nodes, secondsSince(start));
+            rig.await("the containers", () -> isFull(fleet.tally()));
+            // A read is answered only once all that came before it is stored.
+            client.cluster();
+            System.out.printf("%,d containers running after %.1f s%n", containers, secondsSince(start));
+            hold(fleet.tally());
+            if (options.flag("kill")) {
+                recover(fleet);
+            }
+        }
+        server.close();
+        claims.exit();
+    }
+
+    private void submitJobs() throws IOException, InterruptedException {
+        int apps = options.number("apps");
+        int queues = options.number("queues");
+        client.applyQueueFile(QueueFiles.withLeaves(queues));
+        try (Submitters users = new Submitters(
+                server.port(),
+                server.adminToken(),
+                SUBMITTERS,
+                0,
+                apps,
+                job -> Submitters.job(QueueFiles.leaf(job % queues), TASKS_A_JOB))) {
+            rig.await("the jobs", () -> users.tally().accepted().sum() == apps);
+        }
+    }
+
+    private void hold(Fleet.Tally tally) throws IOException, InterruptedException {
+        int epoch = client.cluster().epoch();
+        long resyncs = tally.resyncs().sum();
+        long ended = tally.forgotten().sum();
+        long fewest = containers;
+        server.startRecording(options.text("jfr"));
+        tally.heartbeats().drain();
+        Cores.Mark mark = Cores.mark(server.pid());
+        Dashboard dashboard = new Dashboard(server.port(), server.adminToken());
+        for (int second = 1; second <= options.number("seconds"); second++) {
+            TimeUnit.NANOSECONDS.sleep(mark.nanos() + TimeUnit.SECONDS.toNanos(second) - System.nanoTime());
+            fewest = Math.min(fewest, tally.running().sum());
+            if (second % REPORT_SECONDS == 0) {
+                System.out.printf(
+                        "held for %d s, %,d running%n", second, tally.running().sum());
+            }
+        }
+        Latencies.Sample heartbeats = tally.heartbeats().drain();
+        Cores cores = mark.since();
+        dashboard.close();
+        server.stopRecording(options.text("jfr"));
+        report(heartbeats, dashboard, cores, tally.forgotten().sum() - ended);
+
+        Cluster cluster = client.cluster();
+        double rate = heartbeats.count() / cores.seconds();
+        claims.check(rate >= MIN_SHARE_OF_HEARTBEATS * nodes, "%,.0f heartbeats a second were answered", rate);
+        claims.check(
+                isWhole(cluster) && tally.resyncs().sum() == resyncs && cluster.epoch() == epoch,
+                "no node was lost or had to register again: %s",
+                cluster.nodes());
+        claims.check(fewest >= FULL * containers, "at least %,d containers were running throughout", fewest);
+        claims.check(dashboard.failures() == 0, "%d of the dashboard's polls failed", dashboard.failures());
+        System.out.printf(
+                "live heap %.0f MB of %s; resident %.0f MB%n",
+                server.liveHeapMb(), options.text("heap"), Proc.residentMb(server.pid()));
+    }
+
+    private static void report(Latencies.Sample heartbeats, Dashboard dashboard, Cores cores, long ended) {
+        System.out.printf("%-34s %9s %9s %9s%n", "ms", "p50", "p99", "worst");
+        printTimes("heartbeat, from when it was due", heartbeats);
+        dashboard.latencies().forEach((path, times) -> printTimes(path, times.drain()));
+        System.out.printf(
+                "%.0f containers ended a second; cores busy: server %.2f, driver %.2f, others %.2f%n",
+                ended / cores.seconds(), cores.server(), cores.driver(), cores.others());
+    }
+
+    private static void printTimes(String what, Latencies.Sample times) {
+        System.out.printf(
+                "%-34s %9.1f %9.1f %9.1f%n",
+                what, times.percentileMs(0.5), times.percentileMs(0.99), times.percentileMs(1));
+    }
+
+    private void recover(WideFleet fleet) throws IOException, InterruptedException {
+        Fleet.Tally tally = fleet.tally();
+        long resyncs = tally.resyncs().sum();
+        long stopped = tally.stopped().sum();
+        long killed = System.nanoTime();
+        server.kill();
+        server.start();
+        System.out.printf("after kill -9: ready at %.1f s%n", secondsSince(killed));
+        AppId job = client.submit(Json.mapper().readValue(Submitters.job(QueueFiles.SPARE, 1), AppSpec.class))
+                .id();
+        System.out.printf("after kill -9: a new job accepted at %.1f s%n", secondsSince(killed));
+        rig.await("the nodes' return", () -> tally.resyncs().sum() - resyncs >= nodes && fleet.isInService());
+        System.out.printf("after kill -9: all nodes back at %.1f s%n", secondsSince(killed));
+        rig.await("new work", () -> client.containers(job).stream().anyMatch(ScaleBenchmark::hasStarted));
+        System.out.printf("after kill -9: the new job running by %.1f s%n", secondsSince(killed));
+        rig.await("a full cluster", () -> isFull(tally));
+
+        Cluster cluster = client.cluster();
+        claims.check(
+                isWhole(cluster)
+                        && tally.stopped().sum() == stopped
+                        && cluster.runningApps() + cluster.acceptedApps() >= options.number("apps"),
+                "the recovery lost no node, job or container: %s, %,d jobs running, %,d containers",
+                cluster.nodes(),
+                cluster.runningApps(),
+                cluster.containers());
+    }
+
+    private static boolean hasStarted(Container container) {
+        return container.startedAt() != null;
+    }
+
+    private boolean isFull(Fleet.Tally tally) {
+        return tally.running().sum() >= (1 + FULL) / 2 * containers;
+    }
+
+    private boolean isWhole(Cluster cluster) {
+        return cluster.nodes().getOrDefault(Node.State.RUNNING.name(), 0) == nodes;
+    }
+
+    private static double secondsSince(long nanos) {
+        return (System.nanoTime() - nanos) / 1e9;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.heddle.bench.growth;
+
+import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
+import dev.heddle.bench.load.QueueFiles;
+import dev.heddle.manager.NodeFilter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** A full cluster whose jobs all want more. It has no store. */
+public final class LiveScene implements Scene {
+    private static final int SLOTS = 4;
+    private static final int PAGE = 100;
+
+    /** A prime, by which successive operations are spread over the nodes and the jobs. */
+    private static final long STRIDE = 7919;
+
+    private final Model model = new Model(Model.NO_STORE);
+    private final List<Model.PlayedNode> nodes = new ArrayList<>();
+    private final List<AppId> apps = new ArrayList<>();
+    private final int queues;
+
+    public LiveScene(int nodeCount, int appCount, int queues, int tasks) {
+        this.queues = queues;
+        model.applyQueues(QueueFiles.withLeaves(queues));
+        for (int app = 0; app < appCount; app++) {
+            apps.add(model.submit("ada", job(app, tasks)));
+        }
+        for (int node = 0; node < nodeCount; node++) {
+            nodes.add(model.addNode(SLOTS));
+        }
+    }
+
+    private AppSpec job(int number, int tasks) {
+        return AppSpec.builder()
+                .queue(QueueFiles.leaf(number % queues))
+                .tasks(Model.tasks("work", tasks).build())
+                .build();
+    }
+
+    @Override
+    public List<Operation> operations() {
+        NodeFilter all = new NodeFilter(Set.of(), null, null);
+        return List.of(
+                Operation.of("idle heartbeat", i -> pick(nodes, i).heartbeat(0)),
+                Operation.of("end and replace a container", this::turnOver),
+                Operation.of("submit and kill a job", i -> model.kill(model.submit("ada", job(i, 1)))),
+                Operation.of("a node leaves and joins", i -> {
+                    pick(nodes, i).leave();
+                    pick(nodes, i).register();
+                }),
+                Operation.of("show a job", i -> model.call(rm -> rm.clients().show(pick(apps, i)))),
+                Operation.of("show the totals", i -> model.call(rm -> rm.views().cluster())),
+                Operation.of("a page of nodes", i -> model.call(rm -> rm.views().nodes(all, null, PAGE))),
+                Operation.scan("all queues, after a change", i -> {
+                    turnOver(i);
+                    model.call(rm -> rm.views().queues());
+                }),
+                Operation.scan(
+                        "all nodes by rack", i -> model.call(rm -> rm.views().racks())),
+                Operation.scan(
+                        "why a job waits", i -> model.call(rm -> rm.clients().why(pick(apps, i)))),
+                Operation.scan(
+                        "census of all that waits",
+                        i -> model.call(rm -> {
+                            rm.views().census().advance(() -> true);
+                            return rm.views().waiting();
+                        })));
+    }
+
+    private void turnOver(int i) {
+        long before = model.granted();
+        pick(nodes, i).heartbeat(1);
+        if (model.granted() != before + 1) {
+            throw new IllegalStateException("the end of a container led to " + (model.granted() - before) + " grants");
+        }
+    }
+
+    private static <T> T pick(List<T> all, int i) {
+        return all.get((int) (i * STRIDE % all.size()));
+    }
+
+    @Override
+    public void close() {
+        model.checkBooks();
+    }
+}

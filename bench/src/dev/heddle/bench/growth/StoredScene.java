@@ -1,0 +1,114 @@
+package dev.heddle.bench.growth;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
+import dev.heddle.api.Application;
+import dev.heddle.api.Page;
+import dev.heddle.api.Task;
+import dev.heddle.bench.load.QueueFiles;
+import dev.heddle.manager.state.RMStateStore;
+import dev.heddle.store.AppFilter;
+import dev.heddle.store.History;
+import dev.heddle.store.StoreConfiguration;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+
+/** A manager on H2, with a history of ended jobs and one live job that has run many of its tasks. */
+public final class StoredScene implements Scene {
+    private static final int SLOTS = 250;
+    private static final int QUEUES = 4;
+    private static final int PAGE = 50;
+
+    /** So that the live job outlasts the measurement. */
+    private static final int TASKS_LEFT = 5000;
+
+    private final AnnotationConfigApplicationContext beans = new AnnotationConfigApplicationContext();
+    private final List<AppId> ended = new ArrayList<>();
+    private final History history;
+    private final Model model;
+    private final Model.PlayedNode node;
+    private final AppId live;
+
+    public StoredScene(Path folder, int endedJobs, int endedTasks) {
+        beans.registerBean(HikariDataSource.class, () -> pool(folder));
+        beans.register(StoreConfiguration.class);
+        beans.refresh();
+        history = beans.getBean(History.class);
+        model = new Model(beans.getBean(RMStateStore.class));
+        model.applyQueues(QueueFiles.withLeaves(QUEUES));
+        node = model.addNode(SLOTS);
+        for (int batch = 0; ended.size() < endedJobs; batch++) {
+            ended.addAll(model.submit("user" + batch % QUEUES, Collections.nCopies(SLOTS, job(batch, 1))));
+            node.heartbeat(0);
+            node.heartbeat(SLOTS);
+        }
+        live = model.submit("ada", job(0, endedTasks + TASKS_LEFT));
+        node.heartbeat(0);
+        for (int done = 0; done < endedTasks; done += SLOTS) {
+            node.heartbeat(SLOTS);
+        }
+    }
+
+    /** H2 would otherwise answer a repeated query from its last result. */
+    private static HikariDataSource pool(Path folder) {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(StoreConfiguration.h2Url(folder) + ";OPTIMIZE_REUSE_RESULTS=FALSE");
+        return pool;
+    }
+
+    private static AppSpec job(int number, int tasks) {
+        return AppSpec.builder()
+                .queue(QueueFiles.leaf(number % QUEUES))
+                .tags(List.of("tag" + number % QUEUES))
+                .tasks(Model.tasks("work", tasks).build())
+                .build();
+    }
+
+    @Override
+    public List<Operation> operations() {
+        Set<Application.State> finished = Set.of(Application.State.FINISHED);
+        AppFilter absentName = new AppFilter(Set.of(), null, null, null, "absent", null, null);
+        return List.of(
+                Operation.of(
+                        "read an ended job",
+                        i -> history.app(ended.get(i % ended.size())).orElseThrow()),
+                apps("newest jobs", AppFilter.ALL),
+                apps("jobs by state", new AppFilter(finished, null, null, null, null, null, null)),
+                apps("jobs by user", new AppFilter(Set.of(), "user1", null, null, null, null, null)),
+                apps("jobs by queue", new AppFilter(Set.of(), null, QueueFiles.leaf(1), null, null, null, null)),
+                apps("jobs by tag", new AppFilter(Set.of(), null, null, "tag1", null, null, null)),
+                tasks("a job's tasks", null),
+                tasks("its running tasks", Task.State.RUNNING),
+                tasks("its pending tasks", Task.State.PENDING),
+                Operation.of("its containers", i -> full(history.containers(live, null, null, null, PAGE))),
+                Operation.of("store a task's end and the next", i -> node.heartbeat(1)),
+                Operation.of("store a job and its kill", i -> model.kill(model.submit("ada", job(i, 1)))),
+                Operation.scan("count jobs by state", i -> history.appsByState()),
+                Operation.scan("search for a name that none has", i -> history.apps(absentName, null, PAGE)));
+    }
+
+    private Operation apps(String name, AppFilter filter) {
+        return Operation.of(name, i -> full(history.apps(filter, null, PAGE)));
+    }
+
+    private Operation tasks(String name, Task.State state) {
+        return Operation.of(name, i -> full(history.tasks(live, null, state, group -> false, null, PAGE)));
+    }
+
+    private static void full(Page<?> page) {
+        if (page.items().size() != PAGE) {
+            throw new IllegalStateException("a page has " + page.items().size() + " items, not " + PAGE);
+        }
+    }
+
+    @Override
+    public void close() {
+        model.checkBooks();
+        beans.close();
+    }
+}
