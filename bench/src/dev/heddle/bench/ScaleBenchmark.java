@@ -45,6 +45,7 @@ public final class ScaleBenchmark {
             """;
     private static final int TASKS_A_JOB = 10_000;
     private static final int SUBMITTERS = 200;
+    private static final int FILLING_STEPS = 5;
     private static final int REPORT_SECONDS = 30;
 
     /** With turnover, some slots are always between two containers. */
@@ -80,12 +81,15 @@ public final class ScaleBenchmark {
         double meanRunNanos = 1e9 * containers / options.number("turnover");
         try (WideFleet fleet = new WideFleet(server.port(), server.nodeToken(), nodes, options.number("slots"), () ->
                 (long) Math.min(1e18, meanRunNanos * ThreadLocalRandom.current().nextExponential()))) {
-            rig.await("the nodes", fleet::isInService);
-            System.out.printf("%,d nodes in service after %.1f s%n", nodes, secondsSince(start));
-            rig.await("the containers", () -> isFull(fleet.tally()));
+            for (int step = 1; step <= FILLING_STEPS; step++) {
+                long wanted = (long) (FULL * containers * step / FILLING_STEPS);
+                rig.await(wanted + " containers", () -> fleet.tally().running().sum() >= wanted);
+                System.out.printf("%,d containers running after %.1f s%n", wanted, secondsSince(start));
+            }
+            rig.await("a full cluster", () -> fleet.isInService() && isFull(fleet.tally()));
             // A read is answered only once all that came before it is stored.
             client.cluster();
-            System.out.printf("%,d containers running after %.1f s%n", containers, secondsSince(start));
+            System.out.printf("%,d nodes in service and full after %.1f s%n", nodes, secondsSince(start));
             hold(fleet.tally());
             if (options.flag("kill")) {
                 recover(fleet);

@@ -154,7 +154,12 @@ public final class ResourceManager {
     /** Schedules what can be scheduled, and gives all that has changed. Empty while a commit is in flight. */
     public Optional<Commit> nextCommit() {
         scheduling.run();
-        return journal.nextCommit();
+        Optional<Commit> commit = journal.nextCommit();
+        if (commit.isPresent()) {
+            scheduling.commitBegan();
+            clients.commitBegan();
+        }
+        return commit;
     }
 
     public void committed() {

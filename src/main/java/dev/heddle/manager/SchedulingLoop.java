@@ -13,6 +13,9 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** A large job is placed in slices of this many, with other requests served in between. */
     static final int GRANTS_A_SLICE = 1000;
 
+    /** A task is granted far faster than its rows are stored. Granting waits here, or a commit would outlast its timeout. */
+    static final int TASKS_A_COMMIT = 5000;
+
     private static final long NO_PASS = Long.MIN_VALUE;
 
     private final Dispatcher dispatcher;
@@ -25,6 +28,7 @@ final class SchedulingLoop implements Scheduler.Listener {
     private final List<Runnable> decisions = new ArrayList<>();
 
     private boolean mayHaveFreedRoom;
+    private int tasksOfNextCommit;
 
     /** The scheduler's clock stands still during a pass, so that its grants have one time and can share a row. */
     private long passAtMs = NO_PASS;
@@ -45,6 +49,9 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** Costs next to nothing if nothing has changed. Must not be called from an event's handler. */
     void run() {
         dispatcher.drain();
+        if (tasksOfNextCommit >= TASKS_A_COMMIT) {
+            return;
+        }
         mayHaveFreedRoom = false;
         passAtMs = dispatcher.nowMs();
         boolean more = scheduler.schedule(GRANTS_A_SLICE);
@@ -58,9 +65,18 @@ final class SchedulingLoop implements Scheduler.Listener {
         }
     }
 
+    void commitBegan() {
+        if (tasksOfNextCommit >= TASKS_A_COMMIT) {
+            wakeUp.setIn(0, this::run);
+        }
+        tasksOfNextCommit = 0;
+    }
+
     @Override
     public void granted(List<Allocation> allocations) {
-        decisions.add(() -> apps.get(allocations.get(0).app()).granted(allocations));
+        RMApp app = apps.get(allocations.get(0).app());
+        tasksOfNextCommit += app.driver() instanceof JobDriver ? allocations.size() : 0;
+        decisions.add(() -> app.granted(allocations));
     }
 
     @Override

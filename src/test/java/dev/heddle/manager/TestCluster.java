@@ -42,7 +42,7 @@ final class TestCluster implements ManagerListener {
     private final Random random = new Random(1);
     private final long illegalEventsBefore;
     ResourceManager rm;
-    private Dispatcher dispatcher;
+    Dispatcher dispatcher;
 
     TestCluster() {
         restart();
