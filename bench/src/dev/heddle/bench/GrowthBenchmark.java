@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * apps=1000     live jobs
  * queues=100    leaves
  * tasks=10000   in each live job
- * history=1000  ended jobs in the store; a multiple of 250, and at least 1000
+ * history=1000  ended jobs in the store; a multiple of 125, and at least 1000
  * ran=2000      ended tasks of one job in the store
  * turns=5       of each size, after as many that warm it up
  * turnMs=20     the length of one

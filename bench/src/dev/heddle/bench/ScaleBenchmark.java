@@ -44,7 +44,7 @@ public final class ScaleBenchmark {
             nodes=10000 slots=20 apps=10000 queues=1000 turnover=200 seconds=600 heap=2g auth=false kill=true jfr=
             """;
     private static final int TASKS_A_JOB = 10_000;
-    private static final int SUBMITTERS = 200;
+    private static final int SUBMITTERS = 100;
     private static final int FILLING_STEPS = 5;
     private static final int REPORT_SECONDS = 30;
 

@@ -20,7 +20,7 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /** A manager on H2, with a history of ended jobs and one live job that has run many of its tasks. */
 public final class StoredScene implements Scene {
-    private static final int SLOTS = 250;
+    private static final int SLOTS = 125;
     private static final int QUEUES = 4;
     private static final int PAGE = 50;
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The users' side of the manager. An empty answer means that the application is not in memory: ask the store. */
 public final class ClientService {
     /** More are refused, since every reply that waits for a commit, a node's too, would wait for theirs. */
-    static final int SUBMISSIONS_A_COMMIT = 250;
+    static final int SUBMISSIONS_A_COMMIT = 128;
 
     private final Machinery machinery;
     private final Journal journal;
@@ -77,8 +77,8 @@ public final class ClientService {
         }
         if (submissionsOfNextCommit >= SUBMISSIONS_A_COMMIT) {
             // This refusal reveals nothing, so it waits for no commit.
-            return CompletableFuture.failedFuture(
-                    ProblemException.unavailable("applications are submitted faster than they can be stored; try again"));
+            return CompletableFuture.failedFuture(ProblemException.unavailable(
+                    "applications are submitted faster than they can be stored; try again"));
         }
         checkIsAcceptable(submission);
         Caller caller = submission.caller();

@@ -4,10 +4,10 @@ import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import dev.heddle.api.Application;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.state.Commit;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -57,6 +57,8 @@ class BackPressureTest {
     }
 
     private CompletableFuture<Application> submit(int tasks, String key) {
-        return cluster.rm.clients().submit(cluster.submission(job(tasks("a", tasks)).build(), key));
+        return cluster.rm
+                .clients()
+                .submit(cluster.submission(job(tasks("a", tasks)).build(), key));
     }
 }
