@@ -1,6 +1,5 @@
 package dev.heddle.bench.growth;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -10,13 +9,16 @@ import dev.heddle.bench.load.QueueFiles;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.store.AppFilter;
 import dev.heddle.store.History;
+import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 
 /** A manager on H2, with a history of ended jobs and one live job that has run many of its tasks. */
 public final class StoredScene implements Scene {
@@ -35,7 +37,7 @@ public final class StoredScene implements Scene {
     private final AppId live;
 
     public StoredScene(Path folder, int endedJobs, int endedTasks) {
-        beans.registerBean(HikariDataSource.class, () -> pool(folder));
+        beans.registerBean(OpeningStore.class, () -> open(folder));
         beans.register(StoreConfiguration.class);
         beans.refresh();
         history = beans.getBean(History.class);
@@ -55,10 +57,14 @@ public final class StoredScene implements Scene {
     }
 
     /** H2 would otherwise answer a repeated query from its last result. */
-    private static HikariDataSource pool(Path folder) {
-        HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(StoreConfiguration.h2Url(folder) + ";OPTIMIZE_REUSE_RESULTS=FALSE");
-        return pool;
+    private OpeningStore open(Path folder) {
+        String url = StoreConfiguration.h2Url(folder) + ";OPTIMIZE_REUSE_RESULTS=FALSE";
+        beans.getEnvironment()
+                .getPropertySources()
+                .addFirst(new MapPropertySource("store", Map.of("spring.datasource.url", url)));
+        OpeningStore store = new OpeningStore();
+        store.begin(beans.getEnvironment());
+        return store;
     }
 
     private static AppSpec job(int number, int tasks) {
@@ -76,7 +82,7 @@ public final class StoredScene implements Scene {
         return List.of(
                 Operation.of(
                         "read an ended job",
-                        i -> history.app(ended.get(i % ended.size())).orElseThrow()),
+                        i -> read(ended.get(i % ended.size()))),
                 apps("newest jobs", AppFilter.ALL),
                 apps("jobs by state", new AppFilter(finished, null, null, null, null, null, null)),
                 apps("jobs by user", new AppFilter(Set.of(), "user1", null, null, null, null, null)),
@@ -90,6 +96,12 @@ public final class StoredScene implements Scene {
                 Operation.of("store a job and its kill", i -> model.kill(model.submit("ada", job(i, 1)))),
                 Operation.scan("count jobs by state", i -> history.appsByState()),
                 Operation.scan("search for a name that none has", i -> history.apps(absentName, null, PAGE)));
+    }
+
+    private void read(AppId app) {
+        if (history.app(app).isEmpty()) {
+            throw new IllegalStateException(app + " is not in the store");
+        }
     }
 
     private Operation apps(String name, AppFilter filter) {

@@ -64,7 +64,8 @@ public final class Wire implements Reply, AutoCloseable {
         byte[] content = json.getBytes(UTF_8);
         byte[] head = (method + " " + path + " HTTP/1.1\r\nHost: 127.0.0.1:" + port
                         + (token.isEmpty() ? "" : "\r\nAuthorization: Bearer ") + token
-                        + "\r\nAccept: " + (method.equals("GET") ? "*/*" : "application/json") + "\r\nContent-Type: application/json\r\nContent-Length: "
+                        + "\r\nAccept: " + (method.equals("GET") ? "*/*" : "application/json")
+                        + "\r\nContent-Type: application/json\r\nContent-Length: "
                         + content.length + "\r\n\r\n")
                 .getBytes(ISO_8859_1);
         ByteBuffer request = ByteBuffer.allocate(head.length + content.length);

@@ -52,11 +52,11 @@ final class WhyNoNode {
         if (!sift(this::isWithinReach)) {
             return outOfReach();
         }
-        if (sum(kept, this::seats) < waiter.members()) {
+        if (!areEnough(this::seats)) {
             return atMaxPerNode();
         }
         sift(SchedulerNode::isAvailable);
-        return sum(kept, this::seats) < waiter.members() ? outOfService() : null;
+        return areEnough(this::seats) ? null : outOfService();
     }
 
     /** Once no obstacle was found: the nodes that could take a container, were they empty. */
@@ -66,12 +66,21 @@ final class WhyNoNode {
 
     /** Returns whether enough are left. */
     private boolean sift(Predicate<SchedulerNode> test) {
-        List<SchedulerNode> passed = new ArrayList<>();
+        List<SchedulerNode> passed = new ArrayList<>(kept.size());
         List<SchedulerNode> failed = new ArrayList<>();
         kept.forEach(node -> (test.test(node) ? passed : failed).add(node));
         kept = passed;
         dropped = failed;
-        return sum(kept, this::holds) >= waiter.members();
+        return areEnough(this::holds);
+    }
+
+    /** Counting stops when those that are kept have room for a grant. */
+    private boolean areEnough(ToLongFunction<SchedulerNode> room) {
+        long found = 0;
+        for (int i = 0; i < kept.size() && found < waiter.members(); i++) {
+            found += room.applyAsLong(kept.get(i));
+        }
+        return found >= waiter.members();
     }
 
     private long holds(SchedulerNode node) {
