@@ -80,9 +80,7 @@ public final class StoredScene implements Scene {
         Set<Application.State> finished = Set.of(Application.State.FINISHED);
         AppFilter absentName = new AppFilter(Set.of(), null, null, null, "absent", null, null);
         return List.of(
-                Operation.of(
-                        "read an ended job",
-                        i -> read(ended.get(i % ended.size()))),
+                Operation.of("read an ended job", i -> read(ended.get(i % ended.size()))),
                 apps("newest jobs", AppFilter.ALL),
                 apps("jobs by state", new AppFilter(finished, null, null, null, null, null, null)),
                 apps("jobs by user", new AppFilter(Set.of(), "user1", null, null, null, null, null)),
