@@ -21,11 +21,10 @@ import java.util.Arrays;
 
 /**
  * Real {@code true} tasks a second through a server and one agent, beside {@code xargs -P} at the same parallelism, and
- * the latency of small jobs. The arguments are the tasks of a round, the parallelism and the number of rounds.
+ * the latency of small jobs. The arguments are the tasks of a round, the parallelism, the number of rounds and the samples of each latency.
  */
 public final class TasksBenchmark {
     private static final int SMALL_JOB = 20;
-    private static final int SAMPLES = 40;
     private static final long REST_MS = 50;
     private static final Command TRUE = Command.exec("true");
 
@@ -58,7 +57,7 @@ public final class TasksBenchmark {
         int rounds = args.length > 2 ? Integer.parseInt(args[2]) : 5;
         TasksBenchmark benchmark = new TasksBenchmark(parallelism);
         benchmark.throughput(tasks, rounds);
-        benchmark.latencies();
+        benchmark.latencies(args.length > 3 ? Integer.parseInt(args[3]) : 100);
         System.exit(0);
     }
 
@@ -87,9 +86,9 @@ public final class TasksBenchmark {
                 tasks, parallelism, rate, xargsRate, rate / xargsRate);
     }
 
-    private void latencies() throws IOException, InterruptedException {
-        report("submit to the first instruction", this::firstInstructionMs);
-        report(SMALL_JOB + " x true, submit to finish", () -> run(TRUE, SMALL_JOB));
+    private void latencies(int samples) throws IOException, InterruptedException {
+        report("submit to the first instruction", samples, this::firstInstructionMs);
+        report(SMALL_JOB + " x true, submit to finish", samples, () -> run(TRUE, SMALL_JOB));
     }
 
     private interface Sample {
@@ -97,11 +96,11 @@ public final class TasksBenchmark {
     }
 
     /** As many samples again come first, and are dropped. */
-    private static void report(String what, Sample sample) throws IOException, InterruptedException {
-        double[] ms = new double[SAMPLES];
-        for (int i = 0; i < 2 * SAMPLES; i++) {
+    private static void report(String what, int samples, Sample sample) throws IOException, InterruptedException {
+        double[] ms = new double[samples];
+        for (int i = 0; i < 2 * samples; i++) {
             Thread.sleep(REST_MS);
-            ms[i % SAMPLES] = sample.takeMs();
+            ms[i % samples] = sample.takeMs();
         }
         System.out.printf("%s: p50 %.1f ms, p90 %.1f ms%n", what, quantile(ms, 0.5), quantile(ms, 0.9));
     }
