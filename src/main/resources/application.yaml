@@ -27,6 +27,7 @@ spring:
     - org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration
     - org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration
     - org.springframework.boot.micrometer.observation.autoconfigure.ScheduledTasksObservationAutoConfiguration
+    - org.springframework.boot.servlet.autoconfigure.HttpEncodingAutoConfiguration
     - org.springframework.boot.servlet.autoconfigure.MultipartAutoConfiguration
     - org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
     # The store opens its own pool and sessions, migrates its own schema and runs its own transactions.

@@ -5,6 +5,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** What Linux tells of processes and of the machine. */
@@ -18,13 +20,21 @@ public final class Proc {
         return cpuSeconds(read(pid + "/stat"));
     }
 
-    /** That of a JVM's compiler threads. */
-    public static double compilerCpuSeconds(long pid) {
-        double seconds = 0;
+    /** That of a JVM's compiler threads since {@code before}. They come and go, so each is counted by itself. */
+    public static double compilerCpuSecondsSince(Map<Path, Double> before, long pid) {
+        return compilerCpuSeconds(pid).entrySet().stream()
+                .mapToDouble(thread -> thread.getValue() - before.getOrDefault(thread.getKey(), 0.0))
+                .sum();
+    }
+
+    public static Map<Path, Double> compilerCpuSeconds(long pid) {
+        Map<Path, Double> seconds = new HashMap<>();
         try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc/" + pid, "task"))) {
             for (Path thread : threads) {
                 String stat = statOfThread(thread);
-                seconds += stat.contains(" CompilerThre") ? cpuSeconds(stat) : 0;
+                if (stat.contains(" CompilerThre")) {
+                    seconds.put(thread, cpuSeconds(stat));
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -26,7 +26,7 @@ public record Round(
 
     public static Round measure(long serverPid, int seconds, Latencies grants, Latencies heartbeats)
             throws InterruptedException {
-        double compiled = Proc.compilerCpuSeconds(serverPid);
+        var compiled = Proc.compilerCpuSeconds(serverPid);
         Cores.Mark start = Cores.mark(serverPid);
         grants.drain();
         heartbeats.drain();
@@ -44,7 +44,7 @@ public record Round(
                 cores.server(),
                 cores.driver(),
                 cores.others(),
-                (Proc.compilerCpuSeconds(serverPid) - compiled) / cores.seconds());
+                Proc.compilerCpuSecondsSince(compiled, serverPid) / cores.seconds());
     }
 
     /** Reads what {@link #line} wrote. */

@@ -63,9 +63,9 @@ public final class Schedule {
     /** On two saturated cores, compiling a server can take minutes, and its speed grows several times meanwhile. */
     private void awaitCompiler(long serverPid) throws InterruptedException {
         for (int waited = 0; waited < options.number("settle"); waited += SETTLE_STEP_SECONDS) {
-            double before = Proc.compilerCpuSeconds(serverPid);
+            var before = Proc.compilerCpuSeconds(serverPid);
             Thread.sleep(SETTLE_STEP_SECONDS * 1000L);
-            if (Proc.compilerCpuSeconds(serverPid) - before < SETTLED_COMPILER_CORES * SETTLE_STEP_SECONDS) {
+            if (Proc.compilerCpuSecondsSince(before, serverPid) < SETTLED_COMPILER_CORES * SETTLE_STEP_SECONDS) {
                 return;
             }
         }

@@ -7,7 +7,7 @@ import java.util.List;
 /** One of the two systems, in one of its setups. Every call begins with a new server on an empty store. */
 interface Contender {
     /** The load drivers' JVM, the same for both. */
-    List<String> DRIVER_OPTIONS = List.of("-XX:+UseParallelGC", "-Xms512m");
+    List<String> DRIVER_OPTIONS = List.of("-XX:+UseParallelGC", "-Xms512m", "-XX:CICompilerCount=6");
 
     /** Names the system and the setup, so that equal names give equal figures. */
     String name();

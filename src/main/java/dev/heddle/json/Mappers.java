@@ -37,7 +37,7 @@ final class Mappers {
                         .build())
                 .build();
         return JsonMapper.builder(factory)
-                .addModule(textValues())
+                .addModule(module())
                 .changeDefaultPropertyInclusion(inclusion -> inclusion.withValueInclusion(JsonInclude.Include.NON_NULL))
                 .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
                 .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
@@ -47,8 +47,9 @@ final class Mappers {
                         coercion -> coercion.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail));
     }
 
-    private static SimpleModule textValues() {
+    private static SimpleModule module() {
         SimpleModule module = new SimpleModule("heddle");
+        module.setValueInstantiators(new RecordConstructors());
         readAsText(module, AppId.class, AppId::parse);
         readAsText(module, AttemptId.class, AttemptId::parse);
         readAsText(module, ContainerId.class, ContainerId::parse);

@@ -46,9 +46,10 @@ final class Publisher {
 
     /** Runs the dispatcher's work on another thread than its own, whose time the pulse would miss. */
     void counting(Runnable work) {
-        long start = ThreadTime.nanos();
+        // By the wall clock, since reading the thread's costs more than a heartbeat's turn.
+        long start = System.nanoTime();
         work.run();
-        standInNanos += ThreadTime.nanos() - start;
+        standInNanos += System.nanoTime() - start;
     }
 
     private void repeat(LongSupplier workThenRestMs) {
