@@ -19,6 +19,8 @@ import tools.jackson.core.JsonToken;
 final class SimulatedNode implements Caller {
     private static final long RETRY_NANOS = 1_000_000_000;
 
+    private static final long USUAL_INTERVAL_MS = 1000;
+
     private final String id;
     private final String heartbeatPath;
     private final Fleet.Shape shape;
@@ -97,12 +99,15 @@ final class SimulatedNode implements Caller {
         }
         long now = System.nanoTime();
         unanswered = "";
-        boolean wantedAtOnce = obey(reply, now);
+        long nextMs = obey(reply, now);
         if (heartbeat) {
             tally.heartbeats().record(now - sinceNanos);
         }
         setInService(heartbeat && registered);
-        plan(now, wantedAtOnce || !inService || !unreported.isEmpty());
+        plan(now, nextMs == 0 || !inService || !unreported.isEmpty());
+        if (nextMs > USUAL_INTERVAL_MS) {
+            dueNanos = Math.max(dueNanos, now + nextMs * 1_000_000);
+        }
     }
 
     /** Regular heartbeats keep their phase, so that the fleet's stay spread over the interval. */
@@ -170,16 +175,16 @@ final class SimulatedNode implements Caller {
         return statuses.toString();
     }
 
-    /** Returns whether the server wants the next heartbeat at once. */
-    private boolean obey(Reply reply, long now) {
-        boolean atOnce = false;
+    /** Returns after how many milliseconds the server wants the next heartbeat. */
+    private long obey(Reply reply, long now) {
+        long nextMs = 0;
         try (JsonParser json = reply.json()) {
             for (String field = json.nextName(); field != null; field = json.nextName()) {
                 json.nextToken();
                 switch (field) {
                     case "action" -> act(json.getString(), reply);
                     case "responseId" -> responseId = json.getLongValue();
-                    case "nextHeartbeatMs" -> atOnce = json.getLongValue() == 0;
+                    case "nextHeartbeatMs" -> nextMs = json.getLongValue();
                     case "masterKey" -> keyId = Integer.parseInt(scalars(json).get("keyId"));
                     case "launch" -> each(json, () -> launch(scalars(json).get("containerId"), now));
                     case "stop" -> each(json, () -> stop(scalars(json)));
@@ -188,7 +193,7 @@ final class SimulatedNode implements Caller {
                 }
             }
         }
-        return atOnce;
+        return nextMs;
     }
 
     private void act(String action, Reply reply) {

@@ -58,15 +58,21 @@ public final class Comparison implements Callable<Integer> {
         Rig rig = new Rig();
         Trials trials = new Trials(rig, brief ? Trials.Length.SHORT : Trials.Length.FULL);
         Report report = new Report();
-        for (Row row : Row.ALL) {
-            if (works.contains(row.work())) {
-                report.add(
-                        row,
-                        only == Side.HEDDLE ? new Rounds() : run(trials, row, new Yarn(rig, row.tuning(), overrides)),
-                        only == Side.YARN ? new Rounds() : run(trials, row, new Heddle(rig, row.auth())));
+        try {
+            for (Row row : Row.ALL) {
+                if (works.contains(row.work())) {
+                    report.add(
+                            row,
+                            only == Side.HEDDLE
+                                    ? new Rounds()
+                                    : run(trials, row, new Yarn(rig, row.tuning(), overrides)),
+                            only == Side.YARN ? new Rounds() : run(trials, row, new Heddle(rig, row.auth())));
+                }
             }
+        } finally {
+            // A late failure must not cost the rows before it.
+            System.out.println(json ? report.json() : report.table());
         }
-        System.out.println(json ? report.json() : report.table());
         return report.hasMisses() ? 1 : 0;
     }
 

@@ -68,6 +68,8 @@ final class YarnCluster implements Cluster {
         rig.kill(server);
         wire.close();
         startServer();
+        // It answers before its store is open, and loses an application that it takes meanwhile.
+        rig.await(url("/info"), "\"haState\":\"ACTIVE\"");
     }
 
     /** The command takes the place of the master, which is YARN's shortest way to a process. */
