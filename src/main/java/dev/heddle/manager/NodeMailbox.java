@@ -112,6 +112,12 @@ final class NodeMailbox {
         finishedApps.clear();
     }
 
+    /** Leaves everything for a later heartbeat. */
+    Commands takeNothing() {
+        heartbeatDue = false;
+        return Commands.NONE;
+    }
+
     Commands take() {
         heartbeatDue = false;
         boolean onlyBars =

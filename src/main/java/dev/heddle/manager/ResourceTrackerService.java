@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The agents' side of the manager: registration, heartbeats, and noticing their absence. */
 public final class ResourceTrackerService {
+    private static final int RESTING_INTERVALS = 10;
+
     private final Machinery machinery;
     private final Nodes nodes;
     private final HostFilter hosts;
@@ -30,6 +32,7 @@ public final class ResourceTrackerService {
     private final SchedulingLoop scheduling;
     private final RandomGenerator random;
     private final LivenessMonitor<RMNode> liveness;
+    private final NodeReplies replies;
     private final long intervalMs;
 
     ResourceTrackerService(
@@ -49,6 +52,7 @@ public final class ResourceTrackerService {
         this.random = random;
         this.liveness = new LivenessMonitor<>(
                 machinery.dispatcher(), machinery.settings().nodeExpiry().toMillis(), RMNode::expire);
+        this.replies = new NodeReplies(machinery.journal());
         this.intervalMs = machinery.settings().heartbeatInterval().toMillis();
     }
 
@@ -74,9 +78,10 @@ public final class ResourceTrackerService {
         reconcile(node, registration);
         scheduling.run();
         long nextHeartbeatMs = node.mailbox().hasLaunches() || node.hasAbsences() ? 0 : intervalMs;
-        return machinery
-                .journal()
-                .whenDurable(new NodeReply(
+        CompletableFuture<NodeReply> call = new CompletableFuture<>();
+        replies.sendWhenDurable(
+                call,
+                new NodeReply(
                         NodeAction.NORMAL,
                         conversation.currentId(),
                         machinery.epoch(),
@@ -88,6 +93,7 @@ public final class ResourceTrackerService {
                         key,
                         node.resources(),
                         null));
+        return call;
     }
 
     public CompletableFuture<NodeReply> heartbeat(NodeId id, Heartbeat heartbeat) {
@@ -140,17 +146,26 @@ public final class ResourceTrackerService {
         heartbeat.containers().forEach(status -> report(node, status));
         scheduling.run();
 
-        NodeMailbox.Commands commands = node.mailbox().take();
+        // While the store is behind, the commands wait for a later heartbeat, and this one for nothing.
+        boolean deferred = replies.areTooMany();
+        NodeMailbox.Commands commands =
+                deferred ? node.mailbox().takeNothing() : node.mailbox().take();
         boolean lacksKey = heartbeat.keyId() != null && heartbeat.keyId() != identity.newestKeyId();
         MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
-        long nextHeartbeatMs = node.mailbox().hasLaunches() ? 0 : intervalMs;
+        long nextHeartbeatMs = deferred ? restMs() : node.mailbox().hasLaunches() ? 0 : intervalMs;
         NodeReply reply = reply(conversation.currentId(), nextHeartbeatMs, commands, key);
         if (commands.durable() && !lacksKey && !keyChanged) {
             call.complete(reply);
         } else {
-            machinery.journal().replyWhenDurable(call, reply);
+            replies.sendWhenDurable(call, reply);
         }
         return call;
+    }
+
+    /** Heartbeats that can bring nothing would take the cores from the store, so they slow down until it has caught up. */
+    private long restMs() {
+        long safeMs = machinery.settings().nodeExpiry().toMillis() / 4;
+        return Math.max(intervalMs, Math.min(RESTING_INTERVALS * intervalMs, safeMs));
     }
 
     /** A change is stored before the reply, on which the agent begins to retire its older keys. */

@@ -5,10 +5,15 @@ import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
+import dev.heddle.api.Health;
+import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.state.Commit;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -50,6 +55,38 @@ class BackPressureTest {
         cluster.clock.advance(cluster.dispatcher, Duration.ZERO);
         assertThat(granted()).isEqualTo(tasks);
         assertThat(reply).isCompleted();
+    }
+
+    @Test
+    void whileTooManyNodesWaitAHeartbeatIsAnsweredAtOnceAndItsCommandsComeLater() {
+        TestNode node = cluster.node("n1", 1);
+        cluster.submit(job(tasks("a", 1)));
+        List<CompletableFuture<NodeReply>> joining = IntStream.range(0, NodeReplies.MAX_WAITING)
+                .mapToObj(this::register)
+                .toList();
+
+        NodeReply early = node.send(node.responseId).getNow(null);
+        cluster.commit();
+
+        assertThat(early.launch()).isEmpty();
+        assertThat(early.nextHeartbeatMs()).isEqualTo(10_000);
+        assertThat(joining).allSatisfy(reply -> assertThat(reply).isCompleted());
+        assertThat(cluster.call(node.send(early.responseId())).launch()).hasSize(1);
+    }
+
+    private CompletableFuture<NodeReply> register(int number) {
+        return cluster.rm
+                .nodes()
+                .register(new NodeRegistration(
+                        new NodeId("joiner" + number, 1),
+                        null,
+                        "/r1",
+                        TestCluster.SLOT,
+                        Map.of(),
+                        "first",
+                        Health.HEALTHY,
+                        List.of(),
+                        List.of()));
     }
 
     private int granted() {

@@ -26,6 +26,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Who may call what, with authentication on. The first rule that fits counts; what none fits is refused. */
 public final class RouteRules {
+    public static final String REGISTER_NODE = "POST /api/v1/nodes/register";
     public static final String HEARTBEAT = "POST /api/v1/nodes/{nodeId}/heartbeat";
     public static final String ALLOCATE = "POST /api/v1/attempts/{attemptId}/allocate";
 
@@ -35,7 +36,7 @@ public final class RouteRules {
             rule(ALLOCATE, THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/register", THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/finish", THE_ATTEMPT),
-            rule("POST /api/v1/nodes/register", THE_NODE),
+            rule(REGISTER_NODE, THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/unregister", THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/logs", THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/logs/parts", THE_NODE),

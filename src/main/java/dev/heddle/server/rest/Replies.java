@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.api.ProblemException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -9,30 +10,65 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.MediaType;
 
 /**
  * Sends the {@link Shortcut}'s replies. Suspending a request and resuming it costs more than to hold its thread for a
- * commit, so a few threads wait for a short time. Every other request gives its thread back, and so neither long polls
- * nor a slow store can use the threads up.
+ * commit, so a few threads wait for masters for a short time. Every other master gives its thread back, and so long
+ * polls cannot use the threads up.
  */
 final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
     private static final String SUSPENDED = Replies.class.getName();
     private static final long MAX_WAIT_MS = 100;
 
-    /** Half of what the limits allow one token of nodes, and a third of what they allow all masters. */
+    /** A third of what the limits allow all masters. */
     private static final int ONE_THREAD_IN = 16;
 
+    private static final long NODE_TURN_MS = 10_000;
+
     private final Semaphore waiters;
+    private final Semaphore nodeTurns;
 
     Replies(int httpThreads) {
         waiters = new Semaphore(httpThreads / ONE_THREAD_IN);
+        nodeTurns = new Semaphore(Math.max(1, httpThreads / 2));
     }
 
-    void send(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    /**
+     * A node's call is never suspended. When all nodes come at once they then wait in their sockets, which costs nothing.
+     * Suspended, each would hold 100 KB, and the threads that took in more would leave the dispatcher no time.
+     */
+    void toNode(Supplier<CompletableFuture<?>> call, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (!takeNodeTurn()) {
+            Problems.write(
+                    response,
+                    ProblemException.unavailable("too many nodes wait for an answer; try again")
+                            .problem());
+            return;
+        }
+        try {
+            write(call.get(), request, response);
+        } finally {
+            nodeTurns.release();
+        }
+    }
+
+    private boolean takeNodeTurn() {
+        try {
+            return nodeTurns.tryAcquire(NODE_TURN_MS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    void toMaster(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
         if (reply.isDone() || arrivesSoon(reply)) {
             write(reply, request, response);
         } else {

@@ -7,8 +7,11 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeRegistration;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
+import dev.heddle.manager.Caller;
+import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.RouteRules;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -17,13 +20,14 @@ import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Calls the routes for heartbeat and allocate without Spring MVC, which costs several times as much as a heartbeat
+ * Calls the routes for register, heartbeat and allocate without Spring MVC, which costs several times as much as a heartbeat
  * does. It is the last filter, so a request has passed every guard by now. It takes only requests of the plain form that
  * agents and masters send, and leaves all others to MVC, which calls the same routes or words the refusal.
  */
@@ -58,8 +62,10 @@ final class Shortcut extends HttpFilter {
         Call call = isPlain(request) ? call(request) : null;
         if (call == null) {
             chain.doFilter(request, response);
+        } else if (RouteRules.of(request).route().equals(RouteRules.ALLOCATE)) {
+            replies.toMaster(begin(call, request), request, response);
         } else {
-            replies.send(begin(call, request), request, response);
+            replies.toNode(() -> begin(call, request), request, response);
         }
     }
 
@@ -82,6 +88,10 @@ final class Shortcut extends HttpFilter {
         RouteRules.Match match = RouteRules.of(request);
         try {
             return switch (match.route()) {
+                case RouteRules.REGISTER_NODE -> {
+                    Caller caller = Objects.requireNonNull(CallerResolver.of(request));
+                    yield body -> nodes.registerNode(caller, Json.read(body, NodeRegistration.class));
+                }
                 case RouteRules.HEARTBEAT -> {
                     NodeId node = NodeId.parse(match.variable("nodeId"));
                     yield body -> nodes.heartbeat(node, Json.read(body, Heartbeat.class));
