@@ -16,8 +16,8 @@ public final class AuditTrail {
 
     private static final String REFUSALS = "audit.refusals";
 
-    /** The epoch takes the bits above these, so numbers rise across restarts with no counter to store. */
-    private static final int SEQUENCE_BITS = 36;
+    /** Any epoch fits in the bits above these, so numbers rise across restarts with no counter to store. */
+    private static final int SEQUENCE_BITS = Integer.SIZE;
 
     private final Journal journal;
     private final Dispatcher dispatcher;

@@ -119,15 +119,12 @@ public final class Purge {
         }
     }
 
-    /** The newest entry of the audit log always stays, since the numbering goes on from it. */
+    /** Entries are counted, since their numbers leap at each new epoch. The newest always stays. */
     public void trimAudit(int epoch, Instant oldest, int maxEntries) {
-        long[] newest = {0};
-        database.forEachRow(Sql.of("select max(entry_number) from audit"), row -> newest[0] = row.getLong(1));
-        for (Sql rows : List.of(
-                Sql.of(" where entry_number <= ?", newest[0] - maxEntries),
-                Sql.of(" where at_ms < ? and entry_number + 0 < ?", oldest.toEpochMilli(), newest[0]))) {
-            deleteFirst(epoch, "audit", "entry_number", rows, count("audit", rows));
-        }
+        deleteFirst(epoch, "audit", "entry_number", Sql.of(""), count("audit") - maxEntries);
+        Sql old = Sql.of(" where at_ms < ?", oldest.toEpochMilli())
+                .and("entry_number + 0 < (select max(entry_number) from audit)");
+        deleteFirst(epoch, "audit", "entry_number", old, count("audit", old));
     }
 
     /** Removes the usage of the hours that had ended by then. */

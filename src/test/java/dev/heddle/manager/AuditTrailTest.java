@@ -40,6 +40,15 @@ class AuditTrailTest {
         assertThat(after.refusalNumber()).isEqualTo(before.refusalNumber() + 1);
     }
 
+    @Test
+    void numbersGoOnRisingAfterARestoreHasRaisedTheEpochFar() {
+        AuditRecord before = refuse();
+        cluster.store.epoch = Integer.MAX_VALUE - 1;
+        cluster.restart();
+
+        assertThat(refuse().number()).isGreaterThan(before.number());
+    }
+
     private AuditRecord refuse() {
         var unused = cluster.rm.audit().refused("eve", AuditEntry.KILL, null, "403");
         ChangeSet commit = cluster.rm.nextCommit().orElseThrow().changes();

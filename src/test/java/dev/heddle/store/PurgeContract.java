@@ -173,6 +173,18 @@ abstract class PurgeContract {
     }
 
     @Test
+    void theLeapOfItsNumbersAtARestartCostsTheAuditLogNothing() {
+        for (long number : List.of(1L, 2L, 1L << 40)) {
+            open.execute("insert into audit (entry_number, at_ms, user_name, action, body) values (%d, 1, '', '', '')"
+                    .formatted(number));
+        }
+
+        purge.trimAudit(epoch, Instant.EPOCH, 3);
+
+        assertThat(numbers("select 1 from audit")).hasSize(3);
+    }
+
+    @Test
     void aServerOfAnEarlierEpochPurgesNothing() {
         store(1, FINISHED, 1);
         open.store().recover();
