@@ -29,6 +29,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,6 +102,12 @@ final class FakeServer implements AutoCloseable {
 
     void send(NodeReply reply) {
         script.add(reply);
+        nudge();
+    }
+
+    /** Each but the last asks for the next heartbeat at once. */
+    void sendEmptyReplies(int count) {
+        script.addAll(Collections.nCopies(count, commands(List.of(), List.of(), List.of())));
         nudge();
     }
 
@@ -237,7 +244,7 @@ final class FakeServer implements AutoCloseable {
     }
 
     private NodeReply reply(NodeReply commands, List<ContainerId> forget) {
-        long intervalMs = script.isEmpty() ? INTERVAL_MS : 1;
+        long intervalMs = script.isEmpty() ? INTERVAL_MS : 0;
         return new NodeReply(
                 NodeAction.NORMAL,
                 ++responseId,

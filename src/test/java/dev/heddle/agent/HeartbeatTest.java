@@ -32,6 +32,16 @@ class HeartbeatTest extends AgentScenario {
     }
 
     @Test
+    void whileTheServerHasMoreToSayTheNextHeartbeatFollowsAtOnce() {
+        eventually(() -> !server.heartbeats.isEmpty());
+        int replies = 2 * (int) FakeServer.PATIENCE.toSeconds();
+
+        server.sendEmptyReplies(replies);
+
+        eventually(() -> server.heartbeats.size() >= replies);
+    }
+
+    @Test
     void aRunningContainerIsToldOnceAndACompletedOneUntilItIsForgotten() {
         server.forgets = false;
         server.launch(FIRST, shell("sleep 300"));

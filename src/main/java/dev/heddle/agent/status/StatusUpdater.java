@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** Registers the node and heartbeats, on a thread of its own, through any outage of the server. */
 public final class StatusUpdater implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusUpdater.class);
-    private static final long DEFAULT_INTERVAL_MS = 1000;
+
     private static final long AWAIT_STARTS_MS = 100;
     private static final long AWAIT_ENDS_MS = 15;
     private static final long LAST_CALL_MS = 2000;
@@ -177,7 +177,7 @@ public final class StatusUpdater implements AutoCloseable {
 
     private void rest(NodeReply reply) throws InterruptedException {
         paceNews();
-        pacer.awaitWake(intervalMs(reply));
+        pacer.awaitWake(reply.nextHeartbeatMs());
     }
 
     /** An end frees room, so it is urgent unless more is about to follow: a burst of short tasks shares a heartbeat. */
@@ -194,7 +194,7 @@ public final class StatusUpdater implements AutoCloseable {
     private void resync(NodeReply reply) throws InterruptedException {
         responseId = null;
         if (resynced) {
-            pacer.pause(intervalMs(reply));
+            pacer.pause(reply.nextHeartbeatMs());
         }
         resynced = true;
     }
@@ -210,9 +210,5 @@ public final class StatusUpdater implements AutoCloseable {
             responseId = null;
         }
         pacer.pause(outage.failed(failure));
-    }
-
-    private static long intervalMs(NodeReply reply) {
-        return reply.nextHeartbeatMs() > 0 ? reply.nextHeartbeatMs() : DEFAULT_INTERVAL_MS;
     }
 }
