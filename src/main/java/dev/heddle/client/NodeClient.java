@@ -49,9 +49,12 @@ public final class NodeClient {
         connection.send(Request.post(farewell, "nodes", node.toString(), "unregister"));
     }
 
-    /** Opens an upload. Unlike the other calls, it and its stream keep trying through an outage of {@code retryFor}. */
-    public Download openUpload(String sha256, Duration retryFor) {
-        return new Download(connection.withRetryFor(retryFor), Request.get("files", sha256));
+    /**
+     * Opens an upload for a container of {@code user}. Unlike the other calls, it and its stream keep trying through an
+     * outage of {@code retryFor}.
+     */
+    public Download openUpload(String sha256, String user, Duration retryFor) {
+        return new Download(connection.withRetryFor(retryFor), Request.get("files", sha256).query("user", user));
     }
 
     public FileLimits fileLimits() {

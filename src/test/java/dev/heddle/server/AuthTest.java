@@ -99,6 +99,15 @@ class AuthTest {
     }
 
     @Test
+    void aNodeGetsAnUploadOnlyForAUserWhoHasUploadedIt() {
+        String file = "files/" + server.upload(server.user("ida"), "ida's");
+
+        assertThat(server.get(AuthServer.OPERATORS_NODE_TOKEN, file + "?user=ida").body()).isEqualTo("ida's");
+        server.get(AuthServer.OPERATORS_NODE_TOKEN, file + "?user=jon").problem(404);
+        server.get(server.user("jon"), file + "?user=ida").problem(404);
+    }
+
+    @Test
     void aMasterReadsItsOwnApplicationButCannotActAsItsUser() {
         Application app =
                 server.post(server.user("gil"), "apps", "{\"unmanaged\": true}").as(Application.class);

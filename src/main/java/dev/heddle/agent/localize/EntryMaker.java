@@ -64,7 +64,7 @@ final class EntryMaker implements AutoCloseable {
             key.add(List.of(user, wanted.account().uid()));
         }
         // What was read with one user's rights or credentials is no answer for another, public or not.
-        if (options.fetchers().containsKey(source.scheme())) {
+        if (options.fetchers().containsKey(source.scheme()) || source.scheme().equals(Source.UPLOAD)) {
             key.add(List.of(user, wanted.account().uid()));
         } else if (source.scheme().equals(Source.FILE)) {
             key.add(wanted.account().uid());
@@ -128,7 +128,8 @@ final class EntryMaker implements AutoCloseable {
             if (sha256 != null && !sha256.equals(source.sha256())) {
                 throw new IOException("its sha256 checksum is " + source.sha256() + ", and not " + sha256);
             }
-            uploads.fetch(source.sha256(), new Download(raw, limits, transfer, source.sha256()), transfer);
+            Download checked = new Download(raw, limits, transfer, source.sha256());
+            uploads.fetch(source.sha256(), wanted.container().user(), checked, transfer);
         } else if (source.scheme().isEmpty()) {
             throw new IOException(
                     "a relative path means nothing on a node; upload the file, as heddle submit does, or give a URL");

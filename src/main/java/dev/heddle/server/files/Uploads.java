@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -55,9 +56,11 @@ public final class Uploads {
         }
     }
 
-    public Optional<Upload> find(Caller caller, String sha256) throws IOException {
-        boolean fetchesForAll = caller.admin() || caller.role() == Identity.Role.NODE;
-        if (!fetchesForAll && blobs.stat(ownerKey(caller, sha256)).isEmpty()) {
+    /** @param forUser whom a node fetches it for; a master's launches reach a node unchecked */
+    public Optional<Upload> find(Caller caller, String sha256, @Nullable String forUser) throws IOException {
+        String owner = caller.role() == Identity.Role.NODE ? forUser : caller.user();
+        // Touched, so that the note lasts as long as the upload is in use.
+        if (!caller.admin() && owner != null && !blobs.touch(ownerKey(owner, sha256))) {
             return Optional.empty();
         }
         return blobs.stat(key(sha256)).map(blob -> Upload.of(sha256, blob.size()));
@@ -120,7 +123,7 @@ public final class Uploads {
         String sha256 = Upload.digestIn(source)
                 .orElseThrow(() -> ProblemException.invalid(
                         subject + "but an upload is named by heddle: and its SHA-256 in 64 lower-case hex digits"));
-        if (find(caller, sha256).isEmpty() || !blobs.touch(key(sha256))) {
+        if (find(caller, sha256, null).isEmpty() || !blobs.touch(key(sha256))) {
             throw ProblemException.invalid(
                     subject + "but the server has no such upload; POST the file to /api/v1/files first");
         }
@@ -128,7 +131,7 @@ public final class Uploads {
     }
 
     private void own(Caller caller, String sha256) throws IOException {
-        String key = ownerKey(caller, sha256);
+        String key = ownerKey(caller.user(), sha256);
         if (!blobs.touch(key)) {
             byte[] name = caller.user().getBytes(UTF_8);
             blobs.put(key, new ByteArrayInputStream(name), name.length);
@@ -139,7 +142,7 @@ public final class Uploads {
         return PREFIX + sha256;
     }
 
-    private static String ownerKey(Caller caller, String sha256) {
-        return OWNERS + sha256 + "." + Digests.keyPart(caller.user());
+    private static String ownerKey(String user, String sha256) {
+        return OWNERS + sha256 + "." + Digests.keyPart(user);
     }
 }

@@ -73,7 +73,8 @@ final class FileRoutes {
         return settings.limits();
     }
 
-    @Operation(summary = "Download an upload", description = "From the byte `offset`. HEAD tells whether it is there.")
+    @Operation(summary = "Download an upload", description = "From the byte `offset`. HEAD tells whether it is there. A node names the `user` that it"
+                    + " fetches for, and gets only what that user has uploaded.")
     @ApiResponse(
             responseCode = "200",
             description = "OK",
@@ -86,6 +87,7 @@ final class FileRoutes {
             Caller caller,
             @PathVariable String sha256,
             @RequestParam(defaultValue = "0") long offset,
+            @RequestParam(required = false) @Nullable String user,
             HttpServletRequest request,
             HttpServletResponse response) {
         if (!Upload.isDigest(sha256)) {
@@ -93,7 +95,7 @@ final class FileRoutes {
         }
         boolean head = request.getMethod().equals("HEAD");
         return transfers.<@Nullable Void>run(() -> {
-            Upload upload = uploads.find(caller, sha256).orElseThrow(() -> unknown(sha256));
+            Upload upload = uploads.find(caller, sha256, user).orElseThrow(() -> unknown(sha256));
             long length = upload.size() - Parameters.within("offset", offset, 0, upload.size());
             if (head) {
                 Transfers.describe(length, response);

@@ -11,21 +11,21 @@ import org.slf4j.LoggerFactory;
 @FunctionalInterface
 public interface Uploads {
     /** Throws as the clients do. */
-    InputStream open(String sha256) throws IOException;
+    InputStream open(String sha256, String user) throws IOException;
 
     /** Waits for a server that is away for as long as the transfer may last: its restart must not fail a task. */
-    default void fetch(String sha256, Download download, Transfer transfer) throws IOException {
+    default void fetch(String sha256, String user, Download download, Transfer transfer) throws IOException {
         transfer.retrying(() -> {
-            try (InputStream in = openPatiently(sha256, transfer)) {
+            try (InputStream in = openPatiently(sha256, user, transfer)) {
                 download.save(in, -1);
             }
         });
     }
 
-    private InputStream openPatiently(String sha256, Transfer transfer) throws IOException {
+    private InputStream openPatiently(String sha256, String user, Transfer transfer) throws IOException {
         for (long pauseMs = 250; ; pauseMs = Math.min(2 * pauseMs, 10_000)) {
             try {
-                return open(sha256);
+                return open(sha256, user);
             } catch (ProblemException e) {
                 if (!e.isBusy()) {
                     throw new IOException("the server answered: " + e.getMessage(), e);
