@@ -37,6 +37,10 @@ public final class Engine implements AutoCloseable {
             new ScheduledThreadPoolExecutor(1, work -> new Thread(work, "heddle-store"));
 
     private volatile @Nullable Term term;
+
+    /** A stuck term outlives its mandate, since only its own dispatcher can end it. */
+    private volatile @Nullable Term unended;
+
     private volatile long clusterId;
     private volatile boolean closed;
 
@@ -134,7 +138,7 @@ public final class Engine implements AutoCloseable {
 
     /** For how long the dispatcher has run no timer that was due, being stuck or dead. Zero while there is none. */
     public long stalledMs() {
-        Term current = term;
+        Term current = unended;
         return current == null ? 0 : current.stalledMs(clock.millis());
     }
 
@@ -204,11 +208,20 @@ public final class Engine implements AutoCloseable {
         long startMs = clock.millis();
         failedRecoveries = 0;
         clusterId = next.clusterId();
-        termOver = next.start(opening).exceptionally(failure -> {
+        unended = next;
+        CompletableFuture<?> over = next.start(opening);
+        var unused = over.whenComplete((nothing, failure) -> letGo(next));
+        termOver = over.exceptionally(failure -> {
             failed(next, under, failure, clock.millis() - startMs);
             return null;
         });
         term = termOver.isDone() ? null : next;
+    }
+
+    private synchronized void letGo(Term ended) {
+        if (ended.equals(unended)) {
+            unended = null;
+        }
     }
 
     private synchronized void failed(Term ended, Mandate under, Throwable failure, long lastedMs) {

@@ -92,7 +92,7 @@ final class Term {
     }
 
     long stalledMs(long nowMs) {
-        return publisher.stalledMs(nowMs);
+        return refusal == null ? publisher.stalledMs(nowMs) : 0;
     }
 
     int queueDepth() {

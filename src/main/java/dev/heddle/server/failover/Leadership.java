@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Leadership implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
     private static final int MAX_FAILED_RECOVERIES = 5;
+    private static final long MAX_STALL_MS = 30_000;
     private static final long STARTUP_POLL_NANOS = 10_000_000;
 
     private final Engine engine;
@@ -103,7 +104,12 @@ public final class Leadership implements AutoCloseable {
         if (closed || current == null) {
             return;
         }
-        current.step();
+        if (engine.stalledMs() < MAX_STALL_MS) {
+            current.step();
+        } else if (current.mandate() != null) {
+            LOG.error("Giving up the lease, since the dispatcher is stuck; no bid follows until it is free");
+            current.resign();
+        }
         if (followed != null && engine.failedRecoveries() >= MAX_FAILED_RECOVERIES) {
             LOG.error("Giving up the lease, since this server cannot recover the state and another might");
             current.resign();

@@ -5,7 +5,7 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.stereotype.Component;
 
-/** Part of liveness: only a restart mends a dispatcher that is stuck or dead, and only that frees its lease. */
+/** Part of liveness: only a restart mends a dispatcher that is stuck or dead. */
 @Component("dispatcherHealthIndicator")
 final class DispatcherHealth implements HealthIndicator {
     /** Far beyond the longest honest turn, since a restart is costly. */

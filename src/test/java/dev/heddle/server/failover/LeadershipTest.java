@@ -50,12 +50,15 @@ class LeadershipTest {
     void stop() {
         for (Server server : servers) {
             server.gate.complete(null);
+            server.jam.complete(true);
             server.leadership.close();
         }
     }
 
     @Test
     void theFirstToBidLeadsForAsLongAsItRenewsAndTheOtherPointsToIt() {
+        lead(a);
+
         run(10 * LEASE_MS, a, b);
 
         a.awaitServing();
@@ -140,6 +143,23 @@ class LeadershipTest {
     }
 
     @Test
+    void aLeaderWhoseDispatcherIsStuckMakesWayAndBidsAgainOnceItIsFree() {
+        lead(a);
+        CompletableFuture<?> stuck = a.engine.call(Lane.USER, manager -> CompletableFuture.completedFuture(a.jam.join()));
+        await().until(() -> a.jam.getNumberOfDependents() > 0);
+
+        run(6 * LEASE_MS, a);
+        assertThat(holder).isNull();
+        lead(b);
+
+        a.jam.complete(true);
+        assertDeposed(stuck);
+        await().until(() -> a.engine.stalledMs() == 0);
+        b.leadership.close();
+        lead(a);
+    }
+
+    @Test
     void aStandbyForgetsALeaderOfWhichItHasNoNews() {
         run(100, a, b);
         b.cutOff = true;
@@ -181,6 +201,7 @@ class LeadershipTest {
     private void run(long ms, Server... awake) {
         for (long passed = 0; passed < ms; passed += Election.STEP_MS) {
             for (Server server : awake) {
+                server.runDueTimers();
                 server.leadership.step();
             }
             nowMs.addAndGet(Election.STEP_MS);
@@ -201,6 +222,7 @@ class LeadershipTest {
         final Candidate candidate;
         final Engine engine;
         final Leadership leadership;
+        final CompletableFuture<Boolean> jam = new CompletableFuture<>();
         volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
         volatile boolean cannotRecover;
         boolean cutOff;
@@ -217,6 +239,15 @@ class LeadershipTest {
 
         void awaitServing() {
             await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5)).until(engine::serving);
+        }
+
+        /** The dispatcher sleeps by the real clock, so it must be woken to see the manual one. */
+        void runDueTimers() {
+            if (jam.getNumberOfDependents() == 0) {
+                engine.call(Lane.INTERNAL, manager -> CompletableFuture.completedFuture(true))
+                        .exceptionally(noTerm -> false)
+                        .join();
+            }
         }
 
         CompletableFuture<?> read() {
