@@ -9,6 +9,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.IssuedId;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.Resources;
 import dev.heddle.api.Why;
 import dev.heddle.manager.state.SubmissionRecord;
 import java.time.Duration;
@@ -112,6 +113,15 @@ public final class ClientService {
                                 + app.view().name());
         scheduling.run();
         return journal.whenDurable(withToken(app));
+    }
+
+    /** For a caller who would rather be refused than wait for a larger node. Without any node, all sizes may wait. */
+    public CompletableFuture<Boolean> requireNodeFor(Resources size) {
+        Resources largest = machinery.scheduler().largestNode();
+        if (!largest.isZero() && !size.fitsIn(largest)) {
+            throw ProblemException.invalid("resource is " + size + ", but no node has more than " + largest);
+        }
+        return journal.whenDurable(true);
     }
 
     public CompletableFuture<Optional<Application>> show(AppId id) {

@@ -14,6 +14,7 @@ import dev.heddle.api.Cluster;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
+import dev.heddle.api.Resources;
 import dev.heddle.api.TaskCounts;
 import dev.heddle.manager.state.Commit;
 import java.time.Duration;
@@ -41,6 +42,15 @@ class ClientServiceTest {
 
         assertThat(reply).isCompleted();
         assertThat(cluster.call(launch).launch()).hasSize(1);
+    }
+
+    @Test
+    void aCallerWhoWillNotWaitIsRefusedASizeThatNoNodeHas() {
+        Resources largest = cluster.call(cluster.rm.views().largestNode());
+
+        assertThat(cluster.call(cluster.rm.clients().requireNodeFor(largest))).isTrue();
+        assertThatThrownBy(() -> cluster.rm.clients().requireNodeFor(largest.plus(largest)))
+                .hasMessageContaining("no node has more than " + largest);
     }
 
     @Test

@@ -6,7 +6,6 @@ import dev.heddle.api.AppChange;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
-import dev.heddle.api.MasterSpec;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.Caller;
@@ -59,7 +58,11 @@ final class YarnChangeRoutes {
         if (backend.read(store -> store.app(id))
                 .filter(known -> known.app().user().equals(caller.user()))
                 .isEmpty()) {
-            checkSize(spec);
+            if (spec.master() != null) {
+                // YARN's clients expect a refusal beyond the maximum that new-application told them.
+                Resources size = spec.master().size();
+                backend.call(manager -> manager.clients().requireNodeFor(size));
+            }
             backend.await(() -> submissions.submit(caller, spec, null));
         }
         accepted(response, shape(request).url(id));
@@ -144,15 +147,6 @@ final class YarnChangeRoutes {
         AppChange change = Query.checked(() -> reading.apply(app));
         return backend.call(manager -> manager.clients().change(caller, id, change))
                 .orElseThrow(ended);
-    }
-
-    /** YARN's clients expect a refusal beyond the maximum that new-application told them, where Heddle's would wait. */
-    private void checkSize(AppSpec spec) {
-        Resources largest = backend.call(manager -> manager.views().largestNode());
-        MasterSpec master = spec.master();
-        if (master != null && !largest.isZero() && !master.size().fitsIn(largest)) {
-            throw ProblemException.invalid("resource is " + master.size() + ", but no node has more than " + largest);
-        }
     }
 
     private static void checkIsLifetime(String type) {
