@@ -67,12 +67,12 @@ public final class ClusterViews {
     }
 
     public CompletableFuture<Node> node(NodeId id) {
-        return journal.whenDurable(known(id).view());
+        return journal.whenDurable(nodes.require(id).view());
     }
 
     /** Those that have not ended, by id. */
     public CompletableFuture<Page<Container>> containersOn(NodeId id, @Nullable ContainerId after, int limit) {
-        List<Container> found = known(id).containers().stream()
+        List<Container> found = nodes.require(id).containers().stream()
                 .filter(container -> after == null || container.id().compareTo(after) > 0)
                 .sorted(Comparator.comparing(RMContainer::id))
                 .limit(limit + 1L)
@@ -197,14 +197,6 @@ public final class ClusterViews {
         if (!found.equals(kept.all())) {
             faults.add("there are " + found + ", but they are counted as " + kept.all());
         }
-    }
-
-    private RMNode known(NodeId id) {
-        RMNode node = nodes.find(id);
-        if (node == null) {
-            throw ProblemException.notFound("no node has the id " + id);
-        }
-        return node;
     }
 
     private static void compare(List<String> faults, Object holder, Resources held, Resources booked) {

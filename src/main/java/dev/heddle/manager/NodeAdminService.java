@@ -6,7 +6,6 @@ import dev.heddle.api.HostLists;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
-import dev.heddle.api.ProblemException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -57,10 +56,7 @@ public final class NodeAdminService {
 
     private CompletableFuture<Node> change(
             Caller caller, String action, NodeId id, Consumer<RMNode> change, Function<Node, String> detail) {
-        RMNode node = nodes.find(id);
-        if (node == null) {
-            throw ProblemException.notFound("no node has the id " + id);
-        }
+        RMNode node = nodes.require(id);
         change.accept(node);
         audit.changed(caller.user(), action, id, detail.apply(node.view()));
         scheduling.run();

@@ -1,6 +1,7 @@
 package dev.heddle.manager;
 
 import dev.heddle.api.NodeId;
+import dev.heddle.api.ProblemException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,6 +32,15 @@ final class Nodes {
 
     RMNode get(NodeId id) {
         return Objects.requireNonNull(byId.get(id), id::toString);
+    }
+
+    /** For an id that a caller gave. */
+    RMNode require(NodeId id) {
+        RMNode node = byId.get(id);
+        if (node == null) {
+            throw ProblemException.notFound("no node has the id " + id);
+        }
+        return node;
     }
 
     Collection<RMNode> after(@Nullable NodeId id) {

@@ -96,11 +96,7 @@ public final class PartitionService {
     public CompletableFuture<List<Partition>> assign(Caller caller, Map<NodeId, String> partitions) {
         caller.requireAdmin("change a node");
         checkKnown(partitions.values().stream().filter(name -> !name.isEmpty()).toList(), members());
-        for (NodeId id : partitions.keySet()) {
-            if (nodes.find(id) == null) {
-                throw ProblemException.notFound("no node has the id " + id);
-            }
-        }
+        partitions.keySet().forEach(nodes::require);
         partitions.forEach((id, name) -> move(caller, id, name));
         return list();
     }

@@ -50,6 +50,22 @@ public final class History {
         return one(rowsOf("apps", id), AppRecord.class);
     }
 
+    /** The store has every application that has been acknowledged and has not expired, so one that it lacks is a 404. */
+    public AppRecord requireApp(AppId id) {
+        return app(id).orElseThrow(() -> unknown(id));
+    }
+
+    public SubmissionRecord requireSubmission(AppId id) {
+        return submission(id).orElseThrow(() -> unknown(id));
+    }
+
+    public Container requireContainer(ContainerId id) {
+        return container(id)
+                .orElseThrow(() -> app(id.app()).isEmpty() && hasExpired(id.app())
+                        ? unknown(id.app())
+                        : ProblemException.notFound("no container has the id " + id));
+    }
+
     /** For an id that is not stored: whether it is as old as one that has been purged, and so may have been used. */
     public boolean hasExpired(AppId id) {
         Sql query =
@@ -224,6 +240,13 @@ public final class History {
                         .computeIfAbsent(row.getInt(1), group -> new BitSet())
                         .set(row.getInt(2)));
         return succeeded;
+    }
+
+    private ProblemException unknown(AppId id) {
+        return ProblemException.notFound(
+                hasExpired(id)
+                        ? id + " has expired: the server keeps only so much history (heddle.history.*)"
+                        : "no application has the id " + id);
     }
 
     private static ContainerId containerBefore(AppId app, @Nullable String after) {

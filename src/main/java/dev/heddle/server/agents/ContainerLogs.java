@@ -42,7 +42,7 @@ public final class ContainerLogs {
     }
 
     public Page<String> names(ContainerId id) throws IOException, InterruptedException {
-        Container container = stored(id).orElseThrow(() -> unknown(id));
+        Container container = await(history.read(store -> store.requireContainer(id)));
         return find(container, AgentLogs::names, logs -> new Page<>(logs.names(), null), "logs")
                 .orElse(new Page<>(List.of(), null));
     }
@@ -50,7 +50,7 @@ public final class ContainerLogs {
     /** Until a container starts, its logs are empty; if it ends without starting, they are also complete. */
     public LogChunk read(ContainerId id, LogQuery query) throws IOException, InterruptedException {
         long deadlineMs = engine.nowMs() + query.waitMs();
-        Container container = stored(id).orElseThrow(() -> unknown(id));
+        Container container = await(history.read(store -> store.requireContainer(id)));
         for (long pauseMs = MIN_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
             long askedAtMs = engine.nowMs();
             LogChunk chunk = readOnce(container, query, Math.min(Math.max(0, deadlineMs - askedAtMs), AGENT_WAIT_MS));
@@ -60,7 +60,7 @@ public final class ContainerLogs {
             chunk.close();
             // An agent cannot hold its answer for a container that it has not seen.
             Thread.sleep(Math.max(0, Math.min(askedAtMs + pauseMs, deadlineMs) - engine.nowMs()));
-            Optional<Container> still = stored(id);
+            Optional<Container> still = await(history.read(store -> store.container(id)));
             if (still.isEmpty()) {
                 // A grant that ends without having started leaves no history.
                 return LogChunk.none(chunk.offset(), true);
@@ -169,14 +169,6 @@ public final class ContainerLogs {
         return await(engine.call(Lane.USER, manager -> manager.views().agentAccess(container.nodeId())))
                 .map(access -> new AgentLogs(container, access, trust))
                 .orElseThrow(() -> new IOException("it has not registered a url"));
-    }
-
-    private Optional<Container> stored(ContainerId id) throws InterruptedException {
-        return await(history.read(store -> store.container(id)));
-    }
-
-    private static ProblemException unknown(ContainerId id) {
-        return ProblemException.notFound("no container has the id " + id);
     }
 
     private static <T> T await(CompletableFuture<T> future) throws InterruptedException {

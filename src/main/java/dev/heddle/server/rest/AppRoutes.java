@@ -135,7 +135,7 @@ final class AppRoutes {
             AppId id, Function<ClientService, CompletableFuture<Optional<T>>> live, Function<AppRecord, T> stored) {
         return engine.call(Lane.USER, manager -> live.apply(manager.clients()))
                 .thenCompose(answer -> answer.map(CompletableFuture::completedFuture)
-                        .orElseGet(() -> history.read(store -> stored.apply(StoredApps.find(store, id)))));
+                        .orElseGet(() -> history.read(store -> stored.apply(store.requireApp(id)))));
     }
 
     private static ResponseEntity<Application> created(Application app) {

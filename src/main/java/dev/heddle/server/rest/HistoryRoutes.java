@@ -92,8 +92,7 @@ final class HistoryRoutes {
     @GetMapping("/apps/{appId}/groups")
     CompletableFuture<Page<TaskGroup>> listGroups(@PathVariable AppId appId) {
         return history.read(store -> {
-            AppSpec spec = store.submission(appId)
-                    .orElseThrow(() -> StoredApps.unknown(store, appId))
+            AppSpec spec = store.requireSubmission(appId)
                     .spec();
             return new Page<>(spec.tasks().stream().map(TaskGroup::of).toList(), null);
         });
@@ -129,7 +128,7 @@ final class HistoryRoutes {
     @GetMapping("/containers/{containerId}")
     CompletableFuture<Container> showContainer(@PathVariable ContainerId containerId) {
         return history.read(
-                        store -> store.container(containerId).orElseThrow(() -> StoredApps.unknown(store, containerId)))
+                        store -> store.requireContainer(containerId))
                 .thenCompose(stored ->
                         engine.call(Lane.USER, manager -> manager.views().freshenContainers(List.of(stored))))
                 .thenApply(fresh -> fresh.get(0));
@@ -138,8 +137,8 @@ final class HistoryRoutes {
     private <T> CompletableFuture<Page<T>> parts(AppId id, Function<History, Page<T>> query) {
         return history.read(store -> {
             Page<T> page = query.apply(store);
-            if (page.items().isEmpty() && store.app(id).isEmpty()) {
-                throw StoredApps.unknown(store, id);
+            if (page.items().isEmpty()) {
+                store.requireApp(id);
             }
             return page;
         });

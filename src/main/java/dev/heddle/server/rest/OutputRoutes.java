@@ -56,7 +56,7 @@ final class OutputRoutes {
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(required = false) @Nullable Integer limit) {
         return transfers.run(() -> {
-            var unused = history.read(store -> StoredApps.find(store, appId)).join();
+            var unused = history.read(store -> store.requireApp(appId)).join();
             return outputs.list(appId, task, index, after, Parameters.limit(limit));
         });
     }
@@ -100,8 +100,6 @@ final class OutputRoutes {
     }
 
     private Container container(ContainerId id) {
-        return history.read(store -> store.container(id))
-                .join()
-                .orElseThrow(() -> ProblemException.notFound("no container has the id " + id));
+        return history.read(store -> store.requireContainer(id)).join();
     }
 }

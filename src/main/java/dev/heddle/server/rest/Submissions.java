@@ -76,15 +76,14 @@ public final class Submissions {
             uploads.use(caller, spec);
         }
         Optional<Application> earlierApp =
-                earlier.map(found -> StoredApps.find(store, found.id()).app());
+                earlier.map(found -> store.requireApp(found.id()).app());
         return new Submission(
                 caller, spec, key, digest(spec), rerunOf, earlier.orElse(null), earlierApp.orElse(null), lookedUpAtMs);
     }
 
     private static AppSpec rerunSpec(History store, AppId id, boolean failedOnly) {
-        AppRecord app = StoredApps.find(store, id);
-        AppSpec spec = store.submission(id)
-                .orElseThrow(() -> StoredApps.unknown(store, id))
+        AppRecord app = store.requireApp(id);
+        AppSpec spec = store.requireSubmission(id)
                 .spec();
         return Rerun.of(app, spec, failedOnly, failedOnly ? store.succeededTasks(id) : Map.of());
     }

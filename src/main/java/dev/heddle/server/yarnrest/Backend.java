@@ -11,7 +11,6 @@ import dev.heddle.manager.ResourceManager;
 import dev.heddle.server.auth.Waits;
 import dev.heddle.server.engine.Engine;
 import dev.heddle.server.engine.HistoryReads;
-import dev.heddle.server.rest.StoredApps;
 import dev.heddle.store.History;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -54,7 +53,7 @@ final class Backend {
 
     Application app(AppId id) {
         return call(manager -> manager.clients().show(id))
-                .orElseGet(() -> read(store -> StoredApps.find(store, id).app()));
+                .orElseGet(() -> read(store -> store.requireApp(id).app()));
     }
 
     Stream<Node> nodes() {

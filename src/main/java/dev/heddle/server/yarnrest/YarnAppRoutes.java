@@ -9,7 +9,6 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.Caller;
-import dev.heddle.server.rest.StoredApps;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Arrays;
 import java.util.List;
@@ -111,7 +110,7 @@ final class YarnAppRoutes {
     }
 
     private Stream<Attempt> attemptsOf(AppId id) {
-        backend.read(store -> StoredApps.find(store, id));
+        backend.read(store -> store.requireApp(id));
         return Backend.items(after -> backend.read(store -> store.attempts(id, after, Page.MAX_LIMIT)));
     }
 
