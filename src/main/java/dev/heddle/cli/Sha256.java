@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** The digest by which the server knows uploads and outputs. */
 final class Sha256 {
@@ -18,12 +18,8 @@ final class Sha256 {
 
     /** Also writes the content to {@code out}. */
     static String ofCopy(Content content, OutputStream out) throws IOException {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            content.writeTo(new DigestOutputStream(out, digest));
-            return HexFormat.of().formatHex(digest.digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
+        MessageDigest digest = DigestUtils.getSha256Digest();
+        content.writeTo(new DigestOutputStream(out, digest));
+        return HexFormat.of().formatHex(digest.digest());
     }
 }

@@ -3,15 +3,12 @@ package dev.heddle.manager;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Token;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Tells who bears a token. Unlike the rest of the manager it may be read on any thread, so checking one costs no hop. */
 public final class Credentials {
@@ -64,12 +61,7 @@ public final class Credentials {
 
     /** A secret is long and random, so a plain hash is enough. */
     public static String digest(String secret) {
-        try {
-            return HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(secret.getBytes(StandardCharsets.UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
+        return DigestUtils.sha256Hex(secret);
     }
 
     NavigableMap<String, Entry> issued() {

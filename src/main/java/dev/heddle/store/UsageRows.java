@@ -1,16 +1,12 @@
 package dev.heddle.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.heddle.manager.state.ChargeRecord;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Adds charges to the table {@code resource_usage}. The lock on the epoch makes this its only writer. */
 final class UsageRows {
@@ -71,12 +67,7 @@ final class UsageRows {
 
     /** An application's tags can be longer than PostgreSQL allows a key to be. */
     private static String digest(ChargeRecord.Account account) {
-        byte[] names = Rows.body(List.of(account.queue(), account.user(), account.tags()))
-                .getBytes(UTF_8);
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(names), 0, 16);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JVM has SHA-256", e);
-        }
+        String names = Rows.body(List.of(account.queue(), account.user(), account.tags()));
+        return DigestUtils.sha256Hex(names).substring(0, 32);
     }
 }

@@ -21,13 +21,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Knows the schemes: which requests may share a copy, and how to make one. */
 final class EntryMaker implements AutoCloseable {
@@ -70,7 +70,7 @@ final class EntryMaker implements AutoCloseable {
             key.add(wanted.account().uid());
             key.add(LocalStamp.of(source.path(), wanted.container().id().app(), MAX_ENTRIES));
         }
-        return HexFormat.of().formatHex(Download.sha256().digest(Json.write(key)));
+        return DigestUtils.sha256Hex(Json.write(key));
     }
 
     CacheEntry make(Wanted wanted, String key, Path folder, Transfer transfer) throws IOException {

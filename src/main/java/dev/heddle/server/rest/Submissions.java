@@ -16,13 +16,11 @@ import dev.heddle.server.engine.Engine;
 import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.files.Uploads;
 import dev.heddle.store.History;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.ObjectWriter;
@@ -95,11 +93,6 @@ public final class Submissions {
     }
 
     private static String digest(AppSpec spec) {
-        try {
-            return HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(CANONICAL.writeValueAsBytes(spec)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
+        return DigestUtils.sha256Hex(CANONICAL.writeValueAsBytes(spec));
     }
 }

@@ -1,9 +1,7 @@
 package dev.heddle.agent.localize.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.heddle.agent.localize.fetch.Download;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -15,6 +13,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * What a file or a tree holds, as far as its metadata tells.
@@ -65,7 +64,7 @@ public record Contents(long bytes, long entries, long fingerprint) {
 
     /** Hashes are added up, so that the order of a listing does not matter. */
     public static long hash(String text) {
-        return ByteBuffer.wrap(Download.sha256().digest(text.getBytes(UTF_8))).getLong();
+        return ByteBuffer.wrap(DigestUtils.sha256(text)).getLong();
     }
 
     private static long sizeOf(Path path) throws IOException {

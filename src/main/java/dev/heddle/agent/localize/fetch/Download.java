@@ -10,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The file that a source's bytes are written to, with their bound and their digest. */
@@ -30,14 +30,6 @@ public final class Download {
         this.expected = sha256;
     }
 
-    public static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
-        }
-    }
-
     /**
      * Replaces what an earlier try wrote. A failure to read is worth another try, and a failure to write is not.
      *
@@ -45,7 +37,7 @@ public final class Download {
      */
     void save(InputStream in, long length) throws IOException {
         limits.checkBytes(length);
-        MessageDigest digest = sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         byte[] buffer = new byte[BUFFER_BYTES];
         long total = 0;
         try (OutputStream out = Files.newOutputStream(file)) {
