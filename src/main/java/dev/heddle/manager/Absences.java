@@ -45,7 +45,7 @@ record Absences(List<RMContainer> containers, @Nullable String instanceId) {
             // It may have run, and only the node's records would have kept it from running twice.
             container.lose("node " + node.id() + " lost its records after the launch was sent");
         } else if (container.launchedByServer()) {
-            node.mailbox().launch(container);
+            node.agent().mailbox().launch(container);
         }
     }
 }

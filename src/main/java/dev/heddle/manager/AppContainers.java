@@ -41,7 +41,7 @@ final class AppContainers {
                 new RMContainer(machinery, id, app, nodes.get(allocation.node()), allocation, work, run);
         add(container);
         if (container.launchedByServer()) {
-            container.node().mailbox().launch(container);
+            container.node().agent().mailbox().launch(container);
         }
         machinery.journal().changed(app);
         machinery.listener().granted(allocation.grantedAtMs() - askedAtMs);

@@ -28,7 +28,7 @@ public final class KeyService {
 
     public CompletableFuture<KeyStatus> status() {
         long behind = present()
-                .filter(node -> node.key().id() != identity.newestKeyId())
+                .filter(node -> node.agent().key().id() != identity.newestKeyId())
                 .count();
         Instant rolledAt = Instant.ofEpochMilli(identity.rolledAtMs());
         return machinery.journal().whenDurable(new KeyStatus(identity.newestKeyId(), rolledAt, nextRollAt(), (int)
@@ -42,7 +42,7 @@ public final class KeyService {
     }
 
     private void rollOver(String user) {
-        Set<Integer> stillSigning = present().map(node -> node.key().id()).collect(Collectors.toSet());
+        Set<Integer> stillSigning = present().map(node -> node.agent().key().id()).collect(Collectors.toSet());
         identity.roll(machinery.nowMs(), random, stillSigning);
         machinery.audit().changed(user, AuditEntry.ROLL_KEY, identity.newestKeyId(), "");
         alarm.setAt(nextRollAt(), () -> rollOver(AuditEntry.SERVER));

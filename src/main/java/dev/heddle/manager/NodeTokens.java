@@ -29,11 +29,11 @@ final class NodeTokens {
     void addIfDue(RMNode node, Map<NodeId, String> out) {
         long nowMs = machinery.nowMs();
         Sent last = sent.get(node);
-        if (last == null || last.keyId() != node.key().id() || nowMs >= last.renewAtMs()) {
-            sent.put(node, new Sent(node.key().id(), nowMs + LIFE_MS - RENEW_BEFORE_MS));
+        if (last == null || last.keyId() != node.agent().key().id() || nowMs >= last.renewAtMs()) {
+            sent.put(node, new Sent(node.agent().key().id(), nowMs + LIFE_MS - RENEW_BEFORE_MS));
             out.put(
                     node.id(),
-                    new NodeToken(machinery.epoch(), nowMs + LIFE_MS, node.id(), attempt).sign(node.signer()));
+                    new NodeToken(machinery.epoch(), nowMs + LIFE_MS, node.id(), attempt).sign(node.agent().key().signer()));
         }
     }
 

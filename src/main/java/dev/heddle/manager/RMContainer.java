@@ -269,13 +269,13 @@ final class RMContainer implements Durable {
         if (mayHaveRun()) {
             sendStop();
         } else {
-            node.mailbox().bar(id, exit().reason());
+            node.agent().mailbox().bar(id, exit().reason());
         }
         giveBack();
     }
 
     void sendStop() {
-        node.mailbox().stop(id, exit().reason(), mayHaveRun());
+        node.agent().mailbox().stop(id, exit().reason(), mayHaveRun());
     }
 
     private void giveBack() {
@@ -369,7 +369,7 @@ final class RMContainer implements Durable {
                 ? deadline.atMs()
                 : machinery.nowMs() + machinery.settings().grantExpiry().toMillis();
         ContainerToken claims = new ContainerToken(expiresAtMs, node.id(), id, app.user(), resources());
-        return new UnsignedGrant(claims, node.signer(), request(), node.url(), locality);
+        return new UnsignedGrant(claims, node.agent().key().signer(), request(), node.agent().url(), locality);
     }
 
     /** Only once it has completed. */

@@ -40,7 +40,6 @@ import dev.heddle.api.Utilization;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.scheduler.NodeSpec;
-import dev.heddle.token.Signer;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -95,19 +94,14 @@ final class RMNode implements Durable {
 
     private final Machinery machinery;
     private final NodeId id;
-    private final NodeKey key;
+    private final AgentLink agent;
     private final StateMachine.Instance<State, Trigger> life;
     private final Headcount<State>.Member counted;
     private final NodeDrain drain;
-    private final NodeMailbox mailbox;
     private final Map<ContainerId, RMContainer> containers = new LinkedHashMap<>();
     /** The live applications that have had a container here. */
     private final Set<RMApp> apps = new LinkedHashSet<>();
 
-    private @Nullable Conversation<NodeReply> conversation;
-    private @Nullable Absences absences;
-    private @Nullable String url;
-    private @Nullable String instanceId;
     private @Nullable Utilization utilization;
     private String rack = NodeRegistration.DEFAULT_RACK;
     private NodeOffer offer = NodeOffer.NOTHING;
@@ -119,18 +113,16 @@ final class RMNode implements Durable {
     RMNode(Machinery machinery, NodeId id, MasterKey key, State state) {
         this.machinery = machinery;
         this.id = id;
-        this.key = new NodeKey(key);
+        this.agent = new AgentLink(machinery, id, key);
         this.life = LIFE_CYCLE.resume(this, state);
         this.counted = machinery.nodeStates().newMember();
         counted.moveTo(state);
-        this.mailbox = new NodeMailbox(machinery.journal(), this::nudge);
         this.drain = new NodeDrain(machinery, this::stopTheRest);
     }
 
     void recover(NodeRecord record) {
         Node stored = record.node();
-        url = stored.url();
-        instanceId = record.instanceId();
+        agent.recover(stored.url(), record.instanceId());
         rack = stored.rack();
         offer = new NodeOffer(
                 record.reportedResources(),
@@ -146,22 +138,19 @@ final class RMNode implements Durable {
     }
 
     void register(NodeRegistration registration, Conversation<NodeReply> conversation, MasterKey sent) {
-        key.registered(sent, instanceId != null && instanceId.equals(registration.instanceId()));
-        this.conversation = conversation;
-        url = registration.url();
-        instanceId = instanceId == null ? registration.instanceId() : instanceId;
-        absences = Absences.of(this, registration);
+        agent.open(registration, conversation, sent, Absences.of(this, registration));
         rack = registration.rack();
         offer = offer.reporting(registration.resources(), registration.labels());
         health = Objects.requireNonNullElse(registration.health(), Health.HEALTHY);
         registeredAt = machinery.now();
         lastHeartbeatMs = machinery.nowMs();
-        mailbox.registeredAgain();
         change(REGISTER);
     }
 
     void heartbeat(Heartbeat heartbeat) {
-        confirmRegistration();
+        if (agent.confirm()) {
+            machinery.journal().changed(this);
+        }
         lastHeartbeatMs = machinery.nowMs();
         // Heartbeats that nudges and completions bring on would make a wait for locality pass in no time.
         if (lastHeartbeatMs - lastPeriodicMs
@@ -181,30 +170,11 @@ final class RMNode implements Durable {
         }
     }
 
-    private void confirmRegistration() {
-        Absences confirmed = absences;
-        if (confirmed == null) {
-            return;
-        }
-        absences = null;
-        String reported = confirmed.instanceId();
-        confirmed.settle(instanceId != null && reported != null && !instanceId.equals(reported));
-        if (!Objects.equals(instanceId, reported)) {
-            instanceId = reported;
-            machinery.journal().changed(this);
-        }
-    }
-
-    /** Whether the fate of some containers waits for the first heartbeat of this registration. */
-    boolean hasAbsences() {
-        return absences != null && !absences.containers().isEmpty();
-    }
-
     void override(NodeChange change) {
         Resources before = resources();
         offer = offer.with(change);
         if (!resources().equals(before)) {
-            mailbox.resize(resources());
+            agent.mailbox().resize(resources());
         }
         amend(UPDATE);
     }
@@ -245,7 +215,7 @@ final class RMNode implements Durable {
 
     void exclude() {
         // So that it hears of it now, and stops what is about to be run elsewhere.
-        nudge();
+        agent.nudge();
         change(EXCLUDE);
     }
 
@@ -307,11 +277,9 @@ final class RMNode implements Durable {
     }
 
     private void leave() {
-        conversation = null;
-        absences = null;
+        agent.close();
         utilization = null;
         containers().forEach(container -> container.lose("node " + id + " is gone: " + diagnostics()));
-        mailbox.clear();
     }
 
     private void tellScheduler() {
@@ -341,19 +309,13 @@ final class RMNode implements Durable {
         };
     }
 
-    private void nudge() {
-        if (url != null && conversation != null) {
-            machinery.listener().nudge(id, url);
-        }
-    }
-
     void add(RMContainer container) {
         containers.put(container.id(), container);
     }
 
     void remove(RMContainer container) {
         containers.remove(container.id());
-        mailbox.cancelLaunch(container);
+        agent.mailbox().cancelLaunch(container);
     }
 
     void addApp(RMApp app) {
@@ -363,7 +325,7 @@ final class RMNode implements Durable {
     void appEnded(RMApp app) {
         apps.remove(app);
         if (!isGone()) {
-            mailbox.appFinished(app.id());
+            agent.mailbox().appFinished(app.id());
         }
     }
 
@@ -398,11 +360,6 @@ final class RMNode implements Durable {
         return life.state();
     }
 
-    @Nullable
-    String url() {
-        return url;
-    }
-
     Resources resources() {
         return offer.resources();
     }
@@ -420,31 +377,15 @@ final class RMNode implements Durable {
         return Math.round(machinery.scheduler().load(id) * 1000) / 1000.0;
     }
 
-    NodeKey key() {
-        return key;
-    }
-
-    Signer signer() {
-        return key.signer();
-    }
-
-    NodeMailbox mailbox() {
-        return mailbox;
-    }
-
-    /** Null unless it has registered with this server and is still in touch. */
-    @Nullable
-    Conversation<NodeReply> conversation() {
-        return conversation;
+    AgentLink agent() {
+        return agent;
     }
 
     Node view() {
         Resources used = isGone() ? Resources.NONE : machinery.scheduler().used(id);
         return new Node(
                 id,
-                state(),
-                url,
-                rack,
+                state(), agent.url(), rack,
                 offer.labels(),
                 resources(),
                 used,
@@ -460,7 +401,7 @@ final class RMNode implements Durable {
 
     @Override
     public void save(Changes out) {
-        out.nodes.add(new NodeRecord(view(), instanceId, key.id(), offer.reportedResources(), offer.reportedLabels()));
+        out.nodes.add(new NodeRecord(view(), agent.instanceId(), agent.key().id(), offer.reportedResources(), offer.reportedLabels()));
     }
 
     @Override

@@ -77,7 +77,7 @@ public final class ResourceTrackerService {
         liveness.watch(node);
         reconcile(node, registration);
         scheduling.run();
-        long nextHeartbeatMs = node.mailbox().hasLaunches() || node.hasAbsences() ? 0 : intervalMs;
+        long nextHeartbeatMs = node.agent().mailbox().hasLaunches() || node.agent().hasAbsences() ? 0 : intervalMs;
         CompletableFuture<NodeReply> call = new CompletableFuture<>();
         replies.sendWhenDurable(
                 call,
@@ -98,7 +98,7 @@ public final class ResourceTrackerService {
 
     public CompletableFuture<NodeReply> heartbeat(NodeId id, Heartbeat heartbeat) {
         RMNode node = nodes.find(id);
-        Conversation<NodeReply> conversation = node == null ? null : node.conversation();
+        Conversation<NodeReply> conversation = node == null ? null : node.agent().conversation();
         if (node == null || conversation == null) {
             return hosts.objection(id).map(this::shutDown).orElseGet(() -> resync("node " + id + " is not registered"));
         }
@@ -112,7 +112,7 @@ public final class ResourceTrackerService {
     public CompletableFuture<NodeReply> unregister(NodeId id, NodeFarewell farewell) {
         RMNode node = nodes.find(id);
         if (node == null || !node.isGone()) {
-            Conversation<NodeReply> conversation = node == null ? null : node.conversation();
+            Conversation<NodeReply> conversation = node == null ? null : node.agent().conversation();
             if (node == null || conversation == null) {
                 return resync("node " + id + " is not registered");
             }
@@ -140,7 +140,7 @@ public final class ResourceTrackerService {
             RMNode node, Conversation<NodeReply> conversation, Heartbeat heartbeat) {
         CompletableFuture<NodeReply> call = conversation.advance();
         liveness.watch(node);
-        node.mailbox().heartbeatArrived();
+        node.agent().mailbox().heartbeatArrived();
         boolean keyChanged = followKey(node, heartbeat.keyId());
         node.heartbeat(heartbeat);
         heartbeat.containers().forEach(status -> report(node, status));
@@ -149,10 +149,10 @@ public final class ResourceTrackerService {
         // While the store is behind, the commands wait for a later heartbeat, and this one for nothing.
         boolean deferred = replies.areTooMany();
         NodeMailbox.Commands commands =
-                deferred ? node.mailbox().takeNothing() : node.mailbox().take();
+                deferred ? node.agent().mailbox().takeNothing() : node.agent().mailbox().take();
         boolean lacksKey = heartbeat.keyId() != null && heartbeat.keyId() != identity.newestKeyId();
         MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
-        long nextHeartbeatMs = deferred ? restMs() : node.mailbox().hasLaunches() ? 0 : intervalMs;
+        long nextHeartbeatMs = deferred ? restMs() : node.agent().mailbox().hasLaunches() ? 0 : intervalMs;
         NodeReply reply = reply(conversation.currentId(), nextHeartbeatMs, commands, key);
         if (commands.durable() && !lacksKey && !keyChanged) {
             call.complete(reply);
@@ -170,14 +170,14 @@ public final class ResourceTrackerService {
 
     /** A change is stored before the reply, on which the agent begins to retire its older keys. */
     private boolean followKey(RMNode node, @Nullable Integer heldId) {
-        int before = node.key().id();
-        node.key().heartbeatArrived();
+        int before = node.agent().key().id();
+        node.agent().key().heartbeatArrived();
         if (heldId != null
                 && heldId == identity.newestKeyId()
-                && heldId != node.key().id()) {
-            node.key().confirm(identity.keyFor(node.id()));
+                && heldId != node.agent().key().id()) {
+            node.agent().key().confirm(identity.keyFor(node.id()));
         }
-        boolean changed = node.key().id() != before;
+        boolean changed = node.agent().key().id() != before;
         if (changed) {
             machinery.journal().changed(node);
         }
@@ -193,9 +193,9 @@ public final class ResourceTrackerService {
             return;
         }
         if (status.state() == ContainerStatus.State.COMPLETED) {
-            node.mailbox().forget(status.containerId());
+            node.agent().mailbox().forget(status.containerId());
         } else {
-            node.mailbox().stop(status.containerId(), ExitReason.KILLED, true);
+            node.agent().mailbox().stop(status.containerId(), ExitReason.KILLED, true);
         }
     }
 
@@ -210,7 +210,7 @@ public final class ResourceTrackerService {
         for (AppId id : registration.apps()) {
             RMApp app = apps.findLive(id);
             if (app == null) {
-                node.mailbox().appFinished(id);
+                node.agent().mailbox().appFinished(id);
             } else {
                 app.containers().noteUseOf(node);
             }
