@@ -20,8 +20,9 @@ final class Completions {
     private record Entry(ContainerStatus status, Runnable markDelivered) {}
 
     void add(RMContainer container) {
-        container.setUndelivered(true);
-        unsent.add(new Entry(container.toStatus(), () -> container.setUndelivered(false)));
+        ContainerRow row = container.row();
+        row.setUndelivered(true);
+        unsent.add(new Entry(statusOf(container.view()), () -> row.setUndelivered(false)));
     }
 
     void recover(ContainerRecord stored, Journal journal) {

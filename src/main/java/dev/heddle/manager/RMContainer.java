@@ -26,7 +26,6 @@ import dev.heddle.api.Locality;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Usage;
 import dev.heddle.dispatch.StateMachine;
-import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
 import dev.heddle.token.ContainerToken;
@@ -38,7 +37,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Room on a node, from its grant until it is given back. */
-final class RMContainer implements Durable {
+final class RMContainer {
     enum Trigger {
         /** Its master or its node is told of it. */
         ACQUIRE,
@@ -85,17 +84,14 @@ final class RMContainer implements Durable {
     private final Allocation allocation;
     private final Work work;
     private final Locality locality;
+    private final ContainerRow row;
     private final StateMachine.Instance<State, Trigger> life;
 
     /** The one deadline that the present state has: to be started, to finish, or to be stopped. */
     private final Alarm deadline;
 
-    /** Stores it, for as long as it is no more than a grant. */
-    private @Nullable GrantRun run;
-
-    private boolean hasRow;
     private boolean seenByNode;
-    private boolean undelivered;
+    
     private boolean stopUnconfirmed;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
@@ -110,13 +106,8 @@ final class RMContainer implements Durable {
             Allocation allocation,
             Work work,
             @Nullable GrantRun run) {
-        this(machinery, id, app, node, allocation, work, allocation.locality(), ALLOCATED);
-        this.run = run;
-        if (run == null) {
-            machinery.journal().changed(this);
-        } else {
-            run.add(node.id());
-        }
+        this(machinery, id, app, node, allocation, work, allocation.locality(), ALLOCATED, run);
+        row.granted();
     }
 
     private RMContainer(
@@ -126,8 +117,7 @@ final class RMContainer implements Durable {
             RMNode node,
             Allocation allocation,
             Work work,
-            Locality locality,
-            State state) {
+            Locality locality, State state, @Nullable GrantRun run) {
         this.machinery = machinery;
         this.id = id;
         this.app = app;
@@ -135,6 +125,7 @@ final class RMContainer implements Durable {
         this.allocation = allocation;
         this.work = work;
         this.locality = locality;
+        this.row = new ContainerRow(machinery.journal(), this, run);
         this.life = LIFE_CYCLE.resume(this, state);
         this.deadline = new Alarm(machinery.dispatcher());
     }
@@ -150,9 +141,8 @@ final class RMContainer implements Durable {
             @Nullable GrantRun run) {
         State state = stored.state() == ALLOCATED ? ACQUIRED : stored.state();
         RMContainer container =
-                new RMContainer(machinery, stored.id(), app, node, allocation, work, stored.locality(), state);
-        container.run = run;
-        container.hasRow = run == null;
+                new RMContainer(machinery, stored.id(), app, node, allocation, work, stored.locality(), state, run);
+        container.row.recovered();
         container.seenByNode = state != ACQUIRED;
         container.startedAt = stored.startedAt();
         container.usage = stored.usage();
@@ -196,12 +186,6 @@ final class RMContainer implements Durable {
         end(LOSE, ExitReason.NODE_LOST, why);
     }
 
-    /** Notes whether its master has yet to acknowledge its end, so that a restart does not lose the news. */
-    void setUndelivered(boolean undelivered) {
-        this.undelivered = undelivered;
-        changed();
-    }
-
     /** The first reason to end a container is the one that it keeps. */
     private void end(Trigger trigger, ExitReason reason, String why) {
         if (exit == null) {
@@ -236,7 +220,7 @@ final class RMContainer implements Durable {
     private void reachedNode() {
         seenByNode = true;
         deadline.cancel();
-        changed();
+        row.changed();
     }
 
     private void started() {
@@ -262,7 +246,7 @@ final class RMContainer implements Durable {
         long graceMs =
                 Objects.requireNonNullElse(grace, Launch.DEFAULT_KILL_GRACE).toMillis();
         deadline.setIn(graceMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
-        changed();
+        row.changed();
     }
 
     private void stopAndGiveBack() {
@@ -284,28 +268,16 @@ final class RMContainer implements Durable {
         machinery.scheduler().release(allocation);
         node.remove(this);
         app.containers().remove(this);
-        changed();
+        row.changed();
         machinery.listener().containerEnded(exit().reason(), exit().succeeded());
         machinery.dispatcher().post(new ManagerEvent.ContainerEnded(this));
-    }
-
-    private void changed() {
-        if (run != null) {
-            boolean handedBack = state() == COMPLETED && exit().reason() == ExitReason.RELEASED && !mayHaveRun();
-            run.remove(id, handedBack && undelivered);
-            if (handedBack) {
-                return;
-            }
-            run = null;
-        }
-        machinery.journal().changed(this);
     }
 
     private Instant grantedAt() {
         return Instant.ofEpochMilli(allocation.grantedAtMs());
     }
 
-    private boolean mayHaveRun() {
+    boolean mayHaveRun() {
         return seenByNode || launchedByServer();
     }
 
@@ -325,8 +297,8 @@ final class RMContainer implements Durable {
         return node;
     }
 
-    boolean holds(Allocation room) {
-        return allocation.equals(room);
+    ContainerRow row() {
+        return row;
     }
 
     Allocation allocation() {
@@ -372,12 +344,6 @@ final class RMContainer implements Durable {
         return new UnsignedGrant(claims, node.agent().key().signer(), request(), node.agent().url(), locality);
     }
 
-    /** Only once it has completed. */
-    ContainerStatus toStatus() {
-        return new ContainerStatus(
-                id, ContainerStatus.State.COMPLETED, exit().code(), exit().reason(), exit().diagnostics(), usage);
-    }
-
     Container view() {
         Work.TaskTry task = work.task();
         return new Container(
@@ -398,21 +364,6 @@ final class RMContainer implements Durable {
                 grantedAt(),
                 startedAt,
                 finishedAt);
-    }
-
-    ContainerRecord toRecord() {
-        return new ContainerRecord(view(), request().priority(), launchedByServer(), undelivered);
-    }
-
-    /** A grant that was handed back unused is of no interest later. One that expired is a mistake worth finding. */
-    @Override
-    public void save(Changes out) {
-        if (state() != COMPLETED || undelivered || mayHaveRun() || exit().reason() == ExitReason.EXPIRED) {
-            out.containers.add(toRecord());
-            hasRow = true;
-        } else if (hasRow) {
-            out.droppedContainers.add(id);
-        }
     }
 
     @Override

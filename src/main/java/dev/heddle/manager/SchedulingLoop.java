@@ -99,7 +99,7 @@ final class SchedulingLoop implements Scheduler.Listener {
 
     private void decide(Allocation allocation, Consumer<RMContainer> decision) {
         decisions.add(() -> nodes.get(allocation.node()).containers().stream()
-                .filter(container -> container.holds(allocation))
+                .filter(container -> container.allocation().equals(allocation))
                 .forEach(decision));
     }
 }
