@@ -8,14 +8,11 @@ import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Durations;
-import dev.heddle.api.Env;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
-import dev.heddle.api.Launch;
 import dev.heddle.api.MasterAddress;
 import dev.heddle.api.MasterRegistration;
-import dev.heddle.api.MasterSpec;
 import dev.heddle.api.Node;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Problem;
@@ -31,19 +28,16 @@ import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Drives an application that has a master of its own: starts its attempts, and serves the current one. */
 final class MasterDriver implements AppDriver {
-    /** No master's ask can have this id, since ids may not be blank. */
-    private static final String MASTER_ASK_ID = "";
 
     private final Machinery machinery;
     private final RMApp app;
-    private final ClusterIdentity identity;
+    private final MasterLaunch launch;
     private final LivenessMonitor<MasterDriver> liveness;
     private final MasterNews news = new MasterNews();
     private final Alarm exitDeadline;
@@ -58,7 +52,7 @@ final class MasterDriver implements AppDriver {
     MasterDriver(Machinery machinery, RMApp app, ClusterIdentity identity, LivenessMonitor<MasterDriver> liveness) {
         this.machinery = machinery;
         this.app = app;
-        this.identity = identity;
+        this.launch = new MasterLaunch(app, identity);
         this.liveness = liveness;
         this.exitDeadline = new Alarm(machinery.dispatcher());
         this.attempt = new RMAppAttempt(machinery, this, app.id().attempt(1));
@@ -101,7 +95,7 @@ final class MasterDriver implements AppDriver {
         if (stored.state() == Container.State.COMPLETED) {
             news.completions().recover(record, machinery.journal());
         } else if (stored.master()) {
-            app.containers().recover(stored, masterRequest(), masterWork());
+            app.containers().recover(stored, launch.request(), launch.work(attempt.id()));
         } else {
             app.containers().recover(stored, requestOf(stored, record.priority()), asks.workOf(record));
         }
@@ -121,45 +115,12 @@ final class MasterDriver implements AppDriver {
 
     private void askForMaster() {
         scheduledAtMs = machinery.nowMs();
-        machinery.scheduler().ask(app.id(), masterRequest(), 1);
-    }
-
-    private Request masterRequest() {
-        MasterSpec master = Objects.requireNonNull(app.spec().master());
-        return new Request(
-                MASTER_ASK_ID,
-                master.size(),
-                0,
-                Placement.ANYWHERE.withLabels(master.labels()),
-                true,
-                Request.UNLIMITED);
-    }
-
-    private Work masterWork() {
-        AttemptId id = attempt.id();
-        return Work.launching(() -> Objects.requireNonNull(app.spec().master())
-                .launch()
-                .withEnv(Map.of(Env.ATTEMPT_ID, id.toString()))
-                .withEnv(isYarn() ? yarnVariables() : Map.of())
-                .withSecrets(Map.of(Env.ATTEMPT_TOKEN, identity.attemptToken(id))));
-    }
-
-    private Map<String, String> yarnVariables() {
-        return Map.of(
-                "APP_SUBMIT_TIME_ENV",
-                Long.toString(app.submittedAt().toEpochMilli()),
-                "APPLICATION_WEB_PROXY_BASE",
-                "/proxy/" + app.id());
-    }
-
-    private boolean isYarn() {
-        MasterSpec master = app.spec().master();
-        return master != null && master.dialect() == Launch.Dialect.YARN;
+        machinery.scheduler().ask(app.id(), launch.request(), 1);
     }
 
     /** YARN's clients submit plain commands as masters, and those never register. */
     private boolean mayBePlainCommand() {
-        return isYarn() && attempt.state() == Attempt.State.LAUNCHED;
+        return launch.isYarn() && attempt.state() == Attempt.State.LAUNCHED;
     }
 
     @Override
@@ -167,7 +128,7 @@ final class MasterDriver implements AppDriver {
         for (Allocation allocation : allocations) {
             if (allocation.request().master()) {
                 RMContainer master =
-                        app.containers().create(attempt.nextContainerId(), allocation, masterWork(), scheduledAtMs);
+                        app.containers().create(attempt.nextContainerId(), allocation, launch.work(attempt.id()), scheduledAtMs);
                 attempt.launch(master);
                 liveness.watch(this);
                 app.timeline()

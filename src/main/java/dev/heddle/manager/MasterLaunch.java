@@ -1,0 +1,47 @@
+package dev.heddle.manager;
+
+import dev.heddle.api.AttemptId;
+import dev.heddle.api.Env;
+import dev.heddle.api.Launch;
+import dev.heddle.api.MasterSpec;
+import dev.heddle.api.Placement;
+import dev.heddle.scheduler.Request;
+import java.util.Map;
+import java.util.Objects;
+
+/** The container that an application's master runs in: what is asked for, and what is started there. */
+record MasterLaunch(RMApp app, ClusterIdentity identity) {
+    /** No master's ask can have this id, since ids may not be blank. */
+    private static final String ASK_ID = "";
+
+    Request request() {
+        MasterSpec master = spec();
+        return new Request(
+                ASK_ID, master.size(), 0, Placement.ANYWHERE.withLabels(master.labels()), true, Request.UNLIMITED);
+    }
+
+    Work work(AttemptId attempt) {
+        return Work.launching(() -> spec().launch()
+                .withEnv(Map.of(Env.ATTEMPT_ID, attempt.toString()))
+                .withEnv(isYarn() ? yarnVariables() : Map.of())
+                .withSecrets(Map.of(Env.ATTEMPT_TOKEN, identity.attemptToken(attempt))));
+    }
+
+    boolean isYarn() {
+        MasterSpec master = app.spec().master();
+        return master != null && master.dialect() == Launch.Dialect.YARN;
+    }
+
+    private Map<String, String> yarnVariables() {
+        return Map.of(
+                "APP_SUBMIT_TIME_ENV",
+                Long.toString(app.submittedAt().toEpochMilli()),
+                "APPLICATION_WEB_PROXY_BASE",
+                "/proxy/" + app.id());
+    }
+
+    /** An unmanaged application has none. */
+    private MasterSpec spec() {
+        return Objects.requireNonNull(app.spec().master());
+    }
+}
