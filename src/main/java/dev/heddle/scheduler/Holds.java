@@ -47,11 +47,6 @@ final class Holds {
         return reservationsByApp.getOrDefault(app, 0);
     }
 
-    @Nullable
-    Hold reservationOf(Demand demand) {
-        return demand.holds.stream().filter(Hold::isReservation).findFirst().orElse(null);
-    }
-
     /**
      * The holds of other demands on idle room that this one could use: on enough nodes for a whole grant, or else none.
      * It looks at every node, and changes nothing.

@@ -50,10 +50,6 @@ public record Stage(
         return new Stage(size, gang, durationsMs, timeout, maxParallel);
     }
 
-    public Stage withMaxParallel(@Nullable Integer maxParallel) {
-        return new Stage(size, gang, durationsMs, timeout, maxParallel);
-    }
-
     public int tasks() {
         return durationsMs.size();
     }

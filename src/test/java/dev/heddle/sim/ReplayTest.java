@@ -13,6 +13,7 @@ import dev.heddle.sim.Outcome.Spread;
 import dev.heddle.sim.Outcome.Unfinished;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -59,7 +60,7 @@ class ReplayTest {
     @Test
     void stagesRunInOrderWithinTheirOwnLimits() {
         Stage uneven = new Stage(SLOT, false, List.of(10_000L, 30_000L, 0L));
-        Stage narrow = tasks(4, 10).withMaxParallel(2);
+        Stage narrow = new Stage(SLOT, false, Collections.nCopies(4, 10_000L), null, 2);
         Stage cutShort = tasks(1, 500).withTimeout(Duration.ofSeconds(7));
 
         Outcome outcome = replay(Fleet.of(8, SLOT), FIFO, job("a", 0, "default", uneven, narrow, cutShort));

@@ -31,11 +31,6 @@ public final class RunAs {
         checkThatSomethingCanRun();
     }
 
-    /** Everything runs as the agent's own user. */
-    public static RunAs agentUser() {
-        return of(null, false, Set.of());
-    }
-
     /**
      * Throws an {@link IllegalArgumentException} that names the mend if no container could run this way.
      *

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,7 +57,7 @@ class PortableTableTest {
     }
 
     private static ContainerExecutor executor() {
-        return new WrapperExecutor(new PortableTable(), RunAs.agentUser(), null, "plain");
+        return new WrapperExecutor(new PortableTable(), RunAs.of(null, false, Set.of()), null, "plain");
     }
 
     private ContainerDirs dirs() throws IOException {
