@@ -3,8 +3,6 @@ package dev.heddle.dispatch;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -15,8 +13,7 @@ import java.util.function.Consumer;
  */
 public final class Dispatcher {
     private final InstantSource clock;
-    private final Map<Class<?>, Consumer<Event>> registered = new LinkedHashMap<>();
-    private final Map<Class<?>, Consumer<Event>> resolved = new HashMap<>();
+    private final Map<Class<?>, Consumer<Event>> handlers = new HashMap<>();
     private final Queue<Event> posted = new ArrayDeque<>();
     private final TimerHeap timers = new TimerHeap();
     private long latestMs = Long.MIN_VALUE;
@@ -32,12 +29,11 @@ public final class Dispatcher {
         return latestMs;
     }
 
-    /** Handles {@code type} and its subtypes. Where several registered types fit an event, the most specific wins. */
+    /** Handles the events of exactly this class. */
     public <E extends Event> void register(Class<E> type, Consumer<? super E> handler) {
-        if (registered.putIfAbsent(type, event -> handler.accept(type.cast(event))) != null) {
+        if (handlers.putIfAbsent(type, event -> handler.accept(type.cast(event))) != null) {
             throw new IllegalStateException(type.getName() + " already has a handler");
         }
-        resolved.clear();
     }
 
     /** Queues a follow-up for {@link #drain}, so that no handler runs in the middle of another. */
@@ -50,10 +46,6 @@ public final class Dispatcher {
         for (Event event = posted.poll(); event != null; event = posted.poll()) {
             handle(event);
         }
-    }
-
-    public Timer schedule(long delayMs, Event event) {
-        return schedule(delayMs, () -> post(event));
     }
 
     /** A negative delay counts as none. */
@@ -96,27 +88,10 @@ public final class Dispatcher {
     }
 
     private void handle(Event event) {
-        Consumer<Event> handler = resolved.get(event.getClass());
+        Consumer<Event> handler = handlers.get(event.getClass());
         if (handler == null) {
-            handler = resolve(event.getClass());
-            resolved.put(event.getClass(), handler);
+            throw new IllegalStateException("no handler for " + event.getClass().getName());
         }
         handler.accept(event);
-    }
-
-    private Consumer<Event> resolve(Class<?> eventClass) {
-        List<Class<?>> fitting = registered.keySet().stream()
-                .filter(type -> type.isAssignableFrom(eventClass))
-                .toList();
-        for (Map.Entry<Class<?>, Consumer<Event>> entry : registered.entrySet()) {
-            Class<?> type = entry.getKey();
-            if (fitting.contains(type) && fitting.stream().allMatch(other -> other.isAssignableFrom(type))) {
-                return entry.getValue();
-            }
-        }
-        throw new IllegalStateException(
-                fitting.isEmpty()
-                        ? "no handler for " + eventClass.getName()
-                        : "several handlers fit " + eventClass.getName() + ": " + fitting);
     }
 }

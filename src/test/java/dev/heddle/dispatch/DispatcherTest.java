@@ -16,11 +16,10 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class DispatcherTest {
-    sealed interface Door extends Event {}
 
-    record Opened(String name) implements Door {}
+    record Opened(String name) implements Event {}
 
-    record Closed() implements Door {}
+    record Closed() implements Event {}
 
     private final ManualClock clock = new ManualClock(1_000);
     private final Dispatcher dispatcher = new Dispatcher(clock);
@@ -40,20 +39,6 @@ class DispatcherTest {
         dispatcher.drain();
 
         assertThat(seen).containsExactly("front", "back", "closed", "closed");
-    }
-
-    @Test
-    void theMostSpecificHandlerWinsEvenIfRegisteredLater() {
-        dispatcher.register(Door.class, door -> seen.add("door"));
-        dispatcher.post(new Closed());
-        dispatcher.drain();
-
-        dispatcher.register(Closed.class, closed -> seen.add("closed"));
-        dispatcher.post(new Closed());
-        dispatcher.post(new Opened("front"));
-        dispatcher.drain();
-
-        assertThat(seen).containsExactly("door", "closed", "door");
     }
 
     @Test
@@ -81,12 +66,12 @@ class DispatcherTest {
     @Test
     void eachTimerRunsAtItsDeadlineAndIsDrainedBeforeTheNext() {
         dispatcher.register(Opened.class, opened -> seen.add(opened.name() + "@" + dispatcher.nowMs()));
-        dispatcher.schedule(20, new Opened("first"));
+        dispatcher.schedule(20, () -> dispatcher.post(new Opened("first")));
         dispatcher.schedule(20, () -> {
             seen.add("second");
-            dispatcher.schedule(5, new Opened("third"));
+            dispatcher.schedule(5, () -> dispatcher.post(new Opened("third")));
         });
-        dispatcher.schedule(31, new Opened("late"));
+        dispatcher.schedule(31, () -> dispatcher.post(new Opened("late")));
 
         clock.advance(dispatcher, Duration.ofMillis(30));
 
