@@ -113,7 +113,10 @@ public final class Agent implements AutoCloseable {
         Monitor monitor =
                 parts.add(new Monitor(executor, dataDir, isolation.monitorInterval(), SteadyClock.steadyClock()));
         Localizer localizer = parts.add(new Localizer(
-                options.files(), dataDir.localDirs(), runAs, (sha256, user) -> client.openUpload(sha256, user, SERVER_TIMEOUT)));
+                options.files(),
+                dataDir.localDirs(),
+                runAs,
+                (sha256, user) -> client.openUpload(sha256, user, SERVER_TIMEOUT)));
         NodeHealth health = parts.add(new NodeHealth(options.health(), dataDir.root(), dataDir.localDirs()));
         health.start();
         AuxiliaryServices services = parts.add(startServices(options, address, dataDir));

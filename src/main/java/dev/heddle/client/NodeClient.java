@@ -54,7 +54,8 @@ public final class NodeClient {
      * outage of {@code retryFor}.
      */
     public Download openUpload(String sha256, String user, Duration retryFor) {
-        return new Download(connection.withRetryFor(retryFor), Request.get("files", sha256).query("user", user));
+        return new Download(
+                connection.withRetryFor(retryFor), Request.get("files", sha256).query("user", user));
     }
 
     public FileLimits fileLimits() {

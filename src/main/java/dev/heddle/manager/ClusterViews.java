@@ -158,7 +158,8 @@ public final class ClusterViews {
             return CompletableFuture.completedFuture(Optional.empty());
         }
         ServerToken token = new ServerToken(machinery.epoch(), machinery.nowMs() + AGENT_ACCESS_MS, id);
-        return CompletableFuture.completedFuture(Optional.of(new AgentAccess(url, token.sign(node.agent().key().signer()))));
+        return CompletableFuture.completedFuture(
+                Optional.of(new AgentAccess(url, token.sign(node.agent().key().signer()))));
     }
 
     public ClusterSnapshot snapshot() {

@@ -42,7 +42,8 @@ public final class KeyService {
     }
 
     private void rollOver(String user) {
-        Set<Integer> stillSigning = present().map(node -> node.agent().key().id()).collect(Collectors.toSet());
+        Set<Integer> stillSigning =
+                present().map(node -> node.agent().key().id()).collect(Collectors.toSet());
         identity.roll(machinery.nowMs(), random, stillSigning);
         machinery.audit().changed(user, AuditEntry.ROLL_KEY, identity.newestKeyId(), "");
         alarm.setAt(nextRollAt(), () -> rollOver(AuditEntry.SERVER));

@@ -127,8 +127,8 @@ final class MasterDriver implements AppDriver {
     public void granted(List<Allocation> allocations) {
         for (Allocation allocation : allocations) {
             if (allocation.request().master()) {
-                RMContainer master =
-                        app.containers().create(attempt.nextContainerId(), allocation, launch.work(attempt.id()), scheduledAtMs);
+                RMContainer master = app.containers()
+                        .create(attempt.nextContainerId(), allocation, launch.work(attempt.id()), scheduledAtMs);
                 attempt.launch(master);
                 liveness.watch(this);
                 app.timeline()

@@ -33,7 +33,8 @@ final class NodeTokens {
             sent.put(node, new Sent(node.agent().key().id(), nowMs + LIFE_MS - RENEW_BEFORE_MS));
             out.put(
                     node.id(),
-                    new NodeToken(machinery.epoch(), nowMs + LIFE_MS, node.id(), attempt).sign(node.agent().key().signer()));
+                    new NodeToken(machinery.epoch(), nowMs + LIFE_MS, node.id(), attempt)
+                            .sign(node.agent().key().signer()));
         }
     }
 

@@ -91,7 +91,7 @@ final class RMContainer {
     private final Alarm deadline;
 
     private boolean seenByNode;
-    
+
     private boolean stopUnconfirmed;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
@@ -117,7 +117,9 @@ final class RMContainer {
             RMNode node,
             Allocation allocation,
             Work work,
-            Locality locality, State state, @Nullable GrantRun run) {
+            Locality locality,
+            State state,
+            @Nullable GrantRun run) {
         this.machinery = machinery;
         this.id = id;
         this.app = app;
@@ -341,7 +343,8 @@ final class RMContainer {
                 ? deadline.atMs()
                 : machinery.nowMs() + machinery.settings().grantExpiry().toMillis();
         ContainerToken claims = new ContainerToken(expiresAtMs, node.id(), id, app.user(), resources());
-        return new UnsignedGrant(claims, node.agent().key().signer(), request(), node.agent().url(), locality);
+        return new UnsignedGrant(
+                claims, node.agent().key().signer(), request(), node.agent().url(), locality);
     }
 
     Container view() {

@@ -385,7 +385,9 @@ final class RMNode implements Durable {
         Resources used = isGone() ? Resources.NONE : machinery.scheduler().used(id);
         return new Node(
                 id,
-                state(), agent.url(), rack,
+                state(),
+                agent.url(),
+                rack,
                 offer.labels(),
                 resources(),
                 used,
@@ -401,7 +403,8 @@ final class RMNode implements Durable {
 
     @Override
     public void save(Changes out) {
-        out.nodes.add(new NodeRecord(view(), agent.instanceId(), agent.key().id(), offer.reportedResources(), offer.reportedLabels()));
+        out.nodes.add(new NodeRecord(
+                view(), agent.instanceId(), agent.key().id(), offer.reportedResources(), offer.reportedLabels()));
     }
 
     @Override

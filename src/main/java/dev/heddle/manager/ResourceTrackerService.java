@@ -77,7 +77,8 @@ public final class ResourceTrackerService {
         liveness.watch(node);
         reconcile(node, registration);
         scheduling.run();
-        long nextHeartbeatMs = node.agent().mailbox().hasLaunches() || node.agent().hasAbsences() ? 0 : intervalMs;
+        long nextHeartbeatMs =
+                node.agent().mailbox().hasLaunches() || node.agent().hasAbsences() ? 0 : intervalMs;
         CompletableFuture<NodeReply> call = new CompletableFuture<>();
         replies.sendWhenDurable(
                 call,
@@ -98,7 +99,8 @@ public final class ResourceTrackerService {
 
     public CompletableFuture<NodeReply> heartbeat(NodeId id, Heartbeat heartbeat) {
         RMNode node = nodes.find(id);
-        Conversation<NodeReply> conversation = node == null ? null : node.agent().conversation();
+        Conversation<NodeReply> conversation =
+                node == null ? null : node.agent().conversation();
         if (node == null || conversation == null) {
             return hosts.objection(id).map(this::shutDown).orElseGet(() -> resync("node " + id + " is not registered"));
         }
@@ -112,7 +114,8 @@ public final class ResourceTrackerService {
     public CompletableFuture<NodeReply> unregister(NodeId id, NodeFarewell farewell) {
         RMNode node = nodes.find(id);
         if (node == null || !node.isGone()) {
-            Conversation<NodeReply> conversation = node == null ? null : node.agent().conversation();
+            Conversation<NodeReply> conversation =
+                    node == null ? null : node.agent().conversation();
             if (node == null || conversation == null) {
                 return resync("node " + id + " is not registered");
             }
@@ -148,8 +151,9 @@ public final class ResourceTrackerService {
 
         // While the store is behind, the commands wait for a later heartbeat, and this one for nothing.
         boolean deferred = replies.areTooMany();
-        NodeMailbox.Commands commands =
-                deferred ? node.agent().mailbox().takeNothing() : node.agent().mailbox().take();
+        NodeMailbox.Commands commands = deferred
+                ? node.agent().mailbox().takeNothing()
+                : node.agent().mailbox().take();
         boolean lacksKey = heartbeat.keyId() != null && heartbeat.keyId() != identity.newestKeyId();
         MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
         long nextHeartbeatMs = deferred ? restMs() : node.agent().mailbox().hasLaunches() ? 0 : intervalMs;

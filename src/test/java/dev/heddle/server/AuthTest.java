@@ -102,8 +102,12 @@ class AuthTest {
     void aNodeGetsAnUploadOnlyForAUserWhoHasUploadedIt() {
         String file = "files/" + server.upload(server.user("ida"), "ida's");
 
-        assertThat(server.get(AuthServer.OPERATORS_NODE_TOKEN, file + "?user=ida").body()).isEqualTo("ida's");
+        assertThat(server.get(AuthServer.OPERATORS_NODE_TOKEN, file + "?user=ida")
+                        .body())
+                .isEqualTo("ida's");
         server.get(AuthServer.OPERATORS_NODE_TOKEN, file + "?user=jon").problem(404);
+        assertThat(server.get(AuthServer.OPERATORS_NODE_TOKEN, file).problem(400))
+                .contains("?user=");
         server.get(server.user("jon"), file + "?user=ida").problem(404);
     }
 

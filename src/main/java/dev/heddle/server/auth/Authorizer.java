@@ -69,7 +69,9 @@ final class Authorizer {
     private String owner(AppId app) {
         String owner = owners.get(app);
         if (owner == null) {
-            owner = store.join(() -> history.read(stored -> stored.requireApp(app))).app().user();
+            owner = store.join(() -> history.read(stored -> stored.requireApp(app)))
+                    .app()
+                    .user();
             if (owners.size() >= MAX_OWNERS) {
                 owners.clear();
             }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.FileSpec;
-import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.manager.Caller;
@@ -20,11 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Files by their digest, each kept once, with a note of everyone who has uploaded it. To all but those, nodes and admins a
+ * Files by their digest, each kept once, with a note of everyone who has uploaded it. To all but those and admins a
  * file does not exist: knowing a digest is not having the content.
  */
 @Component
@@ -56,13 +54,17 @@ public final class Uploads {
         }
     }
 
-    /** @param forUser whom a node fetches it for; a master's launches reach a node unchecked */
-    public Optional<Upload> find(Caller caller, String sha256, @Nullable String forUser) throws IOException {
-        String owner = caller.role() == Identity.Role.NODE ? forUser : caller.user();
+    public Optional<Upload> find(Caller caller, String sha256) throws IOException {
+        return caller.admin() ? stat(sha256) : findOf(caller.user(), sha256);
+    }
+
+    /** Finds only what {@code user} has uploaded or named in a spec. */
+    public Optional<Upload> findOf(String user, String sha256) throws IOException {
         // Touched, so that the note lasts as long as the upload is in use.
-        if (!caller.admin() && owner != null && !blobs.touch(ownerKey(owner, sha256))) {
-            return Optional.empty();
-        }
+        return blobs.touch(ownerKey(user, sha256)) ? stat(sha256) : Optional.empty();
+    }
+
+    private Optional<Upload> stat(String sha256) throws IOException {
         return blobs.stat(key(sha256)).map(blob -> Upload.of(sha256, blob.size()));
     }
 
@@ -123,7 +125,7 @@ public final class Uploads {
         String sha256 = Upload.digestIn(source)
                 .orElseThrow(() -> ProblemException.invalid(
                         subject + "but an upload is named by heddle: and its SHA-256 in 64 lower-case hex digits"));
-        if (find(caller, sha256, null).isEmpty() || !blobs.touch(key(sha256))) {
+        if (find(caller, sha256).isEmpty() || !blobs.touch(key(sha256))) {
             throw ProblemException.invalid(
                     subject + "but the server has no such upload; POST the file to /api/v1/files first");
         }

@@ -4,6 +4,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_OCTET_STREAM_VALUE;
 
 import dev.heddle.api.FileLimits;
+import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.manager.Caller;
@@ -18,6 +19,8 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -73,7 +76,9 @@ final class FileRoutes {
         return settings.limits();
     }
 
-    @Operation(summary = "Download an upload", description = "From the byte `offset`. HEAD tells whether it is there. A node names the `user` that it"
+    @Operation(
+            summary = "Download an upload",
+            description = "From the byte `offset`. HEAD tells whether it is there. A node names the `user` that it"
                     + " fetches for, and gets only what that user has uploaded.")
     @ApiResponse(
             responseCode = "200",
@@ -95,7 +100,7 @@ final class FileRoutes {
         }
         boolean head = request.getMethod().equals("HEAD");
         return transfers.<@Nullable Void>run(() -> {
-            Upload upload = uploads.find(caller, sha256, user).orElseThrow(() -> unknown(sha256));
+            Upload upload = find(caller, sha256, user).orElseThrow(() -> unknown(sha256));
             long length = upload.size() - Parameters.within("offset", offset, 0, upload.size());
             if (head) {
                 Transfers.describe(length, response);
@@ -111,6 +116,17 @@ final class FileRoutes {
                 413,
                 "the file is larger than " + settings.maxUploadSize()
                         + "; name it by a URL that the nodes can reach, or raise heddle.files.max-upload-size");
+    }
+
+    /** A master's launches reach a node unchecked, so a node has only the rights of the user that it fetches for. */
+    private Optional<Upload> find(Caller caller, String sha256, @Nullable String user) throws IOException {
+        if (caller.role() != Identity.Role.NODE) {
+            return uploads.find(caller, sha256);
+        }
+        if (user == null) {
+            throw ProblemException.invalid("a node must name its container's user: add ?user=NAME");
+        }
+        return uploads.findOf(user, sha256);
     }
 
     private static ProblemException unknown(String sha256) {

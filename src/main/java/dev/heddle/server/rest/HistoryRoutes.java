@@ -92,8 +92,7 @@ final class HistoryRoutes {
     @GetMapping("/apps/{appId}/groups")
     CompletableFuture<Page<TaskGroup>> listGroups(@PathVariable AppId appId) {
         return history.read(store -> {
-            AppSpec spec = store.requireSubmission(appId)
-                    .spec();
+            AppSpec spec = store.requireSubmission(appId).spec();
             return new Page<>(spec.tasks().stream().map(TaskGroup::of).toList(), null);
         });
     }
@@ -127,8 +126,7 @@ final class HistoryRoutes {
     @Operation(summary = "Show a container")
     @GetMapping("/containers/{containerId}")
     CompletableFuture<Container> showContainer(@PathVariable ContainerId containerId) {
-        return history.read(
-                        store -> store.requireContainer(containerId))
+        return history.read(store -> store.requireContainer(containerId))
                 .thenCompose(stored ->
                         engine.call(Lane.USER, manager -> manager.views().freshenContainers(List.of(stored))))
                 .thenApply(fresh -> fresh.get(0));

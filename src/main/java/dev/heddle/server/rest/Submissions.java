@@ -81,8 +81,7 @@ public final class Submissions {
 
     private static AppSpec rerunSpec(History store, AppId id, boolean failedOnly) {
         AppRecord app = store.requireApp(id);
-        AppSpec spec = store.requireSubmission(id)
-                .spec();
+        AppSpec spec = store.requireSubmission(id).spec();
         return Rerun.of(app, spec, failedOnly, failedOnly ? store.succeededTasks(id) : Map.of());
     }
 

@@ -145,7 +145,8 @@ class LeadershipTest {
     @Test
     void aLeaderWhoseDispatcherIsStuckMakesWayAndBidsAgainOnceItIsFree() {
         lead(a);
-        CompletableFuture<?> stuck = a.engine.call(Lane.USER, manager -> CompletableFuture.completedFuture(a.jam.join()));
+        CompletableFuture<?> stuck =
+                a.engine.call(Lane.USER, manager -> CompletableFuture.completedFuture(a.jam.join()));
         await().until(() -> a.jam.getNumberOfDependents() > 0);
 
         run(6 * LEASE_MS, a);
