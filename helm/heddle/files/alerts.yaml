@@ -94,7 +94,7 @@ groups:
           max by (namespace, job, queue) (
             heddle_queue_waiting_apps{reason=~"cluster_full|reserved|gang_wait|preemption_pending"}) > 0
           and on (namespace, job, queue)
-            heddle_queue_memory_used_bytes < 0.8 * heddle_queue_memory_guaranteed_bytes
+            heddle_queue_memory_used_bytes < 0.8 * heddle_queue_memory_min_bytes
           and on (namespace, job, queue)
             heddle_queue_memory_used_bytes < 0.8 * heddle_queue_memory_fair_share_bytes
           and on (namespace, job, queue)

@@ -114,7 +114,7 @@ listTasks:
 
 listEvents:
   response:
-    items: [{number: 1, time: *start, type: SUBMITTED, message: submitted by analyst to root.default}]
+    items: [{number: 1, at: *start, type: SUBMITTED, message: submitted by analyst to root.default}]
     next: null
 
 collectLogs:
@@ -185,7 +185,7 @@ changeNode:
 listAudit:
   response:
     items:
-      - {id: "68719476739", time: *start, user: ops, action: app.kill, target: *app, refused: false, detail: owner analyst}
+      - {id: "68719476739", at: *start, user: ops, action: app.kill, target: *app, refused: false, detail: owner analyst}
     next: null
 
 showUsage:
@@ -237,7 +237,7 @@ listQueues:
   response:
     items:
       - {path: root.default, leaf: true, policy: fifo, weight: 1.0, min: *none, max: *machine, used: *two,
-         pending: *none, fairShare: *two, runningApps: 1, waitingApps: 0, containers: 2, stopped: false}
+         pending: *none, fairShare: *two, admittedApps: 1, heldApps: 0, containers: 2, stopped: false}
     next: null
 
 showQueueFile:

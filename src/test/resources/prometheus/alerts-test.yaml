@@ -131,13 +131,13 @@ tests:
     input_series:
       - {series: 'heddle_queue_waiting_apps{queue="root.short",reason="cluster_full"}', values: 3x30}
       - {series: 'heddle_queue_memory_used_bytes{queue="root.short"}', values: 10x30}
-      - {series: 'heddle_queue_memory_guaranteed_bytes{queue="root.short"}', values: 100x30}
+      - {series: 'heddle_queue_memory_min_bytes{queue="root.short"}', values: 100x30}
       - {series: 'heddle_queue_memory_fair_share_bytes{queue="root.short"}', values: 100x30}
       - {series: 'heddle_queue_cpu_used_cores{queue="root.short"}', values: 1x30}
       - {series: 'heddle_queue_cpu_fair_share_cores{queue="root.short"}', values: 4x30}
       - {series: 'heddle_queue_waiting_apps{queue="root.served",reason="cluster_full"}', values: 3x30}
       - {series: 'heddle_queue_memory_used_bytes{queue="root.served"}', values: 90x30}
-      - {series: 'heddle_queue_memory_guaranteed_bytes{queue="root.served"}', values: 100x30}
+      - {series: 'heddle_queue_memory_min_bytes{queue="root.served"}', values: 100x30}
       - {series: 'heddle_queue_memory_fair_share_bytes{queue="root.served"}', values: 100x30}
       - {series: 'heddle_queue_cpu_used_cores{queue="root.served"}', values: 1x30}
       - {series: 'heddle_queue_cpu_fair_share_cores{queue="root.served"}', values: 4x30}

@@ -94,7 +94,7 @@ export function events(view) {
     key: (event) => event.number,
     none: ['No events'],
     columns: [
-      { title: 'Time', class: 'nowrap', cell: (event) => dateTime(event.time) },
+      { title: 'Time', class: 'nowrap', cell: (event) => dateTime(event.at) },
       { title: 'Event', cell: (event) => badge(event.type) },
       { title: 'Message', class: 'wrap', cell: (event) => [event.message, ' ', logsLink(view.app, event.containerId)] },
     ],

@@ -10,12 +10,12 @@ const CAUSES = { FILE: ['info', 'The file'], PREVENTED: ['warn', 'Prevented'], A
 const cause = { title: 'Cause', cell: (row) => h(`span.badge.${CAUSES[row.cause][0]}`, null, CAUSES[row.cause][1]) };
 const after = { title: 'After', class: 'num', cell: (row) => row.after };
 const queue = { title: 'Queue', cell: (row) => row.queue };
-const application = { title: 'Application', cell: (row) => h('a.clip', { href: appHref(row.app ?? appOf(row.container)), title: `of ${row.user}` }, row.name) };
+const application = { title: 'Application', cell: (row) => h('a.clip', { href: appHref(row.appId ?? appOf(row.containerId)), title: `of ${row.user}` }, row.name) };
 const figure = (title, key) => ({ title, class: 'num', cell: (row) => number(row[key]) });
 
 const STARTS = [cause, application, queue, figure('Holds', 'holds'), figure('Gains', 'gains'), figure('Gains anyway', 'gainsAnyway'), after];
-const PREEMPTIONS = [cause, application, { title: 'Work', cell: (row) => h('span', { title: row.container }, row.work) }, queue,
-  { title: 'Node', class: 'nowrap', cell: (row) => h('a', { href: nodeHref(row.node) }, row.node) }, after, { title: 'Why', class: 'muted', cell: (row) => row.why }];
+const PREEMPTIONS = [cause, application, { title: 'Work', cell: (row) => h('span', { title: row.containerId }, row.work) }, queue,
+  { title: 'Node', class: 'nowrap', cell: (row) => h('a', { href: nodeHref(row.nodeId) }, row.nodeId) }, after, { title: 'Why', class: 'muted', cell: (row) => row.why }];
 const STRANDED = [cause, application, { title: 'Why', cell: ({ reason }) => [h('p', null, h('code', null, reason.code), ' ', reason.message), h('small', null, reason.fix)] }];
 
 const appOf = (container) => `application_${container.split('_').slice(2, 4).join('_')}`;
@@ -69,7 +69,7 @@ function section(title, { file, prevented, anyway }, rows, columns) {
   const total = file + prevented + anyway;
   const summary = [`${number(file)} because of the file`, prevented && `${number(prevented)} prevented by it`, anyway && `${number(anyway)} anyway`];
   return card(title, h('span.muted', null, total ? summary.filter(Boolean).join(' · ') : 'None'),
-    total > 0 && table(columns, rows, (row) => row.container ?? row.app), more(rows.length, total));
+    total > 0 && table(columns, rows, (row) => row.containerId ?? row.appId), more(rows.length, total));
 }
 
 const more = (shown, total) => shown < total && h('p.muted', null, `${number(shown)} of ${number(total)} are shown.`);

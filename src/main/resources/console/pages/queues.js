@@ -80,5 +80,5 @@ function shareBar(share) {
     share('fairShare') > 0 && part('fair', share('fairShare')));
 }
 
-const applications = ({ runningApps, waitingApps }) =>
-  [waitingApps > 0 && h('span.badge.warn', { title: 'Held back by a limit on running applications' }, `${number(waitingApps)} held`), ' ', number(runningApps)];
+const applications = ({ admittedApps, heldApps }) =>
+  [heldApps > 0 && h('span.badge.warn', { title: 'Held back by a limit on running applications' }, `${number(heldApps)} held`), ' ', number(admittedApps)];

@@ -10,7 +10,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -174,7 +174,7 @@ public final class Model implements ManagerListener {
 
         /** Its containers succeed first. */
         public void leave() {
-            NodeFarewell farewell = new NodeFarewell(responseId, end(running.size()));
+            UnregisterRequest farewell = new UnregisterRequest(responseId, end(running.size()));
             call(rm -> rm.nodes().unregister(id, farewell));
         }
 

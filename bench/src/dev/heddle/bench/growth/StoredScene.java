@@ -7,7 +7,7 @@ import dev.heddle.api.Page;
 import dev.heddle.api.Task;
 import dev.heddle.bench.load.QueueFiles;
 import dev.heddle.manager.state.RMStateStore;
-import dev.heddle.store.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.store.History;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A line of an application's timeline. {@code number} counts from 1; {@code type} is an upper-case word. */
 public record AppEvent(
         int number,
-        Instant time,
+        Instant at,
         String type,
         String message,
         @Nullable ContainerId containerId) {}

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AuditEntry(
         String id,
-        Instant time,
+        Instant at,
         String user,
         String action,
         @Nullable String target,

@@ -25,7 +25,7 @@ public record Container(
         @Nullable Integer exitCode,
         @Nullable ExitReason exitReason,
         String diagnostics,
-        @Nullable Usage usage,
+        @Nullable ContainerUsage usage,
         Instant grantedAt,
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt) {

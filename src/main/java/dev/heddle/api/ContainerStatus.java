@@ -10,7 +10,7 @@ public record ContainerStatus(
         @Nullable Integer exitCode,
         @Nullable ExitReason exitReason,
         @Nullable String diagnostics,
-        @Nullable Usage usage) {
+        @Nullable ContainerUsage usage) {
 
     public enum State {
         LOCALIZING,

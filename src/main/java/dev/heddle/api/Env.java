@@ -1,6 +1,6 @@
 package dev.heddle.api;
 
-/** The variables that Heddle puts in a container's environment. */
+/** The variables that Heddle puts in a container's environment, and those that its clients read. */
 public final class Env {
     public static final String APP_ID = "HEDDLE_APP_ID";
     public static final String CONTAINER_ID = "HEDDLE_CONTAINER_ID";
@@ -35,6 +35,15 @@ public final class Env {
 
     /** Who submitted the application. Set for a fetcher, whose account may be one that many users share. */
     public static final String SUBMITTER = "HEDDLE_SUBMITTER";
+
+    /** The bearer token that a client sends. */
+    public static final String TOKEN = "HEDDLE_TOKEN";
+    /** The name under which the command line calls while authentication is off. */
+    public static final String USER = "HEDDLE_USER";
+    /** That user's groups, separated by commas. */
+    public static final String GROUPS = "HEDDLE_GROUPS";
+    /** If set, the command line's errors come with a stack trace. */
+    public static final String DEBUG = "HEDDLE_DEBUG";
 
     private Env() {}
 }

@@ -69,7 +69,7 @@ public record Forecast(
      */
     public record AppStart(
             Cause cause,
-            AppId app,
+            AppId appId,
             String name,
             String user,
             String queue,
@@ -84,16 +84,16 @@ public record Forecast(
      */
     public record PreemptedContainer(
             Cause cause,
-            ContainerId container,
+            ContainerId containerId,
             String name,
             String user,
             String queue,
             String work,
-            NodeId node,
+            NodeId nodeId,
             Resources resources,
             Duration after,
             String why) {}
 
     /** An application that wants what it could not get even on an idle cluster, or whose queue is not in the file. */
-    public record StrandedApp(Cause cause, AppId app, String name, String user, String queue, Reason reason) {}
+    public record StrandedApp(Cause cause, AppId appId, String name, String user, String queue, Reason reason) {}
 }

@@ -8,9 +8,25 @@ public record Problem(String type, String title, int status, String code, String
     public static final String UNAUTHENTICATED = "unauthenticated";
     public static final String FORBIDDEN = "forbidden";
     public static final String UNAVAILABLE = "unavailable";
+    public static final String METHOD_NOT_ALLOWED = "method_not_allowed";
+    public static final String NOT_ACCEPTABLE = "not_acceptable";
+    public static final String UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type";
+    public static final String TOO_LARGE = "too_large";
+    /** The request's body took too long to arrive. */
+    public static final String TOO_SLOW = "too_slow";
+    /** A bug; the log of the server or the agent has it. */
+    public static final String INTERNAL = "internal";
+    /** The server could not write a file. */
+    public static final String NOT_STORED = "not_stored";
+    /** The server could not read a log from its agent. */
+    public static final String AGENT_UNREACHABLE = "agent_unreachable";
+
+    public static final String LOGS_EXPIRED = "logs_expired";
+    /** The log was not collected before its node left. */
+    public static final String LOGS_LOST = "logs_lost";
 
     /** The caller is over a limit of its own, and should wait. */
-    public static final String TOO_MANY = "too_many_requests";
+    public static final String TOO_MANY_REQUESTS = "too_many_requests";
     /** The server is not the leader. */
     public static final String STANDBY = "standby";
     /** The master must register again and resend its asks. */

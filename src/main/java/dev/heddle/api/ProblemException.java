@@ -40,7 +40,7 @@ public final class ProblemException extends RuntimeException {
     }
 
     public static ProblemException tooMany(String detail) {
-        return new ProblemException(429, Problem.TOO_MANY, detail);
+        return new ProblemException(429, Problem.TOO_MANY_REQUESTS, detail);
     }
 
     /** Whether the same request may well succeed after a pause. */

@@ -5,8 +5,8 @@ package dev.heddle.api;
  *
  * @param min its guarantee
  * @param fairShare what it is due, given what all queues want now
- * @param runningApps those that have been admitted, here or below
- * @param waitingApps those that a limit on running applications holds back
+ * @param admittedApps those that have been admitted, here or below
+ * @param heldApps those that a limit on running applications holds back
  * @param stopped whether it refuses new applications
  */
 public record QueueInfo(
@@ -19,7 +19,7 @@ public record QueueInfo(
         Resources used,
         Resources pending,
         Resources fairShare,
-        int runningApps,
-        int waitingApps,
+        int admittedApps,
+        int heldApps,
         int containers,
         boolean stopped) {}

@@ -1,9 +1,10 @@
 package dev.heddle.cli;
 
+import java.util.stream.Collectors;
 import dev.heddle.api.Application;
 import dev.heddle.api.Page;
 import dev.heddle.api.TaskCounts;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.Listing;
@@ -42,7 +43,7 @@ final class AppsCommand extends ClientCommand {
     @Nullable
     String tag;
 
-    @Option(names = "--name", paramLabel = "NAME", description = "Only those with this name.")
+    @Option(names = "--name", paramLabel = "NAME", description = "Only those with this in their name.")
     @Nullable
     String name;
 
@@ -63,7 +64,7 @@ final class AppsCommand extends ClientCommand {
     int run(Terminal terminal, Connection connection) {
         Instant from = since == null ? null : Instant.now().minus(since);
         AppFilter filter =
-                new AppFilter(states.stream().map(AppsCommand::state).toList(), user, queue, tag, name, from, null);
+                new AppFilter(states.stream().map(AppsCommand::state).collect(Collectors.toSet()), user, queue, tag, name, from, null);
         Listing<Application> apps = new HeddleClient(connection).apps(filter);
         Page<Application> page = all ? new Page<>(apps.toList(), null) : apps.page(limit);
         String whenEmpty = filter.equals(AppFilter.ALL)

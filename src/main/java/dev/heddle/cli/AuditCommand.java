@@ -60,7 +60,7 @@ final class AuditCommand extends ClientCommand {
 
     private static Table<AuditEntry> table() {
         return new Table<AuditEntry>()
-                .column("TIME", entry -> entry.time().truncatedTo(ChronoUnit.SECONDS))
+                .column("TIME", entry -> entry.at().truncatedTo(ChronoUnit.SECONDS))
                 .column("USER", AuditEntry::user)
                 .column("ACTION", AuditEntry::action)
                 .column("TARGET", entry -> Objects.requireNonNullElse(entry.target(), "-"))

@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.api.Env;
 import dev.heddle.api.Application;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
@@ -48,7 +49,7 @@ abstract class ClientCommand extends Subcommand {
         String urls = server == null && parent instanceof ClientCommand outer ? outer.server : server;
         Connection connection = urls == null
                 ? Connection.fromEnvironment()
-                : Connection.to(urls).withToken(System.getenv(Connection.TOKEN_VARIABLE));
+                : Connection.to(urls).withToken(System.getenv(Env.TOKEN));
         String file = tokenFile == null && parent instanceof ClientCommand outer ? outer.tokenFile : tokenFile;
         if (file != null) {
             connection = connection.withToken(TokenFile.read(file));
@@ -69,13 +70,13 @@ abstract class ClientCommand extends Subcommand {
     }
 
     private static List<String> groups() {
-        String groups = System.getenv().getOrDefault("HEDDLE_GROUPS", "");
+        String groups = System.getenv().getOrDefault(Env.GROUPS, "");
         return groups.isBlank() ? List.of() : List.of(groups.split(","));
     }
 
     /** An account without a name that fits in a header calls as the server's own user. */
     private static @Nullable String user() {
-        String chosen = System.getenv("HEDDLE_USER");
+        String chosen = System.getenv(Env.USER);
         if (chosen != null && !chosen.isBlank()) {
             return chosen;
         }

@@ -130,7 +130,7 @@ final class DevCommand extends ServingCommand {
             lines.add("  export " + Env.SERVER + "=" + url);
         }
         if (auth) {
-            lines.add("  export " + Connection.TOKEN_VARIABLE + "=$(cat '" + adminToken() + "')");
+            lines.add("  export " + Env.TOKEN + "=$(cat '" + adminToken() + "')");
         }
         lines.add(heddle + " run -n 20 -- 'echo hello from task $HEDDLE_TASK_INDEX'");
         lines.add(heddle + " apps");

@@ -86,7 +86,7 @@ final class ForecastText {
     private static Table<AppStart> starts() {
         return new Table<AppStart>()
                 .column("CAUSE", start -> word(start.cause()))
-                .column("APPLICATION", AppStart::app)
+                .column("APPLICATION", AppStart::appId)
                 .column("NAME", AppStart::name)
                 .column("QUEUE", AppStart::queue)
                 .figures("HOLDS", AppStart::holds)
@@ -98,10 +98,10 @@ final class ForecastText {
     private static Table<PreemptedContainer> preemptions() {
         return new Table<PreemptedContainer>()
                 .column("CAUSE", victim -> word(victim.cause()))
-                .column("APPLICATION", victim -> victim.container().app())
+                .column("APPLICATION", victim -> victim.containerId().app())
                 .column("WORK", PreemptedContainer::work)
                 .column("QUEUE", PreemptedContainer::queue)
-                .column("NODE", PreemptedContainer::node)
+                .column("NODE", PreemptedContainer::nodeId)
                 .column("AFTER", victim -> span(victim.after()))
                 .column("WHY", PreemptedContainer::why);
     }
@@ -109,7 +109,7 @@ final class ForecastText {
     private static Table<StrandedApp> stranded() {
         return new Table<StrandedApp>()
                 .column("CAUSE", app -> word(app.cause()))
-                .column("APPLICATION", StrandedApp::app)
+                .column("APPLICATION", StrandedApp::appId)
                 .column("NAME", StrandedApp::name)
                 .column("WHY", app -> app.reason().code() + ": " + app.reason().message());
     }

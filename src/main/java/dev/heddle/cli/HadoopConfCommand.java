@@ -102,7 +102,7 @@ final class HadoopConfCommand extends Subcommand {
         String address = first.getHost() + ":" + (first.getPort() >= 0 ? first.getPort() : tls ? 443 : 80);
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("yarn.ipc.rpc.class", "dev.heddle.hadoop.HeddleRpc");
-        settings.put("heddle.servers", connection.toString());
+        settings.put("heddle.server", connection.toString());
         settings.put("yarn.resourcemanager.address", address);
         settings.put("yarn.resourcemanager.scheduler.address", address);
         settings.put(

@@ -7,7 +7,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.Node;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.queuefile.QueueFile;
 import dev.heddle.sim.trace.History;

@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.api.Env;
 import dev.heddle.agent.AgentStartException;
 import dev.heddle.api.Durations;
 import dev.heddle.api.ProblemException;
@@ -39,7 +40,7 @@ public final class Main {
             FetchCommand.class,
             KillCommand.class,
             RerunCommand.class,
-            MoveCommand.class,
+            ChangeCommand.class,
             NodesCommand.class,
             HostsCommand.class,
             BackupCommand.class,
@@ -168,7 +169,7 @@ public final class Main {
     }
 
     private static int report(Terminal terminal, RuntimeException e) {
-        if (System.getenv("HEDDLE_DEBUG") != null) {
+        if (System.getenv(Env.DEBUG) != null) {
             e.printStackTrace();
         }
         if (e instanceof UnreachableException && e.getCause() instanceof SSLException) {

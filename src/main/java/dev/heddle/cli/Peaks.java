@@ -3,7 +3,7 @@ package dev.heddle.cli;
 import dev.heddle.api.Container;
 import dev.heddle.api.Page;
 import dev.heddle.api.Sizes;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ final class Peaks {
 
     /** Null for a container that was never measured. */
     static @Nullable String of(Container container) {
-        Usage usage = container.usage();
+        ContainerUsage usage = container.usage();
         return usage == null || usage.peakMemoryMb() == 0
                 ? null
                 : Sizes.formatMb(usage.peakMemoryMb()) + ", " + usage.peakVcores() + " vcores";

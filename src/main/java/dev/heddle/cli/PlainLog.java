@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.api.Env;
 import dev.heddle.api.Redaction;
 import dev.heddle.json.LogFormat;
 import java.io.PrintWriter;
@@ -32,7 +33,7 @@ public final class PlainLog implements SLF4JServiceProvider {
 
     private final IMarkerFactory markers = new BasicMarkerFactory();
     private final MDCAdapter context = new NOPMDCAdapter();
-    private final boolean debug = System.getenv("HEDDLE_DEBUG") != null;
+    private final boolean debug = System.getenv(Env.DEBUG) != null;
     private final LogFormat format = LogFormat.valueOf(System.getProperty(FORMAT_PROPERTY, LogFormat.TEXT.name()));
 
     /** Takes effect only before the first logger is made. */

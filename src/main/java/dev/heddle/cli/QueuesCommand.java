@@ -27,8 +27,8 @@ final class QueuesCommand extends ClientCommand {
                 .column("POLICY", QueueInfo::policy)
                 .column(
                         "APPS",
-                        queue -> queue.runningApps()
-                                + (queue.waitingApps() == 0 ? "" : " + " + queue.waitingApps() + " held"))
+                        queue -> queue.admittedApps()
+                                + (queue.heldApps() == 0 ? "" : " + " + queue.heldApps() + " held"))
                 .column("USED", queue -> Text.unlessZero(queue.used()))
                 .column("PENDING", queue -> Text.unlessZero(queue.pending()))
                 .column("FAIR SHARE", queue -> Text.unlessZero(queue.fairShare()))

@@ -91,8 +91,11 @@ final class RunCommand extends ClientCommand {
     @Option(names = "--gang", description = "Start all tasks together, or none.")
     boolean gang;
 
-    @Option(names = "--fail-fast", description = "Stop the other tasks when one has failed for good.")
-    boolean failFast;
+    @Option(
+            names = "--on-failure",
+            paramLabel = "continue|abort",
+            description = "What the other tasks do when one has failed for good. Default: continue.")
+    AppSpec.OnFailure onFailure = AppSpec.OnFailure.CONTINUE;
 
     @Option(
             names = "--prefix",
@@ -152,7 +155,7 @@ final class RunCommand extends ClientCommand {
         return app.applyTo(AppSpec.builder()
                 .name(defaultName(command))
                 .pendingTimeout(pendingTimeout)
-                .onFailure(failFast ? AppSpec.OnFailure.ABORT : AppSpec.OnFailure.CONTINUE)
+                .onFailure(onFailure)
                 .tasks(tasks.build())
                 .build());
     }

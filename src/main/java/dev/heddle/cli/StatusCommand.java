@@ -153,7 +153,7 @@ final class StatusCommand extends ClientCommand {
 
     private static Table<AppEvent> eventTable() {
         return new Table<AppEvent>()
-                .column("TIME", event -> Text.time(event.time()))
+                .column("TIME", event -> Text.time(event.at()))
                 .column("EVENT", AppEvent::type)
                 .column("MESSAGE", AppEvent::message);
     }

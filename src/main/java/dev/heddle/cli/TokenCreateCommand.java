@@ -36,7 +36,7 @@ final class TokenCreateCommand extends ClientCommand {
 
     @Option(
             names = "--ttl",
-            paramLabel = "DURATION",
+            paramLabel = "TIME",
             description = "How long it lasts. Default: 90d, or 365d for a node.")
     @Nullable
     Duration ttl;

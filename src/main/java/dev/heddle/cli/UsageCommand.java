@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(description = "Show what queues, users or tags have held over time, for chargeback.")
 final class UsageCommand extends ClientCommand {
     @Option(
-            names = {"--by", "--group-by"},
+            names = "--group-by",
             paramLabel = "GROUP",
             split = ",",
             description = "queue, user or tag, or several. Default: queue.")
@@ -45,7 +45,7 @@ final class UsageCommand extends ClientCommand {
     @Nullable
     Duration since;
 
-    @Option(names = "--queue", paramLabel = "PATH", description = "Only this queue, like root.a, and those below it.")
+    @Option(names = "--queue", paramLabel = "QUEUE", description = "Only this queue, like root.a, and those below it.")
     @Nullable
     String queue;
 

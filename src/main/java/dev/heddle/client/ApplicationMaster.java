@@ -11,7 +11,7 @@ import dev.heddle.api.FinishRequest;
 import dev.heddle.api.Grant;
 import dev.heddle.api.Launch;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
@@ -82,18 +82,18 @@ public final class ApplicationMaster {
     }
 
     /** Registers a master that serves nothing itself. */
-    public MasterRegistration register() {
+    public RegisterReply register() {
         return register(MasterAddress.NONE);
     }
 
     /** The answer has the containers that outlived an earlier master; {@link #allocate} does not repeat them. */
-    public synchronized MasterRegistration register(MasterAddress address) {
+    public synchronized RegisterReply register(MasterAddress address) {
         if (unanswered != null) {
             book.resync(unanswered);
             unanswered = null;
         }
         this.address = address;
-        MasterRegistration registration = server.register(address);
+        RegisterReply registration = server.register(address);
         responseId = registration.responseId();
         book.registered(registration);
         return registration;
@@ -214,7 +214,7 @@ public final class ApplicationMaster {
     }
 
     private synchronized long registerAgain() {
-        MasterRegistration registration = server.register(address);
+        RegisterReply registration = server.register(address);
         recovered.addAll(book.registered(registration));
         recoveredTokens.putAll(registration.nodeTokens());
         responseId = registration.responseId();

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class Connection {
     public static final String DEFAULT_URL = "http://127.0.0.1:8088";
 
-    /** The environment variable that holds a user's bearer token. */
-    public static final String TOKEN_VARIABLE = "HEDDLE_TOKEN";
 
     private static final Duration DEFAULT_RETRY_FOR = Duration.ofSeconds(30);
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
@@ -71,7 +69,7 @@ public final class Connection {
     /** To {@code HEDDLE_SERVER}, or else {@value #DEFAULT_URL}, with {@code HEDDLE_TOKEN} if that is set. */
     public static Connection fromEnvironment() {
         String urls = System.getenv().getOrDefault(Env.SERVER, "");
-        return to(urls.isBlank() ? DEFAULT_URL : urls).withToken(System.getenv(TOKEN_VARIABLE));
+        return to(urls.isBlank() ? DEFAULT_URL : urls).withToken(System.getenv(Env.TOKEN));
     }
 
     /** Sends this bearer token; none if it is null or blank. */

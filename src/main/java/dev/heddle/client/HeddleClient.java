@@ -1,5 +1,7 @@
 package dev.heddle.client;
 
+import dev.heddle.api.AppFilter;
+import java.util.stream.Collectors;
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppEvent;
 import dev.heddle.api.AppId;
@@ -113,7 +115,16 @@ public final class HeddleClient {
 
     /** Newest first. */
     public Listing<Application> apps(AppFilter filter) {
-        return list(filter.applyTo(Request.get("apps")), Application.class);
+        String states = filter.states().stream().sorted().map(Enum::name).collect(Collectors.joining(","));
+        Request request = Request.get("apps")
+                .query("state", states.isEmpty() ? null : states)
+                .query("user", filter.user())
+                .query("queue", filter.queue())
+                .query("tag", filter.tag())
+                .query("name", filter.name())
+                .query("from", filter.from())
+                .query("to", filter.to());
+        return list(request, Application.class);
     }
 
     /** Who changed what, newest first. For administrators. */

@@ -6,7 +6,7 @@ import dev.heddle.api.Ask;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Grant;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeId;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,7 +128,7 @@ final class MasterBook {
     }
 
     /** Returns the live containers that the master has not seen. */
-    synchronized List<Grant> registered(MasterRegistration registration) {
+    synchronized List<Grant> registered(RegisterReply registration) {
         nodeTokens.putAll(registration.nodeTokens());
         granted.putAll(registration.granted());
         return unseen(registration.containers());

@@ -5,7 +5,7 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import java.time.Duration;
 
 /** The three calls of a master to the server, as they are on the wire. Most masters want {@link ApplicationMaster}. */
@@ -18,10 +18,10 @@ public final class MasterClient {
         this.attempt = attempt.toString();
     }
 
-    public MasterRegistration register(MasterAddress address) {
+    public RegisterReply register(MasterAddress address) {
         return connection
                 .send(Request.post(address, "attempts", attempt, "register"))
-                .as(MasterRegistration.class);
+                .as(RegisterReply.class);
     }
 
     public AllocateReply allocate(AllocateRequest request) {

@@ -6,7 +6,7 @@ import dev.heddle.api.Heartbeat;
 import dev.heddle.api.LogBatch;
 import dev.heddle.api.LogPart;
 import dev.heddle.api.LogReceipt;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -45,7 +45,7 @@ public final class NodeClient {
                 .as(LogReceipt.class);
     }
 
-    public void unregister(NodeId node, NodeFarewell farewell) {
+    public void unregister(NodeId node, UnregisterRequest farewell) {
         connection.send(Request.post(farewell, "nodes", node.toString(), "unregister"));
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.hadoop;
 
+import dev.heddle.api.Env;
 import dev.heddle.api.ProblemException;
 import dev.heddle.client.Connection;
 import dev.heddle.client.UnreachableException;
@@ -42,7 +43,7 @@ final class Errors {
             String detail = e.problem().detail();
             switch (e.status()) {
                 case 401 ->
-                    throw new AccessControlException(detail + " (a user's token comes from " + Connection.TOKEN_VARIABLE
+                    throw new AccessControlException(detail + " (a user's token comes from " + Env.TOKEN
                             + ", or from the file that " + Site.TOKEN_FILE + " names)");
                 case 403 -> throw new YarnException(detail, new AccessControlException(detail));
                 case 404 -> throw notFound.apply(detail);

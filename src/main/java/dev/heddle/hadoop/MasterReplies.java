@@ -5,7 +5,7 @@ import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Grant;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
@@ -53,7 +53,7 @@ final class MasterReplies {
         this.nodes = nodes;
     }
 
-    RegisterApplicationMasterResponse of(MasterRegistration registration) {
+    RegisterApplicationMasterResponse of(RegisterReply registration) {
         List<Container> containers = handOver(registration.containers());
         RegisterApplicationMasterResponse response = RegisterApplicationMasterResponse.newInstance(
                 Records.toYarn(Resources.NONE),

@@ -67,8 +67,8 @@ final class QueueReports {
         Resource pending = Records.toYarn(queue.pending());
         Resource free = Records.roomToYarn(queue.max().minus(queue.used()).max(Resources.NONE));
         QueueStatistics statistics = org.apache.hadoop.yarn.util.Records.newRecord(QueueStatistics.class);
-        statistics.setNumAppsRunning(queue.runningApps());
-        statistics.setNumAppsPending(queue.waitingApps());
+        statistics.setNumAppsRunning(queue.admittedApps());
+        statistics.setNumAppsPending(queue.heldApps());
         statistics.setAllocatedContainers(queue.containers());
         statistics.setAllocatedMemoryMB(used.getMemorySize());
         statistics.setAllocatedVCores(used.getVirtualCores());

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Site {
     /** The servers' URLs, separated by commas. */
-    static final String SERVERS = "heddle.servers";
+    static final String SERVERS = "heddle.server";
 
     static final String CA_FILE = "heddle.ca-file";
     /** There is no setting for the token itself, since frameworks upload their configuration. */
@@ -103,7 +103,7 @@ final class Site {
     }
 
     private @Nullable String token() {
-        String token = variable(Connection.TOKEN_VARIABLE);
+        String token = variable(Env.TOKEN);
         if (token != null) {
             return token;
         }

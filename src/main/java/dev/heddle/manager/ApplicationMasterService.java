@@ -5,7 +5,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class ApplicationMasterService {
         this.random = random;
     }
 
-    public CompletableFuture<MasterRegistration> register(AttemptId id, String bearer, MasterAddress address) {
+    public CompletableFuture<RegisterReply> register(AttemptId id, String bearer, MasterAddress address) {
         MasterDriver master = current(id, bearer).orElseThrow(() -> ended(id.app()));
         return machinery
                 .journal()

@@ -12,7 +12,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Node;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Problem;
@@ -142,7 +142,7 @@ final class MasterDriver implements AppDriver {
         }
     }
 
-    MasterRegistration register(MasterAddress address, Function<MasterNews, MasterSession> sessions) {
+    RegisterReply register(MasterAddress address, Function<MasterNews, MasterSession> sessions) {
         closeSession(
                 new ProblemException(409, Problem.RESYNC, "the master has registered again; use the new responseId"));
         attempt.register(address);

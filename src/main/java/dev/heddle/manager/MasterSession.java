@@ -3,7 +3,7 @@ package dev.heddle.manager;
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Grant;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.scheduler.Scheduler;
@@ -43,11 +43,11 @@ final class MasterSession {
         return conversation;
     }
 
-    MasterRegistration welcome(String queue, List<RMContainer> containers, Map<String, Integer> granted) {
+    RegisterReply welcome(String queue, List<RMContainer> containers, Map<String, Integer> granted) {
         Map<NodeId, String> tokens = new LinkedHashMap<>();
         List<Grant> grants =
                 handOver(containers, tokens).stream().map(UnsignedGrant::sign).toList();
-        return new MasterRegistration(
+        return new RegisterReply(
                 conversation.currentId(), queue, machinery.scheduler().largestNode(), grants, granted, tokens);
     }
 

@@ -24,7 +24,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Locality;
 import dev.heddle.api.Resources;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.scheduler.Allocation;
 import dev.heddle.scheduler.Request;
@@ -95,7 +95,7 @@ final class RMContainer {
     private boolean stopUnconfirmed;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
-    private @Nullable Usage usage;
+    private @Nullable ContainerUsage usage;
     private @Nullable Exit exit;
 
     RMContainer(

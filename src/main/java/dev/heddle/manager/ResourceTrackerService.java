@@ -8,7 +8,7 @@ import dev.heddle.api.Heartbeat;
 import dev.heddle.api.MasterKey;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -111,7 +111,7 @@ public final class ResourceTrackerService {
         };
     }
 
-    public CompletableFuture<NodeReply> unregister(NodeId id, NodeFarewell farewell) {
+    public CompletableFuture<NodeReply> unregister(NodeId id, UnregisterRequest farewell) {
         RMNode node = nodes.find(id);
         if (node == null || !node.isGone()) {
             Conversation<NodeReply> conversation =

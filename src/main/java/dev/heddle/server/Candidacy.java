@@ -21,7 +21,7 @@ final class Candidacy {
     static Lease.Candidate of(HeddleProperties properties, Binding binding, URI local, DataDir dataDir) {
         String given = properties.advertiseUrl();
         String url = given == null ? defaultUrl(binding, local) : given.replaceFirst("/+$", "");
-        return new Lease.Candidate(url, seat(dataDir, url), properties.lease());
+        return new Lease.Candidate(url, seat(dataDir, url), properties.leaderExpiry());
     }
 
     static void checkUrl(String text) {

@@ -1,5 +1,6 @@
 package dev.heddle.server;
 
+import dev.heddle.server.logs.LogSettings;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Sizes;
 import dev.heddle.json.LogFormat;
@@ -34,14 +35,12 @@ record HeddleProperties(
         @DefaultValue("24h") Duration keyRollover,
         @DefaultValue("100000") int maxLiveApps,
         @DefaultValue("4000") int maxParkedCalls,
-        @DefaultValue("20000") int queueCapacity,
+        @DefaultValue("20000") int maxQueuedCalls,
         @DefaultValue("30s") Duration commitTimeout,
-        @DefaultValue("256") int maxLogReaders,
-        @DefaultValue("7d") Duration logRetention,
-        @DefaultValue("100Gi") String logMaxTotalSize,
+        @DefaultValue LogSettings logs,
         @DefaultValue("text") LogFormat logFormat,
         @DefaultValue HistorySettings history,
-        @DefaultValue("6s") Duration lease,
+        @DefaultValue("6s") Duration leaderExpiry,
         @Nullable String advertiseUrl,
         @DefaultValue FileSettings files,
         @DefaultValue ServerTls.Settings tls,
@@ -58,11 +57,8 @@ record HeddleProperties(
         positive("finish-grace", finishGrace.toMillis());
         positive("max-live-apps", maxLiveApps);
         positive("max-parked-calls", maxParkedCalls);
-        positive("queue-capacity", queueCapacity);
+        positive("max-queued-calls", maxQueuedCalls);
         positive("commit-timeout", commitTimeout.toMillis());
-        positive("max-log-readers", maxLogReaders);
-        positive("log-retention", logRetention.toMillis());
-        positive("log-max-total-size", Sizes.parseBytes(logMaxTotalSize));
         if (keyRollover.toSeconds() < 1 || keyRollover.toDays() > 3650) {
             throw new IllegalArgumentException("heddle.key-rollover must be from 1s to 3650d; write it like 24h");
         }
@@ -70,8 +66,8 @@ record HeddleProperties(
             throw new IllegalArgumentException("heddle.grant-expiry must be at most "
                     + Durations.format(Keys.LONGEST_TOKEN_LIFE) + ", for which agents keep an old key");
         }
-        if (lease.toSeconds() < 2 || lease.compareTo(Duration.ofHours(1)) > 0) {
-            throw new IllegalArgumentException("heddle.lease is " + lease.toMillis() + "ms; it must be from 2s to 1h");
+        if (leaderExpiry.toSeconds() < 2 || leaderExpiry.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("heddle.leader-expiry is " + leaderExpiry.toMillis() + "ms; it must be from 2s to 1h");
         }
         if (advertiseUrl != null) {
             Candidacy.checkUrl(advertiseUrl);
@@ -99,7 +95,7 @@ record HeddleProperties(
                 maxLiveApps,
                 limits.perCaller(auth.enabled()) ? limits.userLiveApps() : maxLiveApps,
                 maxParkedCalls);
-        return new EngineSettings(manager, queueCapacity, commitTimeout);
+        return new EngineSettings(manager, maxQueuedCalls, commitTimeout);
     }
 
     private static void positive(String name, long value) {

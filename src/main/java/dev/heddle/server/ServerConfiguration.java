@@ -109,13 +109,13 @@ class ServerConfiguration {
     LogArchive logArchive(HeddleProperties properties, BlobStore blobs) {
         return new LogArchive(
                 blobs,
-                properties.logRetention(),
-                Sizes.parseBytes(properties.logMaxTotalSize()),
+                properties.logs().retention(),
+                properties.logs().maxTotalBytes(),
                 InstantSource.system());
     }
 
     @Bean
     LogReaders logReaders(HeddleProperties properties) {
-        return new LogReaders(properties.maxLogReaders());
+        return new LogReaders(properties.logs().maxReaders());
     }
 }

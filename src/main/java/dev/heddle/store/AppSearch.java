@@ -1,5 +1,6 @@
 package dev.heddle.store;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import java.time.Instant;
 import java.util.ArrayList;

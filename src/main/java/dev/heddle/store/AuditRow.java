@@ -46,7 +46,7 @@ final class AuditRow {
 
     AuditRow(AuditRecord record) {
         entryNumber = record.number();
-        atMs = record.entry().time().toEpochMilli();
+        atMs = record.entry().at().toEpochMilli();
         refusalNumber = record.refusalNumber();
         userName = record.entry().user();
         action = record.entry().action();

@@ -1,5 +1,6 @@
 package dev.heddle.store;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -74,7 +75,7 @@ public final class Backup {
         } catch (DataAccessException e) {
             LOG.error("Cannot copy the store for a backup", e);
             throw new ProblemException(
-                    507, "not_stored", "the server cannot copy its store; see that its data directory has room");
+                    507, Problem.NOT_STORED, "the server cannot copy its store; see that its data directory has room");
         }
     }
 

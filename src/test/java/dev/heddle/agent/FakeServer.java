@@ -13,7 +13,7 @@ import dev.heddle.api.Heartbeat;
 import dev.heddle.api.Launch;
 import dev.heddle.api.MasterKey;
 import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
@@ -56,7 +56,7 @@ final class FakeServer implements AutoCloseable {
 
     final List<NodeRegistration> registrations = new CopyOnWriteArrayList<>();
     final List<Heartbeat> heartbeats = new CopyOnWriteArrayList<>();
-    final List<NodeFarewell> farewells = new CopyOnWriteArrayList<>();
+    final List<UnregisterRequest> farewells = new CopyOnWriteArrayList<>();
     volatile MasterKey key = KEY;
     volatile boolean forgets = true;
 
@@ -201,7 +201,7 @@ final class FakeServer implements AutoCloseable {
                 case "logs", "parts" -> throw ProblemException.unavailable("logs stay on the node");
                 case "register" -> register(Json.read(body, NodeRegistration.class));
                 case "heartbeat" -> heartbeat(Json.read(body, Heartbeat.class));
-                default -> unregister(Json.read(body, NodeFarewell.class));
+                default -> unregister(Json.read(body, UnregisterRequest.class));
             };
         } catch (ProblemException e) {
             status = e.status();
@@ -229,7 +229,7 @@ final class FakeServer implements AutoCloseable {
         return next.action() == NodeAction.NORMAL ? reply(next, forgets ? ended : List.of()) : next;
     }
 
-    private Object unregister(NodeFarewell farewell) {
+    private Object unregister(UnregisterRequest farewell) {
         hear(farewell.containers());
         farewells.add(farewell);
         return Map.of();

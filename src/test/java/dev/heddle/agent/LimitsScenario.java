@@ -9,7 +9,7 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.Utilization;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -68,7 +68,7 @@ abstract class LimitsScenario extends AgentScenario {
                         + "echo forked; wait"));
         server.awaitLine(FIRST);
         long cpuMs = awaitUsage(FIRST, usage -> usage.memoryMb() >= 11).cpuMs();
-        Usage later = awaitUsage(FIRST, usage -> usage.cpuMs() > cpuMs);
+        ContainerUsage later = awaitUsage(FIRST, usage -> usage.cpuMs() > cpuMs);
         open("end");
 
         assertThat(later.memoryMb()).isBetween(11L, 40L);
@@ -119,7 +119,7 @@ abstract class LimitsScenario extends AgentScenario {
         server.launch(List.of(new NodeReply.Start(id, "ada", size, shell(script))));
     }
 
-    Usage awaitUsage(ContainerId id, Predicate<Usage> wanted) {
+    ContainerUsage awaitUsage(ContainerId id, Predicate<ContainerUsage> wanted) {
         eventually(() -> {
             server.nudge();
             ContainerStatus status = server.status(id);

@@ -32,18 +32,18 @@ class StatusRoutesTest extends AgentScenario {
 
         NodeStatus status = status();
         assertThat(status.containers()).extracting(NodeStatus.Container::id).containsExactly(THIRD);
-        assertThat(status.allocated().vcores()).isEqualTo(1);
+        assertThat(status.used().vcores()).isEqualTo(1);
         assertThat(get("/").body()).contains(THIRD.toString(), "Healthy", "Connected");
         assertThat(get("/metrics").body().lines())
                 .contains(
                         "heddle_agent_containers{state=\"running\"} 1",
-                        "heddle_agent_containers_completed_total{outcome=\"succeeded\"} 1",
-                        "heddle_agent_containers_completed_total{outcome=\"failed\"} 1",
-                        "heddle_agent_containers_completed_total{outcome=\"out_of_memory\"} 0",
+                        "heddle_agent_containers_ended_total{reason=\"exited\",succeeded=\"true\"} 1",
+                        "heddle_agent_containers_ended_total{reason=\"exited\",succeeded=\"false\"} 1",
+                        "heddle_agent_containers_ended_total{reason=\"out_of_memory\",succeeded=\"false\"} 0",
                         "heddle_agent_container_start_duration_seconds_bucket{le=\"600\"} 3",
-                        "heddle_agent_memory_offered_bytes 1073741824",
-                        "heddle_agent_cpu_allocated_cores 1",
-                        "heddle_agent_resource_offered{resource=\"gpu\"} 2");
+                        "heddle_agent_memory_capacity_bytes 1073741824",
+                        "heddle_agent_cpu_used_cores 1",
+                        "heddle_agent_resource_capacity{resource=\"gpu\"} 2");
         for (String path : List.of("/", "/api/v1/status", "/metrics")) {
             assertThat(get(path).body()).doesNotContain("private-");
         }
@@ -52,7 +52,7 @@ class StatusRoutesTest extends AgentScenario {
     @Test
     void usageIsShownWhileAContainerRuns() {
         server.launch(FIRST, shell("sleep 300"));
-        eventually(() -> status().used().memoryMb() > 0);
+        eventually(() -> status().utilization().memoryMb() > 0);
         assertThat(status().containers().get(0).usage().peakMemoryMb()).isPositive();
     }
 

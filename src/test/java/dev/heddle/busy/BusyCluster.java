@@ -2,6 +2,7 @@ package dev.heddle.busy;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.heddle.api.Env;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.DrainRequest;
@@ -104,7 +105,7 @@ public final class BusyCluster implements AutoCloseable {
         if (args.length == 0) {
             throw new IllegalArgumentException("usage: BusyCluster URL [NODES [ENDED_APPS [MINUTES]]]");
         }
-        try (BusyCluster cluster = start(args[0], System.getenv(Connection.TOKEN_VARIABLE), number(args, 1, 60))) {
+        try (BusyCluster cluster = start(args[0], System.getenv(Env.TOKEN), number(args, 1, 60))) {
             cluster.addHistory(number(args, 2, 0));
             System.out.println("the cluster is busy");
             TimeUnit.MINUTES.sleep(number(args, 3, 30));

@@ -5,7 +5,7 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A container that runs nothing. Its launch's variables say how it goes: {@code SECONDS} it takes on average, the share
  * of its {@code MEMORY} that it uses, and the share of containers that {@code FAIL}.
  */
-record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources size, Usage usage) {
+record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources size, ContainerUsage usage) {
     static SimulatedContainer of(NodeReply.Start start) {
         Map<String, String> env = start.launch().env();
         SplittableRandom random =
@@ -29,7 +29,7 @@ record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources 
                 Instant.now().plusMillis(millis),
                 random.nextDouble() < number(env, "FAIL", 0),
                 size,
-                new Usage(memoryMb, vcores, memoryMb, vcores, (long) (millis * vcores)));
+                new ContainerUsage(memoryMb, vcores, memoryMb, vcores, (long) (millis * vcores)));
     }
 
     private static double number(Map<String, String> env, String name, double otherwise) {

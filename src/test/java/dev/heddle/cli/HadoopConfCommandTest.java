@@ -45,7 +45,7 @@ class HadoopConfCommandTest {
 
         assertThat(settings("yarn-site.xml"))
                 .containsEntry("yarn.ipc.rpc.class", "dev.heddle.hadoop.HeddleRpc")
-                .containsEntry("heddle.servers", "https://one,https://two:8443")
+                .containsEntry("heddle.server", "https://one,https://two:8443")
                 .containsEntry("yarn.resourcemanager.scheduler.address", "one:443")
                 .containsEntry("heddle.token-file", token.toString());
         assertThat(settings("mapred-site.xml")).containsEntry("tmpjars", "file://" + conf + "/heddle-hadoop.jar");
@@ -89,7 +89,7 @@ class HadoopConfCommandTest {
         assertThat(run("--from=" + site.getParent())).isZero();
 
         assertThat(site).hasContent(SITE);
-        assertThat(settings("yarn-site.xml")).containsKeys("site.own", "heddle.servers");
+        assertThat(settings("yarn-site.xml")).containsKeys("site.own", "heddle.server");
         assertThat(Files.getPosixFilePermissions(conf.resolve("ssl-client.xml")))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }

@@ -72,7 +72,7 @@ class MainTest {
             status last             | "last" is not an application's id
             apps --state done       | it must be one of
             submit missing.yaml     | cannot read missing.yaml: there is no such file
-            move 17                 | nothing to change
+            change 17               | nothing to change
             """)
     void badInputIsOneLineAndCallsNobody(String words, String message) {
         assertThat(run(words.split(" "))).isEqualTo(Exit.BAD_INPUT);

@@ -11,7 +11,7 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Grant;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Locality;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
 import dev.heddle.api.StartReply;
@@ -170,7 +170,7 @@ class ApplicationMasterTest {
 
     private static Answer registration(long responseId, Grant... live) {
         return Answer.json(
-                new MasterRegistration(responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of()));
+                new RegisterReply(responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of()));
     }
 
     private static Answer reply(long responseId, List<Grant> grants, List<ContainerStatus> completed) {

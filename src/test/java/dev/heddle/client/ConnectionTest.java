@@ -3,6 +3,7 @@ package dev.heddle.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -145,7 +146,7 @@ class ConnectionTest {
 
     @Test
     void aCallerOverItsLimitWaitsAndTriesAgain() {
-        first.answer(Answer.problem(429, Problem.TOO_MANY, "slow down"), APP);
+        first.answer(Answer.problem(429, Problem.TOO_MANY_REQUESTS, "slow down"), APP);
 
         new HeddleClient(first.connection()).app("17");
 

@@ -7,7 +7,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.TokenRequest;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;

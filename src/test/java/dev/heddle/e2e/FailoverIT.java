@@ -10,7 +10,7 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Upload;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;

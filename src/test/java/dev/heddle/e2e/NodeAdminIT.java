@@ -50,7 +50,7 @@ class NodeAdminIT {
     @Test
     void theAgentStartsAsMuchAsItsNewSizeAllows(TestCluster cluster) {
         String a = cluster.node("a").id().toString();
-        cluster.heddle("nodes", "set", a, "--memory=24Gi", "--label=big=yes").output();
+        cluster.heddle("nodes", "change", a, "--memory=24Gi", "--label=big=yes").output();
 
         AppId job = cluster.submit(
                 "tasks: [{count: 3, labels: {big: 'yes'}, resources: {memory: 8Gi}, command: note ran; hold}]");

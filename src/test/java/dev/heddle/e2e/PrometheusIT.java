@@ -107,7 +107,7 @@ class PrometheusIT {
     private static void checkFigures(Prometheus prometheus) throws Exception {
         for (String fact : List.of(
                 "heddle_cluster_memory_capacity_bytes == 4 * 2^30",
-                "heddle_queue_memory_guaranteed_bytes{queue='root.prod'} == 2 * 2^30",
+                "heddle_queue_memory_min_bytes{queue='root.prod'} == 2 * 2^30",
                 "heddle_queue_cpu_fair_share_cores{queue='root.prod'} == 2",
                 "heddle_queue_cpu_used_cores{queue='root.prod'} == 2",
                 "heddle_queue_waiting_apps{queue='root.default', reason='too_large'} == 1",

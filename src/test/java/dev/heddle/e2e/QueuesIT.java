@@ -11,7 +11,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.Forecast;
 import dev.heddle.api.Headers;
 import dev.heddle.api.QueueInfo;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -103,7 +103,7 @@ class QueuesIT {
                 .asString()
                 .contains("the max of root.small");
 
-        cluster.heddle("move", app.toString(), "--queue=default").output();
+        cluster.heddle("change", app.toString(), "--queue=default").output();
 
         assertThat(run.awaitExit().output()).isEqualTo("done\n");
         assertThat(cluster.client().app(app).queue()).isEqualTo("root.default");
@@ -151,7 +151,7 @@ class QueuesIT {
             assertThat(cluster.containers(borrower))
                     .filteredOn(container -> container.exitReason() == ExitReason.PREEMPTED)
                     .extracting(Container::id)
-                    .containsExactly(forecast.preemptions().get(0).container());
+                    .containsExactly(forecast.preemptions().get(0).containerId());
         } finally {
             cluster.client().applyQueueFile(LIVE);
         }

@@ -8,7 +8,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
 import dev.heddle.api.Headers;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -11,7 +11,7 @@ import dev.heddle.api.Env;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Node;
 import dev.heddle.api.Resources;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
@@ -174,7 +174,7 @@ final class TestCluster {
                             .containsExactly(Resources.NONE, 0));
             assertThat(client.queues().toList()).isNotEmpty().allSatisfy(queue -> {
                 assertThat(List.of(queue.used(), queue.pending())).containsOnly(Resources.NONE);
-                assertThat(List.of(queue.containers(), queue.runningApps(), queue.waitingApps()))
+                assertThat(List.of(queue.containers(), queue.admittedApps(), queue.heldApps()))
                         .containsOnly(0);
             });
             assertThat(client.cluster().used()).isEqualTo(Resources.NONE);

@@ -9,7 +9,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.ProblemException;
-import dev.heddle.client.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.UnreachableException;

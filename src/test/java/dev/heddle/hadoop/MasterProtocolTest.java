@@ -12,7 +12,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Grant;
 import dev.heddle.api.Locality;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
@@ -157,7 +157,7 @@ class MasterProtocolTest {
     }
 
     private static Answer registration(Map<String, Integer> granted) {
-        return Answer.json(new MasterRegistration(1, "root.default", SIZE, List.of(), granted, Map.of()));
+        return Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), granted, Map.of()));
     }
 
     private static Answer reply(

@@ -101,7 +101,7 @@ class JsonTest {
             Heartbeat | {"responseId": 1} x | line 1: this is not valid JSON at column
             Heartbeat | {"responseId": hunter2} | line 1: this is not valid JSON at column
             AppChange | {"timeout": 30} | line 1: timeout: "30" is not a duration; write it with a unit
-            AppEvent | {"time": "noon"} | line 1: time is "noon"; it must be a time like
+            AppEvent | {"at": "noon"}   | line 1: at is "noon"; it must be a time like
             AllocateReply | {"nodeTokens": {"n1": "t"}} | line 1: nodeTokens: "n1" is not an id like host:8042
             NodeRegistration | {"nodeId": "n1:1", "resources": {"vcores": -1}} | line 1: resources: vcores is "-1"; it must be a number
             NodeRegistration | {"nodeId": "n1:1", "resources": 4} | line 1: resources is "4"; it must be a mapping like

@@ -69,7 +69,7 @@ class DryRunPropertiesTest {
         forecast.stranded().stream()
                 .filter(app ->
                         app.cause() != Cause.PREVENTED && !app.reason().code().equals("QUEUE_REMOVED"))
-                .forEach(app -> assertThat(scene.cluster.why(app.app())).contains(app.reason()));
+                .forEach(app -> assertThat(scene.cluster.why(app.appId())).contains(app.reason()));
         return forecast;
     }
 
@@ -106,14 +106,14 @@ class DryRunPropertiesTest {
     private static Set<ContainerId> preempted(Forecast forecast, Cause except) {
         return forecast.preemptions().stream()
                 .filter(victim -> victim.cause() != except)
-                .map(PreemptedContainer::container)
+                .map(PreemptedContainer::containerId)
                 .collect(Collectors.toSet());
     }
 
     private static Map<AppId, Integer> gains(Forecast forecast, ToIntFunction<AppStart> containers) {
         return forecast.starts().stream()
                 .filter(start -> containers.applyAsInt(start) > 0)
-                .collect(Collectors.toMap(AppStart::app, containers::applyAsInt));
+                .collect(Collectors.toMap(AppStart::appId, containers::applyAsInt));
     }
 
     private static List<QueueInfo> queues(Forecast forecast, Function<QueueChange, QueueInfo> when) {

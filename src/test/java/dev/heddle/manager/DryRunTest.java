@@ -105,7 +105,7 @@ class DryRunTest {
         assertThat(forecast.stranded())
                 .extracting(
                         StrandedApp::cause,
-                        StrandedApp::app,
+                        StrandedApp::appId,
                         app -> app.reason().code())
                 .containsExactly(
                         tuple(FILE, homeless, "QUEUE_REMOVED"),

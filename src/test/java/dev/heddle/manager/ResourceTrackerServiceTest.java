@@ -14,7 +14,7 @@ import dev.heddle.api.Heartbeat;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
 import java.time.Duration;
@@ -173,6 +173,6 @@ class ResourceTrackerServiceTest {
     }
 
     private NodeReply unregister(long responseId) {
-        return cluster.call(cluster.rm.nodes().unregister(node.id, new NodeFarewell(responseId, List.of())));
+        return cluster.call(cluster.rm.nodes().unregister(node.id, new UnregisterRequest(responseId, List.of())));
     }
 }

@@ -9,7 +9,7 @@ import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.Grant;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -18,7 +18,7 @@ final class TestMaster {
     final AttemptId attempt;
     final String token;
     long responseId;
-    MasterRegistration registration;
+    RegisterReply registration;
 
     private final TestCluster cluster;
 
@@ -29,7 +29,7 @@ final class TestMaster {
         register();
     }
 
-    MasterRegistration register() {
+    RegisterReply register() {
         registration = cluster.call(cluster.rm.masters().register(attempt, token, new MasterAddress("m1", 4040, null)));
         responseId = registration.responseId();
         return registration;

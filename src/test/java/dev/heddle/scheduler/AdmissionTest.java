@@ -40,7 +40,7 @@ class AdmissionTest {
         cluster.scheduler.setPriority(urgent, 5);
         assertThat(cluster.schedule()).isEmpty();
         assertThat(cluster.queue("root"))
-                .extracting(QueueInfo::runningApps, QueueInfo::waitingApps)
+                .extracting(QueueInfo::admittedApps, QueueInfo::heldApps)
                 .containsExactly(1, 3);
         assertThat(cluster.scheduler.headroom(second)).isEqualTo(Resources.NONE);
 
@@ -92,7 +92,7 @@ class AdmissionTest {
         cluster.scheduler.ask(mover, ONE, 1);
 
         assertThat(cluster.schedule()).hasSize(1);
-        assertThat(cluster.queue("root.a").runningApps()).isEqualTo(2);
+        assertThat(cluster.queue("root.a").admittedApps()).isEqualTo(2);
     }
 
     @Test

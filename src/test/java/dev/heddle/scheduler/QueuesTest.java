@@ -144,7 +144,7 @@ class QueuesTest {
 
         assertThat(cluster.schedule()).extracting(Allocation::app).containsExactly(stayer, stayer);
         assertThat(cluster.queue("root.b"))
-                .extracting(QueueInfo::used, QueueInfo::pending, QueueInfo::runningApps, QueueInfo::containers)
+                .extracting(QueueInfo::used, QueueInfo::pending, QueueInfo::admittedApps, QueueInfo::containers)
                 .containsExactly(size(2, 2), size(1, 1), 1, 2);
     }
 

@@ -47,7 +47,7 @@ class SchedulerPropertiesTest {
 
             assertThat(cluster.scheduler.queues()).allSatisfy(queue -> {
                 assertThat(queue.used().plus(queue.pending())).isEqualTo(Resources.NONE);
-                assertThat(queue.containers() + queue.runningApps()).isZero();
+                assertThat(queue.containers() + queue.admittedApps()).isZero();
             });
         });
     }

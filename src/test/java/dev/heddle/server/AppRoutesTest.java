@@ -20,7 +20,7 @@ import dev.heddle.api.Grant;
 import dev.heddle.api.Headers;
 import dev.heddle.api.IssuedId;
 import dev.heddle.api.KillRequest;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
@@ -188,7 +188,7 @@ class AppRoutesTest {
             assertThat(api.post(attempt + "/register").problem(401)).contains("Bearer");
 
             long responseId = api.post(attempt + "/register", "", token)
-                    .as(MasterRegistration.class)
+                    .as(RegisterReply.class)
                     .responseId();
             Ask ask = Ask.of("work", 2, Resources.of(64, 1).with("mastered", 1));
             AllocateReply reply = api.post(attempt + "/allocate", AllocateRequest.of(responseId, ask), token)

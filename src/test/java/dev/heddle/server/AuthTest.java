@@ -9,7 +9,7 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.Identity;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.IssuedId;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Token;
 import dev.heddle.server.auth.AdminTokenFile;
 import java.io.IOException;
@@ -117,7 +117,7 @@ class AuthTest {
                 server.post(server.user("gil"), "apps", "{\"unmanaged\": true}").as(Application.class);
         String master = app.attemptToken();
 
-        server.post(master, "attempts/" + app.attemptId() + "/register", "{}").as(MasterRegistration.class);
+        server.post(master, "attempts/" + app.attemptId() + "/register", "{}").as(RegisterReply.class);
         assertThat(server.get(master, "apps/" + app.id() + "/why").status()).isEqualTo(200);
         server.post(master, "apps/" + app.id() + "/kill", "{}").problem(403);
         server.post(master, "apps/" + app.id() + "/rerun", "{}").problem(403);

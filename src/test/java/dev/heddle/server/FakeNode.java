@@ -3,7 +3,7 @@ package dev.heddle.server;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -40,7 +40,7 @@ final class FakeNode implements AutoCloseable {
 
     @Override
     public void close() {
-        api.post("nodes/" + id + "/unregister", new NodeFarewell(responseId, List.of()))
+        api.post("nodes/" + id + "/unregister", new UnregisterRequest(responseId, List.of()))
                 .as(NodeReply.class);
     }
 }

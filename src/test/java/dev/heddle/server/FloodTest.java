@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.heddle.api.Application;
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeAction;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Token;
@@ -167,7 +167,7 @@ class FloodTest {
         String attempt = "attempts/" + app.attemptId();
         String[] master = bearer(app.attemptToken());
         long id = api.post(attempt + "/register", "{}", master)
-                .as(MasterRegistration.class)
+                .as(RegisterReply.class)
                 .responseId();
 
         flood(

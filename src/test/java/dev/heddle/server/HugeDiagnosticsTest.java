@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
 import dev.heddle.api.FinalStatus;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -16,7 +16,7 @@ class HugeDiagnosticsTest {
         Application app = api.submit("{unmanaged: true, tags: [verbose]}");
         String attempt = "attempts/" + app.attemptId();
         String[] token = {"Authorization", "Bearer " + app.attemptToken()};
-        api.post(attempt + "/register", "{}", token).as(MasterRegistration.class);
+        api.post(attempt + "/register", "{}", token).as(RegisterReply.class);
         String diagnostics = "first\0 " + "at Frame.call\n".repeat(400_000) + "last";
 
         Api.Answer finished =

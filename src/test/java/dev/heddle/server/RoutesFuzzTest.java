@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Token;
 import dev.heddle.fuzz.Fuzz;
@@ -73,7 +73,7 @@ class RoutesFuzzTest {
             String attempt = "attempts/" + app.attemptId();
             String[] master = bearer(app.attemptToken());
             long id = api.post(attempt + "/register", "{}", master)
-                    .as(MasterRegistration.class)
+                    .as(RegisterReply.class)
                     .responseId();
             Api.Answer answer = api.post(attempt + "/allocate", filled(text, id), master);
             kill(app);

@@ -36,7 +36,7 @@ final class SharedServer implements ParameterResolver {
     private static Running start() {
         try {
             Path dataDir = Files.createTempDirectory("heddle-server");
-            List<String> settings = List.of("--heddle.max-log-readers=8", "--heddle.node-expiry=1h");
+            List<String> settings = List.of("--heddle.logs.max-readers=8", "--heddle.node-expiry=1h");
             return new Running(
                     HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings)), dataDir);
         } catch (IOException e) {

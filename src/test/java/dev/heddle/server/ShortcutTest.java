@@ -6,7 +6,7 @@ import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.json.Json;
 import dev.heddle.server.Api.Answer;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -76,7 +76,7 @@ class ShortcutTest {
         String attempt = "attempts/" + app.id().attempt(1);
         String[] headers = {"Authorization", "Bearer " + app.attemptToken(), "Content-Type", "application/json"};
         long first = api.post(attempt + "/register", "{}", headers)
-                .as(MasterRegistration.class)
+                .as(RegisterReply.class)
                 .responseId();
 
         AllocateReply idle = api.post(

@@ -13,6 +13,7 @@ import static dev.heddle.store.Records.submission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;

@@ -2,7 +2,7 @@ package dev.heddle.agent.container;
 
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.Utilization;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -89,7 +89,7 @@ public final class StatusBoard {
     }
 
     /** New usage rides on the next heartbeat, and brings on none. */
-    public synchronized void measured(ContainerId id, Usage usage) {
+    public synchronized void measured(ContainerId id, ContainerUsage usage) {
         ContainerStatus known = current.get(id);
         if (known != null && known.state() == ContainerStatus.State.RUNNING && !usage.equals(known.usage())) {
             current.put(id, new ContainerStatus(id, known.state(), null, null, known.diagnostics(), usage));

@@ -1,5 +1,6 @@
 package dev.heddle.agent.http;
 
+import dev.heddle.api.Problem;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -149,7 +150,7 @@ public final class AgentServer implements AutoCloseable {
             throw ProblemException.notFound("an agent has no route " + path);
         }
         exchange.getResponseHeaders().set("Allow", String.join(", ", allowed));
-        throw new ProblemException(405, "method_not_allowed", path + " takes " + String.join(" or ", allowed));
+        throw new ProblemException(405, Problem.METHOD_NOT_ALLOWED, path + " takes " + String.join(" or ", allowed));
     }
 
     private static List<String> segments(String path) {

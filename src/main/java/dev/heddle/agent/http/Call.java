@@ -98,12 +98,12 @@ public final class Call {
                 Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Type"), "");
         if (!contentType.split(";", 2)[0].strip().equalsIgnoreCase("application/json")) {
             throw new ProblemException(
-                    415, "unsupported_media_type", "Content-Type is \"" + contentType + "\"; send application/json");
+                    415, Problem.UNSUPPORTED_MEDIA_TYPE, "Content-Type is \"" + contentType + "\"; send application/json");
         }
         InputStream in = exchange.getRequestBody();
         byte[] body = in.readNBytes(MAX_BODY_BYTES);
         if (in.read() >= 0) {
-            throw new ProblemException(413, "too_large", "the body is over 8 MiB; send fewer containers at a time");
+            throw new ProblemException(413, Problem.TOO_LARGE, "the body is over 8 MiB; send fewer containers at a time");
         }
         return Json.read(body, type);
     }
@@ -145,14 +145,14 @@ public final class Call {
         } catch (ProblemException e) {
             refuse(e.problem());
         } catch (IOException e) {
-            refuse(Problem.of(500, "internal", SafeFiles.describe(e)));
+            refuse(Problem.of(500, Problem.INTERNAL, SafeFiles.describe(e)));
         } catch (RuntimeException e) {
             LOG.error(
                     "{} {} failed",
                     exchange.getRequestMethod(),
                     exchange.getRequestURI().getRawPath(),
                     e);
-            refuse(Problem.of(500, "internal", "the agent failed; its log has the cause"));
+            refuse(Problem.of(500, Problem.INTERNAL, "the agent failed; its log has the cause"));
         }
     }
 

@@ -7,7 +7,7 @@ import dev.heddle.agent.status.Contact;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Resources;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -30,13 +30,13 @@ public record Inspector(
                 .filter(each -> each.state() != ContainerStatus.State.COMPLETED)
                 .map(this::describe)
                 .toList();
-        Resources allocated = Resources.NONE;
         Resources used = Resources.NONE;
+        Resources utilization = Resources.NONE;
         for (NodeStatus.Container container : containers) {
-            allocated = allocated.plus(container.resources());
-            Usage now = container.usage();
+            used = used.plus(container.resources());
+            ContainerUsage now = container.usage();
             if (now != null) {
-                used = used.plus(Resources.of(now.memoryMb(), Math.round(now.vcores() * 1000) / 1000.0));
+                utilization = utilization.plus(Resources.of(now.memoryMb(), Math.round(now.vcores() * 1000) / 1000.0));
             }
         }
         Contact server = contact.get();
@@ -48,8 +48,8 @@ public record Inspector(
                 executor,
                 auxServices,
                 Objects.requireNonNullElse(server.resources(), node.size()),
-                allocated,
                 used,
+                utilization,
                 health.disks(),
                 cache.get(),
                 containers);

@@ -25,11 +25,11 @@ final class Metrics {
                 .sample(node.server().failures());
         containers(out, node.containers());
         tally.writeTo(out);
-        resources(out, "offered", "that the node offers", node.offered());
-        resources(out, "allocated", "granted to live containers", node.allocated());
-        resources(out, "used", "that containers were last measured to use", node.used());
-        countable(out, "offered", "that the node offers", node.offered(), node.offered());
-        countable(out, "allocated", "granted to live containers", node.offered(), node.allocated());
+        resources(out, "capacity", "that the node offers", node.resources());
+        resources(out, "used", "granted to live containers", node.used());
+        resources(out, "utilization", "that containers were last measured to use", node.utilization());
+        countable(out, "capacity", "that the node offers", node.resources(), node.resources());
+        countable(out, "used", "granted to live containers", node.resources(), node.used());
         disks(out, node.disks());
         out.gauge("cache_size_bytes", "The size of the cached files.")
                 .sample(node.cache().bytes());

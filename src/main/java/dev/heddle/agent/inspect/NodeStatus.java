@@ -6,7 +6,7 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Health;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The node at one moment. Anyone who reaches the agent may read it, so it holds nothing of a launch and no user's name.
  *
- * @param allocated the sum of what the live containers were granted
- * @param used the sum of what they were last measured to use
+ * @param used the sum of what the live containers were granted
+ * @param utilization the sum of what they were last measured to use
  */
 public record NodeStatus(
         NodeId nodeId,
@@ -24,9 +24,9 @@ public record NodeStatus(
         Server server,
         String executor,
         List<String> auxServices,
-        Resources offered,
-        Resources allocated,
+        Resources resources,
         Resources used,
+        Resources utilization,
         List<DiskStatus> disks,
         Cache cache,
         List<Container> containers) {
@@ -41,5 +41,5 @@ public record NodeStatus(
             ContainerId id,
             ContainerStatus.State state,
             Resources resources,
-            @Nullable Usage usage) {}
+            @Nullable ContainerUsage usage) {}
 }

@@ -5,7 +5,7 @@ import dev.heddle.agent.health.DiskStatus;
 import dev.heddle.api.Health;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Sizes;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -56,7 +56,7 @@ final class StatusPage {
         page.table(
                 "Resources",
                 List.of("", "Memory", "Cores", "Other"),
-                List.of(row("Offered", node.offered()), row("Allocated", node.allocated()), row("Used", node.used())));
+                List.of(row("Offered", node.resources()), row("Granted", node.used()), row("In use", node.utilization())));
         page.table(
                 "Disks",
                 List.of("Directory", "State", "Used", "Free", "Size"),
@@ -139,7 +139,7 @@ final class StatusPage {
     }
 
     private static List<String> row(NodeStatus.Container container) {
-        Usage usage = container.usage();
+        ContainerUsage usage = container.usage();
         return List.of(
                 container.id().toString(),
                 container.state().name().toLowerCase(Locale.ROOT),

@@ -1,5 +1,6 @@
 package dev.heddle.agent.inspect;
 
+import java.util.Objects;
 import dev.heddle.agent.container.ContainerHook;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.exec.ContainerProcess;
@@ -15,19 +16,20 @@ import java.util.Map;
 
 /** Counts containers as they pass. It must be the last hook, since others may change how a container ended. */
 public final class Tally implements ContainerHook {
-    private static final String SUCCEEDED = "succeeded";
-    private static final String FAILED = "failed";
+    private record Outcome(ExitReason reason, boolean succeeded) {}
 
     private final Map<ContainerId, Resources> granted = new HashMap<>();
     private final Map<ContainerId, Long> arrivedAtNanos = new HashMap<>();
-    private final Map<String, Long> outcomes = new LinkedHashMap<>();
+    private final Map<Outcome, Long> outcomes = new LinkedHashMap<>();
     private final Histogram startSeconds = new Histogram(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120, 600);
 
     /** Every outcome starts at 0, so that its first container shows in a rate. */
     public Tally() {
-        outcomes.put(SUCCEEDED, 0L);
+        outcomes.put(new Outcome(ExitReason.EXITED, true), 0L);
         for (ExitReason reason : ExitReason.values()) {
-            outcomes.put(nameOf(reason), 0L);
+            if (reason != ExitReason.UNKNOWN) {
+outcomes.put(new Outcome(reason, false), 0L);
+}
         }
     }
 
@@ -51,8 +53,8 @@ public final class Tally implements ContainerHook {
     public synchronized ContainerStatus afterEnd(ContainerInfo container, ContainerDirs dirs, ContainerStatus status) {
         granted.remove(container.id());
         arrivedAtNanos.remove(container.id());
-        ExitReason reason = status.exitReason();
-        outcomes.merge(status.succeeded() ? SUCCEEDED : reason == null ? FAILED : nameOf(reason), 1L, Long::sum);
+        ExitReason reason = Objects.requireNonNullElse(status.exitReason(), ExitReason.EXITED);
+        outcomes.merge(new Outcome(reason, status.succeeded()), 1L, Long::sum);
         return status;
     }
 
@@ -61,15 +63,11 @@ public final class Tally implements ContainerHook {
     }
 
     synchronized void writeTo(Exposition out) {
-        out.counter("containers_completed_total", "Containers that have ended, by outcome.");
-        outcomes.forEach((outcome, count) -> out.sample(count, "outcome", outcome));
+        out.counter("containers_ended_total", "Containers that have ended.");
+        outcomes.forEach((outcome, count) -> out.sample(count, "reason", outcome.reason().name().toLowerCase(Locale.ROOT), "succeeded", Boolean.toString(outcome.succeeded())));
         startSeconds.writeTo(
                 out,
                 "container_start_duration_seconds",
                 "From a launch's arrival to its process, with fetching files and waiting for room.");
-    }
-
-    private static String nameOf(ExitReason reason) {
-        return reason == ExitReason.EXITED ? FAILED : reason.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -10,7 +10,7 @@ import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.thread.Threads;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
@@ -33,7 +33,7 @@ public final class Monitor implements ContainerHook, AutoCloseable {
     private final Map<ContainerId, Monitored> running = new ConcurrentHashMap<>();
     private final ScheduledExecutorService thread = Threads.timer("monitor");
     private final AtomicBoolean tickDue = new AtomicBoolean();
-    private volatile BiConsumer<ContainerId, Usage> listener = (id, usage) -> {};
+    private volatile BiConsumer<ContainerId, ContainerUsage> listener = (id, usage) -> {};
     private volatile boolean recovering = true;
 
     public Monitor(ContainerExecutor executor, DataDir dataDir, Duration interval, InstantSource clock) {
@@ -44,7 +44,7 @@ public final class Monitor implements ContainerHook, AutoCloseable {
     }
 
     /** Called once recovery is over: the containers that came before were adopted. The listener must not block. */
-    public void reportTo(BiConsumer<ContainerId, Usage> listener) {
+    public void reportTo(BiConsumer<ContainerId, ContainerUsage> listener) {
         this.listener = listener;
         recovering = false;
     }

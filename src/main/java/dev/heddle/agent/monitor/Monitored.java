@@ -9,7 +9,7 @@ import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.ProblemException;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -40,7 +40,7 @@ final class Monitored {
     }
 
     /** Empty once the container has ended. */
-    synchronized Optional<Usage> measure(Census census) {
+    synchronized Optional<ContainerUsage> measure(Census census) {
         Optional<Reading> reading = process.measure(census);
         if (reading.isEmpty()) {
             return Optional.empty();

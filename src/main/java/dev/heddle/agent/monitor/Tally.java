@@ -2,7 +2,7 @@ package dev.heddle.agent.monitor;
 
 import dev.heddle.agent.cgroup.Cgroup.OomKill;
 import dev.heddle.agent.exec.Reading;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -79,8 +79,8 @@ final class Tally {
         heedKernel(last.oomKill());
     }
 
-    Usage usage() {
-        return new Usage(memoryMb, vcores, peakMemoryMb, peakVcores, cpuMs);
+    ContainerUsage usage() {
+        return new ContainerUsage(memoryMb, vcores, peakMemoryMb, peakVcores, cpuMs);
     }
 
     Optional<String> verdict() {

@@ -1,5 +1,6 @@
 package dev.heddle.agent.shuffle;
 
+import dev.heddle.api.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.Map;
  * @param stall how long a reducer may leave a reply unread
  */
 record Settings(int port, int streams, Duration stall) {
-    private static final List<String> NAMES = List.of("port", "streams", "stall-seconds");
+    private static final List<String> NAMES = List.of("port", "streams", "stall-timeout");
 
     /** Fewer than the threads, so that some are left to turn the other reducers away. */
     private static final int MOST_STREAMS = 100;
@@ -27,7 +28,15 @@ record Settings(int port, int streams, Duration stall) {
         return new Settings(
                 number(pairs, "port", 0, 0, 65_535),
                 number(pairs, "streams", 64, 1, MOST_STREAMS),
-                Duration.ofSeconds(number(pairs, "stall-seconds", 180, 1, 86_400)));
+                stall(pairs.getOrDefault("stall-timeout", "3m")));
+    }
+
+    private static Duration stall(String text) {
+        Duration stall = Durations.parse(text);
+        if (stall.toSeconds() < 1 || stall.compareTo(Duration.ofDays(1)) > 0) {
+            throw new IllegalArgumentException("stall-timeout is \"" + text + "\"; it must be from 1s to 24h");
+        }
+        return stall;
     }
 
     private static int number(Map<String, String> pairs, String name, int fallback, int least, int most) {

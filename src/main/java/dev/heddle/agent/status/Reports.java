@@ -3,7 +3,7 @@ package dev.heddle.agent.status;
 import dev.heddle.agent.container.Containers;
 import dev.heddle.api.Health;
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.Utilization;
@@ -66,7 +66,7 @@ public final class Reports {
                 responseId, changed, containers.board().takeNews(MAX_STATUSES), changedUse, null, keys.newestId());
     }
 
-    NodeFarewell farewell(long responseId) {
-        return new NodeFarewell(responseId, containers.board().all());
+    UnregisterRequest farewell(long responseId) {
+        return new UnregisterRequest(responseId, containers.board().all());
     }
 }

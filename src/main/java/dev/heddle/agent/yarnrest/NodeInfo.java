@@ -18,7 +18,7 @@ final class NodeInfo {
     private NodeInfo() {}
 
     static Map<String, Object> of(NodeStatus node) {
-        Resources offered = node.offered();
+        Resources offered = node.resources();
         Instant heard = Objects.requireNonNullElse(node.server().lastReplyAt(), node.startedAt());
         StringBuilder types = new StringBuilder("memory-mb (unit=Mi), vcores");
         offered.countable()

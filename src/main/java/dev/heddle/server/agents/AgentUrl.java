@@ -1,5 +1,6 @@
 package dev.heddle.server.agents;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import java.net.URI;
@@ -22,6 +23,6 @@ final class AgentUrl {
     }
 
     static ProblemException unreachable(NodeId node, String why) {
-        return new ProblemException(502, "agent_unreachable", "cannot reach the agent of node " + node + ": " + why);
+        return new ProblemException(502, Problem.AGENT_UNREACHABLE, "cannot reach the agent of node " + node + ": " + why);
     }
 }

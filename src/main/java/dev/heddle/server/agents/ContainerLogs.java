@@ -1,5 +1,6 @@
 package dev.heddle.server.agents;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
@@ -120,7 +121,7 @@ public final class ContainerLogs {
         if (failure.status() == 502 && hasLeft(container.nodeId())) {
             return new ProblemException(
                     410,
-                    "logs_lost",
+                    Problem.LOGS_LOST,
                     "the logs of " + container.id() + " were not collected before node " + container.nodeId()
                             + " was lost or shut down; they can be read again if it returns with its disk");
         }

@@ -1,5 +1,6 @@
 package dev.heddle.server.files;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.Container;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Output;
@@ -123,7 +124,7 @@ final class Bundle extends InputStream {
         if (entries.size() >= limits.maxOutputFiles() || entry.getRealSize() > limits.maxOutputBytes() - position) {
             throw new ProblemException(
                     413,
-                    "too_large",
+                    Problem.TOO_LARGE,
                     "the outputs are more than " + limits.maxOutputFiles() + " files or " + limits.maxOutputBytes()
                             + " bytes; send fewer, or raise heddle.files.max-output-files or max-output-size");
         }

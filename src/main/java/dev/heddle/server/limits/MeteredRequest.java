@@ -1,5 +1,6 @@
 package dev.heddle.server.limits;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.Durations;
 import dev.heddle.api.ProblemException;
 import jakarta.servlet.ReadListener;
@@ -29,7 +30,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
     private void count(int bytes) {
         if (Duration.ofNanos(System.nanoTime() - beganNanos).compareTo(timeout) > 0) {
             throw new ProblemException(
-                    408, "too_slow", "the body took longer than " + Durations.format(timeout) + "; send it again");
+                    408, Problem.TOO_SLOW, "the body took longer than " + Durations.format(timeout) + "; send it again");
         }
         visit.read(bytes);
     }

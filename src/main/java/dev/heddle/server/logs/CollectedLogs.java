@@ -1,5 +1,6 @@
 package dev.heddle.server.logs;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogGap;
 import dev.heddle.api.LogPart;
@@ -75,7 +76,7 @@ public final class CollectedLogs {
             int count = stream.read(into, at, length);
             if (count <= 0) {
                 throw new ProblemException(
-                        410, LogArchive.EXPIRED, "a part of " + log.name() + " of " + id + " has expired");
+                        410, Problem.LOGS_EXPIRED, "a part of " + log.name() + " of " + id + " has expired");
             }
             next = kept + count;
             return count;

@@ -1,5 +1,6 @@
 package dev.heddle.server.logs;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The collected logs. Every call blocks, and what is stored is durable on return. */
 public final class LogArchive {
-    static final String EXPIRED = "logs_expired";
 
     private static final int PAGE = 1000;
 
@@ -104,9 +104,9 @@ public final class LogArchive {
     public ProblemException expired(ContainerId id) {
         return new ProblemException(
                 410,
-                EXPIRED,
+                Problem.LOGS_EXPIRED,
                 "the logs of " + id + " have expired; the server keeps logs for " + Durations.format(retention)
-                        + " (heddle.log-retention), or less when they exceed heddle.log-max-total-size");
+                        + " (heddle.logs.retention), or less when they exceed heddle.logs.max-total-size");
     }
 
     /** Deletes what has been kept long enough, and then the oldest until the rest fits. */

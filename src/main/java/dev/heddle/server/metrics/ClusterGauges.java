@@ -73,14 +73,14 @@ final class ClusterGauges {
         Labels labels = Labels.of("queue", queue.path());
         gauges.add("queue", "used", "granted in a queue", labels, queue.used());
         gauges.add("queue", "pending", "asked for in a queue and not yet granted", labels, queue.pending());
-        gauges.add("queue", "guaranteed", "guaranteed to a queue", labels, queue.min());
+        gauges.add("queue", "min", "guaranteed to a queue", labels, queue.min());
         gauges.add("queue", "fair_share", "due to a queue, given what all want", labels, queue.fairShare());
         gauges.add("queue", "max", "that a queue may hold at most", labels, queue.max());
         gauges.add("queue_leaf", "1 for a leaf, 0 for a parent", labels, queue.leaf() ? 1 : 0);
         gauges.add("queue_containers", "Live containers in a queue", labels, queue.containers());
         String apps = "Applications in a queue: admitted, or held by a limit on running applications";
-        gauges.add("queue_apps", apps, labels.add("state", "admitted"), queue.runningApps());
-        gauges.add("queue_apps", apps, labels.add("state", "held"), queue.waitingApps());
+        gauges.add("queue_apps", apps, labels.add("state", "admitted"), queue.admittedApps());
+        gauges.add("queue_apps", apps, labels.add("state", "held"), queue.heldApps());
     }
 
     private void waiting(Waiting waiting, List<QueueInfo> shown) {
@@ -112,7 +112,7 @@ final class ClusterGauges {
     }
 
     private static boolean isIdle(QueueInfo queue) {
-        return queue.runningApps() + queue.waitingApps() == 0;
+        return queue.admittedApps() + queue.heldApps() == 0;
     }
 
     private static long depth(QueueInfo queue) {

@@ -19,7 +19,7 @@ final class RequiredFields implements OpenApiCustomizer {
             Map.entry("Heartbeat", List.of("responseId")),
             Map.entry("Launch", List.of("command")),
             Map.entry("MasterSpec", List.of("command")),
-            Map.entry("NodeFarewell", List.of("responseId")),
+            Map.entry("UnregisterRequest", List.of("responseId")),
             Map.entry("NodeRegistration", List.of("nodeId", "resources")),
             Map.entry("TaskSpec", List.of("command")));
 

@@ -16,7 +16,7 @@ import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ClusterViews;
 import dev.heddle.server.engine.Engine;
 import dev.heddle.server.engine.HistoryReads;
-import dev.heddle.store.AppFilter;
+import dev.heddle.api.AppFilter;
 import dev.heddle.store.History;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

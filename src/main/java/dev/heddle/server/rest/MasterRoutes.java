@@ -7,7 +7,7 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.UnsignedReply;
@@ -45,7 +45,7 @@ final class MasterRoutes {
 
     @Operation(summary = "Begin an attempt's work, or take it up again after a resync")
     @PostMapping("/register")
-    CompletableFuture<MasterRegistration> registerMaster(
+    CompletableFuture<RegisterReply> registerMaster(
             @PathVariable AttemptId attemptId,
             @RequestBody(required = false) @Nullable MasterAddress address,
             HttpServletRequest http) {

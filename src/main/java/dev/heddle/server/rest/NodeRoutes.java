@@ -3,7 +3,7 @@ package dev.heddle.server.rest;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -49,7 +49,7 @@ final class NodeRoutes {
 
     @Operation(summary = "Leave the cluster")
     @PostMapping("/{nodeId}/unregister")
-    CompletableFuture<NodeReply> unregisterNode(@PathVariable NodeId nodeId, @RequestBody NodeFarewell farewell) {
+    CompletableFuture<NodeReply> unregisterNode(@PathVariable NodeId nodeId, @RequestBody UnregisterRequest farewell) {
         return engine.call(Lane.CLUSTER, manager -> manager.nodes().unregister(nodeId, farewell));
     }
 }

@@ -45,7 +45,7 @@ final class Problems {
     static void write(HttpServletResponse response, Problem problem) throws IOException {
         response.setStatus(problem.status());
         if (problem.status() == HttpServletResponse.SC_SERVICE_UNAVAILABLE
-                || problem.code().equals(Problem.TOO_MANY)) {
+                || problem.code().equals(Problem.TOO_MANY_REQUESTS)) {
             response.setHeader(HttpHeaders.RETRY_AFTER, "1");
         } else if (problem.status() == HttpServletResponse.SC_UNAUTHORIZED) {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
@@ -67,12 +67,12 @@ final class Problems {
         String code = switch (status) {
             case 403 -> Problem.FORBIDDEN;
             case 404 -> Problem.NOT_FOUND;
-            case 405 -> "method_not_allowed";
-            case 406 -> "not_acceptable";
-            case 413 -> "too_large";
-            case 415 -> "unsupported_media_type";
+            case 405 -> Problem.METHOD_NOT_ALLOWED;
+            case 406 -> Problem.NOT_ACCEPTABLE;
+            case 413 -> Problem.TOO_LARGE;
+            case 415 -> Problem.UNSUPPORTED_MEDIA_TYPE;
             case 503 -> Problem.UNAVAILABLE;
-            default -> status < 500 ? Problem.INVALID : "internal";
+            default -> status < 500 ? Problem.INVALID : Problem.INTERNAL;
         };
         return Problem.of(status, code, detail);
     }

@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.server.files.FileSettings;
 import jakarta.servlet.http.HttpServletRequest;
@@ -63,7 +64,7 @@ final class Transfers implements AutoCloseable {
                         request.getMethod(),
                         request.getRequestURI(),
                         e.toString());
-                throw new ProblemException(507, "not_stored", "the server cannot store it: " + e.getMessage());
+                throw new ProblemException(507, Problem.NOT_STORED, "the server cannot store it: " + e.getMessage());
             }
         });
     }

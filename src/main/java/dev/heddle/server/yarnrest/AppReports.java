@@ -9,7 +9,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.Caller;
 import dev.heddle.server.auth.Redaction;
-import dev.heddle.store.AppFilter;
+import dev.heddle.api.AppFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

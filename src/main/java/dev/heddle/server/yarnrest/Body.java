@@ -1,5 +1,6 @@
 package dev.heddle.server.yarnrest;
 
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
@@ -30,12 +31,12 @@ record Body(String path, JsonNode json) {
         if (!xml && !type.equals(MediaType.APPLICATION_JSON_VALUE)) {
             throw new ProblemException(
                     415,
-                    "unsupported_media_type",
+                    Problem.UNSUPPORTED_MEDIA_TYPE,
                     "Content-Type is " + type + "; send application/json or application/xml");
         }
         byte[] bytes = request.getInputStream().readNBytes(Documents.MAX_BYTES + 1);
         if (bytes.length > Documents.MAX_BYTES) {
-            throw new ProblemException(413, "too_large", "the body is larger than 8 MiB");
+            throw new ProblemException(413, Problem.TOO_LARGE, "the body is larger than 8 MiB");
         }
         return new Body("", xml ? Xml.read(bytes) : json(bytes));
     }

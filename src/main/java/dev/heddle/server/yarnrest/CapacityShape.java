@@ -46,7 +46,7 @@ final class CapacityShape {
         QueueInfo info = queue.info();
         ObjectNode json = info.leaf() ? object().put("type", "capacitySchedulerLeafQueueInfo") : object();
         addCommon(json, queue, parent);
-        json.put("numApplications", info.runningApps() + info.waitingApps())
+        json.put("numApplications", info.admittedApps() + info.heldApps())
                 .put("state", info.stopped() ? "STOPPED" : "RUNNING")
                 .set("resourcesUsed", resource(info.used()))
                 .put("hideReservationQueues", false)

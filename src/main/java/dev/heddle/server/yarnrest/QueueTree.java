@@ -62,7 +62,7 @@ final class QueueTree {
     }
 
     int pendingApps(QueueDetail queue) {
-        return queue.info().runningApps() + queue.info().waitingApps() - activeApps(queue);
+        return queue.info().admittedApps() + queue.info().heldApps() - activeApps(queue);
     }
 
     /** By path, the guarantee; queues that have none divide by weight what their siblings' guarantees leave. */

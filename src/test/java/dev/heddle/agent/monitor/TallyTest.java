@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.agent.cgroup.Cgroup.OomKill;
 import dev.heddle.agent.exec.Reading;
-import dev.heddle.api.Usage;
+import dev.heddle.api.ContainerUsage;
 import org.junit.jupiter.api.Test;
 
 class TallyTest {
@@ -32,14 +32,14 @@ class TallyTest {
         tally.add(reading(30, 1500), 1000);
         tally.add(reading(20, 200), 2000);
         tally.add(reading(10, 700), 3000);
-        assertThat(tally.usage()).isEqualTo(new Usage(10, 0.5, 30, 1.5, 2000));
+        assertThat(tally.usage()).isEqualTo(new ContainerUsage(10, 0.5, 30, 1.5, 2000));
     }
 
     @Test
     void timeFromBeforeAnAdoptionIsNoPeak() {
         Tally adopted = new Tally(100, new Tally.Saved(80, 1, 5000, null), true, 0);
         adopted.add(reading(10, 60_000), 1000);
-        assertThat(adopted.usage()).isEqualTo(new Usage(10, 0, 80, 1, 60_000));
+        assertThat(adopted.usage()).isEqualTo(new ContainerUsage(10, 0, 80, 1, 60_000));
     }
 
     @Test

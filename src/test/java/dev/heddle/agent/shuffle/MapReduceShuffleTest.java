@@ -169,7 +169,7 @@ class MapReduceShuffleTest {
     @Test
     @Tag("full")
     void aReducerThatStopsReadingIsCutOff() throws Exception {
-        restart(Map.of("streams", "1", "stall-seconds", "1"));
+        restart(Map.of("streams", "1", "stall-timeout", "1s"));
         HttpURLConnection stalled = beginHugeFetch();
         awaitFreeStream();
         stalled.disconnect();

@@ -81,7 +81,7 @@ class YarnMasterIT {
         heddle = new HeddleClient(Connection.to(url).withCaFile(authority.file()));
         await("the agent's registration").until(() -> !heddle.nodes().toList().isEmpty());
         CONF.set(YarnConfiguration.IPC_RPC_IMPL, "dev.heddle.hadoop.HeddleRpc");
-        CONF.set("heddle.servers", url);
+        CONF.set("heddle.server", url);
         CONF.set("heddle.ca-file", authority.file().toString());
         CONF.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 1000);
         CONF.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 1000);

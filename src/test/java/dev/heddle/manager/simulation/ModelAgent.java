@@ -10,7 +10,7 @@ import dev.heddle.api.Health;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeFarewell;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
@@ -90,7 +90,7 @@ final class ModelAgent {
             goDown();
             leftOrWiped = true;
             List.copyOf(containers.keySet()).forEach(container -> end(container, 143, ExitReason.DRAINED));
-            NodeFarewell farewell = new NodeFarewell(responseId, statuses());
+            UnregisterRequest farewell = new UnregisterRequest(responseId, statuses());
             simulation.network.send(new Network.Call<>(
                     id.host(),
                     "unregister",

@@ -5,7 +5,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.MasterRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
@@ -78,7 +78,7 @@ final class Promises {
         return reply;
     }
 
-    MasterRegistration toNewMaster(MasterRegistration registration) {
+    RegisterReply toNewMaster(RegisterReply registration) {
         registration.containers().forEach(grant -> granted(grant.containerId()));
         return registration;
     }

@@ -150,7 +150,7 @@ final class Simulation {
         world.check(totals.containers() + totals.acceptedApps() + totals.runningApps() == 0, rule, totals);
         for (QueueInfo queue : snapshot.queues()) {
             world.check(
-                    queue.used().isZero() && queue.pending().isZero() && queue.runningApps() + queue.waitingApps() == 0,
+                    queue.used().isZero() && queue.pending().isZero() && queue.admittedApps() + queue.heldApps() == 0,
                     rule,
                     queue);
         }

@@ -11,14 +11,14 @@ import java.util.Map;
  * @param granted how many containers each ask has had in this attempt
  * @param nodeTokens for the nodes of {@code containers}
  */
-public record MasterRegistration(
+public record RegisterReply(
         long responseId,
         String queue,
         Resources maxResources,
         List<Grant> containers,
         Map<String, Integer> granted,
         Map<NodeId, String> nodeTokens) {
-    public MasterRegistration {
+    public RegisterReply {
         containers = Checks.list("containers", containers);
         granted = Checks.map("granted", granted);
         nodeTokens = Checks.map("nodeTokens", nodeTokens);
@@ -26,6 +26,6 @@ public record MasterRegistration(
 
     @Override
     public String toString() {
-        return "MasterRegistration[" + queue + ", " + containers + ", " + granted + "]";
+        return "RegisterReply[" + queue + ", " + containers + ", " + granted + "]";
     }
 }

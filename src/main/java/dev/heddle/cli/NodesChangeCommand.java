@@ -10,15 +10,15 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@CommandLine.Command(name = "set", description = "Set a node's resources or labels over those of its agent.")
-final class NodesSetCommand extends NodeCommand {
+@CommandLine.Command(name = "change", description = "Set a node's resources or labels over those of its agent.")
+final class NodesChangeCommand extends NodeCommand {
     @Mixin
     ResourceOptions resources = new ResourceOptions();
 
-    @Option(names = "--label", paramLabel = "KEY=VALUE", description = "A label to add or replace. Repeatable.")
+    @Option(names = "--label", paramLabel = "NAME=VALUE", description = "A label to add or replace. Repeatable.")
     List<String> labels = new ArrayList<>();
 
-    @Option(names = "--remove-label", paramLabel = "KEY", description = "A label to take away. Repeatable.")
+    @Option(names = "--remove-label", paramLabel = "NAME", description = "A label to take away. Repeatable.")
     List<String> removedLabels = new ArrayList<>();
 
     @Option(names = "--reset", description = "First go back to what its agent reports.")
@@ -35,7 +35,7 @@ final class NodesSetCommand extends NodeCommand {
         List<Node> changed = chosen(client).stream()
                 .map(node -> client.change(node.id(), change))
                 .toList();
-        print(terminal, changed, NodesSetCommand::offer);
+        print(terminal, changed, NodesChangeCommand::offer);
         return Exit.OK;
     }
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(description = "Change a live application's queue, priority or timeout.")
-final class MoveCommand extends ClientCommand {
+final class ChangeCommand extends ClientCommand {
     @Parameters(paramLabel = "ID", description = ID_HELP)
     String id = "";
 

@@ -1,32 +1,34 @@
-package dev.heddle.client;
+package dev.heddle.api;
 
-import dev.heddle.api.Application;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which applications to list. Start from {@link #ALL}; what is null or empty lets everything through.
  *
- * @param from the earliest time of submission, and {@code to} the latest
+ * @param queue a path, with or without {@code root.}, which takes in the queues below it; or a leaf's own name
+ * @param name a part of the name, in any case
+ * @param from submitted then or later
+ * @param to submitted before then
  */
 public record AppFilter(
-        List<Application.State> states,
+        Set<Application.State> states,
         @Nullable String user,
         @Nullable String queue,
         @Nullable String tag,
         @Nullable String name,
         @Nullable Instant from,
         @Nullable Instant to) {
-    public static final AppFilter ALL = new AppFilter(List.of(), null, null, null, null, null, null);
+    public static final AppFilter ALL = new AppFilter(Set.of(), null, null, null, null, null, null);
 
     public AppFilter {
-        states = List.copyOf(states);
+        states = Set.copyOf(states);
     }
 
     public AppFilter inStates(Application.State... states) {
-        return new AppFilter(List.of(states), user, queue, tag, name, from, to);
+        return new AppFilter(Set.copyOf(List.of(states)), user, queue, tag, name, from, to);
     }
 
     public AppFilter ofUser(String user) {
@@ -47,16 +49,5 @@ public record AppFilter(
 
     public AppFilter submittedBetween(@Nullable Instant from, @Nullable Instant to) {
         return new AppFilter(states, user, queue, tag, name, from, to);
-    }
-
-    Request applyTo(Request request) {
-        String state = states.stream().map(Enum::name).collect(Collectors.joining(","));
-        return request.query("state", state.isEmpty() ? null : state)
-                .query("user", user)
-                .query("queue", queue)
-                .query("tag", tag)
-                .query("name", name)
-                .query("from", from)
-                .query("to", to);
     }
 }
