@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 import dev.heddle.api.Env;
 import dev.heddle.api.Application;
 import dev.heddle.client.Connection;
@@ -44,6 +46,9 @@ abstract class ClientCommand extends Subcommand {
     @Nullable
     Object parent;
 
+    @Spec
+    CommandSpec self = CommandSpec.create();
+
     @Override
     final int run(Terminal terminal) {
         String urls = server == null && parent instanceof ClientCommand outer ? outer.server : server;
@@ -56,6 +61,7 @@ abstract class ClientCommand extends Subcommand {
         }
         connection =
                 connection.withCaFile(caFile == null && parent instanceof ClientCommand outer ? outer.caFile : caFile);
+        connection = JsonOption.listenedTo(self, connection);
         return run(terminal, connection.withUser(user()).withGroups(groups()).withFirstContactWithin(FIRST_CONTACT));
     }
 

@@ -1,5 +1,8 @@
 package dev.heddle.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import dev.heddle.json.Originals;
+import dev.heddle.client.Connection;
 import dev.heddle.api.Page;
 import dev.heddle.client.Listing;
 import dev.heddle.json.Json;
@@ -11,14 +14,27 @@ final class JsonOption {
     @Option(names = "--json", order = 98, description = "Print the API's JSON.")
     boolean wanted;
 
+    private final Originals originals = new Originals();
+
+    /** The connection whose answers a command's {@code --json}, if it has one, can print as the server sent them. */
+    static Connection listenedTo(CommandSpec command, Connection connection) {
+        if (command.userObject() instanceof JsonOption json) {
+            return json.wanted ? connection.withListener(json.originals::remember) : connection;
+        }
+        for (CommandSpec mixin : command.mixins().values()) {
+            connection = listenedTo(mixin, connection);
+        }
+        return connection;
+    }
+
     /** Prints the document, or else the text. */
     void print(Terminal terminal, Object document, Supplier<String> text) {
-        terminal.print(wanted ? Json.pretty(document).stripTrailing() : text.get());
+        terminal.print(wanted ? asSent(document) : text.get());
     }
 
     void printIfWanted(Terminal terminal, Object document) {
         if (wanted) {
-            terminal.print(Json.pretty(document).stripTrailing());
+            terminal.print(asSent(document));
         }
     }
 
@@ -33,5 +49,9 @@ final class JsonOption {
 
     <T> void print(Terminal terminal, Listing<T> all, Table<T> table, String whenEmpty) {
         print(terminal, new Page<>(all.toList(), null), table, whenEmpty);
+    }
+
+    private String asSent(Object document) {
+        return Json.pretty(originals.of(document)).stripTrailing();
     }
 }

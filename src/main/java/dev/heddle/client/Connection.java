@@ -1,5 +1,7 @@
 package dev.heddle.client;
 
+import java.util.function.BiConsumer;
+import dev.heddle.api.Internal;
 import dev.heddle.api.Env;
 import dev.heddle.api.Headers;
 import dev.heddle.tls.Trust;
@@ -38,23 +40,25 @@ public final class Connection {
     private final Duration retryFor;
     private final Duration timeout;
     private final @Nullable Duration firstContact;
+    private final @Nullable BiConsumer<Object, byte[]> listener;
 
     private Connection(
             Servers servers,
             Map<String, String> headers,
             Duration retryFor,
             Duration timeout,
-            @Nullable Duration firstContact) {
+            @Nullable Duration firstContact, @Nullable BiConsumer<Object, byte[]> listener) {
         this.servers = servers;
         this.headers = headers;
         this.retryFor = retryFor;
         this.timeout = timeout;
         this.firstContact = firstContact;
+        this.listener = listener;
     }
 
     /** To the servers of one cluster, each like {@code http://host:8088}. */
     public static Connection to(List<URI> urls) {
-        return new Connection(new Servers(urls), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null);
+        return new Connection(new Servers(urls), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null, null);
     }
 
     /** To URLs that are separated by commas; {@code http://} may be left out. */
@@ -86,13 +90,14 @@ public final class Connection {
         return withTrust(Trust.of(caFile));
     }
 
+    @Internal
     public Connection withTrust(Trust trust) {
-        return new Connection(servers.trusting(trust), headers, retryFor, timeout, firstContact);
+        return new Connection(servers.trusting(trust), headers, retryFor, timeout, firstContact, listener);
     }
 
     /** To an agent of the same cluster, with this connection's trust and none of its credentials. */
     Connection toAgent(String url) {
-        return new Connection(servers.other(Servers.parse(url)), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null);
+        return new Connection(servers.other(Servers.parse(url)), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null, null);
     }
 
     /** Calls under this name, which a server believes only while its authentication is off. */
@@ -110,7 +115,7 @@ public final class Connection {
         if (retryFor.isNegative()) {
             throw new IllegalArgumentException("retryFor is " + retryFor + "; it must be zero or more");
         }
-        return new Connection(servers, headers, retryFor, timeout, firstContact);
+        return new Connection(servers, headers, retryFor, timeout, firstContact, listener);
     }
 
     /** Gives up a try after this much silence, beyond any wait that the call asked for; 30 s by default. */
@@ -118,7 +123,7 @@ public final class Connection {
         if (timeout.toMillis() <= 0) {
             throw new IllegalArgumentException("timeout is " + timeout + "; it must be 1 ms or more");
         }
-        return new Connection(servers, headers, retryFor, timeout, firstContact);
+        return new Connection(servers, headers, retryFor, timeout, firstContact, listener);
     }
 
     /**
@@ -126,7 +131,13 @@ public final class Connection {
      * once, while a server that goes away later is still waited for.
      */
     public Connection withFirstContactWithin(Duration firstContact) {
-        return new Connection(servers, headers, retryFor, timeout, firstContact);
+        return new Connection(servers, headers, retryFor, timeout, firstContact, listener);
+    }
+
+    /** Tells of each value that is read from an answer, with the answer's body. */
+    @Internal
+    public Connection withListener(BiConsumer<Object, byte[]> listener) {
+        return new Connection(servers, headers, retryFor, timeout, firstContact, listener);
     }
 
     public List<URI> urls() {
@@ -146,7 +157,7 @@ public final class Connection {
         } else {
             throw new IllegalArgumentException("the " + meaning + " must be one line of printable ASCII");
         }
-        return new Connection(servers, Map.copyOf(changed), retryFor, timeout, firstContact);
+        return new Connection(servers, Map.copyOf(changed), retryFor, timeout, firstContact, listener);
     }
 
     /** Returns an answer with a status of 2xx, or throws. */
@@ -162,7 +173,7 @@ public final class Connection {
                 if (answered.reply().status() / 100 != 2) {
                     throw answered.reply().refusal();
                 }
-                return answered.reply();
+                return answered.reply().readFor(listener);
             }
             if (outcome instanceof Servers.Failed failed
                     && (missedFirstContact(beganNanos) || !backoff.pause(failed.retryAfter()))) {

@@ -1,5 +1,7 @@
 package dev.heddle.client;
 
+import dev.heddle.api.Internal;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A run of bytes from a container's log. It may begin or end in the middle of a line, or of a character. */
@@ -8,6 +10,7 @@ public final class LogChunk {
     private final long offset;
     private final boolean complete;
 
+    @Internal
     public LogChunk(byte[] bytes, long offset, boolean complete) {
         this.bytes = bytes;
         this.offset = offset;

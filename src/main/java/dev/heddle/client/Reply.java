@@ -1,5 +1,6 @@
 package dev.heddle.client;
 
+import java.util.function.BiConsumer;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
@@ -21,6 +22,7 @@ final class Reply {
     private final byte[] body;
     private final boolean cut;
     private InputStream stream = InputStream.nullInputStream();
+    private @Nullable BiConsumer<Object, byte[]> listener;
 
     /** With {@code cut}, the server had more to send than {@code body}. */
     Reply(URI url, int status, Map<String, List<String>> headers, byte[] body, boolean cut) {
@@ -41,6 +43,11 @@ final class Reply {
         Reply reply = new Reply(url, 200, headers, new byte[0], false);
         reply.stream = body;
         return reply;
+    }
+
+    Reply readFor(@Nullable BiConsumer<Object, byte[]> listener) {
+        this.listener = listener;
+        return this;
     }
 
     InputStream stream() {
@@ -106,7 +113,11 @@ final class Reply {
     /** An answer that cannot be read is not the caller's mistake, so it must not look like a refusal. */
     private <T> T parsed(Supplier<T> parser) {
         try {
-            return parser.get();
+            T value = parser.get();
+            if (listener != null) {
+                listener.accept(value, body);
+            }
+            return value;
         } catch (ProblemException e) {
             throw new UnreachableException("cannot read the answer of " + url + "; is it Heddle? " + e.getMessage(), e);
         }

@@ -2,6 +2,12 @@ package dev.heddle.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import picocli.CommandLine;
+import java.util.HashSet;
+import java.util.Set;
+import java.math.BigDecimal;
+import tools.jackson.databind.node.ObjectNode;
+import dev.heddle.json.Json;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Command;
@@ -131,6 +137,38 @@ class MainTest {
         run("apps");
 
         assertThat(screen.out().lines()).hasSize(2).last().asString().contains("  a?[2J? b  ");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"status 17", "wait 17", "kill 17", "rerun 17 --wait", "run --detach true", "apps", "apps --all"})
+    void jsonKeepsWhatOnlyANewerServerKnows(String words) {
+        ObjectNode app =
+                Json.mapper().valueToTree(Samples.job("job", 1, Application.State.FINISHED, FinalStatus.SUCCEEDED, null));
+        app.put("kind", "SERVICE").put("cost", new BigDecimal("0.10000000000000000001")).putNull("owner");
+        Object answer = words.startsWith("apps") ? new Page<>(List.of(app), null) : app;
+        server.otherwise(call -> Answer.json(answer));
+
+        assertThat(run(words.replaceFirst("^\\w+", "$0 --json").split(" "))).isZero();
+
+        assertThat(screen.out()).isEqualToIgnoringWhitespace(Json.text(answer)).contains("SERVICE", "0001", "owner");
+    }
+
+    @Test
+    void devTakesEveryFlagOfTheAgentThatIsNotAboutTheNetwork() {
+        Map<String, CommandLine> commands = Main.allCommands().getSubcommands();
+        Set<String> flags = new HashSet<>(commands.get("agent").getCommandSpec().optionsMap().keySet());
+        flags.removeAll(commands.get("dev").getCommandSpec().optionsMap().keySet());
+
+        assertThat(flags)
+                .containsExactlyInAnyOrder(
+                        "--server", "--token-file", "--bind", "--host", "--insecure", "--tls-cert", "--tls-key", "--ca-file");
+    }
+
+    @Test
+    void onFailureIsSaidAsInASpec() {
+        submittedBy("--on-failure", "abort", "true");
+
+        assertThat(server.lastCall().as(AppSpec.class).onFailure()).isEqualTo(AppSpec.OnFailure.ABORT);
     }
 
     @Test
