@@ -42,28 +42,6 @@ final class AgentCommand extends Subcommand {
     @Nullable
     String tokenFile;
 
-    @Mixin
-    ResourceOptions resources = new ResourceOptions();
-
-    @Option(
-            names = "--gpus",
-            paramLabel = "ID",
-            split = ",",
-            description = "The device ids of the GPUs to offer, like 0,1.")
-    List<String> gpus = new ArrayList<>();
-
-    @Option(names = "--rack", paramLabel = "RACK", description = "The node's rack, like /r1.")
-    String rack = NodeRegistration.DEFAULT_RACK;
-
-    @Option(names = "--label", paramLabel = "NAME=VALUE", description = "A label that tasks can ask for. Repeatable.")
-    List<String> labels = new ArrayList<>();
-
-    @Option(
-            names = "--yarn-env",
-            paramLabel = "NAME[=VALUE]",
-            description = "A variable for the containers of YARN's applications, like HADOOP_CONF_DIR. Repeatable.")
-    List<String> yarnEnv = new ArrayList<>();
-
     @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on. Default: 127.0.0.1.")
     String bind = "127.0.0.1";
 
@@ -73,9 +51,6 @@ final class AgentCommand extends Subcommand {
             description = "The name by which others reach this node. Default: from --bind.")
     @Nullable
     String host;
-
-    @Mixin
-    AgentLogOptions logs = new AgentLogOptions();
 
     @Option(names = "--log-format", paramLabel = "text|json", description = PlainLog.FORMAT_HELP)
     LogFormat logFormat = LogFormat.TEXT;
@@ -87,16 +62,7 @@ final class AgentCommand extends Subcommand {
     TlsFlags tls = new TlsFlags();
 
     @Mixin
-    FileFlags files = new FileFlags();
-
-    @Mixin
-    IsolationOptions isolation = new IsolationOptions();
-
-    @Mixin
-    HealthFlags health = new HealthFlags();
-
-    @Mixin
-    ServiceFlags services = new ServiceFlags();
+    NodeFlags node = new NodeFlags();
 
     @Override
     int run(Terminal terminal) {
@@ -108,22 +74,12 @@ final class AgentCommand extends Subcommand {
     }
 
     AgentOptions options() {
-        return AgentOptions.builder()
+        return node.options()
                 .servers((server == null ? Connection.fromEnvironment() : Connection.to(server)).urls())
                 .bind(bind)
                 .host(host)
                 .port(ServingCommand.checkPort(port))
                 .dataDir(dataDir)
-                .resources(resources.spec())
-                .gpus(gpus)
-                .rack(rack)
-                .labels(Pairs.parse("--label", labels))
-                .yarnEnv(Pairs.variables("--yarn-env", yarnEnv))
-                .files(files.options())
-                .isolation(isolation.isolation())
-                .health(health.options())
-                .services(services.options())
-                .logs(logs.options())
                 .tls(tls.files())
                 .insecure(insecure)
                 .token(tokenFile == null ? null : TokenFile.read(tokenFile))

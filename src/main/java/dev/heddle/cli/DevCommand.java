@@ -48,27 +48,16 @@ final class DevCommand extends ServingCommand {
     Path dataDir = Path.of(".heddle", "dev");
 
     @Mixin
-    ResourceOptions resources = new ResourceOptions();
-
-    @Mixin
-    FileFlags files = new FileFlags();
-
-    @Mixin
-    IsolationOptions isolation = new IsolationOptions();
-
-    @Mixin
-    HealthFlags health = new HealthFlags();
-
-    @Mixin
-    ServiceFlags services = new ServiceFlags();
+    NodeFlags node = new NodeFlags();
 
     @Override
     int run(Terminal terminal) {
-        Resources size = resources.spec().over(machine().max(LEAST));
+        Resources size = node.resources.spec().over(machine().max(LEAST).with(Resources.GPU, node.gpus.size()));
+        AgentOptions.Builder agentOptions = node.options().resources(ResourceSpec.of(size));
         ServerOptions options = serverOptions(LOOPBACK, dataDir.resolve("server"), false, properties);
         terminal.note("starting a server and an agent, with their data in " + dataDir);
         HeddleServer server = HeddleServer.start(options);
-        Agent agent = startAgent(server, size);
+        Agent agent = startAgent(server, agentOptions);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(agent, server), "stop-dev"));
         if (!agent.awaitRegistered(REGISTRATION)) {
             throw new CommandException(
@@ -90,19 +79,13 @@ final class DevCommand extends ServingCommand {
         return dataDir.resolve("server").resolve(AdminTokenFile.NAME).toAbsolutePath();
     }
 
-    private Agent startAgent(HeddleServer server, Resources size) {
+    private Agent startAgent(HeddleServer server, AgentOptions.Builder options) {
         try {
-            return Agent.start(AgentOptions.builder()
-                    .servers(List.of(server.url()))
+            return Agent.start(options.servers(List.of(server.url()))
                     .bind(LOOPBACK)
                     .port(0)
                     .token(server.newNodeToken())
                     .dataDir(dataDir.resolve("agent"))
-                    .resources(ResourceSpec.of(size))
-                    .files(files.options())
-                    .isolation(isolation.isolation())
-                    .health(health.options())
-                    .services(services.options())
                     .build());
         } catch (RuntimeException e) {
             server.close();
