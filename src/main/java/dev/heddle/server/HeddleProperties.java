@@ -1,5 +1,8 @@
 package dev.heddle.server;
 
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.convert.ApplicationConversionService;
 import dev.heddle.server.logs.LogSettings;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Sizes;
@@ -25,7 +28,6 @@ import org.springframework.boot.context.properties.source.UnboundElementsSourceF
 import org.springframework.core.env.Environment;
 
 /** The settings under {@code heddle.}, which docs/settings.md explains. */
-@ConfigurationProperties(HeddleProperties.PREFIX)
 record HeddleProperties(
         @DefaultValue("1s") Duration heartbeatInterval,
         @DefaultValue("60s") Duration nodeExpiry,
@@ -78,10 +80,18 @@ record HeddleProperties(
         }
     }
 
-    /** Throws for a bad or unknown setting, before any bean has been made. */
-    static void check(Environment environment) {
+    /** Throws for a bad or unknown setting. */
+    static HeddleProperties of(Environment environment) {
+        // Spring's own reading takes a bare 60 for milliseconds, and does not know 1h30m.
+        ApplicationConversionService conversions = new ApplicationConversionService();
+        conversions.addConverter(String.class, Duration.class, Durations::parse);
+        conversions.addConverter(Integer.class, Duration.class, bare -> Durations.parse(bare.toString()));
+        Binder binder = new Binder(
+                ConfigurationPropertySources.get(environment),
+                new PropertySourcesPlaceholdersResolver(environment),
+                conversions);
         BindHandler strict = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
-        Binder.get(environment).bindOrCreate(PREFIX, Bindable.of(HeddleProperties.class), strict);
+        return binder.bindOrCreate(PREFIX, Bindable.of(HeddleProperties.class), strict);
     }
 
     EngineSettings engine() {

@@ -153,6 +153,7 @@ public final class HeddleServer implements AutoCloseable {
         Map<String, Object> checked =
                 Map.of("server.address", binding.address().getHostAddress(), "server.port", binding.port());
         environment.getPropertySources().addFirst(new MapPropertySource("binding", checked));
-        HeddleProperties.check(environment);
+        // A bad setting stops the start here, before any bean has been made.
+        HeddleProperties.of(environment);
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.server;
 
+import org.springframework.core.env.Environment;
 import dev.heddle.api.Sizes;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.manager.ResourceManager;
@@ -32,9 +33,13 @@ import org.springframework.context.event.ContextClosedEvent;
 
 /** The beans that take settings. Only this class reads {@link HeddleProperties}. */
 @SpringBootApplication(proxyBeanMethods = false)
-@EnableConfigurationProperties(HeddleProperties.class)
 @Import(StoreConfiguration.class)
 class ServerConfiguration {
+    @Bean
+    HeddleProperties properties(Environment environment) {
+        return HeddleProperties.of(environment);
+    }
+
     @Bean
     Engine engine(
             HeddleProperties properties,
