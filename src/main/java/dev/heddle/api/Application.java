@@ -80,6 +80,7 @@ public record Application(
         return id + " (" + name + ") " + state + "/" + finalStatus + " " + diagnostics;
     }
 
+    @Internal
     public Application withDiagnostics(String text) {
         return new Application(
                 id,

@@ -31,6 +31,7 @@ public record Attempt(
         UNKNOWN
     }
 
+    @Internal
     public Attempt withDiagnostics(String text) {
         return new Attempt(id, state, masterContainerId, nodeId, master, text, createdAt, finishedAt);
     }

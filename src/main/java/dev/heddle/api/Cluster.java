@@ -25,6 +25,7 @@ public record Cluster(
         int runningApps,
         int containers,
         @Nullable String leader) {
+    @Internal
     public Cluster ledBy(@Nullable String url) {
         return new Cluster(
                 id, epoch, startedAt, resources, used, pending, nodes, acceptedApps, runningApps, containers, url);

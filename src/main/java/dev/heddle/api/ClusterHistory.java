@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param samples oldest first; a step in which this server did not lead has none
  */
+@Experimental
 public record ClusterHistory(long stepMs, List<Sample> samples) {
     /** The means over the step that begins {@code at}. */
     public record Sample(Instant at, Resources resources, Resources used, Resources pending) {}

@@ -44,6 +44,7 @@ public record Container(
         UNKNOWN
     }
 
+    @Internal
     public Container withDiagnostics(String text) {
         return new Container(
                 id,

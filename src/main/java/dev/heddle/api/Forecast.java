@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param settlesAfter how long after the file is applied the last container is granted or preempted
  * @param queues each after its parent; of too many, those that change
  */
+@Experimental
 public record Forecast(
         Instant at,
         boolean complete,

@@ -26,11 +26,13 @@ public record Identity(String user, List<String> groups, Role role) {
     }
 
     /** Whether a user or a group may be called so. */
+    @Internal
     public static boolean isName(String text) {
         return NAME.matcher(text).matches();
     }
 
     /** Gives the name back, or throws an {@link IllegalArgumentException} that calls it {@code what}. */
+    @Internal
     public static String checkName(String what, String name) {
         if (!isName(name)) {
             throw new IllegalArgumentException(what + " is " + Checks.quote(name)

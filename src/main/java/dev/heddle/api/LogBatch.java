@@ -39,11 +39,13 @@ public record LogBatch(List<Entry> containers) {
             Checks.range("size", size, gap == null ? 0 : gap.end(), Long.MAX_VALUE);
         }
 
+        @Internal
         public long keptBytes() {
             return gap == null ? size : size - gap.length();
         }
     }
 
+    @Internal
     public static byte[] decode(String data) {
         try {
             return Base64.getDecoder().decode(data);

@@ -9,6 +9,7 @@ import java.util.TreeSet;
 /** The sum of the {@link NodeChange}s to a node since its last reset. */
 public record NodeOverrides(ResourceSpec resources, Map<String, String> labels, List<String> removedLabels) {
 
+    @Internal
     public static final NodeOverrides NONE = new NodeOverrides(new ResourceSpec(Map.of()), Map.of(), List.of());
 
     private static final int MAX_ENTRIES = 256;
@@ -20,6 +21,7 @@ public record NodeOverrides(ResourceSpec resources, Map<String, String> labels, 
         Checks.range("the number of resources", resources.amounts().size(), 0, MAX_ENTRIES);
     }
 
+    @Internal
     public NodeOverrides with(NodeChange change) {
         NodeOverrides base = change.reset() ? NONE : this;
         Map<String, Long> amounts = new LinkedHashMap<>(base.resources.amounts());
@@ -35,6 +37,7 @@ public record NodeOverrides(ResourceSpec resources, Map<String, String> labels, 
         return new NodeOverrides(new ResourceSpec(amounts), set, List.copyOf(removed));
     }
 
+    @Internal
     public Map<String, String> labelsOver(Map<String, String> reported) {
         Map<String, String> merged = new LinkedHashMap<>(reported);
         merged.putAll(labels);

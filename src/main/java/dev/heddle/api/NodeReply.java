@@ -39,6 +39,7 @@ public record NodeReply(
     }
 
     /** A RESYNC or a SHUTDOWN. */
+    @Internal
     public static NodeReply refusal(NodeAction action, long nextHeartbeatMs, String why) {
         return new NodeReply(
                 action, 0, null, nextHeartbeatMs, List.of(), List.of(), List.of(), List.of(), null, null, why);

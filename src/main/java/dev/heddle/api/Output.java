@@ -18,12 +18,14 @@ public record Output(
         String sha256,
         boolean executable) {
     /** Opens the line of a container's diagnostics that tells of outputs which are missing or were not kept. */
+    @Internal
     public static final String NOTE = "outputs: ";
 
     /** A path must fit in a URL when it is escaped. */
     public static final int MAX_PATH_BYTES = 1024;
 
     /** Relative, without empty parts, {@code .} or {@code ..}, and not too long. */
+    @Internal
     public static boolean isPath(String path) {
         return path.indexOf('\0') < 0
                 && path.getBytes(StandardCharsets.UTF_8).length <= MAX_PATH_BYTES

@@ -16,6 +16,7 @@ public record Page<T>(List<T> items, @Nullable String next) {
     }
 
     /** A page from up to {@code limit + 1} candidates; the extra one only shows that more follow. */
+    @Internal
     public static <T> Page<T> of(List<T> candidates, int limit, Function<T, String> cursor) {
         return candidates.size() <= limit
                 ? new Page<>(candidates, null)

@@ -36,6 +36,7 @@ public record Problem(String type, String title, int status, String code, String
     /** The application is over, so its master should exit. */
     public static final String ENDED = "ended";
 
+    @Internal
     public static Problem of(int status, String code, String detail) {
         return new Problem("about:blank", title(status), status, code, detail);
     }

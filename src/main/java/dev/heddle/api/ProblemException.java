@@ -15,30 +15,37 @@ public final class ProblemException extends RuntimeException {
         this.detail = detail;
     }
 
+    @Internal
     public static ProblemException invalid(String detail) {
         return new ProblemException(400, Problem.INVALID, detail);
     }
 
+    @Internal
     public static ProblemException unauthenticated(String detail) {
         return new ProblemException(401, Problem.UNAUTHENTICATED, detail);
     }
 
+    @Internal
     public static ProblemException forbidden(String detail) {
         return new ProblemException(403, Problem.FORBIDDEN, detail);
     }
 
+    @Internal
     public static ProblemException notFound(String detail) {
         return new ProblemException(404, Problem.NOT_FOUND, detail);
     }
 
+    @Internal
     public static ProblemException conflict(String detail) {
         return new ProblemException(409, Problem.CONFLICT, detail);
     }
 
+    @Internal
     public static ProblemException unavailable(String detail) {
         return new ProblemException(503, Problem.UNAVAILABLE, detail);
     }
 
+    @Internal
     public static ProblemException tooMany(String detail) {
         return new ProblemException(429, Problem.TOO_MANY_REQUESTS, detail);
     }

@@ -3,6 +3,7 @@ package dev.heddle.api;
 import java.util.List;
 
 /** Every node in brief, by the name of its rack and then by id. */
+@Experimental
 public record Racks(List<Rack> racks) {
     public record Rack(String rack, List<NodeLoad> nodes) {}
 

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Takes secrets out of text that is about to be shown or logged, by their shape. */
+@Internal
 public final class Redaction {
     private record Rule(Pattern pattern, String replacement) {
         Rule(String pattern, String replacement) {

@@ -17,6 +17,7 @@ public record TaskGroup(
         after = Checks.list("after", after);
     }
 
+    @Internal
     public static TaskGroup of(TaskSpec spec) {
         return new TaskGroup(
                 spec.name(), spec.count(), spec.after(), spec.size(), spec.gang(), spec.timeout(), spec.maxParallel());

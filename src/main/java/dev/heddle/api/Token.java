@@ -27,10 +27,12 @@ public record Token(
         groups = Checks.list("groups", groups);
     }
 
+    @Internal
     public Token revoked(Instant time) {
         return new Token(id, role, user, groups, host, note, createdBy, createdAt, expiresAt, time, secret);
     }
 
+    @Internal
     public Token withSecret(String text) {
         return new Token(id, role, user, groups, host, note, createdBy, createdAt, expiresAt, revokedAt, text);
     }

@@ -65,11 +65,13 @@ public record UsageQuery(
     }
 
     /** The start of the first hour that counts. */
+    @Internal
     public Instant start(Instant now) {
         return from == null ? end(now).minus(DEFAULT_SPAN) : roundedUp(from);
     }
 
     /** The end of the last hour that counts. */
+    @Internal
     public Instant end(Instant now) {
         if (to != null) {
             return roundedUp(to);

@@ -10,8 +10,10 @@ import java.util.Map;
  * @param at when the count began
  * @param reasons that with the most applications first
  */
+@Experimental
 public record Waiting(Instant at, List<Group> reasons) {
     /** Every reason for waiting, the most binding first. */
+    @Internal
     public static final List<String> CODES = List.of(
             "NO_NODES",
             "TOO_LARGE",

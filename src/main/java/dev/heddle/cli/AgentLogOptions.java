@@ -12,7 +12,8 @@ final class AgentLogOptions {
             names = "--log-handler",
             paramLabel = "HANDLER",
             description =
-                    "collect sends finished logs to the server, local keeps them here; or a class. Default: collect.")
+                    "collect sends finished logs to the server, local keeps them here; or a class (experimental)."
+ + " Default: collect.")
     String handler = LogOptions.DEFAULT.handler();
 
     @Option(

@@ -17,7 +17,8 @@ final class QueuesApplyCommand extends ClientCommand {
     @Option(
             names = "--dry-run",
             description =
-                    "Change nothing, and say how shares would move, and what would start, be preempted or be stranded.")
+                    "Change nothing, and say how shares would move, and what would start, be preempted or be stranded."
+ + " The forecast's form is experimental.")
     boolean dryRun;
 
     @Mixin

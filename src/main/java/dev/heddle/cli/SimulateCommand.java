@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
 
 @CommandLine.Command(
         description = {
-            "Replay a trace or the cluster's history through the scheduler, on a virtual clock.",
+            "Replay a trace or the cluster's history through the scheduler, on a virtual clock. Experimental.",
             "Give --queues, --nodes or --node-size twice to compare two clusters. A trace needs no server."
         })
 final class SimulateCommand extends ClientCommand {

@@ -50,6 +50,24 @@ class OpenApiTest {
     }
 
     @Test
+    void aReplysFieldIsRequiredUnlessItCanBeMissingAndARequestsOnlyIfItHasNoDefault() {
+        assertThat(document.at("/components/schemas/Application/required").toString())
+                .contains("state", "submittedAt")
+                .doesNotContain("finishedAt", "tags");
+        assertThat(document.at("/components/schemas/TaskSpec/required")).hasToString("[\"command\"]");
+        assertThat(document.at("/components/schemas/AppSpec/required")).isEmpty();
+    }
+
+    @Test
+    void whatIsExperimentalSaysSo() {
+        JsonNode racks = document.path("paths").path("/api/v1/cluster/racks").path("get");
+
+        assertThat(racks.path("summary").asString()).endsWith("(experimental)");
+        assertThat(racks.path("x-experimental").asBoolean()).isTrue();
+        assertThat(document.at("/components/schemas/ForecastAppStart/x-experimental").asBoolean()).isTrue();
+    }
+
+    @Test
     void theDocumentHasAPage() {
         assertThat(api.get(api.get("/swagger-ui.html").header("Location")).body())
                 .contains("swagger-ui");

@@ -1,5 +1,6 @@
 package dev.heddle.agent.logs;
 
+import dev.heddle.api.Experimental;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.List;
  * Decides what becomes of finished containers' logs. A class named by {@code --log-handler} needs a public constructor
  * that takes a {@link Context}. Calls come from one thread, and hold up no container.
  */
+@Experimental
 public interface LogHandler extends AutoCloseable {
     record Context(NodeId node, LocalLogs logs, LogOptions options) {}
 

@@ -1,5 +1,6 @@
 package dev.heddle.server.openapi;
 
+import org.springdoc.core.customizers.OperationCustomizer;
 import dev.heddle.manager.Caller;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.oas.models.Components;
@@ -53,7 +54,8 @@ class OpenApiConfiguration {
         Info info = new Info()
                 .title("Heddle")
                 .version("v1")
-                .description("Every call may be retried. In a path, `17` stands for a full application id.")
+                .description("Every call may be retried. In a path, `17` stands for a full application id."
+ + " What is marked experimental may change in any release.")
                 .license(new License().name("Apache-2.0").identifier("Apache-2.0"));
         SecurityScheme attemptToken = new SecurityScheme()
                 .type(SecurityScheme.Type.HTTP)
@@ -79,6 +81,11 @@ class OpenApiConfiguration {
     @Bean
     OpenApiCustomizer requiredFields() {
         return new RequiredFields();
+    }
+
+    @Bean
+    OperationCustomizer experimentalMarks() {
+        return new ExperimentalMarks();
     }
 
     @Bean

@@ -1,5 +1,12 @@
 package dev.heddle.server.openapi;
 
+import io.swagger.v3.oas.models.Components;
+import io.swagger.v3.oas.models.Operation;
+import org.jspecify.annotations.Nullable;
+import java.lang.reflect.RecordComponent;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.Arrays;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.Schema;
 import java.util.List;
@@ -7,9 +14,12 @@ import java.util.Map;
 import java.util.Objects;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 
-/** Says which fields a request must have. The records check that in their constructors, where springdoc cannot see. */
+/**
+ * Says which fields are always there. In a reply those are the ones that cannot be null. A request's records fill in
+ * defaults and check the rest in their constructors, where springdoc cannot see.
+ */
 final class RequiredFields implements OpenApiCustomizer {
-    private static final Map<String, List<String>> REQUIRED = Map.ofEntries(
+    private static final Map<String, List<String>> IN_REQUESTS = Map.ofEntries(
             Map.entry("AllocateRequest", List.of("responseId")),
             Map.entry("Ask", List.of("id", "total", "resources")),
             Map.entry("ContainerStatus", List.of("containerId", "state")),
@@ -18,18 +28,60 @@ final class RequiredFields implements OpenApiCustomizer {
             Map.entry("Health", List.of("healthy")),
             Map.entry("Heartbeat", List.of("responseId")),
             Map.entry("Launch", List.of("command")),
+            Map.entry("LogBatchEntry", List.of("containerId")),
+            Map.entry("LogBatchLog", List.of("name")),
+            Map.entry("LogGap", List.of("end")),
+            Map.entry("LogPart", List.of("containerId", "data")),
             Map.entry("MasterSpec", List.of("command")),
             Map.entry("UnregisterRequest", List.of("responseId")),
             Map.entry("NodeRegistration", List.of("nodeId", "resources")),
             Map.entry("TaskSpec", List.of("command")));
 
-    @Override
-    public void customise(OpenAPI api) {
-        api.getComponents().getSchemas().forEach(RequiredFields::mark);
+    /** An empty list or map may be left out, like a null. */
+    static List<String> alwaysWritten(Class<?> record) {
+        return Arrays.stream(record.getRecordComponents())
+                .filter(field -> !field.getAnnotatedType().isAnnotationPresent(Nullable.class))
+                .filter(field -> field.getType() != List.class && field.getType() != Map.class)
+                .map(RecordComponent::getName)
+                .toList();
     }
 
-    private static void mark(String name, Schema<?> schema) {
-        REQUIRED.getOrDefault(name, List.of()).forEach(schema::addRequiredItem);
+    @Override
+    public void customise(OpenAPI api) {
+        Set<String> requests = new HashSet<>();
+        api.getPaths().values().stream()
+                .flatMap(path -> path.readOperations().stream())
+                .map(Operation::getRequestBody)
+                .filter(Objects::nonNull)
+                .flatMap(body -> body.getContent().values().stream())
+                .forEach(content -> collect(content.getSchema(), api, requests));
+        api.getComponents().getSchemas().forEach((name, schema) -> mark(name, schema, requests.contains(name)));
+    }
+
+    /** Adds the names of the schemas that this one leads to. */
+    private static void collect(@Nullable Schema<?> schema, OpenAPI api, Set<String> names) {
+        if (schema == null) {
+            return;
+        }
+        if (schema.get$ref() != null) {
+            String name = schema.get$ref().substring(Components.COMPONENTS_SCHEMAS_REF.length());
+            if (names.add(name)) {
+                collect(api.getComponents().getSchemas().get(name), api, names);
+            }
+        }
+        collect(schema.getItems(), api, names);
+        if (schema.getOneOf() != null) {
+            schema.getOneOf().forEach(choice -> collect(choice, api, names));
+        }
+        if (schema.getProperties() != null) {
+            schema.getProperties().values().forEach(field -> collect(field, api, names));
+        }
+    }
+
+    private static void mark(String name, Schema<?> schema, boolean inRequest) {
+        if (inRequest) {
+            schema.setRequired(IN_REQUESTS.getOrDefault(name, List.of()));
+        }
         if (name.startsWith("Page")) {
             // The one field that is written as null instead of being left out.
             Schema<?> next = schema.getProperties().get("next");

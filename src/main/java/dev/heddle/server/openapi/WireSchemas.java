@@ -44,7 +44,18 @@ final class WireSchemas implements ModelConverter {
         if (known != null) {
             return known.get();
         }
+        if (raw.isRecord() && raw.isMemberClass()) {
+            // Generated clients take these names for their classes, where a bare Entry or Stop would say nothing.
+            type.setName(raw.getEnclosingClass().getSimpleName() + raw.getSimpleName());
+        }
         Schema<?> schema = chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
+        Schema<?> model = raw.isRecord()
+                ? context.getDefinedModels().get(raw.isMemberClass() ? type.getName() : raw.getSimpleName())
+                : null;
+        if (model != null) {
+            model.setRequired(RequiredFields.alwaysWritten(raw));
+            ExperimentalMarks.mark(model, raw);
+        }
         if (schema != null && raw.isEnum() && schema.getEnum() != null) {
             // What a client makes of a value that it does not know; the server never sends it.
             schema.getEnum().remove("UNKNOWN");

@@ -2,6 +2,7 @@ package dev.heddle.server.rest;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import dev.heddle.api.Experimental;
 import dev.heddle.api.ClusterHistory;
 import dev.heddle.api.Durations;
 import dev.heddle.api.ProblemException;
@@ -25,6 +26,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** The whole cluster at a glance. However many viewers poll these, the dispatcher's work is bounded. */
+@Experimental
 @Tag(name = "Cluster", description = "Totals, nodes and queues")
 @RestController
 @RequestMapping(path = "/api/v1/cluster", produces = APPLICATION_JSON_VALUE)

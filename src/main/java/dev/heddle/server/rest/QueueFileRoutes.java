@@ -85,7 +85,7 @@ final class QueueFileRoutes {
             summary = "Replace the queue file",
             description = "The body is Heddle's YAML or JSON, or Hadoop's fair-scheduler.xml or capacity-scheduler.xml."
                     + " A file that is refused changes nothing, and nor does `dryRun`, whose `forecast` says"
-                    + " what the file would do.",
+                    + " what the file would do. The forecast is experimental.",
             requestBody =
                     @RequestBody(
                             required = true,
