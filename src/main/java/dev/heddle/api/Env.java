@@ -24,6 +24,8 @@ public final class Env {
 
     public static final String GANG_PORT = "HEDDLE_GANG_PORT";
 
+    /** On a node with GPUs, the ids of the container's devices, separated by commas. */
+    public static final String GPUS = "CUDA_VISIBLE_DEVICES";
     /** A folder whose files are served as the container's logs. */
     public static final String LOG_DIR = "HEDDLE_LOG_DIR";
 

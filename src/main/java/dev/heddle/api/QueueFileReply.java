@@ -17,7 +17,7 @@ public record QueueFileReply(
         String format,
         List<String> warnings,
         List<String> queues,
-        @Nullable Forecast forecast) {
+        @Experimental @Nullable Forecast forecast) {
     public QueueFileReply {
         warnings = Checks.list("warnings", warnings);
         queues = Checks.list("queues", queues);

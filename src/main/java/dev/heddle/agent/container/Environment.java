@@ -55,7 +55,7 @@ final class Environment {
         }
         // An empty list hides the devices from containers that asked for none.
         if (!node.gpus().isEmpty()) {
-            fixed.put("CUDA_VISIBLE_DEVICES", String.join(",", container.gpus()));
+            fixed.put(Env.GPUS, String.join(",", container.gpus()));
         }
         return fixed;
     }
