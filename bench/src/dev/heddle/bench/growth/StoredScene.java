@@ -1,5 +1,6 @@
 package dev.heddle.bench.growth;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -7,7 +8,6 @@ import dev.heddle.api.Page;
 import dev.heddle.api.Task;
 import dev.heddle.bench.load.QueueFiles;
 import dev.heddle.manager.state.RMStateStore;
-import dev.heddle.api.AppFilter;
 import dev.heddle.store.History;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;

@@ -2,12 +2,9 @@ package dev.heddle.cli;
 
 import dev.heddle.agent.Agent;
 import dev.heddle.agent.AgentOptions;
-import dev.heddle.api.NodeRegistration;
 import dev.heddle.client.Connection;
 import dev.heddle.json.LogFormat;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;

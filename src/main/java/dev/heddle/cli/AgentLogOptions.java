@@ -11,9 +11,8 @@ final class AgentLogOptions {
     @Option(
             names = "--log-handler",
             paramLabel = "HANDLER",
-            description =
-                    "collect sends finished logs to the server, local keeps them here; or a class (experimental)."
- + " Default: collect.")
+            description = "collect sends finished logs to the server, local keeps them here; or a class (experimental)."
+                    + " Default: collect.")
     String handler = LogOptions.DEFAULT.handler();
 
     @Option(

@@ -1,10 +1,9 @@
 package dev.heddle.cli;
 
-import java.util.stream.Collectors;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.Application;
 import dev.heddle.api.Page;
 import dev.heddle.api.TaskCounts;
-import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.Listing;
@@ -13,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -63,8 +63,14 @@ final class AppsCommand extends ClientCommand {
     @Override
     int run(Terminal terminal, Connection connection) {
         Instant from = since == null ? null : Instant.now().minus(since);
-        AppFilter filter =
-                new AppFilter(states.stream().map(AppsCommand::state).collect(Collectors.toSet()), user, queue, tag, name, from, null);
+        AppFilter filter = new AppFilter(
+                states.stream().map(AppsCommand::state).collect(Collectors.toSet()),
+                user,
+                queue,
+                tag,
+                name,
+                from,
+                null);
         Listing<Application> apps = new HeddleClient(connection).apps(filter);
         Page<Application> page = all ? new Page<>(apps.toList(), null) : apps.page(limit);
         String whenEmpty = filter.equals(AppFilter.ALL)

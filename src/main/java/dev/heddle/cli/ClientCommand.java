@@ -1,9 +1,7 @@
 package dev.heddle.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
-import dev.heddle.api.Env;
 import dev.heddle.api.Application;
+import dev.heddle.api.Env;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.nio.file.Path;
@@ -11,8 +9,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
 /** A command that talks to a server. */
 abstract class ClientCommand extends Subcommand {

@@ -1,12 +1,12 @@
 package dev.heddle.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-import dev.heddle.json.Originals;
-import dev.heddle.client.Connection;
 import dev.heddle.api.Page;
+import dev.heddle.client.Connection;
 import dev.heddle.client.Listing;
 import dev.heddle.json.Json;
+import dev.heddle.json.Originals;
 import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** The choice between text for people and the API's JSON. */

@@ -1,17 +1,15 @@
 package dev.heddle.cli;
 
-import picocli.CommandLine.Mixin;
 import dev.heddle.api.KeyStatus;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
-import dev.heddle.json.Json;
 import java.time.temporal.ChronoUnit;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
-@CommandLine.Command(description = "Show the key that signs tokens for nodes, or roll it over.", subcommands = KeysRollCommand.class)
+@CommandLine.Command(
+        description = "Show the key that signs tokens for nodes, or roll it over.",
+        subcommands = KeysRollCommand.class)
 final class KeysCommand extends ClientCommand {
     @Mixin
     JsonOption json = new JsonOption();

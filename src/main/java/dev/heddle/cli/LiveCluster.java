@@ -2,12 +2,12 @@ package dev.heddle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.Application;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Node;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
-import dev.heddle.api.AppFilter;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.queuefile.QueueFile;
 import dev.heddle.sim.trace.History;

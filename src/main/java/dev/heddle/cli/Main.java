@@ -1,8 +1,8 @@
 package dev.heddle.cli;
 
-import dev.heddle.api.Env;
 import dev.heddle.agent.AgentStartException;
 import dev.heddle.api.Durations;
+import dev.heddle.api.Env;
 import dev.heddle.api.ProblemException;
 import dev.heddle.client.UnreachableException;
 import dev.heddle.server.StartupException;

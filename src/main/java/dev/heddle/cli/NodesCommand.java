@@ -13,7 +13,11 @@ import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
         description = "List the nodes, with what is in use of what they offer; or show, drain, resume or change one.",
-        subcommands = {NodesShowCommand.class, NodesDrainCommand.class, NodesResumeCommand.class, NodesChangeCommand.class
+        subcommands = {
+            NodesShowCommand.class,
+            NodesDrainCommand.class,
+            NodesResumeCommand.class,
+            NodesChangeCommand.class
         })
 final class NodesCommand extends ClientCommand {
     @Mixin

@@ -1,9 +1,9 @@
 package dev.heddle.cli;
 
 import dev.heddle.api.Container;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.Page;
 import dev.heddle.api.Sizes;
-import dev.heddle.api.ContainerUsage;
 import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -18,7 +18,7 @@ final class QueuesApplyCommand extends ClientCommand {
             names = "--dry-run",
             description =
                     "Change nothing, and say how shares would move, and what would start, be preempted or be stranded."
- + " The forecast's form is experimental.")
+                            + " The forecast's form is experimental.")
     boolean dryRun;
 
     @Mixin

@@ -34,10 +34,7 @@ final class TokenCreateCommand extends ClientCommand {
     @Nullable
     String node;
 
-    @Option(
-            names = "--ttl",
-            paramLabel = "TIME",
-            description = "How long it lasts. Default: 90d, or 365d for a node.")
+    @Option(names = "--ttl", paramLabel = "TIME", description = "How long it lasts. Default: 90d, or 365d for a node.")
     @Nullable
     Duration ttl;
 

@@ -1,9 +1,8 @@
 package dev.heddle.client;
 
-import java.util.function.BiConsumer;
-import dev.heddle.api.Internal;
 import dev.heddle.api.Env;
 import dev.heddle.api.Headers;
+import dev.heddle.api.Internal;
 import dev.heddle.tls.Trust;
 import java.net.URI;
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class Connection {
     public static final String DEFAULT_URL = "http://127.0.0.1:8088";
 
-
     private static final Duration DEFAULT_RETRY_FOR = Duration.ofSeconds(30);
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Pattern HEADER_VALUE = Pattern.compile("[\\x20-\\x7e]+");
@@ -47,7 +46,8 @@ public final class Connection {
             Map<String, String> headers,
             Duration retryFor,
             Duration timeout,
-            @Nullable Duration firstContact, @Nullable BiConsumer<Object, byte[]> listener) {
+            @Nullable Duration firstContact,
+            @Nullable BiConsumer<Object, byte[]> listener) {
         this.servers = servers;
         this.headers = headers;
         this.retryFor = retryFor;
@@ -97,7 +97,8 @@ public final class Connection {
 
     /** To an agent of the same cluster, with this connection's trust and none of its credentials. */
     Connection toAgent(String url) {
-        return new Connection(servers.other(Servers.parse(url)), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null, null);
+        return new Connection(
+                servers.other(Servers.parse(url)), Map.of(), DEFAULT_RETRY_FOR, DEFAULT_TIMEOUT, null, null);
     }
 
     /** Calls under this name, which a server believes only while its authentication is off. */

@@ -1,9 +1,8 @@
 package dev.heddle.client;
 
-import dev.heddle.api.AppFilter;
-import java.util.stream.Collectors;
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppEvent;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -45,6 +44,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.heddle.client;
 
-import dev.heddle.api.Internal;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.heddle.api.Internal;
 
 /** A run of bytes from a container's log. It may begin or end in the middle of a line, or of a character. */
 public final class LogChunk {

@@ -6,10 +6,10 @@ import dev.heddle.api.Heartbeat;
 import dev.heddle.api.LogBatch;
 import dev.heddle.api.LogPart;
 import dev.heddle.api.LogReceipt;
-import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.UnregisterRequest;
 import java.time.Duration;
 
 /**

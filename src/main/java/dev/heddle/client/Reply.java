@@ -1,6 +1,5 @@
 package dev.heddle.client;
 
-import java.util.function.BiConsumer;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
@@ -11,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

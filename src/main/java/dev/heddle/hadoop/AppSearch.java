@@ -1,7 +1,7 @@
 package dev.heddle.hadoop;
 
-import dev.heddle.api.Application;
 import dev.heddle.api.AppFilter;
+import dev.heddle.api.Application;
 import dev.heddle.client.HeddleClient;
 import java.time.Instant;
 import java.util.List;

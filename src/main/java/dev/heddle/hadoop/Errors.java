@@ -2,7 +2,6 @@ package dev.heddle.hadoop;
 
 import dev.heddle.api.Env;
 import dev.heddle.api.ProblemException;
-import dev.heddle.client.Connection;
 import dev.heddle.client.UnreachableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -47,7 +47,8 @@ public final class Originals {
         trees.put(new Key(value, unused), tree);
         if (value instanceof Page<?> page) {
             for (int i = 0; i < page.items().size(); i++) {
-                trees.put(new Key(page.items().get(i), unused), tree.path("items").path(i));
+                trees.put(
+                        new Key(page.items().get(i), unused), tree.path("items").path(i));
             }
         }
     }

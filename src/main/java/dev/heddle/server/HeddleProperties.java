@@ -1,30 +1,28 @@
 package dev.heddle.server;
 
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.boot.convert.ApplicationConversionService;
-import dev.heddle.server.logs.LogSettings;
 import dev.heddle.api.Durations;
-import dev.heddle.api.Sizes;
 import dev.heddle.json.LogFormat;
 import dev.heddle.manager.ManagerSettings;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.engine.EngineSettings;
 import dev.heddle.server.files.FileSettings;
 import dev.heddle.server.limits.LimitSettings;
+import dev.heddle.server.logs.LogSettings;
 import dev.heddle.server.retention.HistorySettings;
 import dev.heddle.server.yarnrest.YarnRestSettings;
 import dev.heddle.token.Keys;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.env.Environment;
 
 /** The settings under {@code heddle.}, which docs/settings.md explains. */
@@ -69,7 +67,8 @@ record HeddleProperties(
                     + Durations.format(Keys.LONGEST_TOKEN_LIFE) + ", for which agents keep an old key");
         }
         if (leaderExpiry.toSeconds() < 2 || leaderExpiry.compareTo(Duration.ofHours(1)) > 0) {
-            throw new IllegalArgumentException("heddle.leader-expiry is " + leaderExpiry.toMillis() + "ms; it must be from 2s to 1h");
+            throw new IllegalArgumentException(
+                    "heddle.leader-expiry is " + leaderExpiry.toMillis() + "ms; it must be from 2s to 1h");
         }
         if (advertiseUrl != null) {
             Candidacy.checkUrl(advertiseUrl);

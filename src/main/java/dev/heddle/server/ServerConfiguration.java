@@ -1,7 +1,5 @@
 package dev.heddle.server;
 
-import org.springframework.core.env.Environment;
-import dev.heddle.api.Sizes;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.state.RMStateStore;
@@ -25,11 +23,11 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.env.Environment;
 
 /** The beans that take settings. Only this class reads {@link HeddleProperties}. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -113,10 +111,7 @@ class ServerConfiguration {
     @Bean
     LogArchive logArchive(HeddleProperties properties, BlobStore blobs) {
         return new LogArchive(
-                blobs,
-                properties.logs().retention(),
-                properties.logs().maxTotalBytes(),
-                InstantSource.system());
+                blobs, properties.logs().retention(), properties.logs().maxTotalBytes(), InstantSource.system());
     }
 
     @Bean

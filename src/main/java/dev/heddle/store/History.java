@@ -1,7 +1,7 @@
 package dev.heddle.store;
 
-import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppEvent;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;

@@ -13,7 +13,11 @@ class AgentPinTest extends AgentScenario {
     /** Their bodies are records of {@code dev.heddle.api}, which the Java pin holds. */
     @Test
     void routesStay() throws IOException {
-        Pin.check("agent-routes", agent.routes().stream().filter(route -> !route.endsWith(EXPERIMENTAL)).toList());
+        Pin.check(
+                "agent-routes",
+                agent.routes().stream()
+                        .filter(route -> !route.endsWith(EXPERIMENTAL))
+                        .toList());
     }
 
     @Test

@@ -2,10 +2,10 @@ package dev.heddle.busy;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.heddle.api.Env;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.DrainRequest;
+import dev.heddle.api.Env;
 import dev.heddle.api.Identity;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.TokenRequest;

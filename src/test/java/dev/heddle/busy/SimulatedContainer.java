@@ -2,10 +2,10 @@ package dev.heddle.busy;
 
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
-import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.util.Map;
 import java.util.SplittableRandom;

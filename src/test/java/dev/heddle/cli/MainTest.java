@@ -2,12 +2,6 @@ package dev.heddle.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import picocli.CommandLine;
-import java.util.HashSet;
-import java.util.Set;
-import java.math.BigDecimal;
-import tools.jackson.databind.node.ObjectNode;
-import dev.heddle.json.Json;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Command;
@@ -20,15 +14,21 @@ import dev.heddle.client.Samples;
 import dev.heddle.client.ScriptedServer;
 import dev.heddle.client.ScriptedServer.Answer;
 import dev.heddle.client.ScriptedServer.Call;
+import dev.heddle.json.Json;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+import tools.jackson.databind.node.ObjectNode;
 
 @Timeout(60)
 class MainTest {
@@ -142,9 +142,11 @@ class MainTest {
     @ParameterizedTest
     @CsvSource({"status 17", "wait 17", "kill 17", "rerun 17 --wait", "run --detach true", "apps", "apps --all"})
     void jsonKeepsWhatOnlyANewerServerKnows(String words) {
-        ObjectNode app =
-                Json.mapper().valueToTree(Samples.job("job", 1, Application.State.FINISHED, FinalStatus.SUCCEEDED, null));
-        app.put("kind", "SERVICE").put("cost", new BigDecimal("0.10000000000000000001")).putNull("owner");
+        ObjectNode app = Json.mapper()
+                .valueToTree(Samples.job("job", 1, Application.State.FINISHED, FinalStatus.SUCCEEDED, null));
+        app.put("kind", "SERVICE")
+                .put("cost", new BigDecimal("0.10000000000000000001"))
+                .putNull("owner");
         Object answer = words.startsWith("apps") ? new Page<>(List.of(app), null) : app;
         server.otherwise(call -> Answer.json(answer));
 
@@ -156,12 +158,20 @@ class MainTest {
     @Test
     void devTakesEveryFlagOfTheAgentThatIsNotAboutTheNetwork() {
         Map<String, CommandLine> commands = Main.allCommands().getSubcommands();
-        Set<String> flags = new HashSet<>(commands.get("agent").getCommandSpec().optionsMap().keySet());
+        Set<String> flags = new HashSet<>(
+                commands.get("agent").getCommandSpec().optionsMap().keySet());
         flags.removeAll(commands.get("dev").getCommandSpec().optionsMap().keySet());
 
         assertThat(flags)
                 .containsExactlyInAnyOrder(
-                        "--server", "--token-file", "--bind", "--host", "--insecure", "--tls-cert", "--tls-key", "--ca-file");
+                        "--server",
+                        "--token-file",
+                        "--bind",
+                        "--host",
+                        "--insecure",
+                        "--tls-cert",
+                        "--tls-key",
+                        "--ca-file");
     }
 
     @Test

@@ -3,8 +3,8 @@ package dev.heddle.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppChange;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Headers;

@@ -3,11 +3,11 @@ package dev.heddle.console;
 import static dev.heddle.console.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.TokenRequest;
-import dev.heddle.api.AppFilter;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;

@@ -28,7 +28,8 @@ class ChargebackIT {
 
         UsageReport report = cluster.client().usage(UsageQuery.of(null, null, UsageQuery.Group.TAG));
         assertThat(report.total().get("vcores").doubleValue()).isPositive().isEqualTo(held);
-        assertThat(cluster.heddle("usage", "--group-by", "tag", "--csv").output()).contains(",\"'=1+1\",");
+        assertThat(cluster.heddle("usage", "--group-by", "tag", "--csv").output())
+                .contains(",\"'=1+1\",");
         assertThat(cluster.http().get("/usage?groupBy=,").refusal()).isEqualTo("400 invalid");
         assertThat(cluster.http().get("/usage?groupBy=team").detail()).contains("queue, user or tag");
     }

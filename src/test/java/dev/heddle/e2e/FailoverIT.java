@@ -4,13 +4,13 @@ import static dev.heddle.e2e.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Upload;
-import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;

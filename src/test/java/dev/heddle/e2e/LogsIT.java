@@ -72,7 +72,10 @@ class LogsIT {
     @Tag("full")
     void logsOutlastAnOutageAndTheirNodeUntilTheyExpire(Sandbox sandbox) throws Exception {
         TestCluster cluster = new TestCluster(
-                sandbox, "--heddle.node-expiry=6s", "--heddle.logs.retention=25s", "--heddle.history.sweep-interval=2s");
+                sandbox,
+                "--heddle.node-expiry=6s",
+                "--heddle.logs.retention=25s",
+                "--heddle.history.sweep-interval=2s");
         cluster.startAgents("a");
         AppId kept = submit(
                 cluster,

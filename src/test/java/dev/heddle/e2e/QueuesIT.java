@@ -4,6 +4,7 @@ import static dev.heddle.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
 import dev.heddle.api.Env;
@@ -11,7 +12,6 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.Forecast;
 import dev.heddle.api.Headers;
 import dev.heddle.api.QueueInfo;
-import dev.heddle.api.AppFilter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
 import dev.heddle.api.Headers;
-import dev.heddle.api.AppFilter;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

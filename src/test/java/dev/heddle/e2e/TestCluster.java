@@ -3,6 +3,7 @@ package dev.heddle.e2e;
 import static dev.heddle.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
@@ -11,7 +12,6 @@ import dev.heddle.api.Env;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Node;
 import dev.heddle.api.Resources;
-import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;

@@ -3,13 +3,13 @@ package dev.heddle.e2e;
 import static dev.heddle.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.ProblemException;
-import dev.heddle.api.AppFilter;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.UnreachableException;

@@ -49,7 +49,9 @@ class JavaPinTest {
 
     @Test
     void publicClassesAndMembersStay() throws IOException, IllegalAccessException {
-        promised.stream().filter(type -> type.getPackageName().endsWith(".client")).forEach(this::noteParameters);
+        promised.stream()
+                .filter(type -> type.getPackageName().endsWith(".client"))
+                .forEach(this::noteParameters);
         for (Class<?> type : promised) {
             describe(type);
         }
@@ -62,7 +64,8 @@ class JavaPinTest {
         assertThat(promised.stream()
                         .flatMap(JavaPinTest::methods)
                         .flatMap(method -> Stream.concat(
-                                Stream.of(method.getGenericReturnType()), Arrays.stream(method.getGenericParameterTypes())))
+                                Stream.of(method.getGenericReturnType()),
+                                Arrays.stream(method.getGenericParameterTypes())))
                         .flatMap(JavaPinTest::classesIn)
                         .filter(type -> type.getName().startsWith("dev.heddle.")))
                 .isNotEmpty()
@@ -94,7 +97,8 @@ class JavaPinTest {
                 .filter(parent -> !parent.matches("Object|Record|Enum<.*"))
                 .forEach(parent -> lines.add(name + " is a " + parent));
         if (!type.isRecord() || (madeByCallers.contains(type) && !hasBuilder(type))) {
-            for (Constructor<?> constructor : members(type.getDeclaredConstructors()).toList()) {
+            for (Constructor<?> constructor :
+                    members(type.getDeclaredConstructors()).toList()) {
                 lines.add(name + " new" + signature(constructor));
             }
         }
@@ -106,7 +110,8 @@ class JavaPinTest {
             String call = method.getName() + signature(method);
             String prefix = Modifier.isStatic(method.getModifiers()) ? " static " : " ";
             lines.add(name + prefix + call + ": " + brief(method.getGenericReturnType()));
-            if (Modifier.isAbstract(method.getModifiers()) && !type.getSimpleName().endsWith("Context")) {
+            if (Modifier.isAbstract(method.getModifiers())
+                    && !type.getSimpleName().endsWith("Context")) {
                 // A context is handed to a plug-in; the other interfaces are implemented by users.
                 lines.add(owner + Pin.NEEDS + call);
             }

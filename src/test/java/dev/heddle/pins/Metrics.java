@@ -24,10 +24,10 @@ public final class Metrics {
             } else if (line.startsWith("heddle_")) {
                 String name = line.split("[{ ]", 2)[0];
                 List<MatchResult> labels = LABEL.matcher(line).results().toList();
-                    lines.add(labels.stream()
-                            .map(label -> label.group(1))
-                            .sorted()
-                            .collect(Collectors.joining(", ", name + " {", "}")));
+                lines.add(labels.stream()
+                        .map(label -> label.group(1))
+                        .sorted()
+                        .collect(Collectors.joining(", ", name + " {", "}")));
                 labels.stream()
                         .filter(label -> !FREE_VALUES.contains(label.group(1)) && !name.equals(SPARSE))
                         .forEach(label -> lines.add(name + " " + label.group(1) + " = " + label.group(2)));

@@ -116,7 +116,8 @@ class NamesPinTest {
     }
 
     private static Stream<String> values(String prefix, JsonNode node, JsonNode schema) {
-        JsonNode resolved = node.has("$ref") ? schema.at(node.get("$ref").asString().substring(1)) : node;
+        JsonNode resolved =
+                node.has("$ref") ? schema.at(node.get("$ref").asString().substring(1)) : node;
         return resolved.path("properties")
                 .propertyStream()
                 .flatMap(value -> Stream.concat(

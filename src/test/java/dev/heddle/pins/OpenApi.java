@@ -1,7 +1,7 @@
 package dev.heddle.pins;
 
-import java.util.Set;
 import java.util.Locale;
+import java.util.Set;
 import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
 
@@ -23,8 +23,8 @@ public final class OpenApi {
     public static Set<String> in(JsonNode document) {
         OpenApi api = new OpenApi(document);
         document.path("paths")
-                .forEachEntry((path, methods) -> methods.forEachEntry((method, operation) ->
-                        api.operation(path + " " + method.toUpperCase(Locale.ROOT), operation)));
+                .forEachEntry((path, methods) -> methods.forEachEntry(
+                        (method, operation) -> api.operation(path + " " + method.toUpperCase(Locale.ROOT), operation)));
         return api.lines;
     }
 
@@ -35,7 +35,8 @@ public final class OpenApi {
         lines.add(route);
         lines.add(route + " is called " + operation.path("operationId").asString());
         for (JsonNode parameter : operation.path("parameters")) {
-            String name = parameter.path("in").asString() + " " + parameter.path("name").asString();
+            String name = parameter.path("in").asString() + " "
+                    + parameter.path("name").asString();
             value(route + " " + name, parameter.path("schema"), REQUEST);
             demand(route, name, parameter);
         }
@@ -92,14 +93,19 @@ public final class OpenApi {
             value(owner + ".*", schema.get("additionalProperties"), direction);
         }
         for (JsonNode name : schema.path("required")) {
-            lines.add(direction.equals(REQUEST) ? owner + Pin.NEEDS + name.asString() : owner + " has " + name.asString());
+            lines.add(
+                    direction.equals(REQUEST)
+                            ? owner + Pin.NEEDS + name.asString()
+                            : owner + " has " + name.asString());
         }
     }
 
     private static String type(JsonNode schema) {
         JsonNode type = schema.path("type");
         String name = type.isArray()
-                ? String.join(" or ", type.valueStream().map(JsonNode::asString).sorted().toList())
+                ? String.join(
+                        " or ",
+                        type.valueStream().map(JsonNode::asString).sorted().toList())
                 : type.asString("any");
         return name
                 + (schema.has("format") ? " (" + schema.get("format").asString() + ")" : "")

@@ -3,11 +3,11 @@ package dev.heddle.server;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
+import dev.heddle.api.UnregisterRequest;
 import java.util.List;
 import java.util.Map;
 

@@ -64,7 +64,9 @@ class OpenApiTest {
 
         assertThat(racks.path("summary").asString()).endsWith("(experimental)");
         assertThat(racks.path("x-experimental").asBoolean()).isTrue();
-        assertThat(document.at("/components/schemas/ForecastAppStart/x-experimental").asBoolean()).isTrue();
+        assertThat(document.at("/components/schemas/ForecastAppStart/x-experimental")
+                        .asBoolean())
+                .isTrue();
     }
 
     @Test

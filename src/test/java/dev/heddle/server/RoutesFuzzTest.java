@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
-import dev.heddle.api.RegisterReply;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Token;
 import dev.heddle.fuzz.Fuzz;
 import dev.heddle.fuzz.Samples;

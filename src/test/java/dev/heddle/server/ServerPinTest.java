@@ -29,7 +29,8 @@ class ServerPinTest {
     void metricsAndTheirLabelsStay(Api api) throws IOException {
         // Some series exist only while a node has a countable resource and an application waits.
         try (FakeNode node = new FakeNode(api, new NodeId("pinned", 1), null, "gauged")) {
-            AppId app = api.submit("tasks: [{command: 'true', resources: {gauged: 65}}]").id();
+            AppId app = api.submit("tasks: [{command: 'true', resources: {gauged: 65}}]")
+                    .id();
             assertThat(node.launches()).isEmpty();
             String scrape = await().atMost(Duration.ofMinutes(1))
                     .until(
@@ -43,7 +44,9 @@ class ServerPinTest {
 
     @Test
     void settingsStay() throws IOException {
-        Pin.check("settings", settings(HeddleProperties.PREFIX, HeddleProperties.class).toList());
+        Pin.check(
+                "settings",
+                settings(HeddleProperties.PREFIX, HeddleProperties.class).toList());
     }
 
     private static Stream<String> settings(String prefix, Class<?> group) {
@@ -51,7 +54,8 @@ class ServerPinTest {
     }
 
     private static Stream<String> setting(String prefix, RecordComponent setting) {
-        String name = prefix + "." + setting.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
+        String name =
+                prefix + "." + setting.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
         Class<?> type = setting.getType();
         if (type.isEnum()) {
             return Arrays.stream(type.getEnumConstants())

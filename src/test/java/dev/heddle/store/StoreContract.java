@@ -24,8 +24,8 @@ import static dev.heddle.store.Records.task;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppEvent;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Attempt;

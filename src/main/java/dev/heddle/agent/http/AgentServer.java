@@ -1,10 +1,10 @@
 package dev.heddle.agent.http;
 
-import dev.heddle.api.Problem;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -98,12 +98,15 @@ public final class Call {
                 Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Type"), "");
         if (!contentType.split(";", 2)[0].strip().equalsIgnoreCase("application/json")) {
             throw new ProblemException(
-                    415, Problem.UNSUPPORTED_MEDIA_TYPE, "Content-Type is \"" + contentType + "\"; send application/json");
+                    415,
+                    Problem.UNSUPPORTED_MEDIA_TYPE,
+                    "Content-Type is \"" + contentType + "\"; send application/json");
         }
         InputStream in = exchange.getRequestBody();
         byte[] body = in.readNBytes(MAX_BODY_BYTES);
         if (in.read() >= 0) {
-            throw new ProblemException(413, Problem.TOO_LARGE, "the body is over 8 MiB; send fewer containers at a time");
+            throw new ProblemException(
+                    413, Problem.TOO_LARGE, "the body is over 8 MiB; send fewer containers at a time");
         }
         return Json.read(body, type);
     }

@@ -2,10 +2,10 @@ package dev.heddle.agent.inspect;
 
 import dev.heddle.agent.health.DiskSpace;
 import dev.heddle.agent.health.DiskStatus;
+import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.Health;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Sizes;
-import dev.heddle.api.ContainerUsage;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -56,7 +56,10 @@ final class StatusPage {
         page.table(
                 "Resources",
                 List.of("", "Memory", "Cores", "Other"),
-                List.of(row("Offered", node.resources()), row("Granted", node.used()), row("In use", node.utilization())));
+                List.of(
+                        row("Offered", node.resources()),
+                        row("Granted", node.used()),
+                        row("In use", node.utilization())));
         page.table(
                 "Disks",
                 List.of("Directory", "State", "Used", "Free", "Size"),

@@ -1,6 +1,5 @@
 package dev.heddle.agent.inspect;
 
-import java.util.Objects;
 import dev.heddle.agent.container.ContainerHook;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.exec.ContainerProcess;
@@ -13,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 
 /** Counts containers as they pass. It must be the last hook, since others may change how a container ended. */
 public final class Tally implements ContainerHook {
@@ -28,8 +28,8 @@ public final class Tally implements ContainerHook {
         outcomes.put(new Outcome(ExitReason.EXITED, true), 0L);
         for (ExitReason reason : ExitReason.values()) {
             if (reason != ExitReason.UNKNOWN) {
-outcomes.put(new Outcome(reason, false), 0L);
-}
+                outcomes.put(new Outcome(reason, false), 0L);
+            }
         }
     }
 
@@ -64,7 +64,12 @@ outcomes.put(new Outcome(reason, false), 0L);
 
     synchronized void writeTo(Exposition out) {
         out.counter("containers_ended_total", "Containers that have ended.");
-        outcomes.forEach((outcome, count) -> out.sample(count, "reason", outcome.reason().name().toLowerCase(Locale.ROOT), "succeeded", Boolean.toString(outcome.succeeded())));
+        outcomes.forEach((outcome, count) -> out.sample(
+                count,
+                "reason",
+                outcome.reason().name().toLowerCase(Locale.ROOT),
+                "succeeded",
+                Boolean.toString(outcome.succeeded())));
         startSeconds.writeTo(
                 out,
                 "container_start_duration_seconds",

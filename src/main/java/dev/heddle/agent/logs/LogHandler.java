@@ -1,7 +1,7 @@
 package dev.heddle.agent.logs;
 
-import dev.heddle.api.Experimental;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.Experimental;
 import dev.heddle.api.NodeId;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.heddle.server.agents;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -23,6 +23,7 @@ final class AgentUrl {
     }
 
     static ProblemException unreachable(NodeId node, String why) {
-        return new ProblemException(502, Problem.AGENT_UNREACHABLE, "cannot reach the agent of node " + node + ": " + why);
+        return new ProblemException(
+                502, Problem.AGENT_UNREACHABLE, "cannot reach the agent of node " + node + ": " + why);
     }
 }

@@ -1,11 +1,11 @@
 package dev.heddle.server.agents;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.server.engine.Engine;

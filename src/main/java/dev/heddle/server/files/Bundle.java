@@ -1,9 +1,9 @@
 package dev.heddle.server.files;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.Container;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Output;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import dev.heddle.store.BlobStore;

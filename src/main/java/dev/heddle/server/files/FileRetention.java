@@ -1,9 +1,9 @@
 package dev.heddle.server.files;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Page;
-import dev.heddle.api.AppFilter;
 import dev.heddle.store.BlobStore;
 import dev.heddle.store.BlobStore.Blob;
 import dev.heddle.store.BlobSweep;

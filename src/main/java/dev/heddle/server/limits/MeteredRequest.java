@@ -1,7 +1,7 @@
 package dev.heddle.server.limits;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.Durations;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
@@ -30,7 +30,9 @@ final class MeteredRequest extends HttpServletRequestWrapper {
     private void count(int bytes) {
         if (Duration.ofNanos(System.nanoTime() - beganNanos).compareTo(timeout) > 0) {
             throw new ProblemException(
-                    408, Problem.TOO_SLOW, "the body took longer than " + Durations.format(timeout) + "; send it again");
+                    408,
+                    Problem.TOO_SLOW,
+                    "the body took longer than " + Durations.format(timeout) + "; send it again");
         }
         visit.read(bytes);
     }

@@ -1,9 +1,9 @@
 package dev.heddle.server.logs;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogGap;
 import dev.heddle.api.LogPart;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.logview.LogView;
 import dev.heddle.store.BlobStore;

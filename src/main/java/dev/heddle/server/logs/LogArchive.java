@@ -1,6 +1,5 @@
 package dev.heddle.server.logs;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -8,6 +7,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.LogBatch;
 import dev.heddle.api.LogPart;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.store.BlobStore;
 import dev.heddle.store.BlobSweep;

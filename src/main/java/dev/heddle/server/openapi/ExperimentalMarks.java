@@ -12,7 +12,8 @@ final class ExperimentalMarks implements OperationCustomizer {
 
     @Override
     public Operation customize(Operation operation, HandlerMethod route) {
-        if (route.hasMethodAnnotation(Experimental.class) || route.getBeanType().isAnnotationPresent(Experimental.class)) {
+        if (route.hasMethodAnnotation(Experimental.class)
+                || route.getBeanType().isAnnotationPresent(Experimental.class)) {
             operation.summary(operation.getSummary() + " (experimental)").addExtension(EXTENSION, true);
         }
         return operation;

@@ -1,6 +1,5 @@
 package dev.heddle.server.openapi;
 
-import org.springdoc.core.customizers.OperationCustomizer;
 import dev.heddle.manager.Caller;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.oas.models.Components;
@@ -11,6 +10,7 @@ import io.swagger.v3.oas.models.security.SecurityRequirement;
 import io.swagger.v3.oas.models.security.SecurityScheme;
 import java.util.Arrays;
 import org.springdoc.core.customizers.OpenApiCustomizer;
+import org.springdoc.core.customizers.OperationCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.context.annotation.Bean;
@@ -55,7 +55,7 @@ class OpenApiConfiguration {
                 .title("Heddle")
                 .version("v1")
                 .description("Every call may be retried. In a path, `17` stands for a full application id."
- + " What is marked experimental may change in any release.")
+                        + " What is marked experimental may change in any release.")
                 .license(new License().name("Apache-2.0").identifier("Apache-2.0"));
         SecurityScheme attemptToken = new SecurityScheme()
                 .type(SecurityScheme.Type.HTTP)

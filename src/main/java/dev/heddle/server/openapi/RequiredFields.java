@@ -1,17 +1,17 @@
 package dev.heddle.server.openapi;
 
 import io.swagger.v3.oas.models.Components;
-import io.swagger.v3.oas.models.Operation;
-import org.jspecify.annotations.Nullable;
-import java.lang.reflect.RecordComponent;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.Arrays;
 import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Schema;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 
 /**

@@ -3,6 +3,7 @@ package dev.heddle.server.rest;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.heddle.api.AppEvent;
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -16,7 +17,6 @@ import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ClusterViews;
 import dev.heddle.server.engine.Engine;
 import dev.heddle.server.engine.HistoryReads;
-import dev.heddle.api.AppFilter;
 import dev.heddle.store.History;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -3,10 +3,10 @@ package dev.heddle.server.rest;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.heddle.api.Heartbeat;
-import dev.heddle.api.UnregisterRequest;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.UnregisterRequest;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.Caller;
 import dev.heddle.server.engine.Engine;

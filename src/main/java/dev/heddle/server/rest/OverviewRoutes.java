@@ -2,9 +2,9 @@ package dev.heddle.server.rest;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
-import dev.heddle.api.Experimental;
 import dev.heddle.api.ClusterHistory;
 import dev.heddle.api.Durations;
+import dev.heddle.api.Experimental;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Racks;
 import dev.heddle.api.Waiting;

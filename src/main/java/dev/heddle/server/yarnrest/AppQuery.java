@@ -1,7 +1,7 @@
 package dev.heddle.server.yarnrest;
 
-import dev.heddle.api.Application;
 import dev.heddle.api.AppFilter;
+import dev.heddle.api.Application;
 import dev.heddle.store.History;
 import java.time.Instant;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.heddle.server.yarnrest;
 
+import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
@@ -9,7 +10,6 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.Caller;
 import dev.heddle.server.auth.Redaction;
-import dev.heddle.api.AppFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
