@@ -126,7 +126,7 @@ class HeddleServerTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --heddle.node-expiry=soon   | bad setting heddle.node-expiry: 'soon'
+            --heddle.node-expiry=soon   | bad setting heddle.node-expiry: "soon" is not a duration
             --heddle.node-expiry=500ms  | longer than heddle.heartbeat-interval
             --heddle.max-live-apps=0    | heddle.max-live-apps must be more than 0
             --heddle.node-expirey=5s    | no setting heddle.node-expirey
