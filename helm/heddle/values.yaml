@@ -36,7 +36,7 @@ queues: null
 server:
   replicas: 1
   port: 8088
-  # Any setting of docs/server.md, like {heddle.node-expiry: 2m}. They go into a ConfigMap; secrets belong in env.
+  # Any setting of docs/settings.md, like {heddle.node-expiry: 2m}. They go into a ConfigMap; secrets belong in env.
   settings: {}
   javaOptions: -XX:MaxRAMPercentage=65
   resources:

@@ -52,7 +52,7 @@ public final class StartupException extends RuntimeException {
         if (failure.getCause() instanceof UnboundConfigurationPropertiesException unbound) {
             return "there is no setting "
                     + unbound.getUnboundProperties().iterator().next().getName()
-                    + "; docs/server.md lists those that exist";
+                    + "; docs/settings.md lists those that exist";
         }
         ConfigurationProperty property = failure.getProperty();
         return property != null && property.getName().equals(failure.getName())

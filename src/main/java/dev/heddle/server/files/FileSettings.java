@@ -5,7 +5,7 @@ import dev.heddle.api.Sizes;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** The settings under {@code heddle.files.}, which docs/server.md explains. */
+/** The settings under {@code heddle.files.}, which docs/settings.md explains. */
 public record FileSettings(
         @DefaultValue("2Gi") String maxUploadSize,
         @DefaultValue("1Gi") String maxOutputSize,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The settings under {@code heddle.limits.}, which docs/server.md explains.
+ * The settings under {@code heddle.limits.}, which docs/settings.md explains.
  *
  * @param perCaller null for "if authentication is on": without it, a caller who meets a limit just takes another name
  */

@@ -4,7 +4,7 @@ import dev.heddle.store.HistoryLimits;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** The settings under {@code heddle.history.}, which docs/retention.md explains. */
+/** The settings under {@code heddle.history.}, which docs/storage.md explains. */
 public record HistorySettings(
         @DefaultValue("30d") Duration retention,
         @DefaultValue("100000") int maxApps,
