@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -57,6 +58,7 @@ class ManualIT {
     }
 
     @Test
+    @Tag("full")
     void theTutorialPrintsWhatItShows(Sandbox sandbox) throws IOException {
         List<Step> steps = stepsOf("docs/tutorial.md");
         String url = urlOf(sandbox.start(List.of("bash", "-c", steps.get(0).commands())));
