@@ -65,6 +65,7 @@ public final class ScaleBenchmark {
         options = new Options(DEFAULTS, Server.withoutSettings(args));
         nodes = options.number("nodes");
         containers = nodes * options.number("slots");
+        rig.addJavaOption("-Xms" + options.text("heap"));
         rig.addJavaOption("-Xmx" + options.text("heap"));
         server = new Server(rig, options.flag("auth"), Server.settings(args));
         client = server.client();

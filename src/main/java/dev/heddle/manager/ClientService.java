@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The users' side of the manager. An empty answer means that the application is not in memory: ask the store. */
 public final class ClientService {
-    /** More are refused, since every reply that waits for a commit, a node's too, would wait for theirs. */
-    static final int SUBMISSIONS_A_COMMIT = 128;
-
     private final Machinery machinery;
     private final Journal journal;
     private final Apps apps;
@@ -37,8 +34,6 @@ public final class ClientService {
     private final SchedulingLoop scheduling;
     private final ParkedCalls parkedCalls;
     private final Map<RMApp, Set<Waiter>> awaitingEnd = new HashMap<>();
-
-    private int submissionsOfNextCommit;
 
     private record Waiter(CompletableFuture<Optional<Application>> call) {}
 
@@ -76,11 +71,6 @@ public final class ClientService {
             checkIsRetry(submission, submission.earlier());
             return journal.whenDurable(Objects.requireNonNull(submission.earlierApp()));
         }
-        if (submissionsOfNextCommit >= SUBMISSIONS_A_COMMIT) {
-            // This refusal reveals nothing, so it waits for no commit.
-            return CompletableFuture.failedFuture(ProblemException.unavailable(
-                    "applications are submitted faster than they can be stored; try again"));
-        }
         checkIsAcceptable(submission);
         Caller caller = submission.caller();
         AppSpec spec = submission.spec();
@@ -91,7 +81,6 @@ public final class ClientService {
         }
         AppId id = spec.id() != null ? spec.id() : identity.issueAppId();
         reservedIds.release(id.number());
-        submissionsOfNextCommit++;
         RMApp app = factory.start(
                 new SubmissionRecord(
                         id,
@@ -191,10 +180,6 @@ public final class ClientService {
 
     public CompletableFuture<Optional<Why>> why(AppId id) {
         return journal.whenDurable(Optional.ofNullable(apps.find(id)).map(app -> new Why(app.why())));
-    }
-
-    void commitBegan() {
-        submissionsOfNextCommit = 0;
     }
 
     void appEnded(RMApp app) {

@@ -24,6 +24,9 @@ final class ClusterIdentity implements Durable {
     private long rolledAtMs;
     private int lastAppNumber;
 
+    /** The commit that stores the newest key. */
+    private long keyMark;
+
     ClusterIdentity(Journal journal, ClusterRecord record) {
         this.journal = journal;
         this.id = record.id();
@@ -39,6 +42,7 @@ final class ClusterIdentity implements Durable {
                 List.of(Signer.newKey(ATTEMPT_KEY_ID, random), Signer.newKey(ATTEMPT_KEY_ID + 1, random));
         ClusterIdentity identity = new ClusterIdentity(journal, new ClusterRecord(nowMs, 0, keys));
         journal.changed(identity);
+        identity.keyMark = journal.mark();
         return identity;
     }
 
@@ -68,6 +72,10 @@ final class ClusterIdentity implements Durable {
         return nodeKeySource.keyId();
     }
 
+    boolean isNewestKeyDurable() {
+        return journal.isDurable(keyMark);
+    }
+
     long rolledAtMs() {
         return rolledAtMs;
     }
@@ -93,6 +101,7 @@ final class ClusterIdentity implements Durable {
         nodeKeySource = new Signer(fresh);
         rolledAtMs = nowMs;
         journal.changed(this);
+        keyMark = journal.mark();
     }
 
     @Override

@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
  * the commit that covers those changes. One commit is in flight at a time; all that gathers meanwhile is the next one.
  */
 final class Journal {
+    /** Rows change far faster than they are stored, and every reply waits for them. So granting pauses at this many. */
+    static final int BUSY_ROWS = 3000;
+
+    /** At this many, the ends of containers wait too. It is higher, so that granting cannot keep them out. */
+    static final int FULL_ROWS = 2 * BUSY_ROWS;
+
     private Set<Durable> changed = new LinkedHashSet<>();
     private List<HeldReply> held = new ArrayList<>();
     private @Nullable List<HeldReply> inFlight;
@@ -29,6 +35,14 @@ final class Journal {
     /** For a row that is to be deleted. */
     void forget(Durable row) {
         changed.remove(row);
+    }
+
+    boolean isBusy() {
+        return changed.size() >= BUSY_ROWS;
+    }
+
+    boolean isFull() {
+        return changed.size() >= FULL_ROWS;
     }
 
     /** Gives the value once all that has changed so far is durable. */
@@ -47,7 +61,7 @@ final class Journal {
     }
 
     private void hold(HeldReply reply) {
-        if (changed.isEmpty() && inFlight == null) {
+        if (isClean()) {
             reply.release.run();
         } else {
             held.add(reply);
@@ -79,7 +93,11 @@ final class Journal {
     }
 
     boolean isDurable(long mark) {
-        return mark <= commitsDone;
+        return mark <= commitsDone || isClean();
+    }
+
+    private boolean isClean() {
+        return changed.isEmpty() && inFlight == null;
     }
 
     void abandon(ProblemException why) {

@@ -33,6 +33,9 @@ final class NodeMailbox {
     private @Nullable Resources size;
     private boolean heartbeatDue;
 
+    /** The commit that the newest command waits for. Each bar has its own. */
+    private long mark;
+
     private record Bar(NodeReply.Stop stop, long mark) {}
 
     /** @param durable whether all that they reveal is stored already */
@@ -53,6 +56,7 @@ final class NodeMailbox {
 
     void launch(RMContainer container) {
         launches.add(container);
+        mark = journal.mark();
         nudgeOnce();
     }
 
@@ -63,6 +67,7 @@ final class NodeMailbox {
     /** The stop of a container that has not been seen to start can wait for the node's own heartbeat. */
     void stop(ContainerId id, ExitReason reason, boolean urgent) {
         stops.putIfAbsent(id, reason);
+        mark = journal.mark();
         if (urgent) {
             nudgeOnce();
         }
@@ -76,15 +81,18 @@ final class NodeMailbox {
     void forget(ContainerId id) {
         stops.remove(id);
         forget.add(id);
+        mark = journal.mark();
     }
 
     void resize(Resources size) {
         this.size = size;
+        mark = journal.mark();
         nudgeOnce();
     }
 
     void appFinished(AppId id) {
         finishedApps.add(id);
+        mark = journal.mark();
     }
 
     /** What is posted from now until {@link #take} rides on this heartbeat's reply, and needs no nudge. */
@@ -120,23 +128,31 @@ final class NodeMailbox {
 
     Commands take() {
         heartbeatDue = false;
-        boolean onlyBars =
-                launches.isEmpty() && stops.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null;
-        if (onlyBars && bars.isEmpty()) {
+        if (hasOnlyBars() && bars.isEmpty()) {
             return Commands.NONE;
         }
+        boolean durable = isDurable();
         List<NodeReply.Stop> stop = new ArrayList<>();
-        while (!bars.isEmpty() && (!onlyBars || journal.isDurable(bars.element().mark))) {
+        while (!bars.isEmpty() && (!durable || journal.isDurable(bars.element().mark))) {
             stop.add(bars.remove().stop);
         }
         stops.forEach((id, reason) -> stop.add(new NodeReply.Stop(id, reason)));
         unacknowledged =
-                new Commands(takeLaunches(), stop, List.copyOf(forget), List.copyOf(finishedApps), size, onlyBars);
+                new Commands(takeLaunches(), stop, List.copyOf(forget), List.copyOf(finishedApps), size, durable);
         size = null;
         stops.clear();
         forget.clear();
         finishedApps.clear();
         return unacknowledged;
+    }
+
+    /** Whether {@link #take} would give commands that can be sent at once. */
+    boolean isDurable() {
+        return hasOnlyBars() || journal.isDurable(mark);
+    }
+
+    private boolean hasOnlyBars() {
+        return launches.isEmpty() && stops.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null;
     }
 
     boolean hasLaunches() {

@@ -47,7 +47,7 @@ public final class ResourceManager {
         Nodes nodes = new Nodes();
         Apps apps = new Apps(dispatcher);
         parkedCalls = new ParkedCalls(dispatcher, settings.maxParkedCalls());
-        scheduling = new SchedulingLoop(dispatcher, nodes, apps, listener);
+        scheduling = new SchedulingLoop(dispatcher, journal, nodes, apps, listener);
         identity = stored.cluster() == null
                 ? ClusterIdentity.found(journal, dispatcher.nowMs(), random)
                 : new ClusterIdentity(journal, stored.cluster());
@@ -157,7 +157,6 @@ public final class ResourceManager {
         Optional<Commit> commit = journal.nextCommit();
         if (commit.isPresent()) {
             scheduling.commitBegan();
-            clients.commitBegan();
         }
         return commit;
     }

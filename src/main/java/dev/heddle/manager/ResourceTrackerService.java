@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The agents' side of the manager: registration, heartbeats, and noticing their absence. */
 public final class ResourceTrackerService {
-    private static final int RESTING_INTERVALS = 10;
+    /** What all nodes together may send a second while the store is behind. More would take the cores from it. */
+    private static final int RESTING_HEARTBEATS = 2000;
 
     private final Machinery machinery;
     private final Nodes nodes;
@@ -77,23 +78,24 @@ public final class ResourceTrackerService {
         liveness.watch(node);
         reconcile(node, registration);
         scheduling.run();
-        long nextHeartbeatMs =
-                node.agent().mailbox().hasLaunches() || node.agent().hasAbsences() ? 0 : intervalMs;
+        NodeReply reply = new NodeReply(
+                NodeAction.NORMAL,
+                conversation.currentId(),
+                machinery.epoch(),
+                nextHeartbeatMs(node.agent().mailbox().hasLaunches() || node.agent().hasAbsences()),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                key,
+                node.resources(),
+                null);
+        // A registration that a crash loses is simply made again, so only the key cannot go out ahead of its commit.
+        if (replies.areTooMany() && identity.isNewestKeyDurable()) {
+            return CompletableFuture.completedFuture(reply);
+        }
         CompletableFuture<NodeReply> call = new CompletableFuture<>();
-        replies.sendWhenDurable(
-                call,
-                new NodeReply(
-                        NodeAction.NORMAL,
-                        conversation.currentId(),
-                        machinery.epoch(),
-                        nextHeartbeatMs,
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        key,
-                        node.resources(),
-                        null));
+        replies.sendWhenDurable(call, reply);
         return call;
     }
 
@@ -146,19 +148,17 @@ public final class ResourceTrackerService {
         node.agent().mailbox().heartbeatArrived();
         boolean keyChanged = followKey(node, heartbeat.keyId());
         node.heartbeat(heartbeat);
-        heartbeat.containers().forEach(status -> report(node, status));
+        reportWhatFits(node, heartbeat.containers());
         scheduling.run();
 
-        // While the store is behind, the commands wait for a later heartbeat, and this one for nothing.
-        boolean deferred = replies.areTooMany();
-        NodeMailbox.Commands commands = deferred
-                ? node.agent().mailbox().takeNothing()
-                : node.agent().mailbox().take();
+        NodeMailbox mailbox = node.agent().mailbox();
+        boolean takes = mailbox.isDurable() || !replies.areTooMany();
+        NodeMailbox.Commands commands = takes ? mailbox.take() : mailbox.takeNothing();
         boolean lacksKey = heartbeat.keyId() != null && heartbeat.keyId() != identity.newestKeyId();
         MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
-        long nextHeartbeatMs = deferred ? restMs() : node.agent().mailbox().hasLaunches() ? 0 : intervalMs;
-        NodeReply reply = reply(conversation.currentId(), nextHeartbeatMs, commands, key);
-        if (commands.durable() && !lacksKey && !keyChanged) {
+        NodeReply reply =
+                reply(conversation.currentId(), nextHeartbeatMs(takes && mailbox.hasLaunches()), commands, key);
+        if (commands.durable() && !keyChanged && (!lacksKey || identity.isNewestKeyDurable())) {
             call.complete(reply);
         } else {
             replies.sendWhenDurable(call, reply);
@@ -166,10 +166,13 @@ public final class ResourceTrackerService {
         return call;
     }
 
-    /** Heartbeats that can bring nothing would take the cores from the store, so they slow down until it has caught up. */
-    private long restMs() {
+    private long nextHeartbeatMs(boolean hasMore) {
+        if (!machinery.journal().isBusy()) {
+            return hasMore ? 0 : intervalMs;
+        }
+        long restMs = nodes.all().size() * 1000L / RESTING_HEARTBEATS;
         long safeMs = machinery.settings().nodeExpiry().toMillis() / 4;
-        return Math.max(intervalMs, Math.min(RESTING_INTERVALS * intervalMs, safeMs));
+        return Math.max(intervalMs, Math.min(restMs, safeMs));
     }
 
     /** A change is stored before the reply, on which the agent begins to retire its older keys. */
@@ -186,6 +189,20 @@ public final class ResourceTrackerService {
             machinery.journal().changed(node);
         }
         return changed;
+    }
+
+    /** A node repeats an end until it is told to forget it, so that can wait for a commit with room. */
+    private void reportWhatFits(RMNode node, List<ContainerStatus> statuses) {
+        boolean endsWait = machinery.journal().isFull();
+        for (ContainerStatus status : statuses) {
+            RMContainer container = node.container(status.containerId());
+            if (!endsWait
+                    || status.state() != ContainerStatus.State.COMPLETED
+                    || container == null
+                    || container.state() == Container.State.STOPPING) {
+                report(node, status);
+            }
+        }
     }
 
     private void report(RMNode node, ContainerStatus status) {
@@ -205,7 +222,7 @@ public final class ResourceTrackerService {
 
     /** Takes in what a registration lists. What it leaves out is a matter for {@link Absences}. */
     private void reconcile(RMNode node, NodeRegistration registration) {
-        registration.containers().forEach(status -> report(node, status));
+        reportWhatFits(node, registration.containers());
         for (RMContainer container : node.containers()) {
             if (container.state() == Container.State.STOPPING) {
                 container.sendStop();

@@ -13,12 +13,10 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** A large job is placed in slices of this many, with other requests served in between. */
     static final int GRANTS_A_SLICE = 1000;
 
-    /** A task is granted far faster than its rows are stored. Granting waits here, or a commit would outlast its timeout. */
-    static final int TASKS_A_COMMIT = 5000;
-
     private static final long NO_PASS = Long.MIN_VALUE;
 
     private final Dispatcher dispatcher;
+    private final Journal journal;
     private final Nodes nodes;
     private final Apps apps;
     private final ManagerListener listener;
@@ -28,13 +26,14 @@ final class SchedulingLoop implements Scheduler.Listener {
     private final List<Runnable> decisions = new ArrayList<>();
 
     private boolean mayHaveFreedRoom;
-    private int tasksOfNextCommit;
+    private boolean paused;
 
     /** The scheduler's clock stands still during a pass, so that its grants have one time and can share a row. */
     private long passAtMs = NO_PASS;
 
-    SchedulingLoop(Dispatcher dispatcher, Nodes nodes, Apps apps, ManagerListener listener) {
+    SchedulingLoop(Dispatcher dispatcher, Journal journal, Nodes nodes, Apps apps, ManagerListener listener) {
         this.dispatcher = dispatcher;
+        this.journal = journal;
         this.nodes = nodes;
         this.apps = apps;
         this.listener = listener;
@@ -49,7 +48,8 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** Costs next to nothing if nothing has changed. Must not be called from an event's handler. */
     void run() {
         dispatcher.drain();
-        if (tasksOfNextCommit >= TASKS_A_COMMIT) {
+        paused = journal.isBusy();
+        if (paused) {
             return;
         }
         mayHaveFreedRoom = false;
@@ -66,16 +66,14 @@ final class SchedulingLoop implements Scheduler.Listener {
     }
 
     void commitBegan() {
-        if (tasksOfNextCommit >= TASKS_A_COMMIT) {
+        if (paused) {
             wakeUp.setIn(0, this::run);
         }
-        tasksOfNextCommit = 0;
     }
 
     @Override
     public void granted(List<Allocation> allocations) {
         RMApp app = apps.get(allocations.get(0).app());
-        tasksOfNextCommit += app.driver() instanceof JobDriver ? allocations.size() : 0;
         decisions.add(() -> app.granted(allocations));
     }
 

@@ -20,58 +20,70 @@ import org.junit.jupiter.api.Test;
 
 /** What gathers while the store is slow over a commit. */
 class BackPressureTest {
+    /** Whole slices, of two rows a task. */
+    private static final int TASKS_A_COMMIT = 2 * SchedulingLoop.GRANTS_A_SLICE;
+
     private final TestCluster cluster = new TestCluster();
 
     @Test
-    void submissionsBeyondWhatACommitTakesAreRefusedAtOnceAndLaterOnesAreNot() {
-        List<CompletableFuture<Application>> taken = IntStream.range(0, ClientService.SUBMISSIONS_A_COMMIT)
-                .mapToObj(number -> submit(1, "key" + number))
-                .toList();
-
-        Throwable refusal = submit(1, "late").handle((app, failure) -> failure).getNow(null);
-        CompletableFuture<Application> retry = submit(1, "key0");
-        cluster.commit();
-
-        assertThat(refusal).isInstanceOf(ProblemException.class).hasMessageContaining("faster than they can be stored");
-        assertThat(taken).allSatisfy(reply -> assertThat(reply).isCompleted());
-        assertThat(retry.join().id()).isEqualTo(taken.get(0).join().id());
-        assertThat(cluster.call(submit(1, "late")).id().number()).isEqualTo(taken.size() + 1);
-    }
-
-    @Test
     void grantingPausesWhenTheNextCommitIsFullAndGoesOnWhenThatBegins() {
-        int tasks = SchedulingLoop.TASKS_A_COMMIT + 3000;
+        int tasks = TASKS_A_COMMIT + 3 * SchedulingLoop.GRANTS_A_SLICE;
         cluster.node("n1", tasks);
-        CompletableFuture<Application> reply = submit(tasks, null);
+        CompletableFuture<Application> reply = submit(tasks);
         Commit slow = cluster.rm.nextCommit().orElseThrow();
         int first = slow.changes().tasks().size();
 
         cluster.clock.advance(cluster.dispatcher, Duration.ofSeconds(1));
-        assertThat(granted()).isEqualTo(first + SchedulingLoop.TASKS_A_COMMIT).isLessThan(tasks);
+        assertThat(granted()).isEqualTo(first + TASKS_A_COMMIT).isLessThan(tasks);
 
         slow.releaseReplies();
         cluster.rm.committed();
-        assertThat(cluster.rm.nextCommit().orElseThrow().changes().tasks()).hasSize(SchedulingLoop.TASKS_A_COMMIT);
+        assertThat(cluster.rm.nextCommit().orElseThrow().changes().tasks()).hasSize(TASKS_A_COMMIT);
         cluster.clock.advance(cluster.dispatcher, Duration.ZERO);
         assertThat(granted()).isEqualTo(tasks);
         assertThat(reply).isCompleted();
     }
 
     @Test
-    void whileTooManyNodesWaitAHeartbeatIsAnsweredAtOnceAndItsCommandsComeLater() {
-        TestNode node = cluster.node("n1", 1);
+    void whileTooManyNodesWaitAHeartbeatIsAnsweredAtOnceWithOnlyWhatIsStored() {
+        TestNode early = cluster.node("early", 1);
         cluster.submit(job(tasks("a", 1)));
-        List<CompletableFuture<NodeReply>> joining = IntStream.range(0, NodeReplies.MAX_WAITING)
-                .mapToObj(this::register)
-                .toList();
+        TestNode late = cluster.node("late", 1);
+        CompletableFuture<Application> unstored = submit(1);
+        List<CompletableFuture<NodeReply>> joining = join(NodeReplies.MAX_WAITING);
 
-        NodeReply early = node.send(node.responseId).getNow(null);
+        assertThat(early.send(early.responseId).getNow(null).launch()).hasSize(1);
+        NodeReply empty = late.send(late.responseId).getNow(null);
+        assertThat(empty.launch()).isEmpty();
+        assertThat(empty.nextHeartbeatMs()).isEqualTo(1000);
+
+        cluster.commit();
+        assertThat(unstored).isCompleted();
+        assertThat(joining).allSatisfy(reply -> assertThat(reply).isCompleted());
+        assertThat(cluster.call(late.send(empty.responseId())).launch()).hasSize(1);
+    }
+
+    @Test
+    void aStormOfRegistrationsHoldsFewThreadsAndIsToldToRest() {
         cluster.commit();
 
-        assertThat(early.launch()).isEmpty();
-        assertThat(early.nextHeartbeatMs()).isEqualTo(10_000);
-        assertThat(joining).allSatisfy(reply -> assertThat(reply).isCompleted());
-        assertThat(cluster.call(node.send(early.responseId())).launch()).hasSize(1);
+        List<CompletableFuture<NodeReply>> joining = join(4000);
+
+        assertThat(joining).filteredOn(reply -> !reply.isDone()).hasSize(NodeReplies.MAX_WAITING);
+        assertThat(joining.get(3999).join().nextHeartbeatMs()).isEqualTo(2000);
+    }
+
+    @Test
+    void notEvenInAStormDoesAKeyGoOutBeforeItIsStored() {
+        cluster.commit();
+        var rolled = cluster.rm.keys().roll(new Caller("root", List.of(), true));
+
+        assertThat(join(NodeReplies.MAX_WAITING + 1)).noneMatch(CompletableFuture::isDone);
+        assertThat(rolled).isNotDone();
+    }
+
+    private List<CompletableFuture<NodeReply>> join(int nodes) {
+        return IntStream.range(0, nodes).mapToObj(this::register).toList();
     }
 
     private CompletableFuture<NodeReply> register(int number) {
@@ -93,9 +105,9 @@ class BackPressureTest {
         return cluster.rm.views().snapshot().cluster().containers();
     }
 
-    private CompletableFuture<Application> submit(int tasks, String key) {
+    private CompletableFuture<Application> submit(int tasks) {
         return cluster.rm
                 .clients()
-                .submit(cluster.submission(job(tasks("a", tasks)).build(), key));
+                .submit(cluster.submission(job(tasks("a", tasks)).build(), null));
     }
 }

@@ -28,43 +28,19 @@ final class Replies {
     /** A third of what the limits allow all masters. */
     private static final int ONE_THREAD_IN = 16;
 
-    private static final long NODE_TURN_MS = 10_000;
-
     private final Semaphore waiters;
-    private final Semaphore nodeTurns;
 
     Replies(int httpThreads) {
         waiters = new Semaphore(httpThreads / ONE_THREAD_IN);
-        nodeTurns = new Semaphore(Math.max(1, httpThreads / 2));
     }
 
     /**
-     * A node's call is never suspended. When all nodes come at once they then wait in their sockets, which costs nothing.
-     * Suspended, each would hold 100 KB, and the threads that took in more would leave the dispatcher no time.
+     * A node's call keeps its thread, since a suspended one holds 100 KB and all nodes may come at once. The manager
+     * lets only so many of them wait for a commit.
      */
-    void toNode(Supplier<CompletableFuture<?>> call, HttpServletRequest request, HttpServletResponse response)
+    void toNode(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        if (!takeNodeTurn()) {
-            Problems.write(
-                    response,
-                    ProblemException.unavailable("too many nodes wait for an answer; try again")
-                            .problem());
-            return;
-        }
-        try {
-            write(call.get(), request, response);
-        } finally {
-            nodeTurns.release();
-        }
-    }
-
-    private boolean takeNodeTurn() {
-        try {
-            return nodeTurns.tryAcquire(NODE_TURN_MS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+        write(reply, request, response);
     }
 
     void toMaster(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)

@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.Refusals;
 import dev.heddle.server.engine.AppIds;
@@ -40,6 +41,19 @@ class RestConfiguration implements WebMvcConfigurer {
         FilterRegistrationBean<Filter> registration =
                 new FilterRegistrationBean<>(new Shortcut(nodes, masters, new Replies(threads)));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+        registration.setOrder(Shortcut.ORDER);
+        return registration;
+    }
+
+    @Bean
+    static SubmissionGate submissionGate() {
+        return new SubmissionGate(SteadyClock.steadyClock());
+    }
+
+    @Bean
+    static FilterRegistrationBean<Filter> earlyRefusals(SubmissionGate gate) {
+        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(gate::refuseEarly);
+        registration.addUrlPatterns("/api/v1/apps", "/ws/v1/cluster/apps");
         registration.setOrder(Shortcut.ORDER);
         return registration;
     }

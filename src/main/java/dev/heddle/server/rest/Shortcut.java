@@ -65,7 +65,7 @@ final class Shortcut extends HttpFilter {
         } else if (RouteRules.of(request).route().equals(RouteRules.ALLOCATE)) {
             replies.toMaster(begin(call, request), request, response);
         } else {
-            replies.toNode(() -> begin(call, request), request, response);
+            replies.toNode(begin(call, request), request, response);
         }
     }
 

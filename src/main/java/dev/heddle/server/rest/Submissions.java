@@ -35,8 +35,10 @@ public final class Submissions {
     private final Engine engine;
     private final HistoryReads history;
     private final Uploads uploads;
+    private final SubmissionGate gate;
 
-    Submissions(Engine engine, HistoryReads history, Uploads uploads) {
+    Submissions(Engine engine, HistoryReads history, Uploads uploads, SubmissionGate gate) {
+        this.gate = gate;
         this.engine = engine;
         this.history = history;
         this.uploads = uploads;
@@ -57,7 +59,7 @@ public final class Submissions {
     }
 
     private CompletableFuture<Application> dispatch(Submission submission) {
-        return engine.call(Lane.USER, manager -> manager.clients().submit(submission));
+        return gate.pass(() -> engine.call(Lane.USER, manager -> manager.clients().submit(submission)));
     }
 
     private Submission lookUp(

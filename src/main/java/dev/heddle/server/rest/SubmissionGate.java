@@ -1,0 +1,69 @@
+package dev.heddle.server.rest;
+
+import dev.heddle.api.ProblemException;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.springframework.http.HttpHeaders;
+
+/**
+ * Bounds the submissions that wait for the manager and the store, since every other reply waits behind theirs. Refusing
+ * takes cores too, so a crowd is refused before its bodies are read, and is told to come back bit by bit.
+ */
+final class SubmissionGate {
+    static final int MAX_WAITING = 128;
+    static final int RETURNS_A_SECOND = 250;
+    static final int MAX_RETRY_AFTER_SECONDS = 30;
+
+    private final Semaphore places = new Semaphore(MAX_WAITING);
+    private final InstantSource clock;
+
+    /** When the caller who was refused last is to come back. */
+    private long lastReturnMs;
+
+    SubmissionGate(InstantSource clock) {
+        this.clock = clock;
+    }
+
+    <T> CompletableFuture<T> pass(Supplier<CompletableFuture<T>> submission) {
+        if (!places.tryAcquire()) {
+            return CompletableFuture.failedFuture(refusal());
+        }
+        return submission.get().whenComplete((value, failure) -> places.release());
+    }
+
+    /** A filter for the routes that submit. */
+    void refuseEarly(ServletRequest request, ServletResponse any, FilterChain chain)
+            throws IOException, ServletException {
+        if (!isFull() || !((HttpServletRequest) request).getMethod().equals("POST")) {
+            chain.doFilter(request, any);
+            return;
+        }
+        HttpServletResponse response = (HttpServletResponse) any;
+        response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(nextRetryAfterSeconds()));
+        Problems.write(response, refusal().problem());
+    }
+
+    boolean isFull() {
+        return places.availablePermits() == 0;
+    }
+
+    synchronized long nextRetryAfterSeconds() {
+        long nowMs = clock.millis();
+        long latestMs = nowMs + MAX_RETRY_AFTER_SECONDS * 1000L;
+        lastReturnMs = Math.min(Math.max(lastReturnMs, nowMs) + 1000 / RETURNS_A_SECOND, latestMs);
+        return (lastReturnMs - nowMs + 999) / 1000;
+    }
+
+    private static ProblemException refusal() {
+        return ProblemException.unavailable("applications are submitted faster than they can be stored; try again");
+    }
+}
