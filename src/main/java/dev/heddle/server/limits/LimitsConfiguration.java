@@ -1,5 +1,6 @@
 package dev.heddle.server.limits;
 
+import org.apache.tomcat.util.threads.TaskThreadFactory;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.AuthConfiguration;
@@ -60,6 +61,17 @@ class LimitsConfiguration {
                 new FilterRegistrationBean<>(new RefusedChanges(log, engine::clusterId));
         registration.setOrder(AuthConfiguration.AUTHENTICATION - 1);
         return registration;
+    }
+
+    @Bean
+    static HttpThreads httpThreads(@Value(HTTP_THREADS) int threads) {
+        int lanes = Math.max(2, Runtime.getRuntime().availableProcessors());
+        return new HttpThreads(lanes, threads, new TaskThreadFactory("heddle-http-", true, Thread.NORM_PRIORITY));
+    }
+
+    @Bean
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> ownThreads(HttpThreads threads) {
+        return factory -> factory.addProtocolHandlerCustomizers(protocol -> protocol.setExecutor(threads));
     }
 
     @Bean

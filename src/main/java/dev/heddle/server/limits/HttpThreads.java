@@ -1,0 +1,157 @@
+package dev.heddle.server.limits;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs requests in their order, on as few threads as keep them moving. Tomcat's own pool gives each waiting request a
+ * thread and then uses all in turn, and a heartbeat costs twice as much on a thread that no cache remembers. Here a few
+ * lanes take the requests, and one that lasts, being large or blocked, keeps its thread but loses its lane to another.
+ */
+final class HttpThreads implements Executor, AutoCloseable {
+    private static final long LANE_NANOS = 1_000_000;
+
+    private final int maxThreads;
+    private final Lane[] lanes;
+
+    /** It reuses the thread that rested last. */
+    private final ExecutorService pool;
+
+    private final ScheduledExecutorService timer;
+
+    // Guarded by this.
+    private final Queue<Runnable> waiting = new ArrayDeque<>();
+    private int workers;
+    private boolean timerIsSet;
+
+    private static final class Lane {
+        @Nullable
+        Worker holder;
+
+        long sinceNanos;
+    }
+
+    HttpThreads(int lanes, int maxThreads, ThreadFactory threads) {
+        this.maxThreads = maxThreads;
+        this.lanes = Stream.generate(Lane::new).limit(lanes).toArray(Lane[]::new);
+        this.pool = Executors.newCachedThreadPool(threads);
+        this.timer = Executors.newSingleThreadScheduledExecutor(threads);
+    }
+
+    @Override
+    public void execute(Runnable request) {
+        synchronized (this) {
+            waiting.add(request);
+        }
+        startWorker();
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+        pool.shutdownNow();
+    }
+
+    private boolean startWorker() {
+        Worker worker = new Worker();
+        Runnable first;
+        synchronized (this) {
+            first = workers < maxThreads ? take(worker) : null;
+            if (first == null) {
+                setTimer();
+                return false;
+            }
+            workers++;
+        }
+        try {
+            pool.execute(() -> worker.run(first));
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            end(worker);
+            throw noThread;
+        }
+    }
+
+    /** Gives the worker a lane and the next request, or leaves it with neither. */
+    private @Nullable Runnable take(Worker worker) {
+        leaveLane(worker);
+        if (waiting.isEmpty()) {
+            return null;
+        }
+        long nowNanos = System.nanoTime();
+        for (Lane lane : lanes) {
+            if (lane.holder == null || nowNanos - lane.sinceNanos >= LANE_NANOS) {
+                lane.holder = worker;
+                lane.sinceNanos = nowNanos;
+                return waiting.remove();
+            }
+        }
+        return null;
+    }
+
+    private void leaveLane(Worker worker) {
+        for (Lane lane : lanes) {
+            if (worker.equals(lane.holder)) {
+                lane.holder = null;
+            }
+        }
+    }
+
+    private synchronized @Nullable Runnable nextOrEnd(Worker worker) {
+        Runnable next = take(worker);
+        if (next == null) {
+            end(worker);
+        }
+        return next;
+    }
+
+    private synchronized void end(Worker worker) {
+        leaveLane(worker);
+        workers--;
+        setTimer();
+    }
+
+    /** With all threads in use, only the end of a request can help. */
+    private void setTimer() {
+        if (!timerIsSet && !waiting.isEmpty() && workers < maxThreads && !timer.isShutdown()) {
+            timerIsSet = true;
+            var unused = timer.schedule(this::fillLanes, LANE_NANOS, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void fillLanes() {
+        synchronized (this) {
+            timerIsSet = false;
+        }
+        while (startWorker()) {
+            // The one that finds no lane sets the timer again.
+        }
+    }
+
+    private final class Worker {
+        void run(Runnable first) {
+            Runnable request = first;
+            try {
+                while (request != null) {
+                    request.run();
+                    // One request's interrupt is not the next one's.
+                    var unused = Thread.interrupted();
+                    request = nextOrEnd(this);
+                }
+            } finally {
+                if (request != null) {
+                    end(this);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.heddle.server.limits;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class HttpThreadsTest {
+    private final CompletableFuture<Void> release = new CompletableFuture<>();
+
+    @Test
+    void requestsThatBlockHoldUpNoOthersUntilAllThreadsAreInUse() throws InterruptedException {
+        try (HttpThreads threads = threads(2, 20)) {
+            CountDownLatch begun = new CountDownLatch(20);
+            CountDownLatch ended = new CountDownLatch(30);
+            AtomicInteger beforeRelease = new AtomicInteger();
+            for (int i = 0; i < 30; i++) {
+                threads.execute(() -> {
+                    beforeRelease.addAndGet(release.isDone() ? 0 : 1);
+                    begun.countDown();
+                    release.join();
+                    ended.countDown();
+                });
+            }
+
+            assertThat(begun.await(30, SECONDS)).isTrue();
+            Thread.sleep(50);
+            release.complete(null);
+
+            assertThat(ended.await(30, SECONDS)).isTrue();
+            assertThat(beforeRelease).hasValue(20);
+        }
+    }
+
+    @Test
+    void requestsBeginInTheirOrderEvenAfterOneHasThrown() throws Exception {
+        try (HttpThreads threads = threads(1, 1)) {
+            List<Integer> ran = new CopyOnWriteArrayList<>();
+            threads.execute(() -> {
+                release.join();
+                throw new IllegalStateException("a request has failed");
+            });
+            IntStream.range(0, 100).forEach(number -> threads.execute(() -> ran.add(number)));
+            CompletableFuture<Void> last = CompletableFuture.runAsync(() -> {}, threads);
+
+            release.complete(null);
+            last.get(30, SECONDS);
+
+            assertThat(ran).hasSize(100).isSorted();
+        }
+    }
+
+    private static HttpThreads threads(int lanes, int most) {
+        return new HttpThreads(lanes, most, work -> {
+            Thread thread = new Thread(work);
+            thread.setUncaughtExceptionHandler((failed, failure) -> {});
+            return thread;
+        });
+    }
+}
