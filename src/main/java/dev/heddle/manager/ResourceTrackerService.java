@@ -82,7 +82,8 @@ public final class ResourceTrackerService {
                 NodeAction.NORMAL,
                 conversation.currentId(),
                 machinery.epoch(),
-                nextHeartbeatMs(node.agent().mailbox().hasLaunches() || node.agent().hasAbsences()),
+                nextHeartbeatMs(
+                        node.agent().mailbox().hasLaunches() || node.agent().hasAbsences()),
                 List.of(),
                 List.of(),
                 List.of(),

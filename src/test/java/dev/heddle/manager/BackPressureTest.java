@@ -5,11 +5,11 @@ import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.Health;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
-import dev.heddle.api.ProblemException;
 import dev.heddle.manager.state.Commit;
 import java.time.Duration;
 import java.util.List;
@@ -70,7 +70,26 @@ class BackPressureTest {
         List<CompletableFuture<NodeReply>> joining = join(4000);
 
         assertThat(joining).filteredOn(reply -> !reply.isDone()).hasSize(NodeReplies.MAX_WAITING);
+        assertThat(joining.get(Journal.BUSY_ROWS - 2).join().nextHeartbeatMs()).isEqualTo(1000);
         assertThat(joining.get(3999).join().nextHeartbeatMs()).isEqualTo(2000);
+    }
+
+    @Test
+    void anEndThatFindsTheNextCommitFullIsTakenFromALaterHeartbeat() {
+        TestNode node = cluster.node("n1", 1);
+        cluster.submit(job(tasks("a", 1)));
+        cluster.heartbeats();
+        ContainerId container = node.containerOf("a[0]");
+        node.end(container, 0);
+        join(Journal.FULL_ROWS);
+
+        NodeReply early = node.send(node.responseId).getNow(null);
+        assertThat(granted()).isEqualTo(1);
+        cluster.commit();
+
+        assertThat(early.forget()).isEmpty();
+        assertThat(cluster.call(node.send(early.responseId())).forget()).containsExactly(container);
+        assertThat(granted()).isZero();
     }
 
     @Test

@@ -59,7 +59,8 @@ public class AuthConfiguration {
 
     private static FilterRegistrationBean<Filter> register(String name, Filter filter, int order, Refusals refusals) {
         FilterRegistrationBean<Filter> registration =
-                new FilterRegistrationBean<>(new RefusingFilter(name, filter, refusals));
+                new FilterRegistrationBean<>(new RefusingFilter(filter, refusals));
+        registration.setName(name);
         registration.setOrder(order);
         return registration;
     }

@@ -4,31 +4,24 @@ import dev.heddle.api.ProblemException;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Lets a filter refuse a request as routes do, by throwing a {@link ProblemException}. */
-final class RefusingFilter extends OncePerRequestFilter {
-    private final String name;
+@SuppressWarnings("serial") // A filter is never serialized.
+final class RefusingFilter extends HttpFilter {
     private final Filter filter;
     private final Refusals refusals;
 
-    RefusingFilter(String name, Filter filter, Refusals refusals) {
-        this.name = name;
+    RefusingFilter(Filter filter, Refusals refusals) {
         this.filter = filter;
         this.refusals = refusals;
     }
 
-    /** Two of one name would count as one, and the second be passed over. */
     @Override
-    protected String getFilterName() {
-        return name;
-    }
-
-    @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
         try {
             filter.doFilter(request, response, chain);

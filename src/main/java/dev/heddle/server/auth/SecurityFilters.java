@@ -49,6 +49,10 @@ final class SecurityFilters {
 
     /** Refuses a path that could be read in two ways. Headers and parameters are checked by the routes that read them. */
     private static void requirePlainPath(StrictHttpFirewall firewall, HttpServletRequest request) {
+        if (RouteRules.of(request).route().equals(RouteRules.HEARTBEAT)) {
+            // All that can vary in its path is the node's id, which is parsed strictly.
+            return;
+        }
         try {
             firewall.getFirewalledRequest(request);
         } catch (RequestRejectedException e) {

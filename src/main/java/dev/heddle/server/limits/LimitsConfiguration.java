@@ -1,6 +1,5 @@
 package dev.heddle.server.limits;
 
-import org.apache.tomcat.util.threads.TaskThreadFactory;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.AuthConfiguration;
@@ -12,6 +11,7 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.tomcat.util.threads.TaskThreadFactory;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;

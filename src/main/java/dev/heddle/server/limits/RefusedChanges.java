@@ -8,6 +8,7 @@ import dev.heddle.manager.Caller;
 import dev.heddle.server.auth.CallerResolver;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -16,13 +17,13 @@ import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
  * Notes each attempt at a change that ends in a 4xx, whichever filter or route refused it. Of what the caller sent, only
  * a well-formed id is kept: a refusal's detail may quote the body, and so a secret.
  */
-final class RefusedChanges extends OncePerRequestFilter {
+@SuppressWarnings("serial") // A filter is never serialized.
+final class RefusedChanges extends HttpFilter {
     private static final List<Change> CHANGES = List.of(
             change("POST /apps", AuditEntry.SUBMIT),
             change("POST /apps/([^/]+)/rerun", AuditEntry.RERUN),
@@ -57,8 +58,7 @@ final class RefusedChanges extends OncePerRequestFilter {
         this.clusterId = clusterId;
     }
 
-    @Override
-    protected boolean shouldNotFilter(HttpServletRequest request) {
+    private boolean passes(HttpServletRequest request) {
         String path = request.getServletPath();
         return request.getMethod().equals("GET")
                 || path.endsWith("/heartbeat")
@@ -67,8 +67,12 @@ final class RefusedChanges extends OncePerRequestFilter {
     }
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
+        if (passes(request)) {
+            chain.doFilter(request, response);
+            return;
+        }
         chain.doFilter(request, response);
         String route = request.getMethod() + " " + request.getServletPath();
         for (Change change : CHANGES) {

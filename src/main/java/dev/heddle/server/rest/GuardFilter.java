@@ -4,17 +4,18 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.server.auth.BrowserGuard;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Puts every request, whatever its route, before the {@link BrowserGuard}. */
 @Component
 @Order(Shortcut.ORDER - 1)
-final class GuardFilter extends OncePerRequestFilter {
+@SuppressWarnings("serial") // A filter is never serialized.
+final class GuardFilter extends HttpFilter {
     private final BrowserGuard guard;
 
     GuardFilter(BrowserGuard guard) {
@@ -22,7 +23,7 @@ final class GuardFilter extends OncePerRequestFilter {
     }
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
         forbidSniffing(response);
         try {

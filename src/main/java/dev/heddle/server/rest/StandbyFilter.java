@@ -4,6 +4,7 @@ import dev.heddle.api.Problem;
 import dev.heddle.server.failover.Leadership;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -13,12 +14,12 @@ import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Sends a standby's callers to the leader. It comes before authentication, for which a standby has no keys. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
-final class StandbyFilter extends OncePerRequestFilter {
+@SuppressWarnings("serial") // A filter is never serialized.
+final class StandbyFilter extends HttpFilter {
     /** YARN's clients ask each server here whether it leads. */
     private static final Set<String> OWN_STATE = Set.of("/ws/v1/cluster", "/ws/v1/cluster/info");
 
@@ -28,8 +29,7 @@ final class StandbyFilter extends OncePerRequestFilter {
         this.leadership = leadership;
     }
 
-    @Override
-    protected boolean shouldNotFilter(HttpServletRequest request) {
+    private boolean passes(HttpServletRequest request) {
         return leadership.leads()
                 || isConsoleToServe(request.getServletPath())
                 || OWN_STATE.contains(request.getServletPath())
@@ -42,8 +42,12 @@ final class StandbyFilter extends OncePerRequestFilter {
     }
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
+        if (passes(request)) {
+            chain.doFilter(request, response);
+            return;
+        }
         // Behind a balancer of connections, the caller's next try can then land on another server.
         response.setHeader(HttpHeaders.CONNECTION, "close");
         String leader = leadership.otherLeader();

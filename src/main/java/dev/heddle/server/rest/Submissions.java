@@ -59,7 +59,8 @@ public final class Submissions {
     }
 
     private CompletableFuture<Application> dispatch(Submission submission) {
-        return gate.pass(() -> engine.call(Lane.USER, manager -> manager.clients().submit(submission)));
+        return gate.pass(
+                () -> engine.call(Lane.USER, manager -> manager.clients().submit(submission)));
     }
 
     private Submission lookUp(

@@ -4,6 +4,7 @@ import dev.heddle.api.Headers;
 import dev.heddle.server.auth.AuthSettings;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
-import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
  * Dresses a request for YARN's routes before any other filter sees it, so that rules, limits and routes all read one path
@@ -21,7 +21,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
  */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 5)
-final class YarnFilter extends OncePerRequestFilter {
+@SuppressWarnings("serial") // A filter is never serialized.
+final class YarnFilter extends HttpFilter {
     static final String ROOT = "/ws/v1/cluster";
 
     private static final Pattern PATHS = Pattern.compile("/+(ws/+v1/+)?cluster(/.*)?");
@@ -33,14 +34,18 @@ final class YarnFilter extends OncePerRequestFilter {
         authenticated = auth.enabled();
     }
 
-    @Override
-    protected boolean shouldNotFilter(HttpServletRequest request) {
-        return !PATHS.matcher(request.getRequestURI()).matches();
+    private boolean passes(HttpServletRequest request) {
+        String path = request.getRequestURI();
+        return path.startsWith("/api/") || !PATHS.matcher(path).matches();
     }
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
+        if (passes(request)) {
+            chain.doFilter(request, response);
+            return;
+        }
         String user = authenticated ? null : PseudoLogin.user(request, response);
         chain.doFilter(new Dressed(request, user), new RemoteExceptions(request, response));
     }
