@@ -52,6 +52,10 @@ public final class Program {
         return read(stdout);
     }
 
+    String stderr() {
+        return read(stderr);
+    }
+
     public long pid() {
         return process.pid();
     }
@@ -77,7 +81,7 @@ public final class Program {
 
     public Result awaitExit(Duration limit) {
         await("the exit of " + command).atMost(limit).until(() -> !isAlive());
-        return new Result(process.exitValue(), stdout(), read(stderr));
+        return new Result(process.exitValue(), stdout(), stderr());
     }
 
     /** Sends a signal by its name, such as {@code INT} or {@code TERM}. */
@@ -120,7 +124,7 @@ public final class Program {
     /** The command and the end of its output, for the message of a failed test. */
     public String report() {
         String state = isAlive() ? "running" : "exit code " + process.exitValue();
-        return "--- " + String.join(" ", command) + " (" + state + ")\n" + tail(stdout()) + tail(read(stderr));
+        return "--- " + String.join(" ", command) + " (" + state + ")\n" + tail(stdout()) + tail(stderr());
     }
 
     private static String tail(String text) {
