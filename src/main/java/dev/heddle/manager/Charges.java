@@ -14,16 +14,20 @@ import java.util.Map;
 final class Charges {
     private static final int THOUSANDTHS = 3;
 
+    /** After a long outage, a row for each of its hours would be more than one commit can store in time. */
+    private static final long MOST_PARTS = 7 * 24;
+
     private record Key(long hourMs, Account account, String resource) {}
 
     private final Map<Key, BigDecimal> sums = new LinkedHashMap<>();
 
-    /** Gives each hour its part of the span. */
+    /** Gives each hour its part of the span. Parts of a span over a week are longer, and go to their first hour. */
     void add(Account account, Resources held, long fromMs, long toMs) {
+        long partMs = HOUR_MS * (1 + (toMs - fromMs - 1) / (MOST_PARTS * HOUR_MS));
         long startMs = fromMs;
         while (startMs < toMs) {
             long hourMs = startMs - Math.floorMod(startMs, HOUR_MS);
-            long endMs = Math.min(toMs, hourMs + HOUR_MS);
+            long endMs = Math.min(toMs, hourMs + partMs);
             BigDecimal seconds = BigDecimal.valueOf(endMs - startMs, THOUSANDTHS);
             add(new Key(hourMs, account, Resources.MEMORY_MB), BigDecimal.valueOf(held.memoryMb()), seconds);
             add(

@@ -37,6 +37,19 @@ class ChargesTest {
     }
 
     @Test
+    void anOutageOfYearsIsChargedInFullWithFewRows() {
+        Charges charges = new Charges();
+        ChargeRecord.Account account = new ChargeRecord.Account("root.a", "ada", List.of());
+        Duration outage = Duration.ofDays(3650);
+
+        charges.add(account, new Resources(0, 1000, Map.of()), 5, 5 + outage.toMillis());
+
+        assertThat(charges.records()).hasSizeBetween(160, 170).allMatch(charge -> charge.hourMs() % HOUR_MS == 0);
+        assertThat(vcoreSeconds(charges.records(), ChargeRecord::resource))
+                .containsValue((double) outage.toSeconds());
+    }
+
+    @Test
     void workThatNeverChangesIsChargedEachMinute() {
         TestCluster cluster = new TestCluster();
         cluster.node("n1", 2);
