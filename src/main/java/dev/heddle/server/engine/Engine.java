@@ -157,10 +157,10 @@ public final class Engine implements AutoCloseable {
         return clock.millis();
     }
 
-    /** Finishes the commit in flight and answers every other open call with a 503. */
+    /** Finishes the commit in flight and answers every other open call with a 503, unless the dispatcher is stuck. */
     @Override
     public void close() {
-        stopTerm().join();
+        awaitEnd(stopTerm());
         storeThread.shutdown();
         try {
             if (!storeThread.awaitTermination(settings.commitTimeout().toMillis(), TimeUnit.MILLISECONDS)) {
@@ -168,6 +168,14 @@ public final class Engine implements AutoCloseable {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A dispatcher that still runs ends its term within the commit timeout. */
+    private void awaitEnd(CompletableFuture<?> over) {
+        long patienceMs = 2 * settings.commitTimeout().toMillis();
+        if (!over.thenApply(nothing -> true).completeOnTimeout(false, patienceMs, TimeUnit.MILLISECONDS).join()) {
+            LOG.warn("Stopping although the dispatcher is stuck");
         }
     }
 

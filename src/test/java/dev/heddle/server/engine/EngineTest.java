@@ -162,6 +162,23 @@ class EngineTest {
         assertUnavailable(newId());
     }
 
+    @Test
+    void aStopDoesNotWaitForEverOnAStuckDispatcher() {
+        start(Duration.ofMillis(500));
+        Semaphore leave = new Semaphore(0);
+        var unused = engine.call(Lane.USER, manager -> {
+            leave.acquireUninterruptibly();
+            return CompletableFuture.completedFuture(true);
+        });
+        await().until(leave::hasQueuedThreads);
+
+        try {
+            assertThat(CompletableFuture.runAsync(engine::close)).succeedsWithin(PATIENCE);
+        } finally {
+            leave.release();
+        }
+    }
+
     /** Leaves application number 1 issued and durable. */
     private void start(Duration commitTimeout) {
         EngineSettings settings = new EngineSettings(ManagerSettings.DEFAULTS, CAPACITY, commitTimeout);
