@@ -2,6 +2,7 @@ package dev.heddle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.agent.exec.ShellWords;
 import dev.heddle.api.Env;
 import dev.heddle.client.Connection;
 import dev.heddle.tls.Trust;
@@ -145,11 +146,11 @@ final class HadoopConfCommand extends Subcommand {
     private static String script(Path folder) {
         return """
                 # Source this file, and Spark, MapReduce and the yarn command use Heddle.
-                export HADOOP_CONF_DIR='%1$s'
+                export HADOOP_CONF_DIR=%1$s
                 export YARN_CONF_DIR="$HADOOP_CONF_DIR"
                 export HADOOP_CLASSPATH="$HADOOP_CONF_DIR/%2$s${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}"
                 # Spark uploads this folder with each job. The second entry is where its master then finds the jar.
                 export SPARK_DIST_CLASSPATH="$HADOOP_CONF_DIR/%2$s:__spark_conf__/__hadoop_conf__/%2$s${SPARK_DIST_CLASSPATH:+:$SPARK_DIST_CLASSPATH}"
-                """.formatted(folder.toString().replace("'", "'\\''"), JAR);
+                """.formatted(ShellWords.quote(folder), JAR);
     }
 }

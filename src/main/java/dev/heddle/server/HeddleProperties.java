@@ -1,5 +1,7 @@
 package dev.heddle.server;
 
+import static dev.heddle.server.settings.SettingChecks.positive;
+
 import dev.heddle.api.Durations;
 import dev.heddle.json.LogFormat;
 import dev.heddle.manager.ManagerSettings;
@@ -51,14 +53,14 @@ record HeddleProperties(
     static final String PREFIX = "heddle";
 
     HeddleProperties {
-        positive("heartbeat-interval", heartbeatInterval.toMillis());
-        positive("master-expiry", masterExpiry.toMillis());
-        positive("grant-expiry", grantExpiry.toMillis());
-        positive("finish-grace", finishGrace.toMillis());
-        positive("max-live-apps", maxLiveApps);
-        positive("max-parked-calls", maxParkedCalls);
-        positive("max-queued-calls", maxQueuedCalls);
-        positive("commit-timeout", commitTimeout.toMillis());
+        positive("heddle.heartbeat-interval", heartbeatInterval.toMillis());
+        positive("heddle.master-expiry", masterExpiry.toMillis());
+        positive("heddle.grant-expiry", grantExpiry.toMillis());
+        positive("heddle.finish-grace", finishGrace.toMillis());
+        positive("heddle.max-live-apps", maxLiveApps);
+        positive("heddle.max-parked-calls", maxParkedCalls);
+        positive("heddle.max-queued-calls", maxQueuedCalls);
+        positive("heddle.commit-timeout", commitTimeout.toMillis());
         if (keyRollover.toSeconds() < 1 || keyRollover.toDays() > 3650) {
             throw new IllegalArgumentException("heddle.key-rollover must be from 1s to 3650d; write it like 24h");
         }
@@ -105,11 +107,5 @@ record HeddleProperties(
                 limits.perCaller(auth.enabled()) ? limits.userLiveApps() : maxLiveApps,
                 maxParkedCalls);
         return new EngineSettings(manager, maxQueuedCalls, commitTimeout);
-    }
-
-    private static void positive(String name, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException(PREFIX + "." + name + " must be more than 0");
-        }
     }
 }

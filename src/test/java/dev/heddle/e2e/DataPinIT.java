@@ -107,7 +107,8 @@ class DataPinIT {
     }
 
     private void theFinishedJobKeepsItsFilesAndItsKey() {
-        ContainerId container = admin.containers(work.finished()).toList().get(0).id();
+        ContainerId container =
+                admin.containers(work.finished()).toList().get(0).id();
         assertLogAndOutput(container, "warp\n", "WARP\n");
 
         Application again = cluster.http()
@@ -171,6 +172,7 @@ class DataPinIT {
     private void assertLogAndOutput(ContainerId id, String log, String output) {
         String container = "/containers/" + id;
         assertThat(cluster.http().get(container + "/logs/stdout").body()).isEqualTo(log);
-        assertThat(cluster.http().get(container + "/outputs?path=out.txt").body()).isEqualTo(output);
+        assertThat(cluster.http().get(container + "/outputs?path=out.txt").body())
+                .isEqualTo(output);
     }
 }

@@ -150,7 +150,9 @@ final class DataRecorder {
         Http master = user.bearing(unmanaged.attemptToken());
         String attempt = "/attempts/" + unmanaged.attemptId();
         JsonNode reply = master.post(attempt + "/register", "{}").json();
-        master.post(attempt + "/allocate", ASK.formatted(reply.path("responseId").asLong()))
+        master.post(
+                        attempt + "/allocate",
+                        ASK.formatted(reply.path("responseId").asLong()))
                 .json();
         cluster.probe().awaitNotes(unmanaged.id(), 1);
         return containerOf(unmanaged.id());

@@ -54,7 +54,8 @@ final class PinnedCluster {
                 .until(() -> agent.stderr().contains("Node " + NODE));
         server = sandbox.start(serverCommand(port));
         server.awaitOutput("serving at");
-        adminToken = Files.readString(sandbox.path(DATA + "/server/admin.token")).strip();
+        adminToken =
+                Files.readString(sandbox.path(DATA + "/server/admin.token")).strip();
     }
 
     private static List<String> agentCommand(String url) {

@@ -45,8 +45,7 @@ class ChargesTest {
         charges.add(account, new Resources(0, 1000, Map.of()), 5, 5 + outage.toMillis());
 
         assertThat(charges.records()).hasSizeBetween(160, 170).allMatch(charge -> charge.hourMs() % HOUR_MS == 0);
-        assertThat(vcoreSeconds(charges.records(), ChargeRecord::resource))
-                .containsValue((double) outage.toSeconds());
+        assertThat(vcoreSeconds(charges.records(), ChargeRecord::resource)).containsValue((double) outage.toSeconds());
     }
 
     @Test

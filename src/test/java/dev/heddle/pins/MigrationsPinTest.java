@@ -17,7 +17,8 @@ class MigrationsPinTest {
         try (Stream<Path> files = Files.walk(Path.of("src/main/resources/db"))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String text = String.join("\n", Files.readAllLines(file));
-                lines.add(file.getParent().getFileName() + "/" + file.getFileName() + " " + DigestUtils.sha256Hex(text));
+                lines.add(
+                        file.getParent().getFileName() + "/" + file.getFileName() + " " + DigestUtils.sha256Hex(text));
             }
         }
 

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 
@@ -14,11 +13,8 @@ import java.util.stream.Collectors;
 final class Shells {
     static final String SH = "/bin/sh";
 
-    /** With {@link #LOCALE}, all that a container inherits from the agent, whose environment may hold credentials. */
-    private static final Set<String> INHERITED = Set.of("PATH", "HOME", "USER", "LOGNAME", "TZ", "JAVA_HOME");
-
     /** Only the command is given these: {@code setsid} would spend a quarter of its time on loading the locale. */
-    static final Map<String, String> LOCALE = Set.of("LANG", "LC_ALL", "LC_CTYPE").stream()
+    static final Map<String, String> LOCALE = Inherited.LOCALE.stream()
             .filter(System.getenv()::containsKey)
             .collect(Collectors.toUnmodifiableMap(name -> name, System::getenv));
 
@@ -39,7 +35,7 @@ final class Shells {
                 .directory(folder.toFile())
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD);
-        builder.environment().keySet().removeIf(name -> !INHERITED.contains(name));
+        builder.environment().keySet().removeIf(name -> !Inherited.BASICS.contains(name));
         builder.environment().putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
         return builder.start();
     }

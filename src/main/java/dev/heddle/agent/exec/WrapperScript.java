@@ -1,5 +1,7 @@
 package dev.heddle.agent.exec;
 
+import static dev.heddle.agent.exec.ShellWords.quote;
+
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.Command;
@@ -80,7 +82,7 @@ final class WrapperScript {
         if (!account.isOther()) {
             return "(\n" + join + body + "\n)" + streams;
         }
-        String become = account.prefix().stream().map(WrapperScript::quote).collect(Collectors.joining(" "));
+        String become = account.prefix().stream().map(ShellWords::quote).collect(Collectors.joining(" "));
         String end = "END_" + UUID.randomUUID().toString().replace("-", "");
         return "(\nexec 2> %s\n%sexec %s /bin/sh << '%s'\n{\n%s\n}%s\n%s\n)"
                 .formatted(quote(files.launchErrors()), join, become, end, body, streams, end);
@@ -128,7 +130,7 @@ final class WrapperScript {
             lines.add("command -v -- %s > /dev/null || { printf '%%s\\n' %s >&2; exit 127; }"
                     .formatted(quote(argv.get(0)), quote(complaint)));
         }
-        return lines.add(words.stream().map(WrapperScript::quote).collect(Collectors.joining(" ", "exec ", "")))
+        return lines.add(words.stream().map(ShellWords::quote).collect(Collectors.joining(" ", "exec ", "")))
                 .toString();
     }
 
@@ -138,9 +140,5 @@ final class WrapperScript {
 
     private static String export(String name, String value) {
         return "export " + name + "=" + quote(value);
-    }
-
-    private static String quote(Object word) {
-        return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 }

@@ -174,7 +174,9 @@ public final class Engine implements AutoCloseable {
     /** A dispatcher that still runs ends its term within the commit timeout. */
     private void awaitEnd(CompletableFuture<?> over) {
         long patienceMs = 2 * settings.commitTimeout().toMillis();
-        if (!over.thenApply(nothing -> true).completeOnTimeout(false, patienceMs, TimeUnit.MILLISECONDS).join()) {
+        if (!over.thenApply(nothing -> true)
+                .completeOnTimeout(false, patienceMs, TimeUnit.MILLISECONDS)
+                .join()) {
             LOG.warn("Stopping although the dispatcher is stuck");
         }
     }

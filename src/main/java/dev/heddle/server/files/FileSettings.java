@@ -1,5 +1,7 @@
 package dev.heddle.server.files;
 
+import static dev.heddle.server.settings.SettingChecks.positive;
+
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Sizes;
 import java.time.Duration;
@@ -14,12 +16,12 @@ public record FileSettings(
         @DefaultValue("100Gi") String maxTotalSize,
         @DefaultValue("128") int maxTransfers) {
     public FileSettings {
-        positive("max-upload-size", Sizes.parseBytes(maxUploadSize));
-        positive("max-output-size", Sizes.parseBytes(maxOutputSize));
-        positive("max-output-files", maxOutputFiles);
-        positive("retention", retention.toMillis());
-        positive("max-total-size", Sizes.parseBytes(maxTotalSize));
-        positive("max-transfers", maxTransfers);
+        positive("heddle.files.max-upload-size", Sizes.parseBytes(maxUploadSize));
+        positive("heddle.files.max-output-size", Sizes.parseBytes(maxOutputSize));
+        positive("heddle.files.max-output-files", maxOutputFiles);
+        positive("heddle.files.retention", retention.toMillis());
+        positive("heddle.files.max-total-size", Sizes.parseBytes(maxTotalSize));
+        positive("heddle.files.max-transfers", maxTransfers);
     }
 
     public FileLimits limits() {
@@ -28,11 +30,5 @@ public record FileSettings(
 
     long maxTotalBytes() {
         return Sizes.parseBytes(maxTotalSize);
-    }
-
-    private static void positive(String name, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException("heddle.files." + name + " must be more than 0");
-        }
     }
 }

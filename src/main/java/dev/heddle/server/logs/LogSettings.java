@@ -1,5 +1,7 @@
 package dev.heddle.server.logs;
 
+import static dev.heddle.server.settings.SettingChecks.positive;
+
 import dev.heddle.api.Sizes;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -10,18 +12,12 @@ public record LogSettings(
         @DefaultValue("100Gi") String maxTotalSize,
         @DefaultValue("256") int maxReaders) {
     public LogSettings {
-        positive("retention", retention.toMillis());
-        positive("max-total-size", Sizes.parseBytes(maxTotalSize));
-        positive("max-readers", maxReaders);
+        positive("heddle.logs.retention", retention.toMillis());
+        positive("heddle.logs.max-total-size", Sizes.parseBytes(maxTotalSize));
+        positive("heddle.logs.max-readers", maxReaders);
     }
 
     public long maxTotalBytes() {
         return Sizes.parseBytes(maxTotalSize);
-    }
-
-    private static void positive(String name, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException("heddle.logs." + name + " must be more than 0");
-        }
     }
 }

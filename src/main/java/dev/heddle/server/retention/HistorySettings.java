@@ -1,5 +1,7 @@
 package dev.heddle.server.retention;
 
+import static dev.heddle.server.settings.SettingChecks.positive;
+
 import dev.heddle.store.HistoryLimits;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -17,24 +19,18 @@ public record HistorySettings(
         @DefaultValue("1m") Duration sweepInterval) {
 
     public HistorySettings {
-        positive("retention", retention.toMillis());
-        positive("max-apps", maxApps);
-        positive("max-containers", maxContainers);
-        positive("max-containers-per-app", maxContainersPerApp);
-        positive("node-retention", nodeRetention.toMillis());
-        positive("audit-retention", auditRetention.toMillis());
-        positive("max-audit-entries", maxAuditEntries);
-        positive("usage-retention", usageRetention.toMillis());
-        positive("sweep-interval", sweepInterval.toMillis());
+        positive("heddle.history.retention", retention.toMillis());
+        positive("heddle.history.max-apps", maxApps);
+        positive("heddle.history.max-containers", maxContainers);
+        positive("heddle.history.max-containers-per-app", maxContainersPerApp);
+        positive("heddle.history.node-retention", nodeRetention.toMillis());
+        positive("heddle.history.audit-retention", auditRetention.toMillis());
+        positive("heddle.history.max-audit-entries", maxAuditEntries);
+        positive("heddle.history.usage-retention", usageRetention.toMillis());
+        positive("heddle.history.sweep-interval", sweepInterval.toMillis());
     }
 
     public HistoryLimits limits() {
         return new HistoryLimits(retention, maxApps, maxContainers, maxContainersPerApp);
-    }
-
-    private static void positive(String name, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException("heddle.history." + name + " must be more than 0");
-        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.agent.localize.fetch;
 
+import static dev.heddle.agent.exec.ShellWords.quote;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.heddle.agent.disk.SafeFiles;
@@ -38,16 +39,16 @@ public final class CommandFetch {
                 scratch.resolve("fetcher"),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Path target = folder.resolve("target");
-        StringBuilder script = new StringBuilder("cd " + UserShell.quote(folder) + " || exit\nexec >/dev/null\n");
-        script.append("export " + Env.SUBMITTER + "=" + UserShell.quote(submitter) + "\n");
+        StringBuilder script = new StringBuilder("cd " + quote(folder) + " || exit\nexec >/dev/null\n");
+        script.append("export " + Env.SUBMITTER + "=" + quote(submitter) + "\n");
         if (credentials != null) {
             Path file = folder.resolve("credentials");
             SafeFiles.writePrivate(file, Base64.getDecoder().decode(credentials));
             account.own(file);
-            script.append("export " + Env.CREDENTIALS_FILE + "=" + UserShell.quote(file) + "\n");
+            script.append("export " + Env.CREDENTIALS_FILE + "=" + quote(file) + "\n");
         }
         account.own(folder);
-        script.append(command.strip() + " " + UserShell.quote(source.text()) + " " + UserShell.quote(target));
+        script.append(command.strip() + " " + quote(source.text()) + " " + quote(target));
         try (UserShell shell = new UserShell(account, script.toString(), errors, transfer)) {
             int exitCode = shell.awaitExit();
             try {

@@ -1,5 +1,7 @@
 package dev.heddle.agent.localize.fetch;
 
+import static dev.heddle.agent.exec.ShellWords.quote;
+
 import dev.heddle.agent.exec.Account;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +22,7 @@ public final class LocalFetch {
     /** @param scratch a folder of the agent's */
     public static void fetch(String path, Account account, Path scratch, Download download, Transfer transfer)
             throws IOException {
-        String script = "p=" + UserShell.quote(path) + "\n" + SCRIPT;
+        String script = "p=" + quote(path) + "\n" + SCRIPT;
         try (UserShell shell = new UserShell(account, script, scratch.resolve("stderr"), transfer)) {
             int kind = shell.output().read();
             if (kind == 'd') {

@@ -3,6 +3,7 @@ package dev.heddle.agent.localize.fetch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.agent.exec.Account;
+import dev.heddle.agent.exec.Inherited;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,11 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** A shell script that runs with a container's rights. It comes on standard input, which no locale can garble. */
 final class UserShell implements AutoCloseable {
-    private static final Set<String> INHERITED = Set.of("PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "JAVA_HOME");
     private static final int ERROR_BYTES = 4096;
 
     private final Process process;
@@ -29,7 +28,7 @@ final class UserShell implements AutoCloseable {
         command.add("/bin/sh");
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(Path.of("/").toFile()).redirectError(errors.toFile());
-        builder.environment().keySet().retainAll(INHERITED);
+        builder.environment().keySet().removeIf(name -> !Inherited.includes(name));
         builder.environment().putAll(account.variables());
         process = builder.start();
         transfer.watch(process);
@@ -39,10 +38,6 @@ final class UserShell implements AutoCloseable {
             close();
             throw new IOException("cannot start a shell as " + account.name() + errors(), e);
         }
-    }
-
-    static String quote(Object word) {
-        return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
     InputStream output() {
