@@ -89,6 +89,10 @@ final class WrappedProcess implements ContainerProcess {
             terminate(nowMs, asked);
         }
         if (running && nowMs < killAtMs) {
+            // Only the wrapper has heard, and it may have been about to fork the command.
+            if (told.size() == 1) {
+                tree.members(census).forEach(this::terminateOnce);
+            }
             return child == null || terminated;
         }
         // After a stop, the rest of the tree keeps its grace even though the main process has gone.
@@ -118,7 +122,7 @@ final class WrappedProcess implements ContainerProcess {
         return true;
     }
 
-    /** The wrapper hears first, and the tree is listed afterwards: so the command is either listed or never forked. */
+    /** The wrapper hears first, and the tree is listed afterwards: so only a fork that is under way can be missed. */
     private void terminate(long nowMs, Duration asked) {
         terminated = true;
         killAtMs = Math.min(killAtMs, nowMs + Math.min(asked.toMillis(), Long.MAX_VALUE / 2));
