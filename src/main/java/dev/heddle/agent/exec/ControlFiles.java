@@ -53,6 +53,19 @@ record ControlFiles(Path folder) {
         return folder.resolve("exit");
     }
 
+    /** Exists once the container is told to stop. A shell that has just been forked loses signals, so it looks here. */
+    Path stop() {
+        return folder.resolve("stop");
+    }
+
+    void noteStop() {
+        try {
+            Files.createFile(stop());
+        } catch (IOException e) {
+            // An earlier agent has made it, or at worst the stop takes its whole grace.
+        }
+    }
+
     /** Takes the pid file, so that a wrapper that has not got there yet gives up. False if the wrapper was first. */
     boolean barStart() throws IOException {
         try {

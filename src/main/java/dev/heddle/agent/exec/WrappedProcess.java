@@ -89,10 +89,6 @@ final class WrappedProcess implements ContainerProcess {
             terminate(nowMs, asked);
         }
         if (running && nowMs < killAtMs) {
-            // Only the wrapper has heard, and it may have been about to fork the command.
-            if (told.size() == 1) {
-                tree.members(census).forEach(this::terminateOnce);
-            }
             return child == null || terminated;
         }
         // After a stop, the rest of the tree keeps its grace even though the main process has gone.
@@ -122,11 +118,12 @@ final class WrappedProcess implements ContainerProcess {
         return true;
     }
 
-    /** The wrapper hears first, and the tree is listed afterwards: so only a fork that is under way can be missed. */
+    /** In this order, the command either finds the note and never starts, or is listed and able to hear the signal. */
     private void terminate(long nowMs, Duration asked) {
         terminated = true;
         killAtMs = Math.min(killAtMs, nowMs + Math.min(asked.toMillis(), Long.MAX_VALUE / 2));
         tree.liveWrapper().ifPresent(this::terminateOnce);
+        files.noteStop();
         tree.members(new Census(watcher.table())).forEach(this::terminateOnce);
     }
 

@@ -78,14 +78,15 @@ final class WrapperScript {
         String join = entrances.stream()
                 .map(entrance -> "echo 0 > " + quote(entrance) + " || exit 125\n")
                 .collect(Collectors.joining());
+        String heedStop = "[ ! -e " + quote(files.stop()) + " ] || exit 143\n";
         String body = body(spec, account, argv(spec, files));
         if (!account.isOther()) {
-            return "(\n" + join + body + "\n)" + streams;
+            return "(\n" + heedStop + join + body + "\n)" + streams;
         }
         String become = account.prefix().stream().map(ShellWords::quote).collect(Collectors.joining(" "));
         String end = "END_" + UUID.randomUUID().toString().replace("-", "");
         return "(\nexec 2> %s\n%sexec %s /bin/sh << '%s'\n{\n%s\n}%s\n%s\n)"
-                .formatted(quote(files.launchErrors()), join, become, end, body, streams, end);
+                .formatted(quote(files.launchErrors()), heedStop + join, become, end, body, streams, end);
     }
 
     private List<String> argv(ProcessSpec spec, ControlFiles files) throws IOException {

@@ -49,6 +49,16 @@ class WrapperScriptTest {
     }
 
     @Test
+    void aCommandWhoseSignalWasLostStillHeedsTheStop() throws Exception {
+        files.noteStop();
+
+        feed(compose("touch ran"));
+
+        assertThat(dirs.work().resolve("ran")).doesNotExist();
+        assertThat(files.readEnd().orElseThrow().exit().code()).isEqualTo(143);
+    }
+
+    @Test
     void theTimesOfTheShellAndOfItsChildrenAddUp() throws IOException {
         Files.writeString(files.exit(), "143 signalled\n0m0.010000s 0m0.020000s\n2m1.500s 0m 0.25s\n");
 
