@@ -1,6 +1,7 @@
 package dev.heddle.json;
 
 import dev.heddle.api.ProblemException;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -11,6 +12,8 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 /** Words a YAML syntax error. The parser's own message is left out: it quotes the input, which may be a secret. */
 final class YamlSyntax {
     private static final Pattern TAB_INDENT = Pattern.compile("[ -]*+\t");
+    private static final Pattern KEY_WITH_NO_BREAK_SPACE = Pattern.compile("[ -]*+\\w++:\u00A0");
+    private static final String NO_BREAK_SPACE = "this line has a no-break space; type a plain space in its place";
 
     private YamlSyntax() {}
 
@@ -30,7 +33,20 @@ final class YamlSyntax {
             return Tree.invalid(at.getLine() + 1, "this line is indented with a tab; YAML allows only spaces");
         }
         if (line.contains("\u00A0")) {
-            return Tree.invalid(at.getLine() + 1, "this line has a no-break space; type a plain space in its place");
+            return Tree.invalid(at.getLine() + 1, NO_BREAK_SPACE);
+        }
+        // The parser takes these for the start of a long value, and so objects only on a later line.
+        List<String> upToHere = text.lines().limit(at.getLine() + 1L).toList();
+        for (int i = 0; i < upToHere.size(); i++) {
+            String earlier = upToHere.get(i);
+            if (KEY_WITH_NO_BREAK_SPACE.matcher(earlier).lookingAt()) {
+                return Tree.invalid(i + 1, NO_BREAK_SPACE);
+            } else if (earlier.startsWith("//")) {
+                return Tree.invalid(i + 1, "// starts no comment; JSON has none, and in YAML they start with #");
+            }
+        }
+        if (line.startsWith("```")) {
+            return Tree.invalid(at.getLine() + 1, "``` belongs to Markdown; remove the lines that have it");
         }
         return Tree.invalid(
                 at.getLine() + 1, "this is not valid YAML at column " + (at.getColumn() + 1) + "; " + mend(marked));
