@@ -92,7 +92,7 @@ final class Explainer {
         Obstacle noNode = sieve.obstacle();
         return noNode != null
                 ? new AtNodes(noNode, true)
-                : new AtNodes(new WhyNoRoom(engine, waiter, sieve.suitable()).obstacle(), false);
+                : new AtNodes(new WhyNoRoom(engine, waiter, sieve.suitable(), sieve.missed()).obstacle(), false);
     }
 
     private List<Obstacle> obstacles(Waiter waiter, AtNodes atNodes) {

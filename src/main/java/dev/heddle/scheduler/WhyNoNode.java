@@ -64,6 +64,11 @@ final class WhyNoNode {
         return kept.stream().filter(node -> seats(node) > 0).toList();
     }
 
+    /** After the last sieve: the nodes that could take a container too, were they in service. */
+    List<SchedulerNode> missed() {
+        return dropped.stream().filter(node -> seats(node) > 0).toList();
+    }
+
     /** Returns whether enough are left. */
     private boolean sift(Predicate<SchedulerNode> test) {
         List<SchedulerNode> passed = new ArrayList<>(kept.size());
@@ -194,18 +199,16 @@ final class WhyNoNode {
     }
 
     private Obstacle outOfService() {
-        List<SchedulerNode> useful =
-                dropped.stream().filter(node -> seats(node) > 0).toList();
         long seats = sum(kept, this::seats);
         String message = waiter.needs() + ", but "
                 + (seats == 0 ? "every node that could run it is" : "only " + seats + " could run without the nodes")
-                + " out of service: " + Words.some(useful, WhyNoNode::withReport);
+                + " out of service: " + Words.some(missed(), WhyNoNode::withReport);
         Fix fix = new Fix.ReopenNodes(
                 enoughOfDropped(this::seats).stream().map(node -> node.id).toList());
         return waiter.own(Code.NODES_UNHEALTHY, "health", message, fix);
     }
 
-    private static String withReport(SchedulerNode node) {
+    static String withReport(SchedulerNode node) {
         String why = node.spec.why();
         return node.idText + (why.isBlank() ? "" : " (" + Words.report(why) + ")");
     }

@@ -19,12 +19,14 @@ final class WhyNoRoom {
     private final Waiter waiter;
     private final Demand demand;
     private final List<SchedulerNode> suitable;
+    private final List<SchedulerNode> outOfService;
 
-    WhyNoRoom(Engine engine, Waiter waiter, List<SchedulerNode> suitable) {
+    WhyNoRoom(Engine engine, Waiter waiter, List<SchedulerNode> suitable, List<SchedulerNode> outOfService) {
         this.engine = engine;
         this.waiter = waiter;
         this.demand = waiter.demand();
         this.suitable = suitable;
+        this.outOfService = outOfService;
     }
 
     @Nullable
@@ -96,14 +98,18 @@ final class WhyNoRoom {
         Fix fix = new Fix.FreeRoom(lacking);
         if (demand.shape.isGang()) {
             String message = waiter.needs() + ", but there is room for " + (room == 0 ? "none" : "only " + room)
-                    + holder(scarcest) + preemptionToCome();
+                    + holder(scarcest) + preemptionToCome() + absentees();
             return waiter.own(Code.GANG_WAIT, "room", message, fix);
         }
         return waiter.own(
                 Code.CLUSTER_FULL,
                 "room",
-                waiter.needs() + ", but " + shortage(scarcest) + holder(scarcest) + preemptionToCome(),
+                waiter.needs() + ", but " + shortage(scarcest) + holder(scarcest) + preemptionToCome() + absentees(),
                 fix);
+    }
+
+    private String absentees() {
+        return outOfService.isEmpty() ? "" : "; out of service: " + Words.some(outOfService, WhyNoNode::withReport);
     }
 
     /** What must come free for so many more containers, on the nodes that are nearest to having room for one. */

@@ -163,6 +163,19 @@ class WhyTest {
     }
 
     @Test
+    void aFullClusterNamesTheNodesOutOfServiceThatWouldHaveRoom() {
+        cluster.node("n1", size(2, 1));
+        closed("tiny", size(1, 1), Availability.UNHEALTHY, "no disk");
+        closed("n2", size(8, 8), Availability.CLOSED, "drained by ann");
+
+        assertThat(why(cluster.app(request(size(2, 1)), 2)))
+                .singleElement()
+                .extracting(Reason::message)
+                .asString()
+                .endsWith("; out of service: n2:8042 (drained by ann)");
+    }
+
+    @Test
     void roomThatIsInPiecesIsSaidToBe() {
         cluster.node("n1", size(4, 4));
         cluster.node("n2", size(5, 4));
