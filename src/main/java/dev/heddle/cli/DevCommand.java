@@ -119,7 +119,8 @@ final class DevCommand extends ServingCommand {
         lines.add(heddle + " apps");
         lines.add(heddle + (example == null ? " nodes" : " status " + example.number() + " --containers"));
         lines.add("");
-        lines.add("The HTTP API is at " + url + "/swagger-ui.html. Ctrl-C stops the cluster.");
+        lines.add("The console is at " + url
+                + "/, and the HTTP API at /swagger-ui.html there. Ctrl-C stops the cluster.");
         return String.join("\n", lines);
     }
 }
