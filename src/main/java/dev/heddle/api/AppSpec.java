@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,22 @@ public record AppSpec(
 
     public Application.Kind kind() {
         return unmanaged ? Application.Kind.UNMANAGED : master != null ? Application.Kind.MASTER : Application.Kind.JOB;
+    }
+
+    /** This spec with a change made to each file of its tasks or its master. */
+    public AppSpec withEachFile(UnaryOperator<FileSpec> change) {
+        UnaryOperator<Launch> inLaunch =
+                launch -> launch.withFiles(launch.files().stream().map(change).toList());
+        Builder changed = toBuilder()
+                .tasks(tasks.stream()
+                        .map(task -> task.toBuilder()
+                                .launch(inLaunch.apply(task.launch()))
+                                .build())
+                        .toList());
+        if (master != null && !master.files().isEmpty()) {
+            changed.master(MasterSpec.of(inLaunch.apply(master.launch()), master.size(), master.labels()));
+        }
+        return changed.build();
     }
 
     public Builder toBuilder() {

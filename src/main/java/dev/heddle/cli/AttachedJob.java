@@ -37,8 +37,14 @@ final class AttachedJob {
             Progress progress = new Progress(connection, terminal, quiet);
             progress.submitted(app);
             OutputMerger merger = OutputMerger.of(terminal, OutputMerger.hasSeveralTasks(app), prefix);
-            return progress.ended(
-                    new Follower(connection, terminal, LogChoice.EVERYTHING, merger).follow(app, progress));
+            Application ended = new Follower(connection, terminal, LogChoice.EVERYTHING, merger).follow(app, progress);
+            int exitCode = progress.ended(ended);
+            if (exitCode != Exit.OK && !quiet) {
+                ForgottenFile.in(spec.tasks().get(0).launch(), ended.diagnostics())
+                        .ifPresent(name -> terminal.note(
+                                "a task runs in a folder of its own; to send " + name + " there, add --file " + name));
+            }
+            return exitCode;
         } catch (Channel.ClosedException e) {
             kill("the output of `heddle run` was closed");
             throw e;

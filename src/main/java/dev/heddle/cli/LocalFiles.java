@@ -4,8 +4,6 @@ import dev.heddle.agent.disk.FileNames;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.FileSpec;
-import dev.heddle.api.Launch;
-import dev.heddle.api.MasterSpec;
 import dev.heddle.api.Upload;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;
@@ -41,16 +39,7 @@ final class LocalFiles {
 
     /** The spec with an upload in place of each relative path. */
     AppSpec upload(AppSpec spec) {
-        AppSpec.Builder changed = spec.toBuilder()
-                .tasks(spec.tasks().stream()
-                        .map(task ->
-                                task.toBuilder().launch(upload(task.launch())).build())
-                        .toList());
-        MasterSpec master = spec.master();
-        if (master != null && !master.files().isEmpty()) {
-            changed.master(MasterSpec.of(upload(master.launch()), master.size(), master.labels()));
-        }
-        return changed.build();
+        return spec.withEachFile(file -> Upload.isNeededFor(file.source()) ? uploadPath(file) : file);
     }
 
     /** For a word on the command line: a URL stays as it is, and any path is uploaded. */
@@ -64,12 +53,6 @@ final class LocalFiles {
             name = realName(word);
         }
         return uploadPath(FileSpec.of(word, name, FileSpec.Type.FILE));
-    }
-
-    private Launch upload(Launch launch) {
-        return launch.withFiles(launch.files().stream()
-                .map(file -> Upload.isNeededFor(file.source()) ? uploadPath(file) : file)
-                .toList());
     }
 
     private FileSpec uploadPath(FileSpec file) {

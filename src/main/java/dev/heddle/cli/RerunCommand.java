@@ -1,14 +1,21 @@
 package dev.heddle.cli;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.RerunRequest;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@CommandLine.Command(description = "Submit an ended job again, and print the new id.")
+@CommandLine.Command(
+        description = {
+            "Submit an ended job again, and print the new id.",
+            "It has the files that were uploaded then, apart from those that --file replaces."
+        })
 final class RerunCommand extends ClientCommand {
     @Parameters(paramLabel = "ID", description = ID_HELP)
     String id = "";
@@ -16,12 +23,22 @@ final class RerunCommand extends ClientCommand {
     @Option(names = "--failed", description = "Only the tasks that did not succeed.")
     boolean onlyFailed;
 
+    @Option(
+            names = "--file",
+            paramLabel = "PATH",
+            description = "A file, folder or URL to replace the job's one of that name. Repeatable.")
+    List<String> files = new ArrayList<>();
+
     @Mixin
     WaitOptions then = new WaitOptions();
 
     @Override
     int run(Terminal terminal, Connection connection) {
         AppId app = find(connection, id).id();
-        return then.submit(terminal, connection, () -> new HeddleClient(connection).rerun(app, onlyFailed));
+        HeddleClient client = new HeddleClient(connection);
+        LocalFiles local = new LocalFiles(client, "", terminal);
+        RerunRequest request =
+                new RerunRequest(onlyFailed, files.stream().map(local::upload).toList());
+        return then.submit(terminal, connection, () -> client.rerun(app, request));
     }
 }

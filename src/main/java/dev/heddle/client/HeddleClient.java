@@ -41,6 +41,7 @@ import dev.heddle.api.Why;
 import dev.heddle.json.Json;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -192,7 +193,12 @@ public final class HeddleClient {
 
     /** Submits an ended job again, whole or only the tasks that did not succeed, and returns the new one. */
     public Application rerun(AppId id, boolean onlyFailed) {
-        Request request = Request.post(new RerunRequest(onlyFailed), "apps", id.toString(), "rerun");
+        return rerun(id, new RerunRequest(onlyFailed, List.of()));
+    }
+
+    /** The same, with some of its files replaced. */
+    public Application rerun(AppId id, RerunRequest how) {
+        Request request = Request.post(how, "apps", id.toString(), "rerun");
         return connection
                 .send(request.header(Headers.IDEMPOTENCY_KEY, newKey()))
                 .as(Application.class);

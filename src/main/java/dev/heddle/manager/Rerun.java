@@ -2,6 +2,7 @@ package dev.heddle.manager;
 
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.FileSpec;
 import dev.heddle.api.Indexes;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.TaskSpec;
@@ -10,9 +11,15 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the spec for running an ended job again. */
 public final class Rerun {
+    private static final int NAMES_SHOWN = 20;
+
     private Rerun() {}
 
     /**
@@ -45,6 +52,43 @@ public final class Rerun {
                     "every task of " + app.id() + " succeeded; leave out failed to run them all again");
         }
         return again.tasks(groups).build();
+    }
+
+    /** The spec with each of these in place of its files of the same name. A name that it lacks is taken for a slip. */
+    public static AppSpec withFiles(AppSpec spec, List<FileSpec> files) {
+        Map<String, FileSpec> newer = new LinkedHashMap<>();
+        files.forEach(file -> newer.put(file.name(), file));
+        Set<String> names = new TreeSet<>();
+        AppSpec changed = spec.withEachFile(old -> {
+            names.add(old.name());
+            return replace(old, newer.get(old.name()));
+        });
+        for (String name : newer.keySet()) {
+            if (!names.contains(name)) {
+                throw ProblemException.invalid("the job has no file named \"" + name + "\" to replace; it has "
+                        + (names.isEmpty()
+                                ? "none"
+                                : names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))));
+            }
+        }
+        return changed;
+    }
+
+    /** A plain file is unpacked, or made executable, as the one before it was. */
+    private static FileSpec replace(FileSpec old, @Nullable FileSpec newer) {
+        if (newer == null) {
+            return old;
+        }
+        FileSpec form = newer.type() == FileSpec.Type.FILE ? old : newer;
+        return new FileSpec(
+                newer.source(),
+                old.name(),
+                form.type(),
+                newer.visibility(),
+                newer.sha256(),
+                form.executable() || newer.executable(),
+                form.pattern(),
+                newer.version());
     }
 
     private static List<TaskSpec> unfinished(List<TaskSpec> groups, Map<Integer, BitSet> succeeded) {

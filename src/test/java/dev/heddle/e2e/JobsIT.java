@@ -125,4 +125,33 @@ class JobsIT {
                 .containsExactlyInAnyOrder("1/5", "3/5", "report")
                 .endsWith("report");
     }
+
+    @Test
+    void aRerunKeepsTheUploadedScriptUntilAMendedOneIsGiven(TestCluster cluster, Sandbox sandbox) {
+        String script = sandbox.write("fit.sh", "test $HEDDLE_TASK_INDEX != 1").toString();
+        String first = cluster.heddle("run", "-d", "-n", "3", "--file", script, "--", "sh", "fit.sh")
+                .output()
+                .strip();
+        cluster.awaitEnd(AppId.parse(first));
+        sandbox.write("fit.sh", "echo mended $HEDDLE_TASK_INDEX");
+
+        assertThat(cluster.heddle("rerun", first, "--failed", "--follow").stderr())
+                .contains("main[1] exited with code 1");
+        assertThat(cluster.heddle("rerun", first, "--failed", "--follow", "--file", script)
+                        .output())
+                .isEqualTo("mended 1\n");
+    }
+
+    @Test
+    void aCommandThatMissesALocalFileIsToldHowToSendIt(TestCluster cluster, Sandbox sandbox) {
+        sandbox.write("fit.sh", "echo fit.sh is unhappy >&2; exit 3");
+
+        assertThat(sandbox.heddle("run", "--server", cluster.url(), "--", "sh", "./fit.sh")
+                        .stderr())
+                .contains("add --file fit.sh");
+        assertThat(sandbox.heddle("run", "--server", cluster.url(), "--file", "fit.sh", "--", "sh ./fit.sh")
+                        .stderr())
+                .contains("is unhappy")
+                .doesNotContain("--file");
+    }
 }

@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.Command;
 import dev.heddle.api.Env;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.FileSpec;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Indexes;
+import dev.heddle.api.Launch;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Placement;
@@ -202,6 +205,22 @@ class JobTest {
         assertThat(again.tasks())
                 .extracting(TaskSpec::name, TaskSpec::count, TaskSpec::indexes, TaskSpec::after)
                 .containsExactly(tuple("b", 4, "0,2-3", List.of()), tuple("c", 1, "0", List.of("b")));
+    }
+
+    @Test
+    void aReplacedFileIsUnpackedAsBeforeAndTheOthersStay() {
+        FileSpec script = FileSpec.of("/old/fit.py");
+        Launch launch = Launch.of(Command.shell("true"))
+                .withFiles(List.of(script, FileSpec.of("/old/env.tgz", "env.tgz", FileSpec.Type.ARCHIVE)));
+        AppSpec spec = job(TaskSpec.builder("a", launch)).build();
+
+        assertThat(Rerun.withFiles(spec, List.of(FileSpec.of("/new/env.tgz")))
+                        .tasks()
+                        .get(0)
+                        .files())
+                .containsExactly(script, FileSpec.of("/new/env.tgz", "env.tgz", FileSpec.Type.ARCHIVE));
+        assertThatThrownBy(() -> Rerun.withFiles(spec, List.of(FileSpec.of("/new/fat.py"))))
+                .hasMessage("the job has no file named \"fat.py\" to replace; it has env.tgz, fit.py");
     }
 
     @Test

@@ -23,6 +23,7 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -118,8 +119,10 @@ final class AppRoutes {
             @RequestParam(defaultValue = "false") boolean failed,
             @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
             @RequestBody(required = false) @Nullable RerunRequest body) {
-        boolean failedOnly = failed || (body != null && body.failed());
-        return submissions.rerun(caller, appId, failedOnly, key).thenApply(AppRoutes::created);
+        RerunRequest how = body == null
+                ? new RerunRequest(failed, List.of())
+                : new RerunRequest(failed || body.failed(), body.files());
+        return submissions.rerun(caller, appId, how, key).thenApply(AppRoutes::created);
     }
 
     @Operation(summary = "Say why an application waits, or why it failed")

@@ -5,6 +5,7 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Headers;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.RerunRequest;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.json.Json;
 import dev.heddle.manager.Caller;
@@ -52,9 +53,9 @@ public final class Submissions {
         return history.read(store -> lookUp(store, caller, spec, key, null)).thenCompose(this::dispatch);
     }
 
-    CompletableFuture<Application> rerun(Caller caller, AppId id, boolean failedOnly, @Nullable String key) {
+    CompletableFuture<Application> rerun(Caller caller, AppId id, RerunRequest how, @Nullable String key) {
         checkKey(key);
-        return history.read(store -> lookUp(store, caller, rerunSpec(store, id, failedOnly), key, id))
+        return history.read(store -> lookUp(store, caller, rerunSpec(store, id, how), key, id))
                 .thenCompose(this::dispatch);
     }
 
@@ -82,10 +83,10 @@ public final class Submissions {
                 caller, spec, key, digest(spec), rerunOf, earlier.orElse(null), earlierApp.orElse(null), lookedUpAtMs);
     }
 
-    private static AppSpec rerunSpec(History store, AppId id, boolean failedOnly) {
+    private static AppSpec rerunSpec(History store, AppId id, RerunRequest how) {
         AppRecord app = store.requireApp(id);
-        AppSpec spec = store.requireSubmission(id).spec();
-        return Rerun.of(app, spec, failedOnly, failedOnly ? store.succeededTasks(id) : Map.of());
+        AppSpec spec = Rerun.withFiles(store.requireSubmission(id).spec(), how.files());
+        return Rerun.of(app, spec, how.failed(), how.failed() ? store.succeededTasks(id) : Map.of());
     }
 
     private static void checkKey(@Nullable String key) {
