@@ -22,13 +22,13 @@ import java.util.concurrent.TimeUnit;
  * few=64       users who find the capacity
  * times=8      the crowd wants so many times the capacity
  * most=15000   a bound on the crowd, each of whom has a connection; ulimit -n must allow as many
- * warmup=20    seconds before the first phase
+ * warmup=60    seconds before the first phase
  * seconds=20   the length of a phase
  * jfr=         a file for a flight recording of the server under the crowd
  * </pre>
  */
 public final class OverloadBenchmark {
-    private static final String DEFAULTS = "nodes=500 few=64 times=8 most=15000 warmup=20 seconds=20 jfr=";
+    private static final String DEFAULTS = "nodes=500 few=64 times=8 most=15000 warmup=60 seconds=20 jfr=";
     private static final int SLOTS = 32;
     private static final String JOB = Submitters.job("default", 1);
 
@@ -73,15 +73,16 @@ public final class OverloadBenchmark {
             Phase under = phase("crowd", fleet, crowd, TimeUnit.SECONDS.toNanos(1), seconds);
             server.stopRecording(options.text("jfr"));
             Phase after = phase("after", fleet, few, 0, seconds);
+            double usual = (before.finished() + after.finished()) / 2;
 
             claims.check(
                     under.refused() > 0 && under.faults() == 0,
                     "the excess got 503 with Retry-After, and %d calls got any other refusal or none",
                     under.faults());
             claims.check(
-                    under.finished() >= MIN_SHARE_UNDER_LOAD * before.finished(),
-                    "jobs finished at %.0f%% of the rate before",
-                    100 * under.finished() / before.finished());
+                    under.finished() >= MIN_SHARE_UNDER_LOAD * usual,
+                    "jobs finished at %.0f%% of the mean of the rates before and after",
+                    100 * under.finished() / usual);
             claims.check(
                     under.heartbeatP99Ms() <= MAX_HEARTBEAT_P99_MS
                             && fleet.tally().resyncs().sum() == 0

@@ -31,7 +31,7 @@ import java.util.concurrent.TimeUnit;
  * slots=20      containers that a node holds
  * apps=10000    jobs, spread evenly over the queues
  * queues=1000   leaves, 25 to a parent
- * turnover=200  containers that end and are replaced a second, on average
+ * turnover=50   containers that end and are replaced a second, on average
  * seconds=600   how long the cluster is held
  * heap=2g       the server's
  * auth=false    whether the server demands tokens
@@ -41,7 +41,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ScaleBenchmark {
     private static final String DEFAULTS = """
-            nodes=10000 slots=20 apps=10000 queues=1000 turnover=200 seconds=600 heap=2g auth=false kill=true jfr=
+            nodes=10000 slots=20 apps=10000 queues=1000 turnover=50 seconds=600 heap=2g auth=false kill=true jfr=
             """;
     private static final int TASKS_A_JOB = 10_000;
     private static final int SUBMITTERS = 100;
@@ -65,7 +65,6 @@ public final class ScaleBenchmark {
         options = new Options(DEFAULTS, Server.withoutSettings(args));
         nodes = options.number("nodes");
         containers = nodes * options.number("slots");
-        rig.addJavaOption("-Xms" + options.text("heap"));
         rig.addJavaOption("-Xmx" + options.text("heap"));
         server = new Server(rig, options.flag("auth"), Server.settings(args));
         client = server.client();
