@@ -173,6 +173,9 @@ final class MasterDriver implements AppDriver {
             }
         }
         request.asks().forEach(asks::update);
+        if (session != null && request.asks().stream().anyMatch(ask -> ask.launch() != null)) {
+            session.launchArrived();
+        }
     }
 
     void finish(FinishRequest request) {

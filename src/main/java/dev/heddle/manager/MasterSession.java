@@ -29,6 +29,9 @@ final class MasterSession {
     private @Nullable CompletableFuture<UnsignedReply> parked;
     private boolean wakeUpPosted;
 
+    /** The commit that stores the last launch that the master sent. */
+    private long launchMark;
+
     MasterSession(
             Machinery machinery, ParkedCalls parkedCalls, AttemptId attempt, MasterNews news, RandomGenerator random) {
         this.machinery = machinery;
@@ -49,6 +52,11 @@ final class MasterSession {
                 handOver(containers, tokens).stream().map(UnsignedGrant::sign).toList();
         return new RegisterReply(
                 conversation.currentId(), queue, machinery.scheduler().largestNode(), grants, granted, tokens);
+    }
+
+    /** A master need not repeat a launch once it has had a reply, so not even one without news goes out before. */
+    void launchArrived() {
+        launchMark = machinery.journal().mark();
     }
 
     void granted(RMContainer container) {
@@ -124,7 +132,7 @@ final class MasterSession {
         UnsignedReply reply = new UnsignedReply(grants, rest);
         newGrants.clear();
         nodeUpdates.clear();
-        if (revealsNews) {
+        if (revealsNews || !machinery.journal().isDurable(launchMark)) {
             machinery.journal().replyWhenDurable(call, reply);
         } else {
             call.complete(reply);

@@ -159,6 +159,18 @@ class ApplicationMasterServiceTest {
     }
 
     @Test
+    void aLaunchIsAcknowledgedOnlyOnceItIsStored() {
+        TestMaster master = cluster.unmanagedMaster();
+        Ask ask = Ask.of("work", 0, SLOT).withLaunch(Launch.of(Command.shell("step")));
+
+        var call = master.send(AllocateRequest.of(master.responseId, ask));
+
+        assertThat(call).isNotDone();
+        cluster.commit();
+        assertThat(call).isCompleted();
+    }
+
+    @Test
     void anAskWithALaunchIsStartedByTheServer() {
         TestMaster master = cluster.unmanagedMaster();
 
