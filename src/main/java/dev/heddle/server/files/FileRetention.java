@@ -1,5 +1,7 @@
 package dev.heddle.server.files;
 
+import org.springframework.util.function.SingletonSupplier;
+import java.util.function.Supplier;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
@@ -37,7 +39,7 @@ public final class FileRetention {
     }
 
     public void sweep(Instant now) throws IOException {
-        sweep(blobs, now, settings.retention(), settings.maxTotalBytes(), needed());
+        sweep(blobs, now, settings.retention(), settings.maxTotalBytes(), SingletonSupplier.of(this::needed));
     }
 
     /** Uploads are not among what goes, since applications share them. */
@@ -47,8 +49,8 @@ public final class FileRetention {
         }
     }
 
-    /** Spares the applications and the digests in {@code needed}. */
-    static void sweep(BlobStore blobs, Instant now, Duration retention, long maxBytes, Set<String> needed)
+    /** Spares the applications and the digests in {@code needed}, which is asked only if a file is old enough to go. */
+    static void sweep(BlobStore blobs, Instant now, Duration retention, long maxBytes, Supplier<Set<String>> needed)
             throws IOException {
         Predicate<Blob> old = unusedSince(now.minus(retention), needed);
         new BlobSweep(blobs, Uploads.OWNERS, Uploads.DRAFTS).delete(old);
@@ -57,8 +59,8 @@ public final class FileRetention {
     }
 
     /** After its prefix, a key starts with the application's id or the digest. */
-    private static Predicate<Blob> unusedSince(Instant time, Set<String> needed) {
-        return blob -> blob.time().isBefore(time) && !needed.contains(blob.key().split("[/.]", 3)[1]);
+    private static Predicate<Blob> unusedSince(Instant time, Supplier<Set<String>> needed) {
+        return blob -> blob.time().isBefore(time) && !needed.get().contains(blob.key().split("[/.]", 3)[1]);
     }
 
     private Set<String> needed() {

@@ -34,10 +34,10 @@ class FileRetentionTest {
             blobs.put(key, InputStream.nullInputStream(), 0);
         }
 
-        FileRetention.sweep(blobs, THEN.plus(DAY), DAY, Long.MAX_VALUE, Set.of());
+        FileRetention.sweep(blobs, THEN.plus(DAY), DAY, Long.MAX_VALUE, () -> Set.of());
         assertThat(uploads.find(OWNER, unused.sha256())).isPresent();
 
-        FileRetention.sweep(blobs, THEN.plus(DAY).plusSeconds(1), DAY, Long.MAX_VALUE, Set.of("live", needed.sha256()));
+        FileRetention.sweep(blobs, THEN.plus(DAY).plusSeconds(1), DAY, Long.MAX_VALUE, () -> Set.of("live", needed.sha256()));
         assertThat(uploads.find(OWNER, needed.sha256())).isPresent();
         assertThat(uploads.find(new Caller("other", List.of(), false), needed.sha256()))
                 .isEmpty();
@@ -57,12 +57,12 @@ class FileRetentionTest {
         BlobStore blobs = new FolderBlobStore(folder, Clock.systemUTC());
         Instant now = THEN.plus(Duration.ofHours(4));
 
-        FileRetention.sweep(blobs, now, DAY, 30, Set.of("live"));
+        FileRetention.sweep(blobs, now, DAY, 30, () -> Set.of("live"));
         assertThat(blobs.list("", null, 9))
                 .extracting(BlobStore.Blob::key)
                 .containsExactly("outputs/a/a", "outputs/live/a", "uploads/new");
 
-        FileRetention.sweep(blobs, now, DAY, 1, Set.of("live"));
+        FileRetention.sweep(blobs, now, DAY, 1, () -> Set.of("live"));
         assertThat(blobs.list("", null, 9))
                 .extracting(BlobStore.Blob::key)
                 .containsExactly("outputs/live/a", "uploads/new");
