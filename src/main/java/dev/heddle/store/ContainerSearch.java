@@ -32,7 +32,10 @@ final class ContainerSearch {
     /** One statement reads both tables, so a container that moves from one to the other meanwhile is seen once. */
     List<Container> all() {
         // The first run may have nothing left after the id.
-        Sql query = Sql.union(List.of(following("containers", rows), following("grant_runs", rows + 1)))
+        // A run of which only unacknowledged releases are left shows nothing, and must not use up the count.
+        Sql query = Sql.union(List.of(
+                        following(rowsOf("containers"), rows),
+                        following(rowsOf("grant_runs").and("standing"), rows + 1)))
                 .append(" order by " + ORDER);
         List<Container> own = new ArrayList<>();
         List<Container> granted = new ArrayList<>();
@@ -73,11 +76,12 @@ final class ContainerSearch {
                 .toList();
     }
 
-    private Sql following(String table, int count) {
-        Sql matches = Sql.ofApp("app_number, " + ORDER + ", body, '" + table + "' as source", table, app);
-        // A run of which only unacknowledged releases are left shows nothing, and must not use up the count.
-        return Sql.firstOf(
-                ranges(table.equals("grant_runs") ? matches.and("standing") : matches), count, "app_number, " + ORDER);
+    private Sql rowsOf(String table) {
+        return Sql.ofApp("app_number, " + ORDER + ", body, '" + table + "' as source", table, app);
+    }
+
+    private Sql following(Sql matches, int count) {
+        return Sql.firstOf(ranges(matches), count, "app_number, " + ORDER);
     }
 
     private List<Sql> ranges(Sql matches) {

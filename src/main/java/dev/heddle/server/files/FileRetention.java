@@ -1,7 +1,5 @@
 package dev.heddle.server.files;
 
-import org.springframework.util.function.SingletonSupplier;
-import java.util.function.Supplier;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
@@ -17,7 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Deletes uploads and outputs that are too old or too many, but none of an application that has not ended. */
 @Component
@@ -60,7 +60,8 @@ public final class FileRetention {
 
     /** After its prefix, a key starts with the application's id or the digest. */
     private static Predicate<Blob> unusedSince(Instant time, Supplier<Set<String>> needed) {
-        return blob -> blob.time().isBefore(time) && !needed.get().contains(blob.key().split("[/.]", 3)[1]);
+        return blob ->
+                blob.time().isBefore(time) && !needed.get().contains(blob.key().split("[/.]", 3)[1]);
     }
 
     private Set<String> needed() {

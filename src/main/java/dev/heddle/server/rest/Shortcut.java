@@ -22,6 +22,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
@@ -40,8 +41,11 @@ final class Shortcut extends HttpFilter {
     private final Replies replies;
 
     /** A route, and what the path names, waiting for the body. */
-    private interface Call {
-        CompletableFuture<?> with(byte[] body);
+    private record Call(Sender sender, Function<byte[], CompletableFuture<?>> route) {}
+
+    private interface Sender {
+        void send(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
+                throws IOException;
     }
 
     Shortcut(NodeRoutes nodes, MasterRoutes masters, Replies replies) {
@@ -62,10 +66,8 @@ final class Shortcut extends HttpFilter {
         Call call = isPlain(request) ? call(request) : null;
         if (call == null) {
             chain.doFilter(request, response);
-        } else if (RouteRules.of(request).route().equals(RouteRules.ALLOCATE)) {
-            replies.toMaster(begin(call, request), request, response);
         } else {
-            replies.toNode(begin(call, request), request, response);
+            call.sender().send(begin(call, request), request, response);
         }
     }
 
@@ -90,15 +92,19 @@ final class Shortcut extends HttpFilter {
             return switch (match.route()) {
                 case RouteRules.REGISTER_NODE -> {
                     Caller caller = Objects.requireNonNull(CallerResolver.of(request));
-                    yield body -> nodes.registerNode(caller, Json.read(body, NodeRegistration.class));
+                    yield new Call(
+                            replies::toNode,
+                            body -> nodes.registerNode(caller, Json.read(body, NodeRegistration.class)));
                 }
                 case RouteRules.HEARTBEAT -> {
                     NodeId node = NodeId.parse(match.variable("nodeId"));
-                    yield body -> nodes.heartbeat(node, Json.read(body, Heartbeat.class));
+                    yield new Call(replies::toNode, body -> nodes.heartbeat(node, Json.read(body, Heartbeat.class)));
                 }
                 case RouteRules.ALLOCATE -> {
                     AttemptId attempt = AttemptId.parse(match.variable("attemptId"));
-                    yield body -> masters.allocate(attempt, Json.read(body, AllocateRequest.class), request);
+                    yield new Call(
+                            replies::toMaster,
+                            body -> masters.allocate(attempt, Json.read(body, AllocateRequest.class), request));
                 }
                 default -> null;
             };
@@ -109,7 +115,7 @@ final class Shortcut extends HttpFilter {
 
     private static CompletableFuture<?> begin(Call call, HttpServletRequest request) {
         try {
-            return call.with(request.getInputStream().readNBytes(request.getContentLength()));
+            return call.route().apply(request.getInputStream().readNBytes(request.getContentLength()));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(Problems.missingBody());
         } catch (RuntimeException e) {

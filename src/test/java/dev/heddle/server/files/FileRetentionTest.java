@@ -37,7 +37,8 @@ class FileRetentionTest {
         FileRetention.sweep(blobs, THEN.plus(DAY), DAY, Long.MAX_VALUE, () -> Set.of());
         assertThat(uploads.find(OWNER, unused.sha256())).isPresent();
 
-        FileRetention.sweep(blobs, THEN.plus(DAY).plusSeconds(1), DAY, Long.MAX_VALUE, () -> Set.of("live", needed.sha256()));
+        FileRetention.sweep(
+                blobs, THEN.plus(DAY).plusSeconds(1), DAY, Long.MAX_VALUE, () -> Set.of("live", needed.sha256()));
         assertThat(uploads.find(OWNER, needed.sha256())).isPresent();
         assertThat(uploads.find(new Caller("other", List.of(), false), needed.sha256()))
                 .isEmpty();
