@@ -65,6 +65,7 @@ public final class Agent implements AutoCloseable {
     private final Parts parts;
     private final NodeId id;
     private final AgentServer server;
+    private final Localizer localizer;
     private final Containers containers;
     private final StatusUpdater updater;
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
@@ -112,7 +113,7 @@ public final class Agent implements AutoCloseable {
         ContainerExecutor executor = parts.add(Executors.choose(isolation, runAs, dataDir));
         Monitor monitor =
                 parts.add(new Monitor(executor, dataDir, isolation.monitorInterval(), SteadyClock.steadyClock()));
-        Localizer localizer = parts.add(new Localizer(
+        localizer = parts.add(new Localizer(
                 options.files(),
                 dataDir.localDirs(),
                 runAs,
@@ -197,11 +198,15 @@ public final class Agent implements AutoCloseable {
         stopped.join();
     }
 
-    /** Stops the containers, reports their ends and unregisters. */
+    /**
+     * Stops the containers, reports their ends and unregisters. The cache is emptied, since its read-only folders would
+     * keep their owner from deleting the data directory.
+     */
     public synchronized void shutdown() {
         if (!stopped.isDone()) {
             updater.close();
             containers.stopAll(ExitReason.DRAINED, "its node was shut down");
+            localizer.keepNothing();
             close();
         }
     }

@@ -40,6 +40,19 @@ class LocalizationTest extends FilesScenario {
     }
 
     @Test
+    void theCacheOutlastsARestartButNotAShutdown() throws IOException {
+        output("true", shared(serve("idle", LARGE), PUBLIC));
+        restartAgent();
+        ContainerId holder = start(1, "ada", gate("never"), shared(serve("held", LARGE), PUBLIC));
+        server.awaitState(holder, ContainerStatus.State.RUNNING);
+        assertThat(cached()).isEqualTo(2);
+
+        agent.shutdown();
+
+        assertThat(cached()).isZero();
+    }
+
+    @Test
     void filesArchivesAndFoldersArriveUnderTheirNames() throws IOException {
         Path local = Files.createDirectories(folder.resolve("it's local/sub"));
         Files.writeString(local.resolve("x"), "local\n");

@@ -68,6 +68,10 @@ public final class Localizer implements AutoCloseable {
         cache.keepOnly(ids);
     }
 
+    public void keepNothing() {
+        cache.keepNothing();
+    }
+
     public FileCache.Usage usage() {
         return cache.usage();
     }

@@ -62,7 +62,6 @@ public final class FileCache implements AutoCloseable {
     }
 
     private final LocalDirs dirs;
-    private final long maxBytes;
     private final ExecutorService fetchers = Threads.pool("fetch", FETCHERS);
     private final ExecutorService sweeper = Threads.timer("evict");
 
@@ -73,6 +72,7 @@ public final class FileCache implements AutoCloseable {
     private final Set<Slot> idle = new LinkedHashSet<>();
 
     private final Map<String, Set<Slot>> held = new HashMap<>();
+    private long maxBytes;
     private long bytes;
     private long hits;
     private long misses;
@@ -144,6 +144,12 @@ public final class FileCache implements AutoCloseable {
     public synchronized void keepOnly(Set<String> ids) {
         List.copyOf(held.keySet()).stream().filter(id -> !ids.contains(id)).forEach(this::release);
         retireApps(app -> !app.isEmpty() && !ids.contains(app));
+        trim();
+    }
+
+    /** From now on, a copy goes as soon as nobody holds it. */
+    public synchronized void keepNothing() {
+        maxBytes = 0;
         trim();
     }
 
