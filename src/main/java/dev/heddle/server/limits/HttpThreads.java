@@ -1,12 +1,11 @@
 package dev.heddle.server.limits;
 
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -26,10 +25,10 @@ final class HttpThreads implements Executor, AutoCloseable {
     /** It reuses the thread that rested last. */
     private final ExecutorService pool;
 
-    private final ScheduledExecutorService timer;
+    private final ScheduledThreadPoolExecutor timer;
 
     // Guarded by this.
-    private final Queue<Runnable> waiting = new ArrayDeque<>();
+    private final Deque<Runnable> waiting = new ArrayDeque<>();
     private int workers;
     private boolean timerIsSet;
 
@@ -44,7 +43,9 @@ final class HttpThreads implements Executor, AutoCloseable {
         this.maxThreads = maxThreads;
         this.lanes = Stream.generate(Lane::new).limit(lanes).toArray(Lane[]::new);
         this.pool = Executors.newCachedThreadPool(threads);
-        this.timer = Executors.newSingleThreadScheduledExecutor(threads);
+        this.timer = new ScheduledThreadPoolExecutor(1, threads);
+        // It is needed most when the system has no thread to give.
+        timer.prestartCoreThread();
     }
 
     @Override
@@ -75,10 +76,15 @@ final class HttpThreads implements Executor, AutoCloseable {
         try {
             pool.execute(() -> worker.run(first));
             return true;
-        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-            end(worker);
-            throw noThread;
+        } catch (OutOfMemoryError noThread) {
+            putBack(worker, first);
+            return false;
         }
+    }
+
+    private synchronized void putBack(Worker worker, Runnable request) {
+        waiting.addFirst(request);
+        end(worker);
     }
 
     /** Gives the worker a lane and the next request, or leaves it with neither. */

@@ -56,6 +56,22 @@ class HttpThreadsTest {
         }
     }
 
+    @Test
+    void aRequestForWhichTheSystemHasNoThreadWaitsForOne() throws Exception {
+        AtomicInteger made = new AtomicInteger();
+        try (HttpThreads threads = new HttpThreads(1, 1, work -> {
+            // The first is the timer's.
+            if (made.incrementAndGet() == 2) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            return new Thread(work);
+        })) {
+            assertThat(CompletableFuture.supplyAsync(() -> "served", threads).get(30, SECONDS))
+                    .isEqualTo("served");
+            assertThat(made).hasValue(3);
+        }
+    }
+
     private static HttpThreads threads(int lanes, int most) {
         return new HttpThreads(lanes, most, work -> {
             Thread thread = new Thread(work);
