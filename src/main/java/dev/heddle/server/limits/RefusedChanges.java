@@ -58,7 +58,7 @@ final class RefusedChanges extends HttpFilter {
         this.clusterId = clusterId;
     }
 
-    private boolean passes(HttpServletRequest request) {
+    private static boolean isNoChange(HttpServletRequest request) {
         String path = request.getServletPath();
         return request.getMethod().equals("GET")
                 || path.endsWith("/heartbeat")
@@ -69,11 +69,10 @@ final class RefusedChanges extends HttpFilter {
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        if (passes(request)) {
-            chain.doFilter(request, response);
+        chain.doFilter(request, response);
+        if (isNoChange(request)) {
             return;
         }
-        chain.doFilter(request, response);
         String route = request.getMethod() + " " + request.getServletPath();
         for (Change change : CHANGES) {
             Matcher match = change.route().matcher(route);
