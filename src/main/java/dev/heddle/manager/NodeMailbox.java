@@ -33,7 +33,10 @@ final class NodeMailbox {
     private @Nullable Resources size;
     private boolean heartbeatDue;
 
-    /** The commit that the newest command waits for. Each bar has its own. */
+    /**
+     * The commit that the newest command waits for. Each bar has its own. A command that is posted again leaves it, or a
+     * node that repeats an end would put off its own answer with every heartbeat.
+     */
     private long mark;
 
     private record Bar(NodeReply.Stop stop, long mark) {}
@@ -66,10 +69,15 @@ final class NodeMailbox {
 
     /** The stop of a container that has not been seen to start can wait for the node's own heartbeat. */
     void stop(ContainerId id, ExitReason reason, boolean urgent) {
-        stops.putIfAbsent(id, reason);
-        mark = journal.mark();
+        addStop(id, reason);
         if (urgent) {
             nudgeOnce();
+        }
+    }
+
+    private void addStop(ContainerId id, ExitReason reason) {
+        if (stops.putIfAbsent(id, reason) == null) {
+            mark = journal.mark();
         }
     }
 
@@ -80,8 +88,9 @@ final class NodeMailbox {
 
     void forget(ContainerId id) {
         stops.remove(id);
-        forget.add(id);
-        mark = journal.mark();
+        if (forget.add(id)) {
+            mark = journal.mark();
+        }
     }
 
     void resize(Resources size) {
@@ -103,7 +112,7 @@ final class NodeMailbox {
 
     /** The last reply may never have arrived. Launches are sent again by their containers' states. */
     void registeredAgain() {
-        unacknowledged.stop.forEach(stop -> stops.putIfAbsent(stop.containerId(), stop.reason()));
+        unacknowledged.stop.forEach(stop -> addStop(stop.containerId(), stop.reason()));
         finishedApps.addAll(unacknowledged.finishedApps);
         unacknowledged = Commands.NONE;
         forget.clear();

@@ -155,11 +155,10 @@ public final class ResourceTrackerService {
         NodeMailbox mailbox = node.agent().mailbox();
         boolean takes = mailbox.isDurable() || !replies.areTooMany();
         NodeMailbox.Commands commands = takes ? mailbox.take() : mailbox.takeNothing();
-        boolean lacksKey = heartbeat.keyId() != null && heartbeat.keyId() != identity.newestKeyId();
-        MasterKey key = lacksKey ? identity.keyFor(node.id()) : null;
+        MasterKey key = isOnOlderKey(node, heartbeat.keyId()) ? identity.keyFor(node.id()) : null;
         NodeReply reply =
                 reply(conversation.currentId(), nextHeartbeatMs(takes && mailbox.hasLaunches()), commands, key);
-        if (commands.durable() && !keyChanged && (!lacksKey || identity.isNewestKeyDurable())) {
+        if (commands.durable() && !keyChanged && (key == null || identity.isNewestKeyDurable())) {
             call.complete(reply);
         } else {
             replies.sendWhenDurable(call, reply);
@@ -176,13 +175,22 @@ public final class ResourceTrackerService {
         return Math.max(intervalMs, Math.min(restMs, safeMs));
     }
 
-    /** A change is stored before the reply, on which the agent begins to retire its older keys. */
+    private boolean isOnOlderKey(RMNode node, @Nullable Integer heldId) {
+        int newestId = identity.newestKeyId();
+        return heldId != null && (heldId != newestId || node.agent().key().id() != newestId);
+    }
+
+    /**
+     * A change is stored before the reply, on which the agent begins to retire its older keys. After a rollover all
+     * nodes come at once, so those that cannot wait are sent the key again.
+     */
     private boolean followKey(RMNode node, @Nullable Integer heldId) {
         int before = node.agent().key().id();
         node.agent().key().heartbeatArrived();
         if (heldId != null
                 && heldId == identity.newestKeyId()
-                && heldId != node.agent().key().id()) {
+                && heldId != node.agent().key().id()
+                && !replies.areTooMany()) {
             node.agent().key().confirm(identity.keyFor(node.id()));
         }
         boolean changed = node.agent().key().id() != before;

@@ -64,6 +64,24 @@ class BackPressureTest {
     }
 
     @Test
+    void anEndThatItsNodeRepeatsDoesNotKeepTheStoredCommandsBack() {
+        TestNode node = cluster.node("n1", 1);
+        cluster.submit(job(tasks("a", 1)));
+        cluster.heartbeats();
+        ContainerId ended = node.containerOf("a[0]");
+        node.end(ended, 0);
+        join(NodeReplies.MAX_WAITING);
+        NodeReply empty = node.send(node.responseId).getNow(null);
+        assertThat(empty.forget()).isEmpty();
+        cluster.commit();
+        join(NodeReplies.MAX_WAITING);
+
+        NodeReply next = node.send(empty.responseId()).getNow(null);
+
+        assertThat(next.forget()).containsExactly(ended);
+    }
+
+    @Test
     void aStormOfRegistrationsHoldsFewThreadsAndIsToldToRest() {
         cluster.commit();
 
@@ -99,6 +117,20 @@ class BackPressureTest {
 
         assertThat(join(NodeReplies.MAX_WAITING + 1)).noneMatch(CompletableFuture::isDone);
         assertThat(rolled).isNotDone();
+    }
+
+    @Test
+    void whileTooManyNodesWaitANewKeyIsPutToUseByALaterHeartbeat() {
+        TestNode node = cluster.node("n1", 1);
+        cluster.call(cluster.rm.keys().roll(new Caller("root", List.of(), true)));
+        node.heartbeat();
+        join(NodeReplies.MAX_WAITING);
+
+        NodeReply early = node.send(node.responseId).getNow(null);
+        assertThat(early.masterKey()).as("so that the agent retires no key yet").isEqualTo(node.key);
+        cluster.commit();
+
+        assertThat(cluster.call(node.send(early.responseId())).masterKey()).isNull();
     }
 
     private List<CompletableFuture<NodeReply>> join(int nodes) {
