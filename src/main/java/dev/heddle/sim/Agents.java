@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,11 +26,12 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * The agents of a replay. They speak the nodes' protocol, start and stop a task in no time, and heartbeat only when
- * they are nudged or a task has ended.
+ * they are nudged, a task has ended, or the manager may have put them off.
  */
 final class Agents {
     private static final int PORT = 8042;
     private static final int EXIT_ON_SIGTERM = 143;
+    private static final int LAUNCHES_OF_A_FULL_REPLY = 256;
 
     private final Manager manager;
     private final Users users;
@@ -39,11 +41,15 @@ final class Agents {
     private final NavigableSet<Task> byEnd =
             new TreeSet<>(Comparator.comparingLong(Task::endMs).thenComparingLong(Task::number));
     private final Set<Agent> withNews = new LinkedHashSet<>();
+
+    /** In a crowd, the manager leaves ends and commands for a periodic heartbeat, of which a replay has none. */
+    private final Set<Agent> maybePutOff = new LinkedHashSet<>();
+
     private long started;
 
     private static final class Agent {
         final NodeId id;
-        final List<ContainerStatus> completed = new ArrayList<>();
+        final Map<ContainerId, ContainerStatus> completed = new LinkedHashMap<>();
         long responseId;
 
         Agent(NodeId id, long responseId) {
@@ -88,6 +94,15 @@ final class Agents {
 
     /** Heartbeats until neither side has anything more to say. */
     void report() {
+        reportTogether();
+        while (!maybePutOff.isEmpty()) {
+            Agent alone = maybePutOff.iterator().next();
+            obey(alone, manager.await(heartbeat(alone)));
+            reportTogether();
+        }
+    }
+
+    private void reportTogether() {
         while (!withNews.isEmpty() || !manager.nudged.isEmpty()) {
             manager.nudged.forEach(id -> withNews.add(Objects.requireNonNull(agents.get(id))));
             manager.nudged.clear();
@@ -97,19 +112,29 @@ final class Agents {
             List<CompletableFuture<NodeReply>> replies = new ArrayList<>();
             round.forEach(agent -> replies.add(heartbeat(agent)));
             for (int i = 0; i < round.size(); i++) {
-                obey(round.get(i), manager.await(replies.get(i)));
+                NodeReply reply = manager.await(replies.get(i));
+                obey(round.get(i), reply);
+                if (round.size() > 1
+                        && reply.launch().isEmpty()
+                        && reply.forget().isEmpty()) {
+                    maybePutOff.add(round.get(i));
+                }
             }
         }
     }
 
     private CompletableFuture<NodeReply> heartbeat(Agent agent) {
-        Heartbeat heartbeat = Heartbeat.of(agent.responseId, List.copyOf(agent.completed));
-        agent.completed.clear();
+        Heartbeat heartbeat = Heartbeat.of(agent.responseId, List.copyOf(agent.completed.values()));
+        maybePutOff.remove(agent);
         return manager.send(rm -> rm.nodes().heartbeat(agent.id, heartbeat));
     }
 
     private void obey(Agent agent, NodeReply reply) {
         agent.responseId = reply.responseId();
+        reply.forget().forEach(agent.completed::remove);
+        if (!agent.completed.isEmpty() || reply.launch().size() >= LAUNCHES_OF_A_FULL_REPLY) {
+            maybePutOff.add(agent);
+        }
         reply.launch().forEach(start -> start(agent, start));
         reply.stop().forEach(this::stop);
         if (reply.nextHeartbeatMs() == 0) {
@@ -143,7 +168,7 @@ final class Agents {
     private void end(Task task, ContainerStatus status) {
         running.remove(task.id);
         byEnd.remove(task);
-        task.agent.completed.add(status);
+        task.agent.completed.put(task.id, status);
         withNews.add(task.agent);
     }
 }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplayTest {
     private static final Resources SLOT = Resources.of(1024, 1);
@@ -199,6 +201,18 @@ class ReplayTest {
                 .sum();
         assertThat(outcome.all().utilisation() * 20 * outcome.spanMs() / 1000)
                 .isCloseTo(work + outcome.all().preemptedVcoreSeconds(), within(1e-3));
+    }
+
+    /** The manager answers only so many nodes, ends and launches with one commit, and leaves the rest for later. */
+    @ParameterizedTest
+    @CsvSource({"300, 1", "200, 40", "4, 1000"})
+    void aClusterThatIsFilledAndEmptiedAtOneMomentLosesNoTime(int nodes, int slots) {
+        Stage wave = tasks(nodes * slots, 10);
+
+        Outcome outcome = replay(Fleet.of(nodes, SLOT.times(slots)), FIFO, job("a", 0, "default", wave, wave));
+
+        assertThat(outcome.all().jobs()).isEqualTo(1);
+        assertThat(outcome.spanMs()).isEqualTo(20_000);
     }
 
     private static Outcome replay(Fleet fleet, String queues, Job... jobs) {
