@@ -9,6 +9,9 @@ public interface ManagerListener {
     /** A command waits for this node, which should heartbeat now. */
     void nudge(NodeId node, String url);
 
+    /** A node has become unhealthy or lost. */
+    default void nodeFailed(NodeId node, String why) {}
+
     void granted(long waitedMs);
 
     default void warnedOfPreemption() {}

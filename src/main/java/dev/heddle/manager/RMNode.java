@@ -241,6 +241,9 @@ final class RMNode implements Durable {
             machinery.journal().changed(this);
             if (state() != before && !(before == RECONNECTING && state() == RUNNING)) {
                 tellMasters();
+                if (state() == UNHEALTHY || state() == LOST) {
+                    machinery.listener().nodeFailed(id, state() + ": " + diagnostics());
+                }
             }
             return true;
         }

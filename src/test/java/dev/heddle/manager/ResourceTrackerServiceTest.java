@@ -79,6 +79,19 @@ class ResourceTrackerServiceTest {
     }
 
     @Test
+    void aNodeThatFallsIllOrSilentIsReportedOnceForEach() {
+        node.health = new Health(false, "disk full");
+        node.heartbeat();
+        node.heartbeat();
+        cluster.clock.advance(cluster.dispatcher, Duration.ofHours(1));
+
+        assertThat(cluster.nodeFailures)
+                .satisfiesExactly(
+                        ill -> assertThat(ill).endsWith("UNHEALTHY: disk full"),
+                        lost -> assertThat(lost).contains("LOST: it sent no heartbeat"));
+    }
+
+    @Test
     void aWipedNodeLosesWhatItRanAndWhatItMayHaveRun() {
         AppId id = cluster.run(job(tasks("a", 1)));
         AppId unreported = cluster.submit(job(tasks("b", 1))).id();

@@ -38,6 +38,7 @@ final class TestCluster implements ManagerListener {
     final ManualClock clock = new ManualClock(1_700_000_000_000L);
     final MemoryStore store = new MemoryStore();
     final List<NodeId> nudged = new ArrayList<>();
+    final List<String> nodeFailures = new ArrayList<>();
     final List<TestNode> nodes = new ArrayList<>();
     private final Random random = new Random(1);
     private final long illegalEventsBefore;
@@ -177,6 +178,11 @@ final class TestCluster implements ManagerListener {
     @Override
     public void nudge(NodeId node, String url) {
         nudged.add(node);
+    }
+
+    @Override
+    public void nodeFailed(NodeId node, String why) {
+        nodeFailures.add(node.host() + " " + why);
     }
 
     @Override

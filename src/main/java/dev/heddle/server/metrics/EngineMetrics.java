@@ -20,11 +20,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Counts what the engine does, keeps its latest readings, and passes its nudges on. */
 @Component
 final class EngineMetrics implements EngineListener {
+    private static final Logger LOG = LoggerFactory.getLogger(EngineMetrics.class);
     static final List<Integer> CALL_BUCKETS_MS = List.of(1, 2, 5, 10, 25, 100, 250, 500, 1000, 2500, 10_000);
     private static final List<Integer> GRANT_BUCKETS_MS =
             List.of(1, 5, 25, 100, 1000, 10_000, 60_000, 600_000, 3_600_000);
@@ -91,6 +94,12 @@ final class EngineMetrics implements EngineListener {
     public void nudge(NodeId node, String url) {
         nudges.increment();
         nudger.nudge(node, url);
+    }
+
+    @Override
+    public void nodeFailed(NodeId node, String why) {
+        // A health report is the node's own text, and must not pass for further entries.
+        LOG.warn("Node {} is {}", node, why.lines().findFirst().orElse(""));
     }
 
     @Override
