@@ -21,7 +21,9 @@ import org.springframework.http.HttpHeaders;
 final class SubmissionGate {
     static final int MAX_WAITING = 128;
     static final int RETURNS_A_SECOND = 250;
-    static final int MAX_RETRY_AFTER_SECONDS = 30;
+
+    /** Well within the time for which clients go on trying. */
+    static final int MAX_RETRY_AFTER_SECONDS = 10;
 
     private final Semaphore places = new Semaphore(MAX_WAITING);
     private final InstantSource clock;
