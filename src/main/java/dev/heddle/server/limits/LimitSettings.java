@@ -1,5 +1,7 @@
 package dev.heddle.server.limits;
 
+import static dev.heddle.server.settings.SettingChecks.positive;
+
 import dev.heddle.api.Sizes;
 import dev.heddle.json.Documents;
 import java.time.Duration;
@@ -26,17 +28,17 @@ public record LimitSettings(
         @DefaultValue("32Mi") String bodyMemory,
         @DefaultValue("60s") Duration bodyTimeout) {
     public LimitSettings {
-        positive("user-rate", userRate);
-        positive("user-calls", userCalls);
-        positive("user-waits", userWaits);
-        positive("user-log-reads", userLogReads);
-        positive("user-log-follows", userLogFollows);
-        positive("user-transfers", userTransfers);
-        positive("user-live-apps", userLiveApps);
-        positive("master-rate", masterRate);
-        positive("master-calls", masterCalls);
-        positive("address-rate", addressRate);
-        positive("body-timeout", bodyTimeout.toMillis());
+        positive("heddle.limits.user-rate", userRate);
+        positive("heddle.limits.user-calls", userCalls);
+        positive("heddle.limits.user-waits", userWaits);
+        positive("heddle.limits.user-log-reads", userLogReads);
+        positive("heddle.limits.user-log-follows", userLogFollows);
+        positive("heddle.limits.user-transfers", userTransfers);
+        positive("heddle.limits.user-live-apps", userLiveApps);
+        positive("heddle.limits.master-rate", masterRate);
+        positive("heddle.limits.master-calls", masterCalls);
+        positive("heddle.limits.address-rate", addressRate);
+        positive("heddle.limits.body-timeout", bodyTimeout.toMillis());
         if (Sizes.parseBytes(bodyMemory) < 2L * Documents.MAX_BYTES) {
             throw new IllegalArgumentException("heddle.limits.body-memory is " + bodyMemory
                     + "; it must be 16Mi or more, to hold two bodies of the largest size");
@@ -45,11 +47,5 @@ public record LimitSettings(
 
     public boolean perCaller(boolean authenticated) {
         return perCaller == null ? authenticated : perCaller;
-    }
-
-    private static void positive(String name, long value) {
-        if (value <= 0) {
-            throw new IllegalArgumentException("heddle.limits." + name + " must be more than 0");
-        }
     }
 }
