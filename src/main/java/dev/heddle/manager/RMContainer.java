@@ -176,6 +176,12 @@ final class RMContainer {
         }
     }
 
+    /** Its node reports again or is lost within the expiry. An earlier deadline would give the end a wrong reason. */
+    boolean endCanWait() {
+        long heardByMs = machinery.nowMs() + machinery.settings().nodeExpiry().toMillis();
+        return state() != STOPPING && deadline.atMs() > heardByMs;
+    }
+
     void stop(ExitReason reason, String why) {
         end(STOP, reason, why);
     }

@@ -208,7 +208,7 @@ public final class ResourceTrackerService {
             if (!endsWait
                     || status.state() != ContainerStatus.State.COMPLETED
                     || container == null
-                    || container.state() == Container.State.STOPPING) {
+                    || !container.endCanWait()) {
                 report(node, status);
             }
         }

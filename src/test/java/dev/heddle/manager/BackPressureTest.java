@@ -4,8 +4,11 @@ import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
+import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.Health;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
@@ -108,6 +111,20 @@ class BackPressureTest {
         assertThat(early.forget()).isEmpty();
         assertThat(cluster.call(node.send(early.responseId())).forget()).containsExactly(container);
         assertThat(granted()).isZero();
+    }
+
+    @Test
+    void anEndDoesNotWaitUntilItWouldCountAsATimeout() {
+        TestNode node = cluster.node("n1", 1);
+        AppId id = cluster.run(job(tasks("a", 1).timeout(Duration.ofSeconds(5))));
+        node.end(node.containerOf("a[0]"), 3);
+        join(Journal.FULL_ROWS);
+
+        assertThat(node.send(node.responseId)).isCompleted();
+        cluster.clock.advance(cluster.dispatcher, Duration.ofSeconds(6));
+        cluster.commit();
+
+        assertThat(cluster.containers(id)).extracting(Container::exitReason).containsExactly(ExitReason.EXITED);
     }
 
     @Test
