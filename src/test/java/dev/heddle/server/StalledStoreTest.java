@@ -6,6 +6,9 @@ import static org.awaitility.Awaitility.await;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.Resources;
 import dev.heddle.store.StoreConfiguration;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -23,19 +26,17 @@ class StalledStoreTest {
     private static final AppSpec SPEC = AppSpec.builder().unmanaged().build();
     private static final String READINESS = "/actuator/health/readiness";
 
-    /** The test holds the row that every commit locks, and H2 is told to wait for it without end. */
+    @TempDir
+    Path dataDir;
+
     @Test
-    void aCommitThatHangsGives503sAndTheServerRecoversWhenItReturns(@TempDir Path dataDir) throws SQLException {
-        List<String> settings = List.of(
-                "--heddle.commit-timeout=5s", "--spring.datasource.hikari.connection-init-sql=set lock_timeout 600000");
-        try (HeddleServer server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings))) {
+    void aCommitThatHangsGives503sAndTheServerRecoversWhenItReturns() throws SQLException {
+        try (HeddleServer server = start("5s")) {
             Api api = new Api(server.url());
             AppId before = api.post("apps", SPEC).as(Application.class).id();
 
-            try (Connection blocker = DriverManager.getConnection(StoreConfiguration.h2Url(dataDir), "", "");
-                    Statement statement = blocker.createStatement()) {
-                blocker.setAutoCommit(false);
-                statement.execute("select epoch from store for update");
+            try (Connection blocker = connect()) {
+                blockCommits(blocker);
 
                 assertThat(api.post("apps", SPEC, "Idempotency-Key", "stalled").status())
                         .isEqualTo(503);
@@ -49,6 +50,44 @@ class StalledStoreTest {
                     .id();
             assertThat(retried.number()).isEqualTo(before.number() + 1);
             assertThat(api.get("apps/" + before).status()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aNodeGivesItsThreadBackLongBeforeTheCommitCountsAsFailed() throws SQLException {
+        NodeRegistration node = NodeRegistration.of(new NodeId("n1", 1), Resources.of(1024, 1));
+        try (HeddleServer server = start("10m")) {
+            Api api = new Api(server.url());
+
+            try (Connection blocker = connect()) {
+                blockCommits(blocker);
+
+                Api.Answer refused = api.post("nodes/register", node);
+                assertThat(refused.status()).isEqualTo(503);
+                assertThat(refused.http().body()).contains("too far behind");
+            }
+
+            assertThat(api.post("nodes/register", node).status()).isEqualTo(200);
+        }
+    }
+
+    /** H2 is told to wait for a lock without end. */
+    private HeddleServer start(String commitTimeout) {
+        List<String> settings = List.of(
+                "--heddle.commit-timeout=" + commitTimeout,
+                "--spring.datasource.hikari.connection-init-sql=set lock_timeout 600000");
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+    }
+
+    private Connection connect() throws SQLException {
+        return DriverManager.getConnection(StoreConfiguration.h2Url(dataDir), "", "");
+    }
+
+    /** Holds the row that every commit locks. */
+    private static void blockCommits(Connection blocker) throws SQLException {
+        blocker.setAutoCommit(false);
+        try (Statement statement = blocker.createStatement()) {
+            statement.execute("select epoch from store for update");
         }
     }
 }

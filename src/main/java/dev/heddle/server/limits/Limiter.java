@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /**
  * Counts what each party, and each kind of party together, has in use. A party over its own limit gets 429, and one that
- * finds its kind's share used up gets 503. No kind can take from another's share.
+ * finds its kind's share used up gets 503. Only nodes may take more than a share.
  */
 final class Limiter {
     /** What a body may have without being counted, so that large bodies never hold up a heartbeat or a kill. */

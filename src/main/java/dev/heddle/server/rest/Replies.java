@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.api.ProblemException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -21,7 +22,10 @@ import org.springframework.http.MediaType;
 final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
     private static final String SUSPENDED = Replies.class.getName();
-    private static final long MAX_WAIT_MS = 100;
+    private static final long MASTER_WAIT_MS = 100;
+
+    /** By then an agent has called again, and each of its calls would keep a thread for as long as the cause lasts. */
+    private static final long NODE_WAIT_MS = 10_000;
 
     /** A third of what the limits allow all masters. */
     private static final int ONE_THREAD_IN = 16;
@@ -38,7 +42,14 @@ final class Replies {
      */
     void toNode(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        write(reply, request, response);
+        if (reply.isDone() || arrivesWithin(NODE_WAIT_MS, reply)) {
+            write(reply, request, response);
+        } else {
+            Problems.write(
+                    response,
+                    ProblemException.unavailable("the server is too far behind to answer; try again")
+                            .problem());
+        }
     }
 
     void toMaster(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
@@ -64,15 +75,21 @@ final class Replies {
             return false;
         }
         try {
-            // Not get(), which reports a timeout and a refusal by exceptions.
-            CountDownLatch done = new CountDownLatch(1);
-            var unused = reply.whenComplete((value, failure) -> done.countDown());
-            return done.await(MAX_WAIT_MS, TimeUnit.MILLISECONDS);
+            return arrivesWithin(MASTER_WAIT_MS, reply);
+        } finally {
+            waiters.release();
+        }
+    }
+
+    /** Not get(), which reports a timeout and a refusal by exceptions. */
+    private static boolean arrivesWithin(long waitMs, CompletableFuture<?> reply) {
+        CountDownLatch done = new CountDownLatch(1);
+        var unused = reply.whenComplete((value, failure) -> done.countDown());
+        try {
+            return done.await(waitMs, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
-        } finally {
-            waiters.release();
         }
     }
 
