@@ -57,7 +57,7 @@ final class RuleChecks {
     }
 
     private void checkSomethingCanRun() {
-        boolean creates = rules.stream().anyMatch(PlacementRule::create);
+        boolean creates = rules.stream().anyMatch(PlacementRule::createsQueues);
         if (leavesByName.isEmpty() && !creates) {
             findings.mistake("queues: there is no leaf queue and no placement rule creates one, so nothing could run;"
                     + " add one, as in queues: [{name: default}]");
@@ -110,7 +110,7 @@ final class RuleChecks {
             return false;
         }
         Declared parent = byPath.get(parentPath);
-        if (parent == null && !rule.create()) {
+        if (parent == null && !rule.createsQueues()) {
             findings.warn(where + ": there is no queue " + parentPath + suggestion(parentPath));
             return false;
         } else if (parent != null && parent.queue().isLeaf()) {

@@ -96,7 +96,7 @@ final class Placer {
                 return queue;
             }
         }
-        return rule.create() && !names.isEmpty() ? toCreate(QueueTree.fullPath(names.get(0))) : null;
+        return rule.createsQueues() && !names.isEmpty() ? toCreate(QueueTree.fullPath(names.get(0))) : null;
     }
 
     private @Nullable Queue toCreate(String path) {

@@ -24,7 +24,7 @@ final class RuleNames {
         String pattern = Arrays.stream(VARIABLE.split(QueueTree.fullPath(patternOf(rule)), -1))
                 .map(Pattern::quote)
                 .collect(Collectors.joining("[^.]+"));
-        return rule.create() && (rule.kind() == PlacementRule.Kind.SPECIFIED || path.matches(pattern));
+        return rule.createsQueues() && (rule.kind() == PlacementRule.Kind.SPECIFIED || path.matches(pattern));
     }
 
     /** One name for each secondary group if the rule speaks of those, none if a group is lacking, or else one. */

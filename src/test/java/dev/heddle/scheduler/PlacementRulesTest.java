@@ -96,6 +96,13 @@ class PlacementRulesTest {
     }
 
     @Test
+    void noQueueIsCreatedForASecondaryGroup() {
+        PlacementRule byGroup = new PlacementRule(Kind.SECONDARY_GROUP, null, null, "users", true);
+
+        assertThat(cluster(byGroup, OWN_QUEUE).scheduler.place(ALICE, null)).isEqualTo("root.users.alice");
+    }
+
+    @Test
     void createdQueuesAreBoundedInNameDepthAndNumber() {
         SmallCluster cluster = cluster(new PlacementRule(Kind.SPECIFIED, null, null, null, true));
         Scheduler scheduler = cluster.scheduler;

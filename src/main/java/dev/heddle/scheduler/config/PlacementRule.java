@@ -34,4 +34,9 @@ public record PlacementRule(
     public static PlacementRule of(Kind kind) {
         return new PlacementRule(kind, null, null, null, false);
     }
+
+    /** Whether {@code create} is set and has an effect: a secondary group is picked only if it has a queue. */
+    public boolean createsQueues() {
+        return create && kind != Kind.SECONDARY_GROUP;
+    }
 }
