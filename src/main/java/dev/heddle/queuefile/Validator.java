@@ -69,6 +69,7 @@ final class Validator {
                     + " has none; set min, or remove factor");
         }
         if (queue.settings().preemption().belowMinFor() != null
+                && queue.ancestors().noneMatch(Validator::hasMin)
                 && queue.andBelowWithCreated().noneMatch(Validator::hasMin)) {
             findings.warn(queue.path() + ": preemption.belowMinFor has no effect without a guarantee; set min, or use"
                     + " belowFairShareFor");

@@ -181,6 +181,13 @@ class QueueFileTest {
     }
 
     @Test
+    void aQueueMayPreemptForItsParentsGuarantee() {
+        QueueFile file = parse("queues: {name: a, min: 60%, queues: {name: default, preemption: {belowMinFor: 1s}}}");
+
+        assertThat(file.warnings()).isEmpty();
+    }
+
+    @Test
     void aMinIsComparedWithAMaxOnlyOnceBothAreWorkedOut() {
         assertThat(parse("queues: {name: a, min: 10%, queues: {name: default, min: 80%, max: 50%}}")
                         .warnings())
