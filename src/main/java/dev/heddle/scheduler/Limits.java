@@ -55,11 +55,11 @@ final class Limits {
         }
         for (Queue queue = app.queue; queue != null; queue = queue.parent) {
             if (queue.gate.isShut()) {
-                binding.add(new Refusal.QueueRunningApps(queue, queue.gate.running, queue.gate.limit));
+                binding.add(new Refusal.QueueRunningApps(queue, queue.gate.limit));
             }
         }
         if (admission.running(app.user) >= admission.limit(app.user)) {
-            binding.add(new Refusal.UserRunningApps(app.user, admission.running(app.user), admission.limit(app.user)));
+            binding.add(new Refusal.UserRunningApps(app.user, admission.limit(app.user)));
         }
         return binding;
     }
@@ -115,7 +115,7 @@ final class Limits {
         Account account = queue.account(shape.key.pool());
         Usage usage = account.usage;
         if (!account.admits(shape.total)) {
-            binding.add(new Refusal.QueueMax(queue, kinds.resources(usage.used), kinds.resources(account.max)));
+            binding.add(new Refusal.QueueMax(queue));
         }
         if (limitsMasters(queue, usage, shape) && !repeatsParentsMasterShare(queue, shape.key.pool())) {
             ResourceVector limit = part(account.max, queue.masterShare);

@@ -6,7 +6,7 @@ import dev.heddle.api.Resources;
 /** The limit that keeps a demand from being placed now. */
 sealed interface Refusal {
     /** One more grant would take this queue, the application's or an ancestor, over its maximum. */
-    record QueueMax(Queue queue, Resources used, Resources max) implements OfQueue {}
+    record QueueMax(Queue queue) implements OfQueue {}
 
     /** A limit that binds every demand of the same shape in a queue and below it. */
     sealed interface OfQueue extends Refusal {
@@ -33,10 +33,10 @@ sealed interface Refusal {
     record UserMasterShare(Queue queue, String user, Resources used, Resources limit, double share) implements OfUser {}
 
     /** The application is not admitted, as this queue runs as many as it may. */
-    record QueueRunningApps(Queue queue, int running, int limit) implements Refusal {}
+    record QueueRunningApps(Queue queue, int limit) implements Refusal {}
 
     /** The application is not admitted, as its user runs as many as allowed, across all queues. */
-    record UserRunningApps(String user, int running, int limit) implements Refusal {}
+    record UserRunningApps(String user, int limit) implements Refusal {}
 
     /** No node with the labels has room for one container, or too few have for a whole gang. */
     record NoRoom() implements Refusal {}
