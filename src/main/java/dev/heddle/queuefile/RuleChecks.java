@@ -105,7 +105,7 @@ final class RuleChecks {
 
     /** Whether the rule yields a queue whoever submits. Warns if it yields one for nobody. */
     private boolean findsItsQueue(PlacementRule rule, String where) {
-        String parentPath = fullPath(Objects.requireNonNullElse(rule.parent(), QueueConfig.ROOT));
+        String parentPath = QueueConfig.fullPath(Objects.requireNonNullElse(rule.parent(), QueueConfig.ROOT));
         if (VARIABLE.matcher(parentPath).find()) {
             return false;
         }
@@ -121,7 +121,7 @@ final class RuleChecks {
         if (rule.kind() != Kind.QUEUE || VARIABLE.matcher(name).find()) {
             return false;
         }
-        return findsLeaf(rule, where, name.equals(fullPath(name)) ? name : parentPath + "." + name, name);
+        return findsLeaf(rule, where, name.equals(QueueConfig.fullPath(name)) ? name : parentPath + "." + name, name);
     }
 
     private boolean findsLeaf(PlacementRule rule, String where, String path, String name) {
@@ -148,9 +148,5 @@ final class RuleChecks {
     private String suggestion(String path) {
         Optional<String> meant = rules.size() > 100 ? Optional.empty() : Spelling.nearest(path, byPath.keySet());
         return meant.map(each -> "; did you mean " + each + "?").orElse("; add it, or set create: true");
-    }
-
-    private static String fullPath(String path) {
-        return (path + ".").startsWith(QueueConfig.ROOT + ".") ? path : QueueConfig.ROOT + "." + path;
     }
 }

@@ -91,12 +91,12 @@ final class Placer {
         List<String> names = RuleNames.of(rule, who, requested);
         boolean byShortName = rule.kind() == PlacementRule.Kind.SPECIFIED || rule.kind() == PlacementRule.Kind.QUEUE;
         for (String name : names) {
-            Queue queue = byShortName ? lookUp(name) : queues.find(QueueTree.fullPath(name));
+            Queue queue = byShortName ? lookUp(name) : queues.find(QueueConfig.fullPath(name));
             if (queue != null && queue.isLeaf()) {
                 return queue;
             }
         }
-        return rule.createsQueues() && !names.isEmpty() ? toCreate(QueueTree.fullPath(names.get(0))) : null;
+        return rule.createsQueues() && !names.isEmpty() ? toCreate(QueueConfig.fullPath(names.get(0))) : null;
     }
 
     private @Nullable Queue toCreate(String path) {
@@ -118,7 +118,7 @@ final class Placer {
     }
 
     private @Nullable Queue lookUp(String name) {
-        Queue exact = queues.find(QueueTree.fullPath(name));
+        Queue exact = queues.find(QueueConfig.fullPath(name));
         if (exact != null && exact.isLeaf()) {
             return exact;
         }
@@ -161,7 +161,7 @@ final class Placer {
     }
 
     private ProblemException unknown(String name) {
-        boolean exists = queues.find(QueueTree.fullPath(name)) != null;
+        boolean exists = queues.find(QueueConfig.fullPath(name)) != null;
         List<Queue> open = queues.all().stream()
                 .filter(queue -> queue.isLeaf() && !queue.isStopped())
                 .toList();

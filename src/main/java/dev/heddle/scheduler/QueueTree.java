@@ -40,11 +40,6 @@ final class QueueTree {
         apply(config);
     }
 
-    static String fullPath(String name) {
-        boolean full = name.equals(QueueConfig.ROOT) || name.startsWith(QueueConfig.ROOT + ".");
-        return full ? name : QueueConfig.ROOT + "." + name;
-    }
-
     /** Each parent comes before its children. */
     Collection<Queue> all() {
         return byPath.values();

@@ -21,7 +21,7 @@ final class RuleNames {
 
     /** Whether the rule creates a queue at this path for some submitter. */
     static boolean mayCreate(PlacementRule rule, String path) {
-        String pattern = Arrays.stream(VARIABLE.split(QueueTree.fullPath(patternOf(rule)), -1))
+        String pattern = Arrays.stream(VARIABLE.split(QueueConfig.fullPath(patternOf(rule)), -1))
                 .map(Pattern::quote)
                 .collect(Collectors.joining("[^.]+"));
         return rule.createsQueues() && (rule.kind() == PlacementRule.Kind.SPECIFIED || path.matches(pattern));
@@ -58,7 +58,7 @@ final class RuleNames {
 
     private static String fill(String pattern, Submitter who, String secondaryGroup) {
         // The path is made full first, or a user named root would stand for the top queue.
-        String full = pattern.startsWith("%") ? QueueTree.fullPath(pattern) : pattern;
+        String full = pattern.startsWith("%") ? QueueConfig.fullPath(pattern) : pattern;
         return VARIABLE.matcher(full).replaceAll(variable -> {
             String value = switch (variable.group()) {
                 case "%user" -> who.user();

@@ -8,6 +8,7 @@ import dev.heddle.api.Reason;
 import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
 import dev.heddle.scheduler.config.ClusterSettings;
+import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.SchedulerConfig;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -315,7 +316,7 @@ public final class Scheduler {
     }
 
     private String fullPath(String queue) {
-        return queue.equals(QueueTree.fullPath(queue)) ? queue : placer.existing(queue).path;
+        return queue.equals(QueueConfig.fullPath(queue)) ? queue : placer.existing(queue).path;
     }
 
     private SchedulerApp app(AppId id) {

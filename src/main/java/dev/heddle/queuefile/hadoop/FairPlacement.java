@@ -166,7 +166,7 @@ final class FairPlacement {
             }
             return "root.default";
         }
-        return queue.equals(QueueConfig.ROOT) || queue.startsWith("root.") ? queue : "root." + queue;
+        return QueueConfig.fullPath(queue);
     }
 
     private boolean isTerminal(XmlElement rule) {

@@ -45,6 +45,11 @@ public record QueueConfig(
         return NAME.matcher(text).matches() && text.equals(text.strip());
     }
 
+    /** The path with {@code root.} in front, if that was left out. */
+    public static String fullPath(String path) {
+        return path.equals(ROOT) || path.startsWith(ROOT + ".") ? path : ROOT + "." + path;
+    }
+
     public QueueConfig with(Consumer<QueueSettings.Builder> change) {
         return new QueueConfig(name, settings.with(change), children, template);
     }
