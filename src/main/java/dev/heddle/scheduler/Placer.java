@@ -96,7 +96,18 @@ final class Placer {
                 return queue;
             }
         }
-        return rule.createsQueues() && !names.isEmpty() ? toCreate(QueueConfig.fullPath(names.get(0))) : null;
+        if (!rule.createsQueues() || names.isEmpty()) {
+            return null;
+        }
+        String path = QueueConfig.fullPath(names.get(0));
+        return requested != null && leavesParent(rule, who, path) ? null : toCreate(path);
+    }
+
+    /** A full path must not get a submitter a new queue beyond the limits of the rule's parent. */
+    private static boolean leavesParent(PlacementRule rule, Submitter who, String path) {
+        return rule.parent() != null
+                && RuleNames.of(rule, who, null).stream()
+                        .noneMatch(parent -> path.startsWith(QueueConfig.fullPath(parent) + "."));
     }
 
     private @Nullable Queue toCreate(String path) {

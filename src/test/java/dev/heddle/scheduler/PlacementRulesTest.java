@@ -103,6 +103,16 @@ class PlacementRulesTest {
     }
 
     @Test
+    void aFullPathFindsAQueueAnywhereButCreatesOneOnlyBelowTheRulesParent() {
+        Scheduler scheduler = cluster(new PlacementRule(Kind.SPECIFIED, null, null, "users", true)).scheduler;
+
+        assertThat(scheduler.place(ALICE, "mine")).isEqualTo("root.users.mine");
+        assertThat(scheduler.place(ALICE, "root.users.mine")).isEqualTo("root.users.mine");
+        assertThat(scheduler.place(ALICE, "root.etl")).isEqualTo("root.etl");
+        assertRefused(400, "does not exist", () -> scheduler.place(ALICE, "root.users2"));
+    }
+
+    @Test
     void createdQueuesAreBoundedInNameDepthAndNumber() {
         SmallCluster cluster = cluster(new PlacementRule(Kind.SPECIFIED, null, null, null, true));
         Scheduler scheduler = cluster.scheduler;
