@@ -7,13 +7,35 @@ import dev.heddle.api.NodeId;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class StartingTest extends AgentScenario {
     @Test
     void aDataDirectoryServesOneAgent() {
         assertRefused(options(), "another agent is using " + dataDir());
+    }
+
+    @Test
+    void onlyWhatAnAgentLeftInTheDataDirectoryIsDeleted() throws IOException {
+        agent.close();
+        List<String> foreign = List.of("work/thesis", "apps/editor", "control/valves", "cache/pip");
+        List<String> left = List.of("work/" + FIRST, "apps/" + APP, "control/" + FIRST, "cache/" + UUID.randomUUID());
+        Path root = dataDir();
+        for (List<String> names : List.of(foreign, left)) {
+            for (String name : names) {
+                Files.createDirectories(root.resolve(name));
+            }
+        }
+
+        startAgent();
+        agent.close();
+
+        assertThat(foreign).allMatch(name -> Files.exists(root.resolve(name)));
+        assertThat(left).noneMatch(name -> Files.exists(root.resolve(name)));
     }
 
     @Test

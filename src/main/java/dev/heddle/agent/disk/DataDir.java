@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,8 +26,10 @@ import org.slf4j.LoggerFactory;
 public final class DataDir implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDir.class);
 
-    /** Recovery deletes what it does not know, so the agent keeps to a folder of its own on each disk. */
+    /** A disk has other uses, so the agent keeps to a folder of its own on each. */
     private static final String ON_DISK = "heddle-local";
+
+    private static final Pattern OWNER_ID = Pattern.compile("(container_e|application_)[\\d_]+");
 
     /** POSIX drops a process's lock when any of its descriptors of the file closes, so none is opened twice. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -124,12 +127,15 @@ public final class DataDir implements AutoCloseable {
         return root.resolve("apps").resolve(app.toString());
     }
 
-    /** The working, control and application folders that exist, each named by its owner's id. */
+    /**
+     * The working, control and application folders that exist, each named by its owner's id. Recovery deletes from
+     * these, so other names are left out: the directory may have had a {@code work} before it was given to an agent.
+     */
     public List<Path> scratchFolders() throws IOException {
         List<Path> found = new ArrayList<>();
         for (String parent : List.of("work", "control", "apps")) {
             try (Stream<Path> folders = Files.list(root.resolve(parent))) {
-                folders.forEach(found::add);
+                folders.filter(DataDir::isNamedByAnId).forEach(found::add);
             }
         }
         for (DataDir disk : disks) {
@@ -173,6 +179,10 @@ public final class DataDir implements AutoCloseable {
         } finally {
             HELD.remove(root);
         }
+    }
+
+    private static boolean isNamedByAnId(Path folder) {
+        return OWNER_ID.matcher(String.valueOf(folder.getFileName())).matches();
     }
 
     private Optional<String> read(String name) throws IOException {

@@ -24,6 +24,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +38,9 @@ public final class FileCache implements AutoCloseable {
     private static final String FOLDER = "cache";
     private static final int FETCHERS = 16;
     private static final long FULL_BELOW_BYTES = 64 * 1024;
+
+    /** A copy's folder is named by a UUID. Whatever else lies there is not the agent's to delete. */
+    private static final Pattern OWN_NAME = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
     /** Fills a new, closed folder. */
     @FunctionalInterface
@@ -86,7 +90,9 @@ public final class FileCache implements AutoCloseable {
         for (Path disk : dirs.all()) {
             for (File folder :
                     Objects.requireNonNullElse(disk.resolve(FOLDER).toFile().listFiles(), new File[0])) {
-                CacheEntry.read(folder.toPath()).ifPresentOrElse(found::add, () -> deleteLater(folder.toPath()));
+                if (OWN_NAME.matcher(folder.getName()).matches()) {
+                    CacheEntry.read(folder.toPath()).ifPresentOrElse(found::add, () -> deleteLater(folder.toPath()));
+                }
             }
         }
         found.sort(Comparator.comparingLong(CacheEntry::lastUsedMs));
