@@ -70,6 +70,15 @@ class LocalizationTest extends FilesScenario {
     }
 
     @Test
+    void aLargeFileIsExecutableOnlyIfItsSpecSaysSo() {
+        FileSpec data = FileSpec.of(serve("data", LARGE));
+        FileSpec tool = spec(Map.of("source", serve("tool", LARGE), "executable", true));
+
+        assertThat(output("test -x data; echo $?; test -x tool; echo $?", data, tool))
+                .isEqualTo("1\n0");
+    }
+
+    @Test
     void aBadFileFailsItsContainerWithTheCauseAndLeavesNothing() throws IOException {
         pages.put("short", call -> call.sendResponseHeaders(200, 10));
         pages.put("away", call -> redirect(call, folder.toUri().toString()));

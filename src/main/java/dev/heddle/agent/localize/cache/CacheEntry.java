@@ -7,6 +7,7 @@ import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,8 @@ public record CacheEntry(Path folder, Manifest manifest) {
         Path data = dataIn(folder);
         boolean linked = Contents.of(data).bytes() > MAX_COPIED_BYTES;
         if (linked && onlyFor != null) {
-            setMode(data, "r-x------");
+            boolean runs = Files.getPosixFilePermissions(data).contains(PosixFilePermission.OWNER_EXECUTE);
+            setMode(data, runs ? "r-x------" : "r--------");
             onlyFor.own(data);
         }
         CacheEntry entry = new CacheEntry(folder, new Manifest(key, app, Contents.of(data)));
