@@ -1,17 +1,12 @@
 package dev.heddle.agent.localize.unpack;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URI;
+import dev.heddle.agent.disk.FileNames;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 
 /** Paths whose bytes are a name's UTF-8 in any locale. {@code Path.of} refuses accents under {@code LC_ALL=C}. */
 public final class RawPaths {
-    private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%");
-
     private RawPaths() {}
 
     /** The names in a path, without the empty ones and {@code .}. */
@@ -24,9 +19,7 @@ public final class RawPaths {
     public static Path resolve(Path folder, List<String> parts) {
         Path path = folder;
         for (String part : parts) {
-            // A URI is the one way to give the JDK a path as bytes.
-            path = path.resolve(Path.of(URI.create("file:///" + ESCAPES.formatHex(part.getBytes(UTF_8))))
-                    .getFileName());
+            path = path.resolve(FileNames.path(part));
         }
         return path;
     }
