@@ -32,11 +32,6 @@ public final class DeletionService implements AutoCloseable {
     private final ScheduledExecutorService thread = Threads.timer("deletion");
     private final @Nullable Delay delay;
 
-    /** Without a delay. */
-    public DeletionService() {
-        this.delay = null;
-    }
-
     /** Takes up the waits that an earlier agent noted in the folder {@code notes}. */
     public DeletionService(Duration length, Path notes, InstantSource clock) throws IOException {
         Delay wanted = new Delay(length, Files.createDirectories(notes), clock);

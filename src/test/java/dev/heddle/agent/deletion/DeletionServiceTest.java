@@ -16,6 +16,9 @@ class DeletionServiceTest {
     @TempDir
     Path folder;
 
+    @TempDir
+    Path state;
+
     @Test
     void linksAreRemovedAndLockedFoldersAreNoObstacle() throws Exception {
         assertThat(shell("mkdir -p outside tree/a/b; echo kept > outside/file; ln -s ../../outside tree/a/link;"
@@ -81,8 +84,8 @@ class DeletionServiceTest {
         return new DeletionService(Duration.ofHours(2), folder.resolve("notes"), clock);
     }
 
-    private void delete(String name) {
-        try (DeletionService service = new DeletionService()) {
+    private void delete(String name) throws IOException {
+        try (DeletionService service = new DeletionService(Duration.ZERO, state, Clock.systemUTC())) {
             service.delete(folder.resolve(name));
         }
     }
