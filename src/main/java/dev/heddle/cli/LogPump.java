@@ -181,6 +181,10 @@ final class LogPump implements AutoCloseable {
         }
 
         private boolean isWorthRetrying(ProblemException refusal) {
+            // The user is over a limit, which says nothing about the log.
+            if (refusal.status() == 429) {
+                return true;
+            }
             boolean denied = refusal.status() == 401 || refusal.status() == 403;
             if (!denied) {
                 Container container;

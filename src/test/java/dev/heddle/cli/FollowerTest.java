@@ -67,6 +67,22 @@ class FollowerTest {
     }
 
     @Test
+    void aLimitOnTheUserOnlyDelaysTheLogOfAnEndedTask() {
+        AtomicInteger reads = new AtomicInteger();
+        serve(
+                1,
+                () -> true,
+                (container, offset) -> reads.incrementAndGet() == 1
+                        ? Answer.problem(429, Problem.TOO_MANY_REQUESTS, "slow down")
+                        : Answer.log("hello\n", 0, true));
+
+        follow(1);
+
+        assertThat(screen.out()).isEqualTo("hello\n");
+        assertThat(follower.lostOutput()).isFalse();
+    }
+
+    @Test
     void anOutageOfTheServerIsToldOnceAndOutlasted() {
         server.answer(Answer.HANG_UP, Answer.HANG_UP, Answer.problem(503, Problem.UNAVAILABLE, "starting"));
         serve(1, () -> true, (container, offset) -> Answer.log("hello\n", 0, true));
