@@ -19,6 +19,9 @@ final class LogReader {
     /** Less than a server ever cuts a chunk to. Waiting for an empty one instead could follow a busy log for ever. */
     private static final int CAUGHT_UP_BYTES = 16 << 10;
 
+    private static final int MAX_TRIES_OVER_LIMIT = 30;
+    private static final long REST_OVER_LIMIT_MS = 1_000;
+
     private final HeddleClient client;
     private final Container container;
     private final String name;
@@ -55,9 +58,23 @@ final class LogReader {
             long before;
             do {
                 before = offset;
-            } while (read(Duration.ZERO) == Result.BYTES && offset - before >= CAUGHT_UP_BYTES);
+            } while (readWithinLimits() == Result.BYTES && offset - before >= CAUGHT_UP_BYTES);
         } finally {
             finish();
+        }
+    }
+
+    /** A 429 is about the user and not the log, so it is waited out even if the client gives up at once. */
+    private Result readWithinLimits() {
+        for (int tries = 1; ; tries++) {
+            try {
+                return read(Duration.ZERO);
+            } catch (ProblemException e) {
+                if (e.status() != 429 || tries == MAX_TRIES_OVER_LIMIT) {
+                    throw e;
+                }
+                Watcher.sleep(REST_OVER_LIMIT_MS);
+            }
         }
     }
 

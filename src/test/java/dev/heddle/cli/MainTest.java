@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Command;
+import dev.heddle.api.Container;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
@@ -127,6 +129,20 @@ class MainTest {
         server.otherwise(call -> Answer.json(Samples.running(1)));
 
         assertThat(run("wait", "17", "--timeout", "1ms")).isEqualTo(Exit.TIMED_OUT);
+    }
+
+    @Test
+    void logsWaitsOutALimitOnTheUser() {
+        Container container = Samples.container(0, Container.State.COMPLETED, ExitReason.EXITED);
+        String refusal = Json.text(Problem.of(429, Problem.TOO_MANY_REQUESTS, "slow down"));
+        server.answer(
+                Answer.json(Samples.succeeded(1)),
+                Answer.json(new Page<>(List.of(container), null)),
+                new Answer(429, Map.of("Content-Type", "application/problem+json", "Retry-After", "1"), refusal),
+                Answer.log("hello\n", 0, true));
+
+        assertThat(run("logs", "17", "--log", "stdout")).isZero();
+        assertThat(screen.out()).isEqualTo("hello\n");
     }
 
     @Test
