@@ -100,7 +100,7 @@ final class Progress {
 
     /** Each kind of reason is told once; its figures change all the time. */
     private void explain(Application app) {
-        List<Reason> reasons = client.why(app.id()).reasons();
+        List<Reason> reasons = WhyCommand.reasonsIfAllowed(client, app);
         if (reasons.isEmpty() && app.containers() == 0 && !app.pending().isZero() && reasonsTold.add("")) {
             terminal.note(WhyCommand.waitsForRoom(app));
         }

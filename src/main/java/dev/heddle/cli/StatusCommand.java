@@ -6,8 +6,6 @@ import dev.heddle.api.Attempt;
 import dev.heddle.api.Container;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Page;
-import dev.heddle.api.Problem;
-import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Task;
 import dev.heddle.client.Connection;
@@ -108,7 +106,7 @@ final class StatusCommand extends ClientCommand {
     }
 
     private static String waits(HeddleClient client, Application app) {
-        List<Reason> reasons = app.state().ended() ? List.of() : reasons(client, app);
+        List<Reason> reasons = app.state().ended() ? List.of() : WhyCommand.reasonsIfAllowed(client, app);
         return reasons.isEmpty() ? "" : "\n\n" + WhyCommand.describe(reasons);
     }
 
@@ -156,17 +154,5 @@ final class StatusCommand extends ClientCommand {
                 .column("TIME", event -> Text.time(event.at()))
                 .column("EVENT", AppEvent::type)
                 .column("MESSAGE", AppEvent::message);
-    }
-
-    /** Only insiders are told why an application waits; the rest of its status is for every user. */
-    private static List<Reason> reasons(HeddleClient client, Application app) {
-        try {
-            return client.why(app.id()).reasons();
-        } catch (ProblemException e) {
-            if (e.code().equals(Problem.FORBIDDEN)) {
-                return List.of();
-            }
-            throw e;
-        }
     }
 }

@@ -1,6 +1,8 @@
 package dev.heddle.cli;
 
 import dev.heddle.api.Application;
+import dev.heddle.api.Problem;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Why;
 import dev.heddle.client.Connection;
@@ -26,6 +28,18 @@ final class WhyCommand extends ClientCommand {
         Why why = new HeddleClient(connection).why(app.id());
         json.print(terminal, why, () -> why.reasons().isEmpty() ? noReason(app) : describe(why.reasons()));
         return Exit.OK;
+    }
+
+    /** Only insiders are told why an application waits, but every user may look at it or wait for its end. */
+    static List<Reason> reasonsIfAllowed(HeddleClient client, Application app) {
+        try {
+            return client.why(app.id()).reasons();
+        } catch (ProblemException e) {
+            if (e.code().equals(Problem.FORBIDDEN)) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     static String describe(List<Reason> reasons) {

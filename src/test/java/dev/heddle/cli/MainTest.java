@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -129,6 +130,22 @@ class MainTest {
         server.otherwise(call -> Answer.json(Samples.running(1)));
 
         assertThat(run("wait", "17", "--timeout", "1ms")).isEqualTo(Exit.TIMED_OUT);
+    }
+
+    @Test
+    void waitGoesOnForOneWhoIsNotToldWhyTheApplicationWaits() {
+        ObjectNode waiting = Json.mapper().valueToTree(Samples.running(1));
+        waiting.remove("startedAt");
+        AtomicBoolean askedWhy = new AtomicBoolean();
+        server.otherwise(call -> {
+            if (call.uri().getPath().endsWith("/why")) {
+                askedWhy.set(true);
+                return Answer.problem(403, Problem.FORBIDDEN, "bob is not its owner, ada");
+            }
+            return askedWhy.get() ? Answer.json(Samples.succeeded(1)) : Answer.json(waiting);
+        });
+
+        assertThat(run("wait", "17")).isZero();
     }
 
     @Test
