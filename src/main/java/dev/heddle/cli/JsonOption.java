@@ -6,6 +6,7 @@ import dev.heddle.client.Listing;
 import dev.heddle.json.Json;
 import dev.heddle.json.Originals;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
@@ -18,13 +19,29 @@ final class JsonOption {
 
     /** The connection whose answers a command's {@code --json}, if it has one, can print as the server sent them. */
     static Connection listenedTo(CommandSpec command, Connection connection) {
+        JsonOption json = optionOf(command);
+        if (json == null) {
+            return connection;
+        }
+        // In `nodes --json show HOST`, the command before this one has taken the option.
+        JsonOption outer = command.parent() == null ? null : optionOf(command.parent());
+        if (outer != null && outer.wanted) {
+            json.wanted = true;
+        }
+        return json.wanted ? connection.withListener(json.originals::remember) : connection;
+    }
+
+    private static @Nullable JsonOption optionOf(CommandSpec command) {
         if (command.userObject() instanceof JsonOption json) {
-            return json.wanted ? connection.withListener(json.originals::remember) : connection;
+            return json;
         }
         for (CommandSpec mixin : command.mixins().values()) {
-            connection = listenedTo(mixin, connection);
+            JsonOption found = optionOf(mixin);
+            if (found != null) {
+                return found;
+            }
         }
-        return connection;
+        return null;
     }
 
     /** Prints the document, or else the text. */

@@ -189,6 +189,14 @@ class MainTest {
     }
 
     @Test
+    void jsonMayComeBeforeASubcommand() {
+        server.answer(Answer.json(new Page<>(List.of(), null)));
+
+        assertThat(run("token", "--json", "list")).isZero();
+        assertThat(screen.out()).contains("\"items\": []");
+    }
+
+    @Test
     void devTakesEveryFlagOfTheAgentThatIsNotAboutTheNetwork() {
         Map<String, CommandLine> commands = Main.allCommands().getSubcommands();
         Set<String> flags = new HashSet<>(
