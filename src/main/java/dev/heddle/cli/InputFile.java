@@ -1,6 +1,5 @@
 package dev.heddle.cli;
 
-import dev.heddle.api.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -15,8 +14,7 @@ final class InputFile {
         try (InputStream in = open(name)) {
             byte[] bytes = in.readNBytes(maxBytes);
             if (in.read() >= 0) {
-                throw new IllegalArgumentException(
-                        name + " is larger than the limit of " + Sizes.formatMb(maxBytes >> 20));
+                throw new IllegalArgumentException(name + " is larger than the limit of " + Meter.size(maxBytes));
             }
             return bytes;
         } catch (IOException e) {

@@ -17,7 +17,10 @@ import dev.heddle.client.ScriptedServer;
 import dev.heddle.client.ScriptedServer.Answer;
 import dev.heddle.client.ScriptedServer.Call;
 import dev.heddle.json.Json;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
@@ -97,6 +101,14 @@ class MainTest {
                 .isEqualTo(Exit.BAD_INPUT);
 
         assertThat(screen.err()).startsWith("heddle: unknown option --prot=1;");
+    }
+
+    @Test
+    void aTokenFileThatIsTooLargeIsToldItsLimit(@TempDir Path folder) throws IOException {
+        Path file = Files.write(folder.resolve("token"), new byte[100_000]);
+
+        assertThat(run("whoami", "--token-file", file.toString())).isEqualTo(Exit.BAD_INPUT);
+        assertThat(screen.err()).contains("the limit of 65536 bytes");
     }
 
     @Test
