@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * java.net.http} takes.
  *
  * <p>It sends a request again, unasked, when a kept connection turns out to be closed. That is safe because every call
- * of the protocol may be repeated with the same body. The streaming mode that would prevent it also loses the body of
- * a 401.
+ * of the protocol may be repeated with the same body, which at worst leaves a new token that nobody has seen. The
+ * streaming mode that would prevent it also loses the body of a 401.
  */
 final class Http {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
