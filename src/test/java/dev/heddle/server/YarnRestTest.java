@@ -172,6 +172,30 @@ class YarnRestTest {
     }
 
     @Test
+    void anXmlElementWithOnlyLayoutInItIsEmpty() {
+        String id = newId();
+        String body = """
+                <application-submission-context>
+                  <application-id>%s</application-id>
+                  <application-tags>
+                  </application-tags>
+                  <am-container-node-label-expression>nowhere</am-container-node-label-expression>
+                  <resource><memory>1</memory></resource>
+                  <am-container-spec>
+                    <commands><command>true</command></commands>
+                    <local-resources>
+                    </local-resources>
+                  </am-container-spec>
+                </application-submission-context>""".formatted(id);
+
+        Api.Answer answer = api.post(ROOT + "/apps", body, "Content-Type", "application/xml");
+
+        assertThat(answer.status()).as(answer.body()).isEqualTo(202);
+        assertThat(get("/apps/" + id).at("/app/applicationTags").asString()).isEmpty();
+        api.send("PUT", ROOT + "/apps/" + id + "/state", KILL);
+    }
+
+    @Test
     void clientsFindTheLeaderAndAreRememberedByACookie() {
         assertThat(api.get("/cluster/").status()).isEqualTo(200);
         assertThat(get("//info/").at("/clusterInfo/haState").asString()).isEqualTo("ACTIVE");

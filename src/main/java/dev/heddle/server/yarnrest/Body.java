@@ -50,7 +50,7 @@ record Body(String path, JsonNode json) {
     }
 
     Body get(String name) {
-        if (isGiven() && !json.isObject()) {
+        if (hasContent() && !json.isObject()) {
             throw refusal("must be an object with fields such as " + name);
         }
         return new Body(path.isEmpty() ? name : path + "." + name, json.path(name));
@@ -61,6 +61,11 @@ record Body(String path, JsonNode json) {
         return !json.isMissingNode()
                 && !json.isNull()
                 && !(json.isString() && json.asString().isEmpty());
+    }
+
+    /** Where fields or items belong, blank text is an empty XML element that is laid out over lines. */
+    private boolean hasContent() {
+        return isGiven() && !(json.isString() && json.asString().isBlank());
     }
 
     @Nullable
@@ -109,7 +114,7 @@ record Body(String path, JsonNode json) {
                     .mapToObj(i -> new Body(path + "[" + i + "]", json.get(i)))
                     .toList();
         }
-        return isGiven() ? List.of(this) : List.of();
+        return hasContent() ? List.of(this) : List.of();
     }
 
     /** From JAXB's {@code {"entry": [{"key": K, "value": V}]}}, or from a plain object. */
