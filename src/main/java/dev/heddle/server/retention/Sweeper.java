@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 final class Sweeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
-    /** A sweep that reads all there is rests this many times as long as it worked. History must keep up, and does not. */
+    /** A sweep that reads all there is rests this many times as long as it worked. Those that must keep up do not. */
     private static final int REST = 20;
 
     private static final long MAX_REST_MS = 3_600_000;

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The filters of {@code /apps}. The store narrows the search by its indexes, and {@link #matches} decides. */
+/** The filters of {@code /apps}. The store applies user, queue and start time, and {@link #matches} the rest. */
 final class AppQuery {
     enum State {
         NEW,
