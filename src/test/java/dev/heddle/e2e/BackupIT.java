@@ -79,6 +79,11 @@ class BackupIT {
         assertThat(cluster.stdout(output.containerId())).isEqualTo("said\n");
         assertThat(cluster.client().app(Integer.toString(done.number())).id()).isEqualTo(done);
         assertThat(cluster.http().get("/apps/" + unknown).status()).isEqualTo(404);
+        Http http = cluster.http();
+        Http.Answer refused = http.post("/apps/" + done.number() + "/kill", "{\"resaon\": \"x\"}");
+        assertThat(refused.status()).isEqualTo(400);
+        String refusals = "/audit?refused=true&target=" + done;
+        await("the refusal's entry").until(() -> http.get(refusals).body().contains("app.kill"));
 
         cluster.awaitSuccess(late);
         assertThat(cluster.containers(late))

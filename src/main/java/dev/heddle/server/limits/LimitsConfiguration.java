@@ -6,6 +6,7 @@ import dev.heddle.server.auth.AuthConfiguration;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.Refusals;
 import dev.heddle.server.auth.Strangers;
+import dev.heddle.server.engine.AppIds;
 import dev.heddle.server.engine.Engine;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -48,7 +49,7 @@ class LimitsConfiguration {
     }
 
     @Bean
-    FilterRegistrationBean<Filter> refusedChanges(Engine engine) {
+    FilterRegistrationBean<Filter> refusedChanges(Engine engine, AppIds appIds) {
         RefusalLog log = new RefusalLog(
                 (user, action, target, detail) -> {
                     // A refusal changes nothing, so its entry may be lost if the manager is away.
@@ -58,7 +59,7 @@ class LimitsConfiguration {
                 SteadyClock.steadyClock(),
                 CompletableFuture.delayedExecutor(1, TimeUnit.MINUTES));
         FilterRegistrationBean<Filter> registration =
-                new FilterRegistrationBean<>(new RefusedChanges(log, engine::clusterId));
+                new FilterRegistrationBean<>(new RefusedChanges(log, appIds::parse));
         registration.setOrder(AuthConfiguration.AUTHENTICATION - 1);
         return registration;
     }

@@ -13,7 +13,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.LongSupplier;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +51,11 @@ final class RefusedChanges extends HttpFilter {
     private record Change(Pattern route, String action) {}
 
     private final RefusalLog log;
-    private final LongSupplier clusterId;
+    private final Function<String, AppId> appIds;
 
-    RefusedChanges(RefusalLog log, LongSupplier clusterId) {
+    RefusedChanges(RefusalLog log, Function<String, AppId> appIds) {
         this.log = log;
-        this.clusterId = clusterId;
+        this.appIds = appIds;
     }
 
     private static boolean isNoChange(HttpServletRequest request) {
@@ -102,7 +102,7 @@ final class RefusedChanges extends HttpFilter {
     private @Nullable String target(String action, String id) {
         try {
             if (action.startsWith("app.")) {
-                return AppId.parse(id, clusterId.getAsLong()).toString();
+                return appIds.apply(id).toString();
             }
             if (action.startsWith("node.")) {
                 return NodeId.parse(id).toString();
