@@ -24,7 +24,7 @@ def call(route, body):
             with urllib.request.urlopen(request, timeout=30, context=TLS) as reply:
                 return json.load(reply)
         except urllib.error.HTTPError as refusal:
-            if 400 <= refusal.code < 500:  # A standby answers 307, and the next server is tried.
+            if 400 <= refusal.code < 500 and refusal.code not in (408, 429):  # Others are sent again, also a standby's 307.
                 sys.exit(json.load(refusal)["detail"])
         except (OSError, http.client.HTTPException):
             pass

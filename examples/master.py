@@ -19,7 +19,7 @@ def call(verb, body):
             with urllib.request.urlopen(request, timeout=30, context=TLS) as reply:
                 return json.loads(reply.read() or "{}")
         except urllib.error.HTTPError as refusal:
-            if 400 <= refusal.code < 500:  # A standby answers 307, and the next server is tried.
+            if 400 <= refusal.code < 500 and refusal.code not in (408, 429):  # Others are sent again, also a standby's 307.
                 problem = json.load(refusal)
                 return None if problem["code"] == "resync" else sys.exit(problem["detail"])
         except (OSError, http.client.HTTPException):
