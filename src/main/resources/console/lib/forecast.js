@@ -2,7 +2,7 @@
 
 import { h } from './dom.js';
 import { amount, clock, number, resourceLabel, resourceNames } from './format.js';
-import { appHref, nodeHref } from './router.js';
+import { appHref, appOf, nodeHref } from './router.js';
 import { card, notice, select, table } from './ui.js';
 
 const CAUSES = { FILE: ['info', 'The file'], PREVENTED: ['warn', 'Prevented'], ANYWAY: ['plain', 'Anyway'] };
@@ -17,8 +17,6 @@ const STARTS = [cause, application, queue, figure('Holds', 'holds'), figure('Gai
 const PREEMPTIONS = [cause, application, { title: 'Work', cell: (row) => h('span', { title: row.containerId }, row.work) }, queue,
   { title: 'Node', class: 'nowrap', cell: (row) => h('a', { href: nodeHref(row.nodeId) }, row.nodeId) }, after, { title: 'Why', class: 'muted', cell: (row) => row.why }];
 const STRANDED = [cause, application, { title: 'Why', cell: ({ reason }) => [h('p', null, h('code', null, reason.code), ' ', reason.message), h('small', null, reason.fix)] }];
-
-const appOf = (container) => `application_${container.split('_').slice(2, 4).join('_')}`;
 
 /** @param {(resource: string) => void} onresource is called when the user wants the queues in another resource */
 export function forecastView(forecast, resource, onresource) {

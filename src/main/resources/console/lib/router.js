@@ -8,6 +8,9 @@ export const segment = (id) => encodeURIComponent(id).replaceAll('%3A', ':');
 export const appHref = (id, query) => href(`/apps/${segment(id)}`, query);
 export const nodeHref = (id) => href(`/nodes/${segment(id)}`);
 
+/** A container's id holds the cluster's number and the application's. */
+export const appOf = (containerId) => `application_${containerId.split('_').slice(2, 4).join('_')}`;
+
 export function navigate(path, query) {
   location.hash = href(path, query);
 }

@@ -3,7 +3,7 @@ import { h } from '../lib/dom.js';
 import { dateTime, memory, number, resourceLabel, resourceNames, resources } from '../lib/format.js';
 import { live } from '../lib/live.js';
 import { drainOrder, granted, nodeBadge, serviceButton } from '../lib/nodes.js';
-import { appHref, href, segment } from '../lib/router.js';
+import { appHref, appOf, href, segment } from '../lib/router.js';
 import { badge, card, empty, facts, heading, notice, table, time } from '../lib/ui.js';
 
 const MOST_CONTAINERS = 500;
@@ -59,6 +59,3 @@ function containersCard({ containers }, shown) {
   const count = shown.length < containers ? `${number(shown.length)} of ${number(containers)} shown` : number(containers);
   return card('Containers', h('span.muted', null, count), shown.length ? table(COLUMNS, shown) : empty('No containers to show'));
 }
-
-/** A container's id holds the cluster's number and the application's. */
-const appOf = (containerId) => `application_${containerId.split('_').slice(-4, -2).join('_')}`;
