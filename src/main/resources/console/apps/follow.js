@@ -1,6 +1,6 @@
 // Reads a log from its last lines on, for as long as its container writes.
 
-import { request } from '../lib/api.js';
+import { isRefused, request } from '../lib/api.js';
 
 const TAIL_LINES = 1000;
 const WAIT_MS = 10_000;
@@ -43,7 +43,7 @@ export async function follow(path, { ontext, onstate, signal }) {
       if (complete) return;
     } catch (error) {
       if (signal.aborted) return;
-      const refused = error.status >= 400 && error.status < 500 && error.status !== 429;
+      const refused = isRefused(error);
       failed = true;
       onstate(refused ? 'refused' : 'retrying', { cut, error });
       if (refused) return;

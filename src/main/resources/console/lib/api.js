@@ -12,6 +12,9 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the server has turned the request itself down, so that sending it again would not help. */
+export const isRefused = ({ status }) => status >= 400 && status < 500 && status !== 429;
+
 export const token = {
   get: () => sessionStorage.getItem(TOKEN),
   set: (text) => sessionStorage.setItem(TOKEN, text),

@@ -1,5 +1,6 @@
 // Keeps part of a page up to date, and says so when it cannot.
 
+import { isRefused } from './api.js';
 import { h, patch } from './dom.js';
 import { clock } from './format.js';
 import { failure, notice } from './ui.js';
@@ -45,8 +46,7 @@ export function live(target, { load, render, signal, everyMs = 3000 }) {
 
   function fail(error) {
     if (error.status === undefined) console.error(error);
-    const refused = error.status >= 400 && error.status < 500 && error.status !== 429;
-    if (refused) loadedAt = null;
+    if (isRefused(error)) loadedAt = null;
     body.classList.toggle('stale', loadedAt !== null);
     if (loadedAt === null) {
       patch(status);
