@@ -12,7 +12,6 @@ import java.util.regex.Pattern;
 
 /** The written form of resources, shared by {@link Resources} and {@link ResourceSpec}. */
 final class Amounts {
-    private static final int MAX_KINDS = 64;
     private static final Pattern NAME = Pattern.compile("[A-Za-z][\\w./-]{0,62}");
     private static final Pattern NUMBER =
             Pattern.compile("-?(\\d{1,19}(\\.\\d{0,19})?|\\.\\d{1,19})([eE][+-]?\\d{1,2})?");
@@ -48,7 +47,6 @@ final class Amounts {
                 default -> amounts.put(countableName(name), number(name, text, 0));
             }
         });
-        Checks.range("the number of resources", amounts.size(), 0, MAX_KINDS);
         return amounts;
     }
 

@@ -18,7 +18,7 @@ public record NodeOverrides(ResourceSpec resources, Map<String, String> labels, 
         labels = Checks.labels(labels);
         removedLabels = Checks.list("removedLabels", removedLabels);
         Checks.range("the number of removed labels", removedLabels.size(), 0, MAX_ENTRIES);
-        Checks.range("the number of resources", resources.amounts().size(), 0, MAX_ENTRIES);
+        resources.checkKinds();
     }
 
     @Internal

@@ -27,7 +27,7 @@ public record NodeRegistration(
 
     public NodeRegistration {
         Checks.required("nodeId", nodeId);
-        ResourceSpec.of(Checks.required("resources", resources));
+        ResourceSpec.of(Checks.required("resources", resources)).checkKinds();
         if (url != null) {
             url = checkUrl(url);
         }

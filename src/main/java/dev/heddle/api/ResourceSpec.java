@@ -14,6 +14,8 @@ public record ResourceSpec(Map<String, Long> amounts) {
     /** Small enough that a million containers or nodes of this size add up within a {@code long}. */
     private static final long MAX_AMOUNT = 1_000_000_000_000L;
 
+    private static final int MAX_KINDS = 64;
+
     public ResourceSpec {
         amounts = Checks.map("resources", amounts);
         amounts.forEach((name, amount) -> Checks.range("resources." + name, amount, 0, MAX_AMOUNT));
@@ -26,7 +28,9 @@ public record ResourceSpec(Map<String, Long> amounts) {
     /** From the JSON form, whose values may be numbers or text: {@code {"memory": "2Gi", "vcores": "0.5"}}. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static ResourceSpec parse(Map<String, ?> json) {
-        return new ResourceSpec(Amounts.parse(json));
+        ResourceSpec spec = new ResourceSpec(Amounts.parse(json));
+        spec.checkKinds();
+        return spec;
     }
 
     /** These amounts, and the defaults' for every resource that is left out. */
@@ -38,10 +42,16 @@ public record ResourceSpec(Map<String, Long> amounts) {
 
     /** Checks the size of one container. */
     static Resources container(Resources size) {
-        if (of(size).over(Resources.NONE).isZero()) {
+        of(size).checkKinds();
+        if (size.isZero()) {
             throw new IllegalArgumentException("resources are all zero; a container needs some memory or vcores");
         }
         return size;
+    }
+
+    /** For what a caller gives. A sum of those may name more, and must still read back from the store. */
+    void checkKinds() {
+        Checks.range("the number of resources", amounts.size(), 0, MAX_KINDS);
     }
 
     @JsonValue

@@ -6,12 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AppId;
+import dev.heddle.api.Ask;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.IssuedId;
+import dev.heddle.api.NodeChange;
+import dev.heddle.api.NodeOverrides;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.ResourceSpec;
+import dev.heddle.api.Resources;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -51,6 +56,31 @@ class JsonTest {
 
         assertThat(status.state()).isEqualTo(ContainerStatus.State.UNKNOWN);
         assertThat(status.exitReason()).isEqualTo(ExitReason.UNKNOWN);
+    }
+
+    @Test
+    void aSumReadsBackThoughItNamesMoreResourcesThanACallerMay() {
+        Resources sum = fortyKinds("a").plus(fortyKinds("b"));
+
+        assertThat(Json.read(Json.write(sum), Resources.class)).isEqualTo(sum);
+        assertThatThrownBy(() -> Ask.of("all", 1, sum)).hasMessageContaining("the number of resources");
+    }
+
+    @Test
+    void changesToANodeCannotAddUpToMoreResourcesThanReadBack() {
+        NodeChange first = new NodeChange(ResourceSpec.of(fortyKinds("a")), Map.of(), List.of(), false);
+        NodeChange second = new NodeChange(ResourceSpec.of(fortyKinds("b")), Map.of(), List.of(), false);
+        NodeOverrides overrides = NodeOverrides.NONE.with(first);
+
+        assertThatThrownBy(() -> overrides.with(second)).hasMessageContaining("the number of resources");
+    }
+
+    private static Resources fortyKinds(String prefix) {
+        Resources resources = Resources.NONE;
+        for (int i = 0; i < 40; i++) {
+            resources = resources.with(prefix + i, 1);
+        }
+        return resources;
     }
 
     @Test
