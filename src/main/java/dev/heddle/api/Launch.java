@@ -34,6 +34,9 @@ public record Launch(
         @Nullable Dialect dialect) {
     public static final Duration DEFAULT_KILL_GRACE = Duration.ofSeconds(10);
 
+    /** YAML takes a key of any length, but the JSON readers of the store and the nodes do not. */
+    private static final int MAX_KEY_LENGTH = 4096;
+
     public enum Dialect {
         /**
          * The command and {@code env} are a ContainerLaunchContext's, unexpanded, and {@code credentials} is Hadoop's
@@ -62,6 +65,7 @@ public record Launch(
         outputs.forEach(path -> Checks.relativePath("an entry of outputs", path));
         base64("credentials", credentials);
         serviceData = Checks.map("serviceData", serviceData);
+        serviceData.keySet().forEach(service -> keyLength("serviceData", service));
         serviceData.forEach((service, data) -> base64("serviceData." + service, data));
     }
 
@@ -132,6 +136,7 @@ public record Launch(
     private static Map<String, String> variables(String field, @Nullable Map<String, String> variables) {
         Map<String, String> checked = Checks.map(field, variables);
         checked.forEach((name, value) -> {
+            keyLength(field, name);
             if (name.isEmpty() || name.indexOf('=') >= 0 || name.indexOf('\0') >= 0) {
                 throw new IllegalArgumentException(
                         field + " has " + Checks.quote(name) + ", which is not a variable name");
@@ -142,6 +147,12 @@ public record Launch(
             }
         });
         return checked;
+    }
+
+    private static void keyLength(String field, String key) {
+        if (key.length() > MAX_KEY_LENGTH) {
+            throw new IllegalArgumentException(field + " has a name of over " + MAX_KEY_LENGTH + " characters");
+        }
     }
 
     private static void base64(String field, @Nullable String text) {

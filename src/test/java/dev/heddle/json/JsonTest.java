@@ -11,6 +11,7 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.IssuedId;
+import dev.heddle.api.Launch;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeOverrides;
 import dev.heddle.api.Page;
@@ -81,6 +82,15 @@ class JsonTest {
             resources = resources.with(prefix + i, 1);
         }
         return resources;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"env", "secrets", "serviceData"})
+    void aNameTooLongToReadBackIsRefusedInYaml(String field) {
+        String yaml = "command: work\n" + field + ":\n  ? " + "N".repeat(60_000) + "\n  : AAAA\n";
+
+        assertThatThrownBy(() -> Documents.read(yaml.getBytes(UTF_8), Launch.class))
+                .hasMessageContaining("has a name of over 4096 characters");
     }
 
     @Test
