@@ -35,7 +35,7 @@ public final class Restore {
     public static void run(Path backup, Path dataDir, Instant now) {
         if (Files.exists(dataDir.resolve("store"))) {
             throw new StoreException("the data directory " + dataDir
-                    + " has a store already; move it away, or choose another --data-dir");
+                    + " has a store already; move store/ and blobs/ out of it, or choose another --data-dir");
         }
         Path stage = dataDir.resolve("restoring");
         try (ZipFile zip = new ZipFile(backup.toFile())) {
