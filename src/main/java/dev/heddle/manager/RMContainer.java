@@ -93,6 +93,7 @@ final class RMContainer {
     private boolean seenByNode;
 
     private boolean stopUnconfirmed;
+    private boolean lostUnsent;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
     private @Nullable ContainerUsage usage;
@@ -191,6 +192,7 @@ final class RMContainer {
     }
 
     void lose(String why) {
+        lostUnsent |= state() == ALLOCATED;
         end(LOSE, ExitReason.NODE_LOST, why);
     }
 
@@ -336,6 +338,11 @@ final class RMContainer {
     /** Whether its node was told to stop it and has not said that it did, so that it may still be running. */
     boolean stopUnconfirmed() {
         return stopUnconfirmed;
+    }
+
+    /** Whether its node left before anyone was told of it. */
+    boolean lostUnsent() {
+        return lostUnsent;
     }
 
     /** Only once it is stopping or has completed. */

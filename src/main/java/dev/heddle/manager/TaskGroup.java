@@ -116,7 +116,7 @@ final class TaskGroup {
         Exit exit = exitOf(container);
         task.endTry(exit);
         int failures = task.view().failures();
-        boolean mayOverlap = exit.reason() == ExitReason.NODE_LOST && !spec.retryOnLoss();
+        boolean mayOverlap = exit.reason() == ExitReason.NODE_LOST && !spec.retryOnLoss() && !container.lostUnsent();
         if (exit.succeeded()) {
             move(task, SUCCEEDED, failures);
         } else if (isBrokenGang()) {

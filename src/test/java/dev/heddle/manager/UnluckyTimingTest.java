@@ -97,6 +97,19 @@ class UnluckyTimingTest {
     }
 
     @Test
+    void aTaskThatMustNotOverlapRunsElsewhereIfItsNodeWasNeverToldOfIt() {
+        TestNode silent = cluster.node("n1", 1);
+        silent.up = false;
+        AppId id = cluster.submit(job(tasks("a", 1).retryOnLoss(false))).id();
+        TestNode other = cluster.node("n2", 1);
+
+        cluster.advance(Duration.ofSeconds(70));
+
+        assertThat(cluster.containers(id).get(0).nodeId()).isEqualTo(silent.id);
+        assertThat(other.runningTasks()).containsExactly("a[0]");
+    }
+
+    @Test
     void aGangThatMustNotOverlapIsNotRetriedBesideAMemberThatIsCutOff() {
         TestNode near = cluster.node("n1", 1);
         TestNode cutOff = cluster.node("n2", 1);
