@@ -135,6 +135,14 @@ public final class History {
         return tags;
     }
 
+    public List<AppId> endedSince(Instant time) {
+        List<AppId> ids = new ArrayList<>();
+        database.forEachRow(
+                Sql.of("select cluster_id, app_number from app_listing where finished_at_ms >= ?", time.toEpochMilli()),
+                row -> ids.add(new AppId(row.getLong(1), row.getInt(2))));
+        return ids;
+    }
+
     /** When the oldest of the applications that ended then or later was submitted. */
     public Optional<Instant> firstSubmissionEndedSince(Instant time) {
         List<Instant> first = new ArrayList<>();

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 import org.springframework.stereotype.Component;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Deletes uploads and outputs that are too old or too many, but none of an application that has not ended. */
+/** Deletes uploads and outputs that are too old or too many, but none of an application that has not ended, or only just. */
 @Component
 public final class FileRetention {
     /** What is newer stays whatever the total: an upload precedes its submission, and outputs wait to be fetched. */
@@ -39,7 +39,7 @@ public final class FileRetention {
     }
 
     public void sweep(Instant now) throws IOException {
-        sweep(blobs, now, settings.retention(), settings.maxTotalBytes(), SingletonSupplier.of(this::needed));
+        sweep(blobs, now, settings.retention(), settings.maxTotalBytes(), SingletonSupplier.of(() -> needed(now)));
     }
 
     /** Uploads are not among what goes, since applications share them. */
@@ -64,7 +64,7 @@ public final class FileRetention {
                 blob.time().isBefore(time) && !needed.get().contains(blob.key().split("[/.]", 3)[1]);
     }
 
-    private Set<String> needed() {
+    private Set<String> needed(Instant now) {
         Set<String> needed = new HashSet<>();
         String after = null;
         do {
@@ -75,6 +75,8 @@ public final class FileRetention {
             }
             after = page.next();
         } while (after != null);
+        // After the live ones, so that none is missed by ending in between.
+        history.endedSince(now.minus(MIN_STAY)).forEach(id -> needed.add(id.toString()));
         return needed;
     }
 }
