@@ -23,11 +23,8 @@ import tools.jackson.databind.JsonNode;
  */
 record Body(String path, JsonNode json) {
     static Body of(HttpServletRequest request) throws IOException {
-        String type = Objects.requireNonNullElse(request.getContentType(), "missing")
-                .split(";", 2)[0]
-                .strip()
-                .toLowerCase(Locale.ROOT);
-        boolean xml = type.equals(MediaType.APPLICATION_XML_VALUE) || type.equals(MediaType.TEXT_XML_VALUE);
+        String type = typeOf(request);
+        boolean xml = isXml(request);
         if (!xml && !type.equals(MediaType.APPLICATION_JSON_VALUE)) {
             throw new ProblemException(
                     415,
@@ -39,6 +36,18 @@ record Body(String path, JsonNode json) {
             throw new ProblemException(413, Problem.TOO_LARGE, "the body is larger than 8 MiB");
         }
         return new Body("", xml ? Xml.read(bytes) : json(bytes));
+    }
+
+    static boolean isXml(HttpServletRequest request) {
+        String type = typeOf(request);
+        return type.equals(MediaType.APPLICATION_XML_VALUE) || type.equals(MediaType.TEXT_XML_VALUE);
+    }
+
+    private static String typeOf(HttpServletRequest request) {
+        return Objects.requireNonNullElse(request.getContentType(), "missing")
+                .split(";", 2)[0]
+                .strip()
+                .toLowerCase(Locale.ROOT);
     }
 
     private static JsonNode json(byte[] bytes) {

@@ -127,7 +127,7 @@ final class YarnChangeRoutes {
     Reply setTimeout(Caller caller, @PathVariable AppId appId, HttpServletRequest request) throws IOException {
         Body body = Body.of(request);
         // In XML, the wrapper is the root element.
-        Body timeout = String.valueOf(request.getContentType()).contains("xml") ? body : body.get("timeout");
+        Body timeout = Body.isXml(request) ? body : body.get("timeout");
         checkIsLifetime(timeout.get("type").requiredText());
         Instant expiry = AppShape.expiry(timeout.get("expiryTime"));
         if (!expiry.isAfter(Instant.ofEpochMilli(backend.nowMs()))) {
