@@ -27,10 +27,21 @@ record Installation(Path jar, @Nullable Path archives) {
             if (jar.getEntry("BOOT-INF/") == null) {
                 return new Installation(Project.JAR, null);
             }
-            return installIn(Project.JAR.resolveSibling("installed"));
+            return installIn(chooseFolder());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Java 17 archives no classes from a path that a URL must escape, such as a checkout with a space in its name. */
+    private static Path chooseFolder() throws IOException {
+        Path beside = Project.JAR.resolveSibling("installed");
+        if (beside.toString().matches("[\\w/.+-]*")) {
+            return beside;
+        }
+        Path elsewhere = Files.createTempDirectory("heddle-installed");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(elsewhere.toFile())));
+        return elsewhere.resolve("installed");
     }
 
     private static Installation installIn(Path folder) throws IOException {
