@@ -1,5 +1,8 @@
 package dev.heddle.manager;
 
+import dev.heddle.manager.state.SettingRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
@@ -42,13 +45,17 @@ public final class ClusterImage {
     private static final long GROUP_OR_ASK_BYTES = 1200;
     private static final long CONTAINER_BYTES = 1200;
 
-    private final RecoveredState records;
+    private final int epoch;
+    private final List<SettingRecord> settings;
+    private final List<NodeRecord> nodes;
+    private final List<Supplier<RecoveredState.App>> snapshots;
     private final List<MasterImage> masters;
     private final Carryover carryover;
     private final long steadyMs;
     private final Instant takenAt;
     private final Duration heartbeatInterval;
     private final long spareBytes;
+    private @Nullable List<RecoveredState.App> apps;
 
     ClusterImage(RMContext context, NodeRegistry nodes, AppRegistry apps) {
         long maxBytes = context.settings().appMemoryBytes() / MAX_COPIES;
@@ -69,14 +76,10 @@ public final class ClusterImage {
         heartbeatInterval = context.settings().heartbeatInterval();
         carryover = new Carryover(context.scheduler());
 
-        records = new RecoveredState(
-                context.epoch() + 1,
-                null,
-                context.storedSettings().records(),
-                carryover.knownNodes().stream()
-                        .map(id -> nodes.get(id).record())
-                        .toList(),
-                apps.live().map(RMApp::records).toList());
+        epoch = context.epoch() + 1;
+        settings = context.storedSettings().records();
+        this.nodes = carryover.knownNodes().stream().map(id -> nodes.get(id).record()).toList();
+        snapshots = apps.live().map(RMApp::snapshot).toList();
         masters = apps.live()
                 .map(app -> app.driver() instanceof MasterDriver master ? master.image() : null)
                 .filter(Objects::nonNull)
@@ -110,7 +113,7 @@ public final class ClusterImage {
                 ManagerSettings.simulated(heartbeatInterval),
                 dispatcher,
                 new Random(0),
-                records,
+new RecoveredState(epoch, null, settings, nodes, apps()),
                 listener,
                 carryover::restoreQueues);
         SchedulingLoop scheduling = copy.scheduling();
@@ -122,18 +125,22 @@ public final class ClusterImage {
 
     /** The epoch of a copy, and so of the containers that it grants. */
     public int epoch() {
-        return records.epoch();
+        return epoch;
     }
 
-    public List<RecoveredState.App> apps() {
-        return records.apps();
+    /** The records are built on first use, so that the dispatcher does not pause for that. */
+    public synchronized List<RecoveredState.App> apps() {
+        if (apps == null) {
+            apps = snapshots.stream().map(Supplier::get).toList();
+        }
+        return apps;
     }
 
     /** The nodes whose agents are connected, in the order in which they must register. */
     public List<NodeRecord> connectedNodes() {
         Map<NodeId, Integer> order = new HashMap<>();
         carryover.availableNodes().forEach(id -> order.put(id, order.size()));
-        return records.nodes().stream()
+        return nodes.stream()
                 .filter(record -> record.node().state() != Node.State.RECONNECTING)
                 .sorted(Comparator.comparing(
                         record -> order.getOrDefault(record.node().id(), order.size())))

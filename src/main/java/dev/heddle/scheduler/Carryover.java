@@ -119,6 +119,10 @@ public final class Carryover {
     }
 
     private void saveAllocations(SchedulerApp app, PreemptionWarnings warnings) {
+        // Most applications have nothing to save, and a pass over all containers would lengthen the dispatcher's pause.
+        if (warnings.isEmpty() && !app.hasHadLongRunning() && app.demands().values().stream().allMatch(demand -> demand.preferences() == null)) {
+            return;
+        }
         int position = 0;
         for (Allocation allocation : app.allocations()) {
             Warning warning = warnings.isEmpty() ? null : warnings.warningOf(allocation);

@@ -1,5 +1,8 @@
 package dev.heddle.manager.app;
 
+import dev.heddle.manager.state.ContainerRecord;
+import java.util.function.Supplier;
+import java.util.ArrayList;
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
@@ -171,6 +174,12 @@ public final class AppContainers implements ContainerOwner {
     /** A copy, so the caller can end containers while iterating. */
     public List<RMContainer> all() {
         return List.copyOf(live.values());
+    }
+
+    List<Supplier<ContainerRecord>> snapshot() {
+        List<Supplier<ContainerRecord>> records = new ArrayList<>(live.size());
+        live.forEach((id, container) -> records.add(container.snapshot()));
+        return records;
     }
 
     int count() {

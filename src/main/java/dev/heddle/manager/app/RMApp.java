@@ -1,5 +1,9 @@
 package dev.heddle.manager.app;
 
+import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.AskRecord;
+import dev.heddle.manager.state.AttemptRecord;
 import static dev.heddle.manager.app.RMApp.State.ACCEPTED;
 import static dev.heddle.manager.app.RMApp.State.FAILED;
 import static dev.heddle.manager.app.RMApp.State.FINISHED;
@@ -392,19 +396,18 @@ public final class RMApp implements Durable {
                 view, isLive(), meteredAtMs, timeline.length(), outcome == null ? null : outcome.failure());
     }
 
-    /** The records from which {@link #recover} can rebuild it. Unlike {@link #save}, this has no effect on commits. */
-    public RecoveredState.App records() {
-
-        return new RecoveredState.App(
-                submission,
-                record(view(), context.now().toEpochMilli()),
-                List.of(driver.attempt().record()),
-                driver.askRecords(),
-                containers.all().stream()
-                        .map(container -> container.row().record())
-                        .toList(),
-                List.of(),
-                driver.taskRecords());
+    /**
+     * The records from which {@link #recover} can rebuild it as it is now, for any thread to build later. Unlike
+     * {@link #save}, this has no effect on commits.
+     */
+    public Supplier<RecoveredState.App> snapshot() {
+        AppRecord app = record(view(), context.now().toEpochMilli());
+        List<AttemptRecord> attempts = List.of(driver.attempt().record());
+        List<AskRecord> asks = driver.askRecords();
+        List<Supplier<ContainerRecord>> held = containers.snapshot();
+        Iterable<TaskRecord> tasks = driver.taskRecords();
+        return () -> new RecoveredState.App(
+                submission, app, attempts, asks, held.stream().map(Supplier::get).toList(), List.of(), tasks);
     }
 
     @Override

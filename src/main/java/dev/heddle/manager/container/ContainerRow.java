@@ -56,20 +56,11 @@ public final class ContainerRow implements Durable {
     @Override
     public void save(ChangeSetBuilder out) {
         if (!endedUnused() || undelivered || container.exit().reason() == ExitReason.EXPIRED) {
-            out.add(record());
+            out.add(container.record(container.view(), undelivered));
             written = true;
         } else if (written) {
             out.deleteContainer(container.id());
         }
-    }
-
-    public ContainerRecord record() {
-        return new ContainerRecord(
-                container.view(),
-                container.request().priority(),
-                container.request().placement().gang(),
-                container.launchedByServer(),
-                undelivered);
     }
 
     private boolean endedUnused() {

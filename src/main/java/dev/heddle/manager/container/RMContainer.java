@@ -1,5 +1,7 @@
 package dev.heddle.manager.container;
 
+import dev.heddle.manager.state.ContainerRecord;
+import java.util.function.Supplier;
 import static dev.heddle.api.Container.State.ACQUIRED;
 import static dev.heddle.api.Container.State.ALLOCATED;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -362,10 +364,28 @@ public final class RMContainer {
     }
 
     public Container view() {
+        return view(state(), exit, usage, startedAt, finishedAt);
+    }
+
+    /** The record of a live container as of now. Only what can change is read now, so any thread may build it later. */
+    public Supplier<ContainerRecord> snapshot() {
+        State state = state();
+        ContainerExit exit = this.exit;
+        ContainerUsage usage = this.usage;
+        Instant startedAt = this.startedAt;
+        return () -> record(view(state, exit, usage, startedAt, null), false);
+    }
+
+    ContainerRecord record(Container view, boolean undelivered) {
+        return new ContainerRecord(view, request().priority(), request().placement().gang(), launchedByServer(), undelivered);
+    }
+
+    /** Besides its arguments, it reads only what never changes. */
+    private Container view(State state, @Nullable ContainerExit exit, @Nullable ContainerUsage usage, @Nullable Instant startedAt, @Nullable Instant finishedAt) {
         ContainerWork.TaskTry task = work.task();
         return new Container(
                 id,
-                state(),
+                state,
                 node.id(),
                 resources(),
                 request().askId(),

@@ -79,10 +79,6 @@ final class JobTask implements Durable {
 
     @Override
     public void save(ChangeSetBuilder out) {
-        out.add(record());
-    }
-
-    TaskRecord record() {
-        return new TaskRecord(app, group, task);
+        out.add(new TaskRecord(app, group, task));
     }
 }

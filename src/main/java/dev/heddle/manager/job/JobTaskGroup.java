@@ -1,5 +1,6 @@
 package dev.heddle.manager.job;
 
+import java.util.ArrayList;
 import static dev.heddle.api.Task.State.FAILED;
 import static dev.heddle.api.Task.State.KILLED;
 import static dev.heddle.api.Task.State.PENDING;
@@ -90,16 +91,18 @@ final class JobTaskGroup {
      * number of failures is right, but not which indexes failed.
      */
     Supplier<Stream<TaskRecord>> records() {
-        List<TaskRecord> kept = tried.values().stream().map(JobTask::record).toList();
+        List<Task> tasks = new ArrayList<>(tried.size());
+        tried.forEach((index, task) -> tasks.add(task.view()));
+        Supplier<Stream<TaskRecord>> kept = () -> tasks.stream().map(task -> new TaskRecord(app.id(), place, task));
         int failed = counter.of(FAILED);
         if (spec.gang() || failed + counter.of(SUCCEEDED) == 0) {
-            return kept::stream;
+            return kept;
         }
         BitSet over = spec.indexSet();
         over.andNot(pending);
         tried.keySet().forEach(over::clear);
         return () -> Stream.concat(
-                kept.stream(),
+                kept.get(),
                 Stream.concat(
                         over.stream().limit(failed).mapToObj(index -> endedRecord(index, FAILED)),
                         over.stream().skip(failed).mapToObj(index -> endedRecord(index, SUCCEEDED))));

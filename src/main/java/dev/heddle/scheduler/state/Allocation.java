@@ -20,7 +20,7 @@ public final class Allocation {
     final AllocationChain.Link onHost = new AllocationChain.Link(this);
 
     /** It was still running when a reservation on its node timed out, so no reservation waits for it again. */
-    boolean longRunning;
+    private boolean longRunning;
 
     private final ResourceRequest request;
     private final Locality locality;
@@ -61,9 +61,16 @@ public final class Allocation {
         return longRunning;
     }
 
+    void markLongRunning() {
+        longRunning = true;
+        demand.app.hasHadLongRunning = true;
+    }
+
     /** Sets what recovery cannot tell. The demand's preferences must have been resumed. */
     public void resume(@Nullable NodeSelector preferred, boolean wasLongRunning) {
-        longRunning = wasLongRunning;
+        if (wasLongRunning) {
+            markLongRunning();
+        }
         preference = preferred == null || demand.preferences == null ? null : demand.preferences.obtain(preferred);
         if (preference != null) {
             preference.running++;

@@ -121,7 +121,7 @@ public final class Reservation {
                 .filter(node -> !isReadyOn(node))
                 .flatMap(node -> node.allocations.stream())
                 .filter(each -> each.endsAtMs() == Long.MAX_VALUE || each.endsAtMs() < nowMs)
-                .forEach(each -> each.longRunning = true);
+                .forEach(Allocation::markLongRunning);
     }
 
     public void prolong() {

@@ -33,6 +33,8 @@ public final class SchedulerApp implements Schedulable {
     double share;
     /** Whether it has passed the limits on running applications, which then never hold it back again. */
     boolean admitted;
+    /** Whether any of its allocations, present or past, was marked {@link Allocation#longRunning}. */
+    boolean hasHadLongRunning;
 
     public SchedulerApp(AppId id, LeafUser leafUser, int priority, boolean admitted) {
         this.id = id;
@@ -95,6 +97,10 @@ public final class SchedulerApp implements Schedulable {
 
     public boolean admitted() {
         return admitted;
+    }
+
+    public boolean hasHadLongRunning() {
+        return hasHadLongRunning;
     }
 
     /** It must be out of its old queue's accounting, admission and run queues. */
