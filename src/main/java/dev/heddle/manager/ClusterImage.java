@@ -1,8 +1,5 @@
 package dev.heddle.manager;
 
-import dev.heddle.manager.state.SettingRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
@@ -20,6 +17,7 @@ import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.scheduler.Carryover;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,6 +28,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The live state at one moment, as the records that a restart would read. It is taken on the dispatcher and never
@@ -78,7 +78,9 @@ public final class ClusterImage {
 
         epoch = context.epoch() + 1;
         settings = context.storedSettings().records();
-        this.nodes = carryover.knownNodes().stream().map(id -> nodes.get(id).record()).toList();
+        this.nodes = carryover.knownNodes().stream()
+                .map(id -> nodes.get(id).record())
+                .toList();
         snapshots = apps.live().map(RMApp::snapshot).toList();
         masters = apps.live()
                 .map(app -> app.driver() instanceof MasterDriver master ? master.image() : null)
@@ -113,7 +115,7 @@ public final class ClusterImage {
                 ManagerSettings.simulated(heartbeatInterval),
                 dispatcher,
                 new Random(0),
-new RecoveredState(epoch, null, settings, nodes, apps()),
+                new RecoveredState(epoch, null, settings, nodes, apps()),
                 listener,
                 carryover::restoreQueues);
         SchedulingLoop scheduling = copy.scheduling();

@@ -120,7 +120,9 @@ public final class Carryover {
 
     private void saveAllocations(SchedulerApp app, PreemptionWarnings warnings) {
         // Most applications have nothing to save, and a pass over all containers would lengthen the dispatcher's pause.
-        if (warnings.isEmpty() && !app.hasHadLongRunning() && app.demands().values().stream().allMatch(demand -> demand.preferences() == null)) {
+        if (warnings.isEmpty()
+                && !app.hasHadLongRunning()
+                && app.demands().values().stream().allMatch(demand -> demand.preferences() == null)) {
             return;
         }
         int position = 0;

@@ -1,8 +1,5 @@
 package dev.heddle.manager.app;
 
-import dev.heddle.manager.state.ContainerRecord;
-import java.util.function.Supplier;
-import java.util.ArrayList;
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
@@ -21,6 +18,7 @@ import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.ResourceRequest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -176,10 +174,13 @@ public final class AppContainers implements ContainerOwner {
         return List.copyOf(live.values());
     }
 
-    List<Supplier<ContainerRecord>> snapshot() {
-        List<Supplier<ContainerRecord>> records = new ArrayList<>(live.size());
-        live.forEach((id, container) -> records.add(container.snapshot()));
-        return records;
+    List<RMContainer.Snapshot> snapshot() {
+        // Over an array, the cache misses of successive containers overlap. Over the map's links, they do not.
+        List<RMContainer.Snapshot> snapshots = new ArrayList<>(live.size());
+        for (RMContainer container : live.values().toArray(RMContainer[]::new)) {
+            snapshots.add(container.snapshot());
+        }
+        return snapshots;
     }
 
     int count() {

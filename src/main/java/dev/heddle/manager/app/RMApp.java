@@ -1,9 +1,5 @@
 package dev.heddle.manager.app;
 
-import dev.heddle.manager.state.TaskRecord;
-import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.manager.state.AskRecord;
-import dev.heddle.manager.state.AttemptRecord;
 import static dev.heddle.manager.app.RMApp.State.ACCEPTED;
 import static dev.heddle.manager.app.RMApp.State.FAILED;
 import static dev.heddle.manager.app.RMApp.State.FINISHED;
@@ -27,15 +23,19 @@ import dev.heddle.api.Resources;
 import dev.heddle.dispatch.Event;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.container.ContainerExit;
+import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
 import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.runtime.StateCounts;
 import dev.heddle.manager.state.AppRecord;
+import dev.heddle.manager.state.AskRecord;
+import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.scheduler.queue.Submitter;
 import dev.heddle.scheduler.state.Allocation;
 import java.time.Duration;
@@ -404,10 +404,16 @@ public final class RMApp implements Durable {
         AppRecord app = record(view(), context.now().toEpochMilli());
         List<AttemptRecord> attempts = List.of(driver.attempt().record());
         List<AskRecord> asks = driver.askRecords();
-        List<Supplier<ContainerRecord>> held = containers.snapshot();
+        List<RMContainer.Snapshot> held = containers.snapshot();
         Iterable<TaskRecord> tasks = driver.taskRecords();
         return () -> new RecoveredState.App(
-                submission, app, attempts, asks, held.stream().map(Supplier::get).toList(), List.of(), tasks);
+                submission,
+                app,
+                attempts,
+                asks,
+                held.stream().map(RMContainer.Snapshot::record).toList(),
+                List.of(),
+                tasks);
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
 import dev.heddle.manager.journal.Journal;
-import dev.heddle.manager.state.ContainerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Stores one container: as part of a {@link GrantRun} until it starts, and then in its own row. */

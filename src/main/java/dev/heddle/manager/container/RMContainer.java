@@ -1,7 +1,5 @@
 package dev.heddle.manager.container;
 
-import dev.heddle.manager.state.ContainerRecord;
-import java.util.function.Supplier;
 import static dev.heddle.api.Container.State.ACQUIRED;
 import static dev.heddle.api.Container.State.ALLOCATED;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -31,6 +29,7 @@ import dev.heddle.dispatch.Event;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.RMContext;
+import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.ResourceRequest;
 import dev.heddle.token.ContainerToken;
@@ -60,6 +59,18 @@ public final class RMContainer {
 
     /** Posted when a container has completed. */
     public record Ended(RMContainer container) implements Event {}
+
+    /** What can change in a live container, at one moment. Any thread may build the record from it later. */
+    public record Snapshot(
+            RMContainer container,
+            State state,
+            @Nullable ContainerExit exit,
+            @Nullable ContainerUsage usage,
+            @Nullable Instant startedAt) {
+        public ContainerRecord record() {
+            return container.record(container.view(state, exit, usage, startedAt, null), false);
+        }
+    }
 
     /** How long past the kill grace a node may take to confirm a stop. */
     private static final long STOP_CONFIRMATION_MS = 30_000;
@@ -367,21 +378,22 @@ public final class RMContainer {
         return view(state(), exit, usage, startedAt, finishedAt);
     }
 
-    /** The record of a live container as of now. Only what can change is read now, so any thread may build it later. */
-    public Supplier<ContainerRecord> snapshot() {
-        State state = state();
-        ContainerExit exit = this.exit;
-        ContainerUsage usage = this.usage;
-        Instant startedAt = this.startedAt;
-        return () -> record(view(state, exit, usage, startedAt, null), false);
+    public Snapshot snapshot() {
+        return new Snapshot(this, state(), exit, usage, startedAt);
     }
 
     ContainerRecord record(Container view, boolean undelivered) {
-        return new ContainerRecord(view, request().priority(), request().placement().gang(), launchedByServer(), undelivered);
+        return new ContainerRecord(
+                view, request().priority(), request().placement().gang(), launchedByServer(), undelivered);
     }
 
     /** Besides its arguments, it reads only what never changes. */
-    private Container view(State state, @Nullable ContainerExit exit, @Nullable ContainerUsage usage, @Nullable Instant startedAt, @Nullable Instant finishedAt) {
+    private Container view(
+            State state,
+            @Nullable ContainerExit exit,
+            @Nullable ContainerUsage usage,
+            @Nullable Instant startedAt,
+            @Nullable Instant finishedAt) {
         ContainerWork.TaskTry task = work.task();
         return new Container(
                 id,

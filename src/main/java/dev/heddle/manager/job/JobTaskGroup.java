@@ -1,6 +1,5 @@
 package dev.heddle.manager.job;
 
-import java.util.ArrayList;
 import static dev.heddle.api.Task.State.FAILED;
 import static dev.heddle.api.Task.State.KILLED;
 import static dev.heddle.api.Task.State.PENDING;
@@ -23,6 +22,7 @@ import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.ResourceRequest;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;

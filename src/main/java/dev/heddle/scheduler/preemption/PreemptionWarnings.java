@@ -35,7 +35,7 @@ public final class PreemptionWarnings {
     }
 
     public boolean isWarned(Allocation allocation) {
-        return warned.containsKey(allocation);
+        return !warned.isEmpty() && warned.containsKey(allocation);
     }
 
     Set<Allocation> stopping() {

@@ -14,8 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What is preempted as a unit: a container, a whole gang, or a master.
@@ -39,11 +37,11 @@ record Victim(List<Allocation> stopped, Collection<Allocation> freed, boolean ma
         Collections.reverse(victims);
         victims.sort(Comparator.comparing(Victim::master)
                 .thenComparing(Comparator.comparingLong(Victim::grantedAtMs).reversed()));
-        Map<Boolean, List<Victim>> byWarned =
-                victims.stream().collect(Collectors.partitioningBy(victim -> warned.test(victim.first())));
-        return Stream.of(true, false)
-                .flatMap(key -> byWarned.getOrDefault(key, List.of()).stream())
-                .toList();
+        List<Victim> ordered = new ArrayList<>(victims.size());
+        List<Victim> unwarned = new ArrayList<>(victims.size());
+        victims.forEach(victim -> (warned.test(victim.first()) ? ordered : unwarned).add(victim));
+        ordered.addAll(unwarned);
+        return ordered;
     }
 
     static Victim of(Allocation allocation) {
