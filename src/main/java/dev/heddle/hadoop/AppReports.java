@@ -32,21 +32,13 @@ import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
 /** Applications, attempts and containers as YARN reports them. */
-final class AppReports {
+record AppReports(URI server) {
     /** YARN's form of a deadline. */
     static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT)
             .withZone(ZoneId.systemDefault());
 
     /** MapReduce's client takes this host to mean that there is no master to connect to. */
     private static final String NONE = "N/A";
-
-    private final URI server;
-    private final String api;
-
-    AppReports(URI server) {
-        this.server = server;
-        this.api = server + "/api/v1";
-    }
 
     ApplicationReport of(Application app) {
         MasterAddress master = Objects.requireNonNullElse(app.master(), MasterAddress.NONE);
@@ -104,10 +96,10 @@ final class AppReports {
                 millis(container.grantedAt()),
                 millis(container.finishedAt()),
                 container.diagnostics(),
-                api + "/containers/" + container.id() + "/logs",
+                server + "/api/v1/containers/" + container.id() + "/logs",
                 over ? YarnRecords.exitStatus(container.exitReason(), container.exitCode()) : 0,
                 over ? ContainerState.COMPLETE : ContainerState.RUNNING,
-                URI.create(api).getScheme() + "://" + container.nodeId());
+                server.getScheme() + "://" + container.nodeId());
     }
 
     static YarnApplicationState state(Application.State state) {

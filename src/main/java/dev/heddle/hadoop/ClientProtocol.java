@@ -6,12 +6,11 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
-import java.io.Closeable;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -23,7 +22,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetAllResourceTypeInfoRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetAllResourceTypeInfoResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationAttemptReportRequest;
@@ -78,83 +79,74 @@ import org.apache.hadoop.yarn.exceptions.ContainerNotFoundException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
 
-/** Implements YARN's {@link ApplicationClientProtocol}: the calls from a client to the resource manager. */
-final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
+/** The calls of {@link ApplicationClientProtocol} that Heddle supports: from a client to the resource manager. */
+final class ClientProtocol {
     private final HeddleClient heddle;
     private final Configuration conf;
     private final AppReports reports;
     /** Heddle shows an unmanaged master's token once, to its submitter; YARN's clients look for it in the report. */
     private final Map<AppId, String> unmanagedTokens = new ConcurrentHashMap<>();
 
-    ClientProtocol(Connection connection, Configuration conf) {
+    private ClientProtocol(Connection connection, Configuration conf) {
         this.heddle = new HeddleClient(connection);
         this.conf = conf;
         this.reports = new AppReports(connection.urls().get(0));
     }
 
-    @Override
-    public GetNewApplicationResponse getNewApplication(GetNewApplicationRequest request)
-            throws YarnException, IOException {
-        return YarnExceptions.translating(() -> GetNewApplicationResponse.newInstance(
+    static ApplicationClientProtocol open(Connection connection, Configuration conf) {
+        return new ProtocolProxy(new ClientProtocol(connection, conf), YarnExceptions::forClient)
+                .as(ApplicationClientProtocol.class);
+    }
+
+    public GetNewApplicationResponse getNewApplication(GetNewApplicationRequest request) {
+        return GetNewApplicationResponse.newInstance(
                 YarnIds.toYarn(heddle.newId()),
                 YarnRecords.toYarn(Resources.NONE),
-                YarnRecords.roomToYarn(nodes().largestContainer(conf))));
+                YarnRecords.roomToYarn(nodes().largestContainer(conf)));
     }
 
-    @Override
-    public SubmitApplicationResponse submitApplication(SubmitApplicationRequest request)
-            throws YarnException, IOException {
-        return YarnExceptions.translating(() -> {
-            Application app = heddle.submit(SubmissionContexts.fromYarn(
-                    request.getApplicationSubmissionContext(), nodes().largestContainer(conf), conf));
-            if (app.attemptToken() != null) {
-                unmanagedTokens.put(app.id(), app.attemptToken());
-            }
-            return SubmitApplicationResponse.newInstance();
-        });
+    public SubmitApplicationResponse submitApplication(SubmitApplicationRequest request) throws YarnException {
+        Application app = heddle.submit(SubmissionContexts.fromYarn(
+                request.getApplicationSubmissionContext(), nodes().largestContainer(conf), conf));
+        if (app.attemptToken() != null) {
+            unmanagedTokens.put(app.id(), app.attemptToken());
+        }
+        return SubmitApplicationResponse.newInstance();
     }
 
-    @Override
-    public GetApplicationReportResponse getApplicationReport(GetApplicationReportRequest request)
-            throws YarnException, IOException {
+    public GetApplicationReportResponse getApplicationReport(GetApplicationReportRequest request) throws YarnException {
         return onApp(
                 request.getApplicationId(),
                 id -> GetApplicationReportResponse.newInstance(reportWithToken(heddle.app(id))));
     }
 
-    @Override
-    public GetApplicationsResponse getApplications(GetApplicationsRequest request) throws YarnException, IOException {
-        return YarnExceptions.translating(() -> GetApplicationsResponse.newInstance(
-                ApplicationsQuery.run(heddle, request).stream().map(reports::of).toList()));
+    public GetApplicationsResponse getApplications(GetApplicationsRequest request) {
+        return GetApplicationsResponse.newInstance(
+                ApplicationsQuery.run(heddle, request).stream().map(reports::of).toList());
     }
 
-    @Override
-    public KillApplicationResponse forceKillApplication(KillApplicationRequest request)
-            throws YarnException, IOException {
+    public KillApplicationResponse forceKillApplication(KillApplicationRequest request) throws YarnException {
         return onApp(
                 request.getApplicationId(),
                 id -> KillApplicationResponse.newInstance(
                         heddle.kill(id, request.getDiagnostics()).state().ended()));
     }
 
-    @Override
     public MoveApplicationAcrossQueuesResponse moveApplicationAcrossQueues(MoveApplicationAcrossQueuesRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         onApp(request.getApplicationId(), id -> heddle.change(id, new AppChange(request.getTargetQueue(), null, null)));
         return org.apache.hadoop.yarn.util.Records.newRecord(MoveApplicationAcrossQueuesResponse.class);
     }
 
-    @Override
     public UpdateApplicationPriorityResponse updateApplicationPriority(UpdateApplicationPriorityRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         AppChange change = new AppChange(null, request.getApplicationPriority().getPriority(), null);
         Application app = onApp(request.getApplicationId(), id -> changeUnlessEnded(id, unused -> change));
         return UpdateApplicationPriorityResponse.newInstance(Priority.newInstance(app.priority()));
     }
 
-    @Override
     public UpdateApplicationTimeoutsResponse updateApplicationTimeouts(UpdateApplicationTimeoutsRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         Instant expiry = expiry(request.getApplicationTimeouts().getOrDefault(ApplicationTimeoutType.LIFETIME, ""));
         Application app = onApp(
                 request.getApplicationId(),
@@ -171,24 +163,21 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
         return response;
     }
 
-    @Override
     public GetApplicationAttemptsResponse getApplicationAttempts(GetApplicationAttemptsRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         return onApp(
                 request.getApplicationId(),
                 id -> GetApplicationAttemptsResponse.newInstance(
                         heddle.attempts(id).stream().map(reports::of).toList()));
     }
 
-    @Override
     public GetApplicationAttemptReportResponse getApplicationAttemptReport(GetApplicationAttemptReportRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         return GetApplicationAttemptReportResponse.newInstance(reports.of(attempt(request.getApplicationAttemptId())));
     }
 
     /** The live ones, as in YARN. */
-    @Override
-    public GetContainersResponse getContainers(GetContainersRequest request) throws YarnException, IOException {
+    public GetContainersResponse getContainers(GetContainersRequest request) throws YarnException {
         AttemptId attempt = attempt(request.getApplicationAttemptId()).id();
         return onApp(
                 YarnIds.toYarn(attempt.app()),
@@ -199,44 +188,34 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
                         .toList()));
     }
 
-    @Override
-    public GetContainerReportResponse getContainerReport(GetContainerReportRequest request)
-            throws YarnException, IOException {
+    public GetContainerReportResponse getContainerReport(GetContainerReportRequest request) throws YarnException {
         // YARN's exception tells which of the three is unknown.
         attempt(request.getContainerId().getApplicationAttemptId());
-        return YarnExceptions.translating(
+        return found(
                 () -> GetContainerReportResponse.newInstance(
                         reports.of(heddle.container(YarnIds.fromYarn(request.getContainerId())))),
                 ContainerNotFoundException::new);
     }
 
-    @Override
-    public GetClusterMetricsResponse getClusterMetrics(GetClusterMetricsRequest request)
-            throws YarnException, IOException {
+    public GetClusterMetricsResponse getClusterMetrics(GetClusterMetricsRequest request) {
         return GetClusterMetricsResponse.newInstance(nodes().metrics());
     }
 
-    @Override
-    public GetClusterNodesResponse getClusterNodes(GetClusterNodesRequest request) throws YarnException, IOException {
+    public GetClusterNodesResponse getClusterNodes(GetClusterNodesRequest request) {
         return GetClusterNodesResponse.newInstance(nodes().inStates(request.getNodeStates()));
     }
 
-    @Override
-    public GetAllResourceTypeInfoResponse getResourceTypeInfo(GetAllResourceTypeInfoRequest request)
-            throws YarnException, IOException {
+    public GetAllResourceTypeInfoResponse getResourceTypeInfo(GetAllResourceTypeInfoRequest request) {
         GetAllResourceTypeInfoResponse response = GetAllResourceTypeInfoResponse.newInstance();
         response.setResourceTypeInfo(nodes().resourceTypes());
         return response;
     }
 
-    @Override
-    public GetNodesToLabelsResponse getNodeToLabels(GetNodesToLabelsRequest request) throws YarnException, IOException {
+    public GetNodesToLabelsResponse getNodeToLabels(GetNodesToLabelsRequest request) {
         return GetNodesToLabelsResponse.newInstance(nodes().labelsByNode());
     }
 
-    @Override
-    public GetLabelsToNodesResponse getLabelsToNodes(GetLabelsToNodesRequest request)
-            throws YarnException, IOException {
+    public GetLabelsToNodesResponse getLabelsToNodes(GetLabelsToNodesRequest request) {
         var byLabel = nodes().nodesByLabel();
         if (request.getNodeLabels() != null && !request.getNodeLabels().isEmpty()) {
             byLabel.keySet().retainAll(request.getNodeLabels());
@@ -244,19 +223,15 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
         return GetLabelsToNodesResponse.newInstance(byLabel);
     }
 
-    @Override
-    public GetClusterNodeLabelsResponse getClusterNodeLabels(GetClusterNodeLabelsRequest request)
-            throws YarnException, IOException {
+    public GetClusterNodeLabelsResponse getClusterNodeLabels(GetClusterNodeLabelsRequest request) {
         return GetClusterNodeLabelsResponse.newInstance(nodes().nodesByLabel().keySet().stream()
                 .map(NodeLabel::newInstance)
                 .toList());
     }
 
     /** For a queue that does not exist the answer is empty, as in YARN: placement may yet create it. */
-    @Override
-    public GetQueueInfoResponse getQueueInfo(GetQueueInfoRequest request) throws YarnException, IOException {
-        QueueReports queues = YarnExceptions.translating(
-                () -> new QueueReports(heddle.queues().toList()));
+    public GetQueueInfoResponse getQueueInfo(GetQueueInfoRequest request) {
+        QueueReports queues = new QueueReports(heddle.queues().toList());
         QueueInfo queue = queues.find(Objects.requireNonNullElse(request.getQueueName(), ""))
                 .orElse(null);
         if (queue == null) {
@@ -274,16 +249,11 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
     }
 
     /** Users cannot read the access lists, so no right is claimed. DistributedShell needs an answer, which it logs. */
-    @Override
-    public GetQueueUserAclsInfoResponse getQueueUserAcls(GetQueueUserAclsInfoRequest request)
-            throws YarnException, IOException {
-        return YarnExceptions.translating(() -> GetQueueUserAclsInfoResponse.newInstance(heddle.queues().stream()
+    public GetQueueUserAclsInfoResponse getQueueUserAcls(GetQueueUserAclsInfoRequest request) {
+        return GetQueueUserAclsInfoResponse.newInstance(heddle.queues().stream()
                 .map(queue -> QueueUserACLInfo.newInstance(queue.path(), List.of()))
-                .toList()));
+                .toList());
     }
-
-    @Override
-    public void close() {}
 
     private ApplicationReport reportWithToken(Application app) {
         if (app.state().ended()) {
@@ -305,11 +275,11 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
         return "".equals(conf.get("mapreduce.jobhistory.address"));
     }
 
-    private NodeReports nodes() throws YarnException, IOException {
-        return YarnExceptions.translating(() -> new NodeReports(heddle.nodes().toList()));
+    private NodeReports nodes() {
+        return new NodeReports(heddle.nodes().toList());
     }
 
-    private Attempt attempt(ApplicationAttemptId wanted) throws YarnException, IOException {
+    private Attempt attempt(ApplicationAttemptId wanted) throws YarnException {
         return onApp(wanted.getApplicationId(), id -> heddle.attempts(id).toList()).stream()
                 .filter(attempt -> attempt.id().number() == wanted.getAttemptId())
                 .findFirst()
@@ -322,11 +292,23 @@ final class ClientProtocol extends UnsupportedClientCalls implements Closeable {
         return app.state().ended() ? app : heddle.change(id, change.apply(app));
     }
 
-    private static <T> T onApp(@Nullable ApplicationId id, Function<AppId, T> call) throws YarnException, IOException {
+    private static <T> T onApp(@Nullable ApplicationId id, Function<AppId, T> call) throws YarnException {
         if (id == null) {
             throw new ApplicationNotFoundException("the request names no application");
         }
-        return YarnExceptions.translating(() -> call.apply(YarnIds.fromYarn(id)), ApplicationNotFoundException::new);
+        return found(() -> call.apply(YarnIds.fromYarn(id)), ApplicationNotFoundException::new);
+    }
+
+    /** {@code notFound} makes the exception for a 404 from its message. */
+    private static <T> T found(Supplier<T> call, Function<String, YarnException> notFound) throws YarnException {
+        try {
+            return call.get();
+        } catch (ProblemException e) {
+            if (e.status() == 404) {
+                throw notFound.apply(e.problem().detail());
+            }
+            throw e;
+        }
     }
 
     private static Instant expiry(String text) throws YarnException {

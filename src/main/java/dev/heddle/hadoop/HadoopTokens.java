@@ -110,7 +110,7 @@ final class HadoopTokens {
         }
     }
 
-    private static UserGroupInformation currentUser() {
+    static UserGroupInformation currentUser() {
         try {
             return UserGroupInformation.getCurrentUser();
         } catch (IOException e) {

@@ -20,7 +20,7 @@ public final class HeddleRpc extends HadoopYarnProtoRPC {
     @SuppressWarnings("rawtypes") // As Hadoop declares it.
     public Object getProxy(Class protocol, InetSocketAddress address, Configuration conf) {
         if (protocol == ApplicationClientProtocol.class) {
-            return new ClientProtocol(new SiteConnection(conf).asUser(address), conf);
+            return ClientProtocol.open(new SiteConnection(conf).asUser(address), conf);
         }
         if (protocol == ApplicationMasterProtocol.class) {
             return toScheduler(new SiteConnection(conf), address);
@@ -31,24 +31,16 @@ public final class HeddleRpc extends HadoopYarnProtoRPC {
         return super.getProxy(protocol, address, conf);
     }
 
-    @Override
-    public void stopProxy(Object proxy, Configuration conf) {
-        // Heddle's proxies have nothing to close.
-        if (!proxy.getClass().getPackageName().equals(HeddleRpc.class.getPackageName())) {
-            super.stopProxy(proxy, conf);
-        }
-    }
-
-    private static MasterProtocol toScheduler(SiteConnection site, InetSocketAddress address) {
+    private static ApplicationMasterProtocol toScheduler(SiteConnection site, InetSocketAddress address) {
         HadoopTokens.OfAttempt token = HadoopTokens.ofAttempt(site)
                 .orElseThrow(() -> new YarnRuntimeException("this process is not an application master: "
                         + Env.ATTEMPT_TOKEN + " is not set, and the user has no YARN_AM_RM_TOKEN"));
-        return new MasterProtocol(site.servers(address), token);
+        return MasterProtocol.open(site.servers(address), token);
     }
 
-    private static NodeProtocol toNode(SiteConnection site, InetSocketAddress address) {
+    private static ContainerManagementProtocol toNode(SiteConnection site, InetSocketAddress address) {
         HadoopTokens.OfNode token = HadoopTokens.ofNode(SecurityUtil.buildTokenService(address))
                 .orElseThrow(() -> new YarnRuntimeException("the user has no NMToken for " + address));
-        return new NodeProtocol(new AgentClient(site.to(token.url()), token.secret()));
+        return NodeProtocol.open(new AgentClient(site.to(token.url()), token.secret()));
     }
 }

@@ -11,13 +11,10 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.client.ApplicationMaster;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
-import java.io.Closeable;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -27,7 +24,6 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
-import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidContainerReleaseException;
@@ -39,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Implements YARN's protocol from a master to the resource manager. It hides a restart of the server: this class
  * registers again itself, so the framework neither restates its requests nor sees a container twice.
  */
-final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
+final class MasterProtocol implements ApplicationMasterProtocol {
     private static final Duration LOOK_UP_TIMEOUT = Duration.ofSeconds(5);
 
     private final AttemptId attempt;
@@ -51,7 +47,7 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
     private @Nullable AllocateResponse lastResponse;
     private boolean finished;
 
-    MasterProtocol(Connection servers, HadoopTokens.OfAttempt token) {
+    private MasterProtocol(Connection servers, HadoopTokens.OfAttempt token) {
         this.attempt = token.attempt();
         this.master = new ApplicationMaster(servers, attempt, token.secret());
         NodeDirectory nodes = new NodeDirectory(new HeddleClient(
@@ -60,9 +56,14 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
         this.replies = new MasterReplies(attempt, nodes);
     }
 
+    static ApplicationMasterProtocol open(Connection servers, HadoopTokens.OfAttempt token) {
+        return new ProtocolProxy(new MasterProtocol(servers, token), YarnExceptions::forMaster)
+                .as(ApplicationMasterProtocol.class);
+    }
+
     @Override
     public synchronized RegisterApplicationMasterResponse registerApplicationMaster(
-            RegisterApplicationMasterRequest request) throws YarnException, IOException {
+            RegisterApplicationMasterRequest request) throws YarnException {
         if (address != null) {
             // Callers look for these words.
             throw new InvalidApplicationMasterRequestException(
@@ -71,16 +72,14 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
         if (!request.getPlacementConstraints().isEmpty()) {
             throw YarnExceptions.unsupported("registerApplicationMaster with placement constraints");
         }
-        return call(() -> {
-            MasterAddress given = new MasterAddress(request.getHost(), request.getRpcPort(), request.getTrackingUrl());
-            RegisterApplicationMasterResponse response = replies.of(master.register(given));
-            address = given;
-            return response;
-        });
+        MasterAddress given = new MasterAddress(request.getHost(), request.getRpcPort(), request.getTrackingUrl());
+        RegisterApplicationMasterResponse response = replies.of(master.register(given));
+        address = given;
+        return response;
     }
 
     @Override
-    public synchronized AllocateResponse allocate(AllocateRequest request) throws YarnException, IOException {
+    public synchronized AllocateResponse allocate(AllocateRequest request) throws YarnException {
         registeredAddress();
         int lastId = lastResponse == null ? 0 : lastResponse.getResponseId();
         if (lastResponse != null && next(request.getResponseId()) == lastId) {
@@ -91,7 +90,7 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
                     + ": it is " + request.getResponseId() + ", and must be " + lastId);
         }
         // Heartbeats go on for a moment after another thread has finished.
-        AllocateResponse response = finished ? replies.nothingNew() : call(() -> exchange(request));
+        AllocateResponse response = finished ? replies.nothingNew() : exchange(request);
         response.setResponseId(next(lastId));
         lastResponse = response;
         return response;
@@ -99,20 +98,15 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
 
     @Override
     public synchronized FinishApplicationMasterResponse finishApplicationMaster(FinishApplicationMasterRequest request)
-            throws YarnException, IOException {
+            throws YarnException {
         MasterAddress registered = registeredAddress();
         if (!finished) {
-            finished = call(() -> {
-                moveTrackingUrl(registered, request.getTrackingUrl());
-                finish(request.getFinalApplicationStatus(), Objects.requireNonNullElse(request.getDiagnostics(), ""));
-                return true;
-            });
+            moveTrackingUrl(registered, request.getTrackingUrl());
+            finish(request.getFinalApplicationStatus(), Objects.requireNonNullElse(request.getDiagnostics(), ""));
+            finished = true;
         }
         return FinishApplicationMasterResponse.newInstance(true);
     }
-
-    @Override
-    public void close() {}
 
     private AllocateResponse exchange(AllocateRequest request) throws YarnException {
         List<AskRow> rows = AskRows.of(request);
@@ -205,23 +199,5 @@ final class MasterProtocol implements ApplicationMasterProtocol, Closeable {
 
     private static int next(int responseId) {
         return (responseId + 1) & Integer.MAX_VALUE;
-    }
-
-    /** Frameworks shut down on an {@link ApplicationAttemptNotFoundException}, and on no other. */
-    private static <T> T call(YarnExceptions.Call<T> call) throws YarnException, IOException {
-        return YarnExceptions.translating(() -> {
-            try {
-                return call.run();
-            } catch (ProblemException e) {
-                switch (e.code()) {
-                    case Problem.ENDED, Problem.SUPERSEDED ->
-                        throw new ApplicationAttemptNotFoundException(
-                                e.problem().detail());
-                    case Problem.UNAUTHENTICATED ->
-                        throw new InvalidToken(e.problem().detail());
-                    default -> throw e;
-                }
-            }
-        });
     }
 }

@@ -5,8 +5,6 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.StartReply;
 import dev.heddle.api.StartRequest;
 import dev.heddle.client.AgentClient;
-import java.io.Closeable;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
+import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerStatusesResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
@@ -28,16 +27,14 @@ import org.apache.hadoop.yarn.api.records.SerializedException;
 import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
-/** Implements YARN's protocol from a master to one node: starting, stopping and inspecting containers. */
-final class NodeProtocol extends UnsupportedNodeCalls implements Closeable {
-    private final AgentClient agent;
-
-    NodeProtocol(AgentClient agent) {
-        this.agent = agent;
+/** The calls from a master to one node that Heddle supports: starting, stopping and inspecting containers. */
+record NodeProtocol(AgentClient agent) {
+    static ContainerManagementProtocol open(AgentClient agent) {
+        return new ProtocolProxy(new NodeProtocol(agent), YarnExceptions::forTokenHolder)
+                .as(ContainerManagementProtocol.class);
     }
 
-    @Override
-    public StartContainersResponse startContainers(StartContainersRequest request) throws YarnException, IOException {
+    public StartContainersResponse startContainers(StartContainersRequest request) throws InvalidToken {
         List<ContainerId> ids = new ArrayList<>();
         List<StartRequest.Item> items = new ArrayList<>();
         Map<ContainerId, SerializedException> failed = new HashMap<>();
@@ -55,7 +52,7 @@ final class NodeProtocol extends UnsupportedNodeCalls implements Closeable {
                 failed.put(id, failure(String.valueOf(e.getMessage())));
             }
         }
-        StartReply reply = call(() -> agent.start(new StartRequest(items)));
+        StartReply reply = agent.start(new StartRequest(items));
         reply.failed().forEach(each -> failed.put(ids.get(each.index()), failure(each.detail())));
         Map<String, ByteBuffer> serviceData = new HashMap<>();
         reply.serviceData()
@@ -65,8 +62,7 @@ final class NodeProtocol extends UnsupportedNodeCalls implements Closeable {
                 serviceData, reply.succeeded().stream().map(YarnIds::toYarn).toList(), failed);
     }
 
-    @Override
-    public StopContainersResponse stopContainers(StopContainersRequest request) throws YarnException, IOException {
+    public StopContainersResponse stopContainers(StopContainersRequest request) {
         List<ContainerId> stopped = new ArrayList<>();
         Map<ContainerId, SerializedException> failed = forEach(request.getContainerIds(), id -> {
             agent.stop(YarnIds.fromYarn(id));
@@ -75,52 +71,31 @@ final class NodeProtocol extends UnsupportedNodeCalls implements Closeable {
         return StopContainersResponse.newInstance(stopped, failed);
     }
 
-    @Override
-    public GetContainerStatusesResponse getContainerStatuses(GetContainerStatusesRequest request)
-            throws YarnException, IOException {
+    public GetContainerStatusesResponse getContainerStatuses(GetContainerStatusesRequest request) {
         List<ContainerStatus> statuses = new ArrayList<>();
         Map<ContainerId, SerializedException> failed = forEach(
                 request.getContainerIds(), id -> statuses.add(YarnRecords.toYarn(agent.status(YarnIds.fromYarn(id)))));
         return GetContainerStatusesResponse.newInstance(statuses, failed);
     }
 
-    @Override
-    public void close() {}
-
     /** Returns the refusals that concern one container. Any other failure ends the whole call. */
-    private static Map<ContainerId, SerializedException> forEach(List<ContainerId> ids, Consumer<ContainerId> action)
-            throws YarnException, IOException {
-        return call(() -> {
-            Map<ContainerId, SerializedException> failed = new HashMap<>();
-            for (ContainerId id : ids) {
-                try {
-                    action.accept(id);
-                } catch (ProblemException e) {
-                    if (!e.code().equals(Problem.NOT_FOUND) && !e.code().equals(Problem.FORBIDDEN)) {
-                        throw e;
-                    }
-                    failed.put(id, failure(e.problem().detail()));
+    private static Map<ContainerId, SerializedException> forEach(List<ContainerId> ids, Consumer<ContainerId> action) {
+        Map<ContainerId, SerializedException> failed = new HashMap<>();
+        for (ContainerId id : ids) {
+            try {
+                action.accept(id);
+            } catch (ProblemException e) {
+                if (!e.code().equals(Problem.NOT_FOUND) && !e.code().equals(Problem.FORBIDDEN)) {
+                    throw e;
                 }
+                failed.put(id, failure(e.problem().detail()));
             }
-            return failed;
-        });
+        }
+        return failed;
     }
 
     /** Not an {@link InvalidToken} even for a bad token: Hadoop cannot read a nested class back from this record. */
     private static SerializedException failure(String detail) {
         return SerializedException.newInstance(new YarnException(detail));
-    }
-
-    private static <T> T call(YarnExceptions.Call<T> call) throws YarnException, IOException {
-        return YarnExceptions.translating(() -> {
-            try {
-                return call.run();
-            } catch (ProblemException e) {
-                if (e.code().equals(Problem.UNAUTHENTICATED)) {
-                    throw new InvalidToken(e.problem().detail());
-                }
-                throw e;
-            }
-        });
     }
 }

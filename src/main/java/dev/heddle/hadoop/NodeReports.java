@@ -24,13 +24,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's nodes as YARN reports them. */
-final class NodeReports {
-    private final List<Node> nodes;
-
-    NodeReports(List<Node> nodes) {
-        this.nodes = nodes;
-    }
-
+record NodeReports(List<Node> nodes) {
     /** No states means all. */
     List<NodeReport> inStates(@Nullable Set<NodeState> states) {
         return nodes.stream()

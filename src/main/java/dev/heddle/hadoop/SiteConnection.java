@@ -4,7 +4,6 @@ import dev.heddle.api.Env;
 import dev.heddle.api.Identity;
 import dev.heddle.client.Connection;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,17 +63,12 @@ final class SiteConnection {
 
     /** To the servers, with the user's token, or else with the name and groups that Hadoop has for the user. */
     Connection asUser(InetSocketAddress address) {
-        Connection connection = servers(address).withToken(token());
-        try {
-            UserGroupInformation user = UserGroupInformation.getCurrentUser();
-            connection = connection
-                    .withUser(user.getShortUserName())
-                    .withGroups(Stream.of(user.getGroupNames())
-                            .filter(Identity::isName)
-                            .toList());
-        } catch (IOException e) {
-            throw new UncheckedIOException("Hadoop cannot tell who the user is", e);
-        }
+        UserGroupInformation user = HadoopTokens.currentUser();
+        Connection connection = servers(address)
+                .withToken(token())
+                .withUser(user.getShortUserName())
+                .withGroups(
+                        Stream.of(user.getGroupNames()).filter(Identity::isName).toList());
         // Fail early on a mistyped address, not after 15 minutes. In a container, the address is known to be right.
         return inContainer() ? connection : connection.withFirstContactWithin(FIRST_CONTACT);
     }

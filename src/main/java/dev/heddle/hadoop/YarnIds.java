@@ -44,8 +44,4 @@ final class YarnIds {
         return new ContainerId(
                 (int) (bits >>> NUMBER_BITS), fromYarn(id.getApplicationAttemptId()), bits & ((1L << NUMBER_BITS) - 1));
     }
-
-    static NodeId fromYarn(org.apache.hadoop.yarn.api.records.NodeId id) {
-        return new NodeId(id.getHost(), id.getPort());
-    }
 }

@@ -2,6 +2,7 @@ package dev.heddle.hadoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.AppChange;
@@ -13,12 +14,11 @@ import dev.heddle.api.Launch;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
+import dev.heddle.client.AgentClient;
 import dev.heddle.client.ScriptedServer;
 import dev.heddle.client.ScriptedServer.Answer;
 import dev.heddle.json.Json;
 import java.io.IOException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,9 +26,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationAttemptReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
@@ -63,8 +65,8 @@ class ClientProtocolTest {
     private static final Answer NO_NODES = Answer.json(new Page<>(List.of(), null));
 
     private final ScriptedServer server = new ScriptedServer();
-    private final ClientProtocol yarn =
-            new ClientProtocol(server.connection().withRetryFor(Duration.ZERO), new Configuration(false));
+    private final ApplicationClientProtocol yarn =
+            ClientProtocol.open(server.connection().withRetryFor(Duration.ZERO), new Configuration(false));
 
     @AfterEach
     void stop() {
@@ -187,15 +189,43 @@ class ClientProtocolTest {
 
     @Test
     void everyUnsupportedCallNamesItself() {
-        Stream<Method> calls = Stream.of(UnsupportedClientCalls.class.getDeclaredMethods())
-                .filter(method -> Modifier.isPublic(method.getModifiers()));
+        assertUnsupported(ApplicationClientProtocol.class, yarn, ClientProtocol.class, """
+            failApplicationAttempt signalToContainer getNewReservation submitReservation updateReservation
+            deleteReservation listReservations getResourceProfiles getResourceProfile getAttributesToNodes
+            getClusterNodeAttributes getNodesToAttributes getDelegationToken renewDelegationToken
+            cancelDelegationToken""");
+        assertUnsupported(
+                ContainerManagementProtocol.class,
+                NodeProtocol.open(new AgentClient(server.connection(), "secret")),
+                NodeProtocol.class,
+                """
+            increaseContainersResource updateContainer signalToContainer localize reInitializeContainer
+            restartContainer rollbackLastReInitialization commitLastReInitialization getLocalizationStatuses""");
+    }
 
-        assertThat(calls)
-                .isNotEmpty()
-                .allSatisfy(call -> assertThatThrownBy(() -> call.invoke(yarn, new Object[] {null}))
+    @Test
+    void hadoopCanStopAProxy() {
+        assertThatNoException().isThrownBy(() -> {
+            RPC.stopProxy(yarn);
+            new HeddleRpc().stopProxy(yarn, new Configuration(false));
+        });
+    }
+
+    /** The named calls are refused, and the target has a method for each of the others. */
+    private static <P> void assertUnsupported(Class<P> protocol, P proxy, Class<?> target, String names) {
+        Set<String> unsupported = Set.of(names.split("\\s+"));
+        assertThat(protocol.getMethods()).allSatisfy(call -> {
+            if (unsupported.contains(call.getName())) {
+                assertThatThrownBy(() -> call.invoke(proxy, new Object[] {null}))
                         .cause()
                         .isInstanceOf(YARNFeatureNotEnabledException.class)
-                        .hasMessage("Heddle does not support " + call.getName()));
+                        .hasMessage("Heddle does not support " + call.getName());
+            } else {
+                assertThat(target.getMethod(call.getName(), call.getParameterTypes())
+                                .getReturnType())
+                        .isEqualTo(call.getReturnType());
+            }
+        });
     }
 
     private List<Integer> numbers(GetApplicationsRequest request) throws Exception {

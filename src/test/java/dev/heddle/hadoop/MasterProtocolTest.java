@@ -23,6 +23,7 @@ import dev.heddle.client.ScriptedServer.Answer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
@@ -48,8 +49,8 @@ class MasterProtocolTest {
     private static final NodeId NODE = new NodeId("n1", 8042);
 
     private final ScriptedServer server = new ScriptedServer();
-    private final MasterProtocol master =
-            new MasterProtocol(server.connection(), new HadoopTokens.OfAttempt(ATTEMPT, "secret"));
+    private final ApplicationMasterProtocol master =
+            MasterProtocol.open(server.connection(), new HadoopTokens.OfAttempt(ATTEMPT, "secret"));
 
     @AfterEach
     void stopServer() {
@@ -116,7 +117,7 @@ class MasterProtocolTest {
         StartReply.Failure expired = new StartReply.Failure(1, null, Problem.UNAUTHENTICATED, "it has expired");
         server.answer(Answer.json(new StartReply(List.of(id(2)), List.of(expired), Map.of("shuffle", "cG9ydA=="))));
 
-        StartContainersResponse response = new NodeProtocol(new AgentClient(server.connection(), "secret"))
+        StartContainersResponse response = NodeProtocol.open(new AgentClient(server.connection(), "secret"))
                 .startContainers(StartContainersRequest.newInstance(List.of(
                         StartContainerRequest.newInstance(launch, HadoopTokens.forContainer(grant(2, null))),
                         StartContainerRequest.newInstance(launch, HadoopTokens.forContainer(grant(3, null))))));
