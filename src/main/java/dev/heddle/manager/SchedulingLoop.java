@@ -10,6 +10,7 @@ import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.scheduler.Scheduler;
+import dev.heddle.scheduler.config.SchedulerConfig;
 import dev.heddle.scheduler.state.Allocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,8 @@ final class SchedulingLoop implements Scheduler.Listener {
         this.nodes = nodes;
         this.apps = apps;
         this.listener = listener;
-        this.scheduler = new Scheduler(() -> passAtMs == NO_PASS ? dispatcher.nowMs() : passAtMs, this);
+        this.scheduler =
+                new Scheduler(SchedulerConfig.DEFAULT, () -> passAtMs == NO_PASS ? dispatcher.nowMs() : passAtMs, this);
         this.wakeUp = new DeadlineTimer(dispatcher);
     }
 

@@ -82,7 +82,7 @@ public record QueueDetail(
         }
         Queue leaf = leafUser.queue();
         ResourceVector limit = leaf.userLimit() == null
-                ? leaf.max()
+                ? leaf.shared().max()
                 : core.limits.userLimit(
                         leaf.userLimit(),
                         leaf.shared(),

@@ -54,10 +54,6 @@ public final class Scheduler {
     private final SchedulerCore core;
     private final QueuePlacement placer;
 
-    public Scheduler(LongSupplier nowMs, Listener listener) {
-        this(SchedulerConfig.DEFAULT, nowMs, listener);
-    }
-
     public Scheduler(SchedulerConfig config, LongSupplier nowMs, Listener listener) {
         this.core = new SchedulerCore(config, nowMs, listener);
         this.placer = new QueuePlacement(core.queues);

@@ -1,6 +1,7 @@
 package dev.heddle.agent.auxiliary;
 
 import dev.heddle.agent.plugin.AuxiliaryService;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import org.apache.commons.io.IOUtils;
 
 /** Finds the services that the options ask for. It holds their jars open until it is closed. */
 final class ServiceCatalog implements AutoCloseable {
@@ -39,9 +41,7 @@ final class ServiceCatalog implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (PluginLoader loader : loaders) {
-            loader.close();
-        }
+        IOUtils.close(loaders.toArray(Closeable[]::new));
     }
 
     private Map<String, AuxiliaryService> plugIn(Path path) throws IOException {

@@ -16,31 +16,33 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes folders in the background. A link is removed and never followed, and a mount is left alone. */
 public final class DeletionService implements AutoCloseable {
-    /** Each delayed folder has a file in {@code notes} with its path. The file's time is when the delay began. */
-    private record Delay(Duration length, Path notes, InstantSource clock) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(DeletionService.class);
     private static final long MIN_SWEEP_MS = 100;
     private static final long MAX_SWEEP_MS = 60_000;
 
     private final ScheduledExecutorService thread = ThreadPools.timer("deletion");
-    private final @Nullable Delay delay;
+    private final Duration delay;
+    /** Has a file with the path of each delayed folder. The file's time is when the delay began. */
+    private final Path notes;
+
+    private final InstantSource clock;
 
     /** Resumes the delayed deletions that a previous agent recorded in the folder {@code notes}. */
-    public DeletionService(Duration length, Path notes, InstantSource clock) throws IOException {
-        Delay wanted = new Delay(length, Files.createDirectories(notes), clock);
-        this.delay = length.isZero() ? null : wanted;
-        if (length.isZero()) {
-            thread.execute(() -> sweep(wanted));
+    public DeletionService(Duration delay, Path notes, InstantSource clock) throws IOException {
+        this.delay = delay;
+        this.notes = Files.createDirectories(notes);
+        this.clock = clock;
+        if (delay.isZero()) {
+            thread.execute(this::sweep);
         } else {
-            long pauseMs = Math.max(MIN_SWEEP_MS, Math.min(MAX_SWEEP_MS, length.toMillis() / 10));
-            var unused = thread.scheduleWithFixedDelay(() -> sweep(wanted), 0, pauseMs, TimeUnit.MILLISECONDS);
+            long pauseMs = Math.max(MIN_SWEEP_MS, Math.min(MAX_SWEEP_MS, delay.toMillis() / 10));
+            var unused = thread.scheduleWithFixedDelay(this::sweep, 0, pauseMs, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -52,7 +54,7 @@ public final class DeletionService implements AutoCloseable {
     /** Deletes after --delete-delay, so that the folder can be inspected. A second call does not extend it. */
     public void deleteAfterDelay(Path folder) {
         thread.execute(() -> {
-            if (delay == null || !note(delay, folder)) {
+            if (delay.isZero() || !note(folder)) {
                 TreeRemoval.removeOrWarn(folder);
             }
         });
@@ -64,9 +66,9 @@ public final class DeletionService implements AutoCloseable {
     }
 
     /** Records a delayed deletion. False if it cannot, as on a full disk, where space matters more. */
-    private static boolean note(Delay delay, Path folder) {
+    private boolean note(Path folder) {
         byte[] path = folder.toAbsolutePath().toString().getBytes(UTF_8);
-        Path note = delay.notes().resolve(UUID.nameUUIDFromBytes(path).toString());
+        Path note = notes.resolve(UUID.nameUUIDFromBytes(path).toString());
         try {
             if (!Files.exists(note) && Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
                 SafeFiles.replace(note, path);
@@ -78,11 +80,11 @@ public final class DeletionService implements AutoCloseable {
         }
     }
 
-    private static void sweep(Delay delay) {
-        Instant due = delay.clock().instant().minus(delay.length());
+    private void sweep() {
+        Instant due = clock.instant().minus(delay);
         // The pattern skips half-written files, in which a truncated path could name a parent folder.
-        try (DirectoryStream<Path> notes = Files.newDirectoryStream(delay.notes(), "*-????????????")) {
-            for (Path note : notes) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(notes, "*-????????????")) {
+            for (Path note : files) {
                 if (!Files.getLastModifiedTime(note).toInstant().isAfter(due)) {
                     Optional<String> folder = SafeFiles.readLine(note);
                     folder.map(Path::of).ifPresent(TreeRemoval::removeOrWarn);

@@ -11,17 +11,12 @@ import dev.heddle.json.Json;
 import java.io.IOException;
 import java.util.List;
 
-/** The routes for people, probes and Prometheus. They need no token, and those that list containers can be kept local. */
-public final class StatusRoutes {
-    private final NodeStatusCollector statusCollector;
-
-    private final boolean detailsAreLocal;
-
-    /** {@code detailsAreLocal} hides the list of containers from other machines, as a cluster with authentication needs. */
-    public StatusRoutes(NodeStatusCollector statusCollector, boolean detailsAreLocal) {
-        this.detailsAreLocal = detailsAreLocal;
-        this.statusCollector = statusCollector;
-    }
+/**
+ * The routes for people, probes and Prometheus. They need no token.
+ *
+ * @param detailsAreLocal hides the list of containers from other machines, as a cluster with authentication needs
+ */
+public record StatusRoutes(NodeStatusCollector statusCollector, boolean detailsAreLocal) {
 
     public void addTo(AgentServer server) {
         for (String method : List.of("GET", "HEAD")) {

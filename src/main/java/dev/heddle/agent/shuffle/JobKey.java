@@ -3,20 +3,17 @@ package dev.heddle.agent.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /** A job's secret key, with which its reducers and this service authenticate each other. */
 final class JobKey {
-    private static final String ALGORITHM = "HmacSHA1";
-
-    private final SecretKeySpec key;
+    private final byte[] secret;
 
     private JobKey(byte[] secret) {
-        this.key = new SecretKeySpec(secret, ALGORITHM);
+        this.secret = secret;
     }
 
     /** A Hadoop token begins with its identifier and its password, each after its length. The password is the secret. */
@@ -28,13 +25,7 @@ final class JobKey {
 
     /** In base64. */
     String sign(String message) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(key);
-            return Base64.getEncoder().encodeToString(mac.doFinal(message.getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java has " + ALGORITHM, e);
-        }
+        return Base64.getEncoder().encodeToString(new HmacUtils(HmacAlgorithms.HMAC_SHA_1, secret).hmac(message));
     }
 
     boolean signed(String message, String hash) {

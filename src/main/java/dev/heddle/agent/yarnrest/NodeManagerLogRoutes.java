@@ -21,21 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Containers' logs, framed as a NodeManager frames them. An agent cannot tell who a user is, so with authentication on it refuses all. */
-public final class NodeManagerLogRoutes {
+public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuses statuses, boolean authenticated) {
     private static final String TEXT = "text/plain;charset=utf-8";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss Z yyyy", Locale.US);
-
-    private final NodeId node;
-    private final LocalLogs logs;
-    private final ContainerStatuses statuses;
-    private final boolean authenticated;
-
-    public NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuses statuses, boolean authenticated) {
-        this.node = node;
-        this.logs = logs;
-        this.statuses = statuses;
-        this.authenticated = authenticated;
-    }
 
     public void addTo(AgentServer server) {
         NodeManagerRoutes.add(server, "/containers/{id}/logs", this::list);

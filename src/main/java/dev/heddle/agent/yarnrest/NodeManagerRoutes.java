@@ -19,32 +19,18 @@ import java.util.Map;
 import java.util.Optional;
 
 /** YARN's routes for the node, its applications and containers. With authentication, lists are local only. */
-public final class NodeManagerRoutes {
+public record NodeManagerRoutes(
+        NodeStatusCollector statusCollector,
+        NodeManagerView view,
+        LocalLogs logs,
+        String scheme,
+        boolean authenticated) {
     static final String ROOT = "/ws/v1/node";
 
     private static final int NOT_EXITED = -1000;
     private static final String RUNNING = "RUNNING";
     private static final List<String> APP_STATES = List.of(
             "NEW", "INITING", RUNNING, "FINISHING_CONTAINERS_WAIT", "APPLICATION_RESOURCES_CLEANINGUP", "FINISHED");
-
-    private final NodeStatusCollector statusCollector;
-    private final NodeManagerView view;
-    private final LocalLogs logs;
-    private final String scheme;
-    private final boolean authenticated;
-
-    public NodeManagerRoutes(
-            NodeStatusCollector statusCollector,
-            NodeManagerView view,
-            LocalLogs logs,
-            String scheme,
-            boolean authenticated) {
-        this.statusCollector = statusCollector;
-        this.view = view;
-        this.logs = logs;
-        this.scheme = scheme;
-        this.authenticated = authenticated;
-    }
 
     public void addTo(AgentServer server) {
         RouteHandler info = call -> NodeManagerReplies.send(call, "nodeInfo", NodeInfo.of(statusCollector.status()));

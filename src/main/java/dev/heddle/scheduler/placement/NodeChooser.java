@@ -19,25 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Chooses the nodes for one grant: a preferred host, else a preferred rack, else any node, as far as the demand's
  * locality allows.
  */
-public final class NodeChooser {
-    private final LongSupplier nowMs;
-    private final NodeTracker nodes;
-    private final ShapeRegistry shapes;
-    private final Accounting accounting;
-    private final BlockedDemands blocked;
-
-    public NodeChooser(
-            LongSupplier nowMs,
-            NodeTracker nodes,
-            ShapeRegistry shapes,
-            Accounting accounting,
-            BlockedDemands blocked) {
-        this.nowMs = nowMs;
-        this.nodes = nodes;
-        this.shapes = shapes;
-        this.accounting = accounting;
-        this.blocked = blocked;
-    }
+public record NodeChooser(
+        LongSupplier nowMs, NodeTracker nodes, ShapeRegistry shapes, Accounting accounting, BlockedDemands blocked) {
 
     /**
      * Tentatively allocates one container or a whole gang, or else nothing. The caller commits or undoes the result.

@@ -20,7 +20,13 @@ import org.jspecify.annotations.Nullable;
  * Makes, moves and gives up reservations. One is made only when a starved demand is about to be overtaken, and on the
  * node where that would happen, so reservations cost nothing while no demand is overtaken.
  */
-public final class ReservationPolicy {
+public record ReservationPolicy(
+        LongSupplier nowMs,
+        Supplier<ClusterSettings> settings,
+        NodeTracker nodes,
+        LimitChecker limits,
+        ReservationTable reserved,
+        OvertakeDetector overtakeDetector) {
     private static final long FIRST_TIMEOUT_MS = Duration.ofMinutes(1).toMillis();
     /** A demand's timeout grows fourfold each time that a reservation of its times out, up to about half a year. */
     private static final int MAX_TIMEOUTS = 9;
@@ -29,28 +35,6 @@ public final class ReservationPolicy {
     private static final int MAX_RIVALS = 4;
     /** A gang that found no nodes to reserve backs off for one millisecond per this many nodes searched. */
     private static final int NODES_PER_MS_OF_BACKOFF = 16;
-
-    private final LongSupplier nowMs;
-    private final Supplier<ClusterSettings> settings;
-    private final NodeTracker nodes;
-    private final LimitChecker limits;
-    private final ReservationTable reserved;
-    private final OvertakeDetector overtakeDetector;
-
-    public ReservationPolicy(
-            LongSupplier nowMs,
-            Supplier<ClusterSettings> settings,
-            NodeTracker nodes,
-            LimitChecker limits,
-            ReservationTable reserved,
-            OvertakeDetector overtakeDetector) {
-        this.nowMs = nowMs;
-        this.settings = settings;
-        this.nodes = nodes;
-        this.limits = limits;
-        this.reserved = reserved;
-        this.overtakeDetector = overtakeDetector;
-    }
 
     /** Returns true if the grant would overtake a demand that has now reserved instead; it must then be undone. */
     public boolean reserveIfOvertaken(List<Allocation> grant) {

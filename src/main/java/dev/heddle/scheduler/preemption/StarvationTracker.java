@@ -110,7 +110,8 @@ public final class StarvationTracker {
     private static boolean isStarved(Claim claim, Entitlements entitlements) {
         Queue leaf = claim.leaf();
         if (claim.ground() == Ground.FAIR_SHARE) {
-            double ofShare = leaf.used().shareOf(entitlements.fairShare(leaf), ResourceVector.EVERY_RESOURCE);
+            double ofShare =
+                    leaf.shared().usage().used().shareOf(entitlements.fairShare(leaf), ResourceVector.EVERY_RESOURCE);
             return ofShare >= 0
                     && ofShare < Objects.requireNonNullElse(leaf.preemption().fairShareThreshold(), DEFAULT_THRESHOLD);
         }

@@ -12,16 +12,7 @@ import java.util.IntSummaryStatistics;
  * Caps the shapes that a queue's or a user's limits refuse: none of their demands there is offered until those limits
  * ease. A queue is uncapped by any release below it, which {@code Accounting} does.
  */
-public final class CappedShapes {
-    private final ShapeRegistry shapes;
-    private final LimitChecker limits;
-    private final SchedulingOrder order;
-
-    public CappedShapes(ShapeRegistry shapes, LimitChecker limits, SchedulingOrder order) {
-        this.shapes = shapes;
-        this.limits = limits;
-        this.order = order;
-    }
+public record CappedShapes(ShapeRegistry shapes, LimitChecker limits, SchedulingOrder order) {
 
     public void cap(Queue queue) {
         queue.cap(index -> limits.refuses(queue, shapes.get(index)));

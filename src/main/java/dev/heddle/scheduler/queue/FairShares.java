@@ -31,7 +31,7 @@ public final class FairShares {
 
     FairShares(Queue root, ResourceKinds kinds) {
         this.kinds = kinds.count();
-        this.cluster = amounts(root.max());
+        this.cluster = amounts(root.shared().max());
         this.nothing = new double[this.kinds];
         double[] all = new double[this.kinds];
         claim(root).forEach(part -> ProgressiveFilling.addTo(all, part, 1));
@@ -55,7 +55,8 @@ public final class FairShares {
 
     private List<double[]> computeClaim(Queue queue) {
         List<double[]> parts = new ArrayList<>();
-        ProgressiveFilling filling = new ProgressiveFilling(queue.settings().policy(), cluster, amounts(queue.max()));
+        ProgressiveFilling filling = new ProgressiveFilling(
+                queue.settings().policy(), cluster, amounts(queue.shared().max()));
         appsOf(queue).forEach(app -> filling.add(queue, wantedBy(app), nothing, 1));
         addChildren(queue, filling);
         filling.fill().forEach(claim -> merge(parts, claim.granted()));
@@ -81,7 +82,10 @@ public final class FairShares {
         for (Queue child : parent.children()) {
             claim(child)
                     .forEach(part -> filling.add(
-                            child, part, amounts(child.min()), child.settings().weight()));
+                            child,
+                            part,
+                            amounts(child.shared().min()),
+                            child.settings().weight()));
         }
     }
 
@@ -99,7 +103,7 @@ public final class FairShares {
         double[] wanted = new double[kinds];
         for (Demand demand : app.demands().values()) {
             if (demand.shape().key().pool() == NodePool.SHARED
-                    && demand.shape().size().fitsIn(app.queue().max())) {
+                    && demand.shape().size().fitsIn(app.queue().shared().max())) {
                 ProgressiveFilling.addTo(
                         wanted, amounts(demand.shape().size()), (double) demand.running() + demand.outstanding());
             }

@@ -25,20 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Checks a demand against the limits of its queues and its user, before any node is chosen. A check changes no later
  * decision.
  */
-public final class LimitChecker {
+public record LimitChecker(ResourceKinds kinds, NodeTracker nodes, ShapeRegistry shapes, AppAdmission admission) {
     private static final double PERCENT = 100;
-
-    private final ResourceKinds kinds;
-    private final NodeTracker nodes;
-    private final ShapeRegistry shapes;
-    private final AppAdmission admission;
-
-    public LimitChecker(ResourceKinds kinds, NodeTracker nodes, ShapeRegistry shapes, AppAdmission admission) {
-        this.kinds = kinds;
-        this.nodes = nodes;
-        this.shapes = shapes;
-        this.admission = admission;
-    }
 
     /** The first limit that binds, or null if none does. */
     @Nullable

@@ -15,14 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Applies the placement rules and access lists to find the queue for a new or a moved application. It changes nothing.
  */
-public final class QueuePlacement {
+public record QueuePlacement(QueueTree queues) {
     private static final int MAX_NAMES_SHOWN = 20;
-
-    private final QueueTree queues;
-
-    public QueuePlacement(QueueTree queues) {
-        this.queues = queues;
-    }
 
     public String place(List<PlacementRule> rules, Submitter who, @Nullable String requested) {
         Queue leaf = byRules(rules, who, requested == null || requested.isBlank() ? null : requested);

@@ -10,17 +10,9 @@ import dev.heddle.scheduler.state.QueueAccount;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the queues' guarantees and maxima for the size of each {@link NodePool}. */
-final class QueueSizing {
+record QueueSizing(ResourceKinds kinds, Queue root) {
     /** Keeps 0.29 of 100 from being rounded down to 28. */
     private static final double ROUNDING_SLACK = 1e-6;
-
-    private final ResourceKinds kinds;
-    private final Queue root;
-
-    QueueSizing(ResourceKinds kinds, Queue root) {
-        this.kinds = kinds;
-        this.root = root;
-    }
 
     static long part(long whole, double fraction) {
         return (long) ((double) whole * fraction + ROUNDING_SLACK);

@@ -65,11 +65,6 @@ public final class Queue implements Schedulable {
     final AppAdmission.Gate gate = new AppAdmission.Gate();
     final QueueAccount shared = new QueueAccount();
     final QueueAccount exclusive = new QueueAccount();
-    /** Of the shared pool, as {@link #max} and {@link #used} are. */
-    final ResourceVector min = shared.min;
-
-    final ResourceVector max = shared.max;
-    final ResourceVector used = shared.usage.used;
     final PendingResources pending = new PendingResources();
     int apps;
     /** The wanted shapes that a limit of this queue refuses. They are not offered to its parent. */
@@ -163,18 +158,6 @@ public final class Queue implements Schedulable {
 
     public QueueAccount exclusive() {
         return exclusive;
-    }
-
-    public ResourceVector min() {
-        return min;
-    }
-
-    public ResourceVector max() {
-        return max;
-    }
-
-    public ResourceVector used() {
-        return used;
     }
 
     public PendingResources pending() {
@@ -313,7 +296,7 @@ public final class Queue implements Schedulable {
     }
 
     public ResourceVector usedInAllPools() {
-        ResourceVector total = used.times(1);
+        ResourceVector total = shared.usage.used.times(1);
         total.add(exclusive.usage.used, 1);
         return total;
     }
