@@ -8,12 +8,7 @@ import dev.heddle.scheduler.state.SchedulerApp;
 import java.util.Collection;
 
 /** Adds, admits, moves and removes applications, and requeues all of them when the queue file changes. */
-final class AppMembership {
-    private final SchedulerCore core;
-
-    AppMembership(SchedulerCore core) {
-        this.core = core;
-    }
+record AppMembership(SchedulerCore core) {
 
     void add(AppId id, String user, String path, int priority, boolean admitted) {
         if (core.apps.containsKey(id)) {

@@ -16,16 +16,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one auxiliary service on its own thread, so that it cannot crash or block the agent. */
 final class HostedService implements AutoCloseable {
-    /** Runs once the service has taken an application on. */
-    @FunctionalInterface
-    interface Started {
-        void record() throws IOException;
-    }
 
     private static final Logger LOG = LoggerFactory.getLogger(HostedService.class);
 
@@ -51,13 +47,13 @@ final class HostedService implements AutoCloseable {
         return call("start", () -> Objects.requireNonNull(service.start(node), "start returned null"));
     }
 
-    /** Does nothing for an application that the service has already. */
-    void startApplication(ApplicationContext application, Started started) throws IOException {
+    /** Runs {@code record} once the service has taken the application on. Does nothing for one that it has already. */
+    void startApplication(ApplicationContext application, IORunnable record) throws IOException {
         call("start " + application.id(), () -> {
             if (!applications.contains(application.id())) {
                 try {
                     service.startApplication(application);
-                    started.record();
+                    record.run();
                     applications.add(application.id());
                 } catch (Exception | LinkageError e) {
                     undo(application.id(), e);

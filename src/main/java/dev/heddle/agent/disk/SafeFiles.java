@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Reads and writes small files that must be private, or must not be left half-written by a crash. */
 public final class SafeFiles {
@@ -26,11 +27,6 @@ public final class SafeFiles {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
     private static final int MAX_LINE_BYTES = 4096;
-
-    @FunctionalInterface
-    public interface Content {
-        void writeTo(FileChannel channel) throws IOException;
-    }
 
     private SafeFiles() {}
 
@@ -47,10 +43,10 @@ public final class SafeFiles {
     }
 
     /** The same for content that is too large to be put together in memory. */
-    public static void replace(Path file, Content content) throws IOException {
+    public static void replace(Path file, IOConsumer<FileChannel> content) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try (FileChannel channel = createPrivate(draft)) {
-            content.writeTo(channel);
+            content.accept(channel);
             channel.force(true);
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

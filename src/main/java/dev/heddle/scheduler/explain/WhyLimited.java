@@ -73,9 +73,9 @@ final class WhyLimited {
         } else if (refusal instanceof BlockReason.UserMasterShare share) {
             return userMasterShare(share);
         } else if (refusal instanceof BlockReason.QueueRunningApps apps) {
-            return new WhyNotAdmitted(view, waiter).explain(apps);
+            return new WhyNotAdmitted(view, waiter, demand.app()).explain(apps);
         } else if (refusal instanceof BlockReason.UserRunningApps apps) {
-            return new WhyNotAdmitted(view, waiter).explain(apps);
+            return new WhyNotAdmitted(view, waiter, demand.app()).explain(apps);
         }
         throw new IllegalArgumentException(refusal + " is not a limit");
     }

@@ -12,22 +12,12 @@ import java.util.stream.Stream;
  * Explains a limit on running applications. The suggested limit also counts the applications ahead of this one, because
  * they would be admitted first.
  */
-final class WhyNotAdmitted {
-    private final SchedulerView view;
-    private final WaitingAsk waiter;
-    private final SchedulerApp app;
-
+record WhyNotAdmitted(SchedulerView view, WaitingAsk waiter, SchedulerApp app) {
     /** One limit, and the other applications that wait under it. */
     private record Gate(String name, int running, int limit, int ahead, int behind) {
         boolean mayHoldIt() {
             return (long) running + ahead >= limit;
         }
-    }
-
-    WhyNotAdmitted(SchedulerView view, WaitingAsk waiter) {
-        this.view = view;
-        this.waiter = waiter;
-        this.app = waiter.demand().app();
     }
 
     Obstacle explain(BlockReason.QueueRunningApps refusal) {

@@ -173,27 +173,18 @@ public final class ReservationOffers {
         long windowMs = readyAtMs == Long.MIN_VALUE ? -1 : readyAtMs - nowMs.getAsLong();
         for (SchedulerNode node : reservation.containersByNode().keySet()) {
             ShapeSet fitting = wanted(shape -> !shape.isGang() && node.hasIdle(shape.size()) && shape.matches(node));
-            Demand borrower = rival(reservation, node, fitting);
+            Demand borrower = find(
+                    fitting,
+                    rival -> isPreferred(rival, reservation),
+                    rival -> isAble(rival, node) && !shapes.hasRoom(rival.shape()));
             if (borrower == null && windowMs >= 0) {
-                borrower = firstAble(
-                        node, fitting.filter(index -> shapes.get(index).key().runLimitMs() <= windowMs));
+                ShapeSet inTime =
+                        fitting.filter(index -> shapes.get(index).key().runLimitMs() <= windowMs);
+                borrower = find(inTime, any -> true, demand -> isAble(demand, node));
             }
             if (borrower != null) {
                 return new ReservationOffer(borrower, List.of(node), reservation);
             }
-        }
-        return null;
-    }
-
-    private @Nullable Demand rival(Reservation reservation, SchedulerNode node, ShapeSet fitting) {
-        ShapeSet rest = fitting;
-        for (Demand first = root.next(rest);
-                first != null && isPreferred(first, reservation);
-                first = root.next(rest)) {
-            if (isAble(first, node) && !shapes.hasRoom(first.shape())) {
-                return first;
-            }
-            rest = rest.minus(first.shape().alone());
         }
         return null;
     }
@@ -212,11 +203,11 @@ public final class ReservationOffers {
         return new PlannedNodes(demand).admits(node) && limits.binding(demand).isEmpty();
     }
 
-    /** Only the first demand of each shape is considered. */
-    private @Nullable Demand firstAble(SchedulerNode node, ShapeSet candidates) {
+    /** Goes through the first demand of each shape, in order and while they are eligible, until one passes the test. */
+    private @Nullable Demand find(ShapeSet candidates, Predicate<Demand> eligible, Predicate<Demand> test) {
         ShapeSet rest = candidates;
-        for (Demand first = root.next(rest); first != null; first = root.next(rest)) {
-            if (isAble(first, node)) {
+        for (Demand first = root.next(rest); first != null && eligible.test(first); first = root.next(rest)) {
+            if (test.test(first)) {
                 return first;
             }
             rest = rest.minus(first.shape().alone());

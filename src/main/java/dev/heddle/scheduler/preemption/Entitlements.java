@@ -2,7 +2,7 @@ package dev.heddle.scheduler.preemption;
 
 import dev.heddle.scheduler.preemption.StarvationTracker.Claim;
 import dev.heddle.scheduler.preemption.StarvationTracker.Ground;
-import dev.heddle.scheduler.queue.FairShares;
+import dev.heddle.scheduler.queue.QueueTree;
 import dev.heddle.scheduler.queue.StrictOrder;
 import dev.heddle.scheduler.resource.ResourceVector;
 import dev.heddle.scheduler.state.NodePool;
@@ -11,29 +11,15 @@ import dev.heddle.scheduler.state.QueueAccount;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which queue may preempt from which, judged on the {@link ProjectedUsage}. The taker must end at or below its
  * guarantee or fair share, and the loser at or above its own. Neither can then preempt back, so preemption comes to an
  * end.
  */
-final class Entitlements {
-    private final ProjectedUsage projected;
-    private final Supplier<FairShares> divide;
-    private @Nullable FairShares fairShares;
-
-    Entitlements(ProjectedUsage projected, Supplier<FairShares> divide) {
-        this.projected = projected;
-        this.divide = divide;
-    }
-
+record Entitlements(ProjectedUsage projected, QueueTree queues) {
     ResourceVector fairShare(Queue queue) {
-        if (fairShares == null) {
-            fairShares = divide.get();
-        }
-        return fairShares.of(queue);
+        return queues.fairShares().of(queue);
     }
 
     /**

@@ -154,7 +154,7 @@ public final class Preemptor {
         warnings.forgetReleased();
         ProjectedUsage projected = new ProjectedUsage(nodes.all());
         warnings.stopping().forEach(allocation -> projected.take(Victim.of(allocation)));
-        Entitlements entitlements = new Entitlements(projected, queues::fairShares);
+        Entitlements entitlements = new Entitlements(projected, queues);
         starvation.survey(queues.all(), entitlements, underWay, now);
         PreemptionPlan plan = new PreemptionPlan(apps, limits, projected, entitlements, warnings::isWarned);
         plan.serve(starvation.due(now));
