@@ -2,8 +2,6 @@ package dev.heddle.dispatch;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +35,7 @@ public final class DispatcherThread implements AutoCloseable {
     private final Consumer<Throwable> onFailure;
     private final Thread thread;
 
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
+    // The rest is guarded by this.
     private final WorkQueue queue = new WorkQueue();
     private boolean started;
     private boolean closed;
@@ -69,31 +66,21 @@ public final class DispatcherThread implements AutoCloseable {
     }
 
     /** From here on, only work and timers may touch the dispatcher. */
-    public void start() {
-        lock.lock();
-        try {
-            if (!started) {
-                started = true;
-                thread.start();
-            }
-        } finally {
-            lock.unlock();
+    public synchronized void start() {
+        if (!started) {
+            started = true;
+            thread.start();
         }
     }
 
     /** Queues work from any thread. Returns false if the lane is full or the thread is closed. */
-    public boolean offer(Lane lane, Runnable work) {
-        lock.lock();
-        try {
-            if (closed || !hasRoom(lane)) {
-                return false;
-            }
-            queue.add(work, lane == Lane.CLUSTER || lane == Lane.INTERNAL);
-            wake();
-            return true;
-        } finally {
-            lock.unlock();
+    public synchronized boolean offer(Lane lane, Runnable work) {
+        if (closed || !hasRoom(lane)) {
+            return false;
         }
+        queue.add(work, lane == Lane.CLUSTER || lane == Lane.INTERNAL);
+        wake();
+        return true;
     }
 
     /**
@@ -113,21 +100,15 @@ public final class DispatcherThread implements AutoCloseable {
     }
 
     /** How many items of work are waiting. */
-    public int depth() {
-        lock.lock();
-        try {
-            return queue.size();
-        } finally {
-            lock.unlock();
-        }
+    public synchronized int depth() {
+        return queue.size();
     }
 
     /** Refuses new work, and returns when all accepted work has run. Called within a turn, it does not wait. */
     @Override
     public void close() {
         boolean withinTurn;
-        lock.lock();
-        try {
+        synchronized (this) {
             closed = true;
             withinTurn = Thread.currentThread().equals(thread)
                     || Thread.currentThread().equals(inlineCaller);
@@ -135,8 +116,6 @@ public final class DispatcherThread implements AutoCloseable {
             if (!queue.isEmpty()) {
                 start();
             }
-        } finally {
-            lock.unlock();
         }
         if (!withinTurn) {
             try {
@@ -174,16 +153,11 @@ public final class DispatcherThread implements AutoCloseable {
     }
 
     /** Waits until there is work or a due timer, and no caller is in {@link #tryRun}. False if the thread must end. */
-    private boolean awaitWork() {
-        lock.lock();
-        try {
-            while (inlineCaller != null || (queue.isEmpty() && !closed && idleMs() > 0)) {
-                sleep();
-            }
-            return !closed || !queue.isEmpty();
-        } finally {
-            lock.unlock();
+    private synchronized boolean awaitWork() {
+        while (inlineCaller != null || (queue.isEmpty() && !closed && idleMs() > 0)) {
+            sleep();
         }
+        return !closed || !queue.isEmpty();
     }
 
     /** During {@link #tryRun} the timers must not be read, so it waits for that caller's signal. */
@@ -193,9 +167,9 @@ public final class DispatcherThread implements AutoCloseable {
             if (inlineCaller == null) {
                 idle = true;
                 alarmMs = dispatcher.nextDeadlineMs();
-                var unused = changed.await(idleMs(), TimeUnit.MILLISECONDS);
+                TimeUnit.MILLISECONDS.timedWait(this, idleMs());
             } else {
-                changed.await();
+                wait();
             }
         } catch (InterruptedException ignored) {
             // Only close() ends this thread: stopping here would strand work that was accepted.
@@ -207,42 +181,27 @@ public final class DispatcherThread implements AutoCloseable {
     private void wake() {
         idle = false;
         if (inlineCaller == null) {
-            changed.signal();
+            notifyAll();
         }
     }
 
-    private boolean beginInlineRun() {
-        lock.lock();
-        try {
-            if (!idle || inlineCaller != null) {
-                return false;
-            }
-            inlineCaller = Thread.currentThread();
-            return true;
-        } finally {
-            lock.unlock();
+    private synchronized boolean beginInlineRun() {
+        if (!idle || inlineCaller != null) {
+            return false;
+        }
+        inlineCaller = Thread.currentThread();
+        return true;
+    }
+
+    private synchronized void endInlineRun() {
+        inlineCaller = null;
+        if (!idle || dispatcher.nextDeadlineMs() < alarmMs) {
+            wake();
         }
     }
 
-    private void endInlineRun() {
-        lock.lock();
-        try {
-            inlineCaller = null;
-            if (!idle || dispatcher.nextDeadlineMs() < alarmMs) {
-                wake();
-            }
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private @Nullable Runnable poll() {
-        lock.lock();
-        try {
-            return queue.poll();
-        } finally {
-            lock.unlock();
-        }
+    private synchronized @Nullable Runnable poll() {
+        return queue.poll();
     }
 
     private void turn(Runnable work) {
