@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** The checks and defaults that the records' constructors share. */
 final class Checks {
     static final int MAX_NAME_LENGTH = 256;
-    private static final int MAX_QUOTED_URL = 4096;
 
     private Checks() {}
 
@@ -98,8 +97,6 @@ final class Checks {
     }
 
     static String quote(String text) {
-        String value = Redaction.ofUrls(text.substring(0, Math.min(text.length(), MAX_QUOTED_URL)));
-        String shown = value.length() > 80 ? value.substring(0, 80) + "..." : value;
-        return '"' + shown.replaceAll("\\p{Cntrl}", "?") + '"';
+        return '"' + Redaction.excerpt(text) + '"';
     }
 }

@@ -26,7 +26,17 @@ public final class Redaction {
                     "(\"(?:secrets?|credentials|serviceData|token|attemptToken|nodeTokens)\\\\?\"++ ?:)[^\\r\\n]*+",
                     "$1 ***"));
 
+    private static final int MAX_EXCERPT_CHARS = 80;
+    private static final int MAX_URL_CHARS = 4096;
+
     private Redaction() {}
+
+    /** The start of a user's text, fit for one line of a message. */
+    public static String excerpt(String given) {
+        String text = ofUrls(given.substring(0, Math.min(given.length(), MAX_URL_CHARS)));
+        String start = text.length() > MAX_EXCERPT_CHARS ? text.substring(0, MAX_EXCERPT_CHARS) + "..." : text;
+        return start.replaceAll("\\p{Cntrl}", "?");
+    }
 
     /** Without the users, passwords and queries of its URLs; a query may be a signature. */
     public static String ofUrls(String text) {

@@ -1,6 +1,7 @@
 package dev.heddle.json;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.Redaction;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -75,14 +76,14 @@ final class BindingErrors {
             return "empty";
         }
         // A whole document that reads as one string may be any file, with any secret in it.
-        return path.isSecret() || path.isRoot() ? "a single value" : '"' + FieldPath.shown(value.asString()) + '"';
+        return path.isSecret() || path.isRoot() ? "a single value" : '"' + Redaction.excerpt(value.asString()) + '"';
     }
 
     static ProblemException unknownField(DocumentTree tree, FieldPath owner, String name, Collection<String> known) {
         String advice = SpellingSuggestions.nearest(name, known)
                 .map(meant -> "did you mean \"" + meant + "\"?")
                 .orElseGet(() -> "the fields are " + String.join(", ", known));
-        String detail = "unknown field \"" + FieldPath.shown(name) + "\"; " + advice;
+        String detail = "unknown field \"" + Redaction.excerpt(name) + "\"; " + advice;
         return DocumentTree.invalid(tree.lineOf(owner.plus(name)), owner.isRoot() ? detail : owner + ": " + detail);
     }
 }

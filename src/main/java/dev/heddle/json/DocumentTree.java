@@ -17,10 +17,6 @@ record DocumentTree(JsonNode root, IdentityHashMap<JsonNode, Integer> lines) {
         }
     }
 
-    static DocumentTree of(JsonNode root) {
-        return new DocumentTree(root, new IdentityHashMap<>());
-    }
-
     /** Never a shared instance, since lines are kept by identity. */
     static JsonNode scalar(String text) {
         return new StringNode(text);

@@ -4,7 +4,6 @@ import dev.heddle.api.ProblemException;
 import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -29,17 +28,14 @@ public final class Documents {
 
     private Documents() {}
 
+    /** Every scalar is bound as it was written: only its field can tell whether {@code 1.10} is a number or a version. */
     public static <T> T read(byte[] body, Class<T> type) {
-        return bind(parse(body), type);
-    }
-
-    /**
-     * The document with its aliases and merges resolved. Every scalar but null is a string, as it was written: only the
-     * field that it is bound to can tell whether {@code 1.10} is a number or a version.
-     */
-    public static JsonNode tree(byte[] body) {
-        // Aliases share their anchor's node, which a caller who edits the tree would not expect.
-        return parse(body).root().deepCopy();
+        DocumentTree tree = parse(body);
+        try {
+            return MAPPER.treeToValue(tree.root(), type);
+        } catch (JacksonException e) {
+            throw BindingErrors.forDocument(e, tree);
+        }
     }
 
     /** The document for reading value by value, where its shape is not that of a record. */
@@ -50,19 +46,6 @@ public final class Documents {
 
     public static boolean isJson(String text) {
         return JSON_START.matcher(text).lookingAt();
-    }
-
-    /** As {@link #read}, but a refusal cannot name a line. */
-    public static <T> T bind(JsonNode tree, Class<T> type) {
-        return bind(DocumentTree.of(tree), type);
-    }
-
-    private static <T> T bind(DocumentTree tree, Class<T> type) {
-        try {
-            return MAPPER.treeToValue(tree.root(), type);
-        } catch (JacksonException e) {
-            throw BindingErrors.forDocument(e, tree);
-        }
     }
 
     private static DocumentTree parse(byte[] body) {

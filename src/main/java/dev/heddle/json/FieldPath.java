@@ -12,8 +12,6 @@ record FieldPath(List<Object> steps) {
     static final FieldPath ROOT = new FieldPath(List.of());
 
     private static final Set<String> SECRET_FIELDS = Set.of("secrets", "secret", "credentials", "serviceData", "token");
-    private static final int MAX_SHOWN_CHARS = 80;
-    private static final int MAX_URL_CHARS = 4096;
 
     static FieldPath of(JacksonException failure) {
         FieldPath path = ROOT;
@@ -65,18 +63,14 @@ record FieldPath(List<Object> steps) {
         return isRoot() ? root : walk(root).get(steps.size() - 1);
     }
 
-    /** Text from the document, cut to fit one line of a message. */
-    static String shown(String given) {
-        String text = Redaction.ofUrls(given.substring(0, Math.min(given.length(), MAX_URL_CHARS)));
-        String start = text.length() > MAX_SHOWN_CHARS ? text.substring(0, MAX_SHOWN_CHARS) + "..." : text;
-        return start.replaceAll("\\p{Cntrl}", "?");
-    }
-
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder();
         for (Object step : steps) {
-            text.append(step instanceof String name ? (text.isEmpty() ? "" : ".") + shown(name) : "[" + step + "]");
+            text.append(
+                    step instanceof String name
+                            ? (text.isEmpty() ? "" : ".") + Redaction.excerpt(name)
+                            : "[" + step + "]");
         }
         return isRoot() ? "the document" : text.toString();
     }

@@ -1,5 +1,6 @@
 package dev.heddle.json;
 
+import dev.heddle.api.Redaction;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -150,7 +151,7 @@ final class YamlTree {
     private JsonNode aliased(String name, FieldPath path, int line) {
         JsonNode node = anchors.get(name);
         if (node == null) {
-            String alias = path.isSecret() ? "an alias" : "the alias *" + FieldPath.shown(name);
+            String alias = path.isSecret() ? "an alias" : "the alias *" + Redaction.excerpt(name);
             throw DocumentTree.invalid(
                     line,
                     path + " is " + alias

@@ -76,7 +76,7 @@ class ParsersFuzzTest {
     void aBrokenEscapeInYamlIsRefused() {
         for (String escape : List.of("u", "x", "UFFFFFFFF\"", "U7FFFFFFF\"")) {
             byte[] yaml = ("name: \"\\" + escape).getBytes(UTF_8);
-            assertThatThrownBy(() -> Documents.tree(yaml)).as(escape).isInstanceOf(ProblemException.class);
+            assertThatThrownBy(() -> Documents.open(yaml)).as(escape).isInstanceOf(ProblemException.class);
         }
     }
 

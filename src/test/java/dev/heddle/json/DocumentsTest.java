@@ -22,8 +22,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 class DocumentsTest {
     private static final String WORD_COUNT = """
@@ -115,17 +113,6 @@ class DocumentsTest {
         assertThat(spec.tasks().get(0).command()).isEqualTo(Command.shell("true"));
         assertThat(spec.tasks().get(0).env())
                 .containsExactly(entry("A", "1.10"), entry("B", "false"), entry("C", "1e3"), entry("D", ""));
-    }
-
-    @Test
-    void anEditToATreeStaysWhereItIsMade() {
-        JsonNode tree = Documents.tree(WORD_COUNT.getBytes(UTF_8));
-
-        ((ObjectNode) tree.at("/tasks/1/resources")).put("gpu", 4);
-
-        assertThat(Documents.bind(tree, AppSpec.class).tasks())
-                .extracting(group -> group.size().amount("gpu"))
-                .containsExactly(1L, 4L);
     }
 
     @ParameterizedTest

@@ -86,7 +86,8 @@ class OpenApiTest {
             String type = content.path("schema").path("$ref").asString("").replaceAll(".*/", "");
             if (type.startsWith("Page") && !type.equals("PageString")) {
                 for (JsonNode item : example.path("items")) {
-                    Documents.bind(item, Class.forName("dev.heddle.api." + type.substring("Page".length())));
+                    Documents.read(
+                            Json.write(item), Class.forName("dev.heddle.api." + type.substring("Page".length())));
                 }
             } else if (!type.isEmpty() && !type.equals("PageString")) {
                 Documents.read(Json.write(example), Class.forName("dev.heddle.api." + type));

@@ -251,7 +251,8 @@ class ChartIT {
                 .isEqualTo(Files.readString(Path.of(ApiServer.CHART, "files/grafana-dashboard.json")));
         assertThat(namespace.get("prometheusrule/heddle").at("/spec/groups").findValues("expr"))
                 .isNotEmpty()
-                .isEqualTo(Documents.tree(Files.readAllBytes(Path.of(ApiServer.CHART, "files/alerts.yaml")))
+                .isEqualTo(Documents.read(
+                                Files.readAllBytes(Path.of(ApiServer.CHART, "files/alerts.yaml")), JsonNode.class)
                         .findValues("expr"));
     }
 
