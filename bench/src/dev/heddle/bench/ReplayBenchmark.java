@@ -4,17 +4,17 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.heddle.api.Resources;
 import dev.heddle.queuefile.QueueFile;
 import dev.heddle.sim.Replay;
-import dev.heddle.sim.ReplayProgress;
 import dev.heddle.sim.ReplayResult;
 import dev.heddle.sim.SimulatedCluster;
 import dev.heddle.sim.Stage;
-import dev.heddle.sim.Workload;
+import dev.heddle.sim.WorkloadJob;
 import dev.heddle.sim.trace.TraceFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** One replay of a trace in a cold JVM, as a user would run it. The arguments are its path and the number of nodes. */
 public final class ReplayBenchmark {
@@ -30,19 +30,18 @@ public final class ReplayBenchmark {
         }
         int nodes = args.length > 1 ? Integer.parseInt(args[1]) : 600;
         long began = System.nanoTime();
-        Workload workload;
+        List<WorkloadJob> workload;
         try (InputStream file = Files.newInputStream(Path.of(args[0]))) {
-            workload = TraceFile.read(file).workload();
+            workload = TraceFile.read(file).jobs();
         }
-        ReplayResult outcome =
-                Replay.run(workload, SimulatedCluster.of(nodes, NODE), QueueFile.DEFAULT, 1, ReplayProgress.NONE);
+        ReplayResult outcome = Replay.run(workload, SimulatedCluster.of(nodes, NODE), QueueFile.DEFAULT, 1, over -> {});
         double seconds = (System.nanoTime() - began) / 1e9;
 
         System.out.printf(
                 "%,d of %,d jobs finished, with %,d tasks on %,d nodes, in %.1f virtual hours%n",
                 outcome.all().jobs(),
-                workload.jobs().size(),
-                workload.jobs().stream()
+                workload.size(),
+                workload.stream()
                         .flatMap(job -> job.stages().stream())
                         .mapToLong(Stage::tasks)
                         .sum(),

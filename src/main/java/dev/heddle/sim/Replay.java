@@ -1,8 +1,10 @@
 package dev.heddle.sim;
 
 import dev.heddle.queuefile.QueueFile;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntConsumer;
 
 /** Runs a workload to its end. The clock leaps from one event to the next, so idle time costs nothing. */
 public final class Replay {
@@ -10,7 +12,7 @@ public final class Replay {
     private static final long IDLE_LIMIT_MS = 60_000;
 
     private final List<WorkloadJob> jobs;
-    private final ReplayProgress progress;
+    private final IntConsumer progress;
     private final ReplayStatistics statistics;
     private final SimulatedManager manager;
     private final SimulatedUsers users;
@@ -20,9 +22,11 @@ public final class Replay {
     private long lastActiveMs;
 
     private Replay(
-            Workload workload, SimulatedCluster cluster, QueueFile queueFile, long seed, ReplayProgress progress) {
+            List<WorkloadJob> jobs, SimulatedCluster cluster, QueueFile queueFile, long seed, IntConsumer progress) {
         Random random = new Random(seed);
-        this.jobs = workload.jobs();
+        this.jobs = jobs.stream()
+                .sorted(Comparator.comparingLong(WorkloadJob::submitMs))
+                .toList();
         this.progress = progress;
         this.statistics = new ReplayStatistics(cluster.capacity());
         this.manager = new SimulatedManager(queueFile, random);
@@ -33,12 +37,14 @@ public final class Replay {
     /**
      * The same arguments give an equal outcome.
      *
+     * @param jobs in any order; those submitted at the same time keep the order they are given in
      * @param queueFile with {@link QueueFile#DEFAULT}, every job goes to the one queue, whichever it names
      * @param seed decides the order in which nodes report what happens in the same millisecond
+     * @param progress is told how many jobs are over; it is called often, so it must throttle its own output
      */
     public static ReplayResult run(
-            Workload workload, SimulatedCluster cluster, QueueFile queueFile, long seed, ReplayProgress progress) {
-        return new Replay(workload, cluster, queueFile, seed, progress).run();
+            List<WorkloadJob> jobs, SimulatedCluster cluster, QueueFile queueFile, long seed, IntConsumer progress) {
+        return new Replay(jobs, cluster, queueFile, seed, progress).run();
     }
 
     private ReplayResult run() {
@@ -92,7 +98,7 @@ public final class Replay {
         int over = submitted - users.liveJobs();
         if (over != reportedOver || agents.areBusy()) {
             reportedOver = over;
-            progress.at(over, jobs.size(), manager.nowMs());
+            progress.accept(over);
         }
     }
 }

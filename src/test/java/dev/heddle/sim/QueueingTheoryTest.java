@@ -71,8 +71,7 @@ class QueueingTheoryTest {
         }
         QueueFile fifo = QueueFile.parse("queues: [{name: default, policy: fifo}]".getBytes(UTF_8));
 
-        ReplayResult outcome =
-                Replay.run(new Workload(jobs), SimulatedCluster.of(1, SLOT), fifo, 1, ReplayProgress.NONE);
+        ReplayResult outcome = Replay.run(jobs, SimulatedCluster.of(1, SLOT), fifo, 1, over -> {});
 
         assertThat(outcome.finished().stream().map(Finished::waitMs).toList()).isEqualTo(waitsMs);
         return outcome.all();

@@ -158,12 +158,11 @@ class ReplayTest {
     @Test
     void idleYearsLoseNoNodeAndProgressReachesTheEnd() {
         List<Integer> over = new ArrayList<>();
-        Workload workload = new Workload(List.of(
+        List<WorkloadJob> workload = List.of(
                 job("late", Duration.ofDays(3000).toSeconds(), "any", tasks(1, 10)),
-                job("early", 0, "any", tasks(1, 10))));
+                job("early", 0, "any", tasks(1, 10)));
 
-        ReplayResult outcome = Replay.run(
-                workload, SimulatedCluster.of(1, SLOT), QueueFile.DEFAULT, 1, (done, jobs, ms) -> over.add(done));
+        ReplayResult outcome = Replay.run(workload, SimulatedCluster.of(1, SLOT), QueueFile.DEFAULT, 1, over::add);
 
         assertThat(outcome.finished())
                 .extracting(Finished::id, Finished::queue, Finished::waitMs)
@@ -221,8 +220,7 @@ class ReplayTest {
     }
 
     private static ReplayResult replay(SimulatedCluster fleet, String queues, WorkloadJob... jobs) {
-        return Replay.run(
-                new Workload(List.of(jobs)), fleet, QueueFile.parse(queues.getBytes(UTF_8)), 1, ReplayProgress.NONE);
+        return Replay.run(List.of(jobs), fleet, QueueFile.parse(queues.getBytes(UTF_8)), 1, over -> {});
     }
 
     private static WorkloadJob job(String id, long submitSeconds, String queue, Stage... stages) {

@@ -29,11 +29,11 @@ class WorkedExampleTest {
 
     private static List<Double> medianAndWorstWaits(String trace, String queues) throws IOException {
         ReplayResult outcome = Replay.run(
-                TraceFile.read(new ByteArrayInputStream(trace.getBytes(UTF_8))).workload(),
+                TraceFile.read(new ByteArrayInputStream(trace.getBytes(UTF_8))).jobs(),
                 SimulatedCluster.of(2, Resources.of(32 * 1024, 8)),
                 QueueFile.parse(Files.readAllBytes(FOLDER.resolve(queues))),
                 1,
-                ReplayProgress.NONE);
+                over -> {});
         return outcome.queues().stream()
                 .flatMap(queue -> List.of(
                         queue.waitSeconds().median(), queue.waitSeconds().max())

@@ -91,17 +91,17 @@ public final class SimulateCommand extends ClientCommand {
             String name = runs.isEmpty() ? "A" : "B";
             ReplayTicker ticker = new ReplayTicker(terminal, scenarios.size() > 1 ? "replaying " + name : "replaying");
             ReplayResult outcome = Replay.run(
-                    trace.workload(),
+                    trace.jobs(),
                     scenario.fleet(),
                     scenario.queues(),
                     seed,
-                    (over, jobs, virtualMs) -> ticker.at(over, jobs));
+                    over -> ticker.at(over, trace.jobs().size()));
             terminal.endProgress();
             SimulatedCluster fleet = scenario.fleet();
             runs.add(new SimulationReport.Run(
                     name, fleet.nodes().size(), fleet.capacity(), scenario.queuesName(), outcome));
         }
-        List<WorkloadJob> jobs = trace.workload().jobs();
+        List<WorkloadJob> jobs = trace.jobs();
         long tasks = jobs.stream()
                 .flatMap(job -> job.stages().stream())
                 .mapToLong(Stage::tasks)

@@ -2,41 +2,34 @@ package dev.heddle.sim.report;
 
 import dev.heddle.sim.ReplayResult.Figures;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 
 /** The figures that a report shows for each queue, and how people read them. */
 enum ReportMetric {
-    JOBS("jobs"),
-    UNFINISHED("unfinished"),
-    WAIT_MEDIAN("wait p50"),
-    WAIT_P95("wait p95"),
-    WAIT_P99("wait p99"),
-    SLOWDOWN("slowdown"),
-    SLOWDOWN_P95("slowdown p95"),
-    UTILISATION("utilisation"),
-    FAIRNESS("fairness"),
-    PREEMPTED("preempted"),
-    LOST("lost vcore-h");
+    JOBS("jobs", Figures::jobs),
+    UNFINISHED("unfinished", figures -> figures.refused() + figures.stuck()),
+    WAIT_MEDIAN("wait p50", figures -> figures.waitSeconds().median()),
+    WAIT_P95("wait p95", figures -> figures.waitSeconds().p95()),
+    WAIT_P99("wait p99", figures -> figures.waitSeconds().p99()),
+    SLOWDOWN("slowdown", figures -> figures.slowdown().mean()),
+    SLOWDOWN_P95("slowdown p95", figures -> figures.slowdown().p95()),
+    UTILISATION("utilisation", figures -> 100 * figures.utilisation()),
+    FAIRNESS("fairness", Figures::fairness),
+    PREEMPTED("preempted", figures -> (double) figures.preemptedTasks()),
+    LOST("lost vcore-h", figures -> figures.preemptedVcoreSeconds() / 3600);
 
     final String label;
 
-    ReportMetric(String label) {
+    @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
+    private final ToDoubleFunction<Figures> value;
+
+    ReportMetric(String label, ToDoubleFunction<Figures> value) {
         this.label = label;
+        this.value = value;
     }
 
     double of(Figures figures) {
-        return switch (this) {
-            case JOBS -> figures.jobs();
-            case UNFINISHED -> figures.refused() + figures.stuck();
-            case WAIT_MEDIAN -> figures.waitSeconds().median();
-            case WAIT_P95 -> figures.waitSeconds().p95();
-            case WAIT_P99 -> figures.waitSeconds().p99();
-            case SLOWDOWN -> figures.slowdown().mean();
-            case SLOWDOWN_P95 -> figures.slowdown().p95();
-            case UTILISATION -> 100 * figures.utilisation();
-            case FAIRNESS -> figures.fairness();
-            case PREEMPTED -> (double) figures.preemptedTasks();
-            case LOST -> figures.preemptedVcoreSeconds() / 3600;
-        };
+        return value.applyAsDouble(figures);
     }
 
     /** Without a finished job there is no wait to speak of, and a zero would read as a good one. */

@@ -1,6 +1,6 @@
 package dev.heddle.sim.trace;
 
-import dev.heddle.sim.Workload;
+import dev.heddle.sim.WorkloadJob;
 import java.util.List;
 
 /**
@@ -9,7 +9,7 @@ import java.util.List;
  * @param format what it was read from, for people
  * @param warnings what was left out, and why
  */
-public record Trace(String format, Workload workload, List<String> warnings) {
+public record Trace(String format, List<WorkloadJob> jobs, List<String> warnings) {
     public Trace {
         warnings = List.copyOf(warnings);
     }

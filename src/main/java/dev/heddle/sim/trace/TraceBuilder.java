@@ -1,6 +1,5 @@
 package dev.heddle.sim.trace;
 
-import dev.heddle.sim.Workload;
 import dev.heddle.sim.WorkloadJob;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,10 +40,7 @@ final class TraceBuilder {
         }
         jobs.sort(Comparator.comparingLong(WorkloadJob::submitMs));
         long firstMs = jobs.get(0).submitMs();
-        return new Trace(
-                format,
-                new Workload(jobs.stream().map(job -> earlier(job, firstMs)).toList()),
-                warnings);
+        return new Trace(format, jobs.stream().map(job -> earlier(job, firstMs)).toList(), warnings);
     }
 
     private static WorkloadJob earlier(WorkloadJob job, long ms) {

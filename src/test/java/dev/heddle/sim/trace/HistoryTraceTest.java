@@ -86,7 +86,7 @@ class HistoryTraceTest {
 
     private List<Stage> stages() {
         history.add(Samples.succeeded(1), groups, containers);
-        return history.build().workload().jobs().get(0).stages();
+        return history.build().jobs().get(0).stages();
     }
 
     private void ran(String task, int index, Resources size, long fromSecond, long toSecond, ExitReason reason) {

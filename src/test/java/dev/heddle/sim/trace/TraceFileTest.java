@@ -53,7 +53,7 @@ class TraceFileTest {
     void swimGetsItsTasksFromItsBytesAndItsUserFromItsSize() throws IOException {
         List<Stage> sort = List.of(Stage.of(ONE, false, 2, 21_000), Stage.of(ONE, false, 2, 133_000));
 
-        assertThat(read(SWIM).workload().jobs())
+        assertThat(read(SWIM).jobs())
                 .containsExactly(
                         new WorkloadJob("sort", 0, "small", null, 0, sort),
                         new WorkloadJob("probe", 30_000, "small", null, 0, List.of(Stage.of(ONE, false, 1, 5_000))),
@@ -62,7 +62,7 @@ class TraceFileTest {
 
     @Test
     void betweenTabsANameMayHoldSpaces() throws IOException {
-        assertThat(read(SWIM.replace("sort", "sort 2 a day")).workload().jobs())
+        assertThat(read(SWIM.replace("sort", "sort 2 a day")).jobs())
                 .extracting(WorkloadJob::id)
                 .containsExactly("sort 2 a day", "probe", "scan");
     }
@@ -74,7 +74,7 @@ class TraceFileTest {
 
         Trace trace = read(SWF);
 
-        assertThat(trace.workload().jobs())
+        assertThat(trace.jobs())
                 .containsExactly(
                         new WorkloadJob("1", 0, "user7", "queue2", 0, List.of(gang)),
                         new WorkloadJob("2", 30_000, "unknown", null, 0, List.of(overran)));
@@ -88,7 +88,7 @@ class TraceFileTest {
 
         Trace trace = read(RUMEN);
 
-        assertThat(trace.workload().jobs())
+        assertThat(trace.jobs())
                 .containsExactly(
                         new WorkloadJob("early", 0, "ada", "etl", 1, early),
                         new WorkloadJob("late", 8000, "unknown", null, 0, late));
@@ -106,7 +106,7 @@ class TraceFileTest {
         String windows = "\uFEFF\r\n" + text.replace("\n", " \r\n\r\n");
 
         for (byte[] file : List.of(windows.getBytes(UTF_8), windows.getBytes(UTF_16LE), gzip(text), gzip(windows))) {
-            assertThat(read(file).workload()).isEqualTo(read(text).workload());
+            assertThat(read(file).jobs()).isEqualTo(read(text).jobs());
         }
     }
 
