@@ -7,7 +7,9 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Command;
 import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.FileLimits;
 import dev.heddle.api.FinalStatus;
+import dev.heddle.api.HostLists;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
@@ -27,6 +29,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -270,6 +273,30 @@ class MainTest {
                         .toArray(String[]::new)))
                 .isZero();
         return server.lastCall().as(AppSpec.class).tasks().get(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8,true", "UTF-16LE,true", "ISO-8859-1,false"})
+    void aHostsFileIsReadAsAnEditorSavedIt(String charset, boolean marked, @TempDir Path folder) throws IOException {
+        String text = (marked ? "\uFEFF" : "") + "a # d\u00e9j\u00e0 vu\r\nb:8042\r\n";
+        Path file = Files.write(folder.resolve("deny"), text.getBytes(charset));
+        server.otherwise(call -> Answer.json(new HostLists(List.of(), List.of())));
+
+        assertThat(run("hosts", "--exclude", file.toString())).isEqualTo(ExitCodes.OK);
+        assertThat(server.lastCall().as(HostLists.class).exclude()).containsExactly("a", "b:8042");
+    }
+
+    @Test
+    void aFolderOverTheLimitIsNotUploaded(@TempDir Path folder) throws IOException {
+        byte[] noise = new byte[1 << 20];
+        new Random(1).nextBytes(noise);
+        Files.write(folder.resolve("noise"), noise);
+        server.otherwise(call -> Answer.json(new FileLimits(1000, 1000, 1)));
+
+        assertThat(run("run", "--no-ignore", "--file", folder.toString(), "true"))
+                .isEqualTo(ExitCodes.BAD_INPUT);
+        assertThat(screen.err()).contains("larger than the server's limit of 1000 bytes");
+        assertThat(server.calls()).extracting(Call::method).containsOnly("GET");
     }
 
     private int run(String... words) {

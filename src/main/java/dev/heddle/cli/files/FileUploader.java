@@ -10,7 +10,6 @@ import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TransferProgress;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -29,6 +28,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Uploads the files and folders of this machine that a spec names, unless the server has them. */
 public final class FileUploader {
@@ -144,10 +145,7 @@ public final class FileUploader {
 
     private Upload sendFolder(Path folder, boolean explicit, String shown) throws IOException {
         try (FileChannel packed = SafeFiles.openTemporary()) {
-            report(
-                    shown,
-                    FolderArchive.write(
-                            folder, rules, explicit, new Capped(Channels.newOutputStream(packed), maxBytes())));
+            report(shown, FolderArchive.write(folder, rules, explicit, capped(packed, maxBytes())));
             return send(out -> Channels.newInputStream(packed.position(0)).transferTo(out), packed.size(), shown);
         }
     }
@@ -204,23 +202,12 @@ public final class FileUploader {
     }
 
     /** Stops the packing of a folder as soon as it is too large, and leaves its file open. */
-    private static final class Capped extends FilterOutputStream {
-        private final long maxBytes;
-        private long size;
-
-        Capped(OutputStream out, long maxBytes) {
-            super(out);
-            this.maxBytes = maxBytes;
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            size += length;
-            checkSize(size, maxBytes);
-            out.write(bytes, offset, length);
-        }
-
-        @Override
-        public void close() {}
+    private static OutputStream capped(FileChannel file, long maxBytes) {
+        return new ProxyOutputStream(CloseShieldOutputStream.wrap(Channels.newOutputStream(file))) {
+            @Override
+            protected void beforeWrite(int length) throws IOException {
+                checkSize(file.position() + length, maxBytes);
+            }
+        };
     }
 }

@@ -50,11 +50,10 @@ public final class SubmitCommand extends ClientCommand {
     }
 
     private AppSpec readSpec() {
-        boolean stdin = file.equals("-");
         try {
             return Documents.read(InputFile.read(file, Documents.MAX_BYTES), AppSpec.class);
         } catch (ProblemException e) {
-            throw new IllegalArgumentException((stdin ? "stdin" : file) + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException(InputFile.label(file) + ": " + e.getMessage(), e);
         }
     }
 }

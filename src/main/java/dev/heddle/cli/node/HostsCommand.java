@@ -8,9 +8,13 @@ import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Documents;
-import java.nio.charset.StandardCharsets;
+import dev.heddle.json.Encoding;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Reader;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -49,10 +53,14 @@ public final class HostsCommand extends JsonCommand {
     }
 
     private static List<String> read(String file) {
-        String text = new String(InputFile.read(file, Documents.MAX_BYTES), StandardCharsets.UTF_8);
-        return Stream.of(text.replaceAll("#.*", "").split("[\\s,\\uFEFF]+"))
-                .filter(entry -> !entry.isEmpty())
-                .toList();
+        // Not Encoding.decode, which would refuse a comment in another character set.
+        try (Reader text = Encoding.reader(new ByteArrayInputStream(InputFile.read(file, Documents.MAX_BYTES)))) {
+            return Stream.of(IOUtils.toString(text).replaceAll("#.*", "").split("[\\s,]+"))
+                    .filter(entry -> !entry.isEmpty())
+                    .toList();
+        } catch (IOException e) {
+            throw InputFile.unreadable(file, e);
+        }
     }
 
     private static String show(List<String> entries, String ifEmpty) {

@@ -45,7 +45,7 @@ public final class QueuesCommand extends JsonCommand {
         try {
             return QueueFile.parse(InputFile.read(name, QueueFile.MAX_BYTES));
         } catch (ProblemException e) {
-            throw new CommandException((name.equals("-") ? "stdin" : name) + ": " + e.getMessage());
+            throw new CommandException(InputFile.label(name) + ": " + e.getMessage());
         } catch (IllegalArgumentException e) {
             throw new CommandException(String.valueOf(e.getMessage()));
         }

@@ -5,6 +5,7 @@ import dev.heddle.api.Resources;
 import dev.heddle.cli.command.NameValuePairs;
 import dev.heddle.cli.queue.QueuesCommand;
 import dev.heddle.cli.terminal.CommandException;
+import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.queuefile.QueueFile;
 import dev.heddle.sim.SimulatedCluster;
@@ -136,6 +137,6 @@ final class ScenarioOptions {
             default -> QueuesCommand.read(name);
         };
         file.warnings().forEach(warning -> terminal.note("warning: " + name + ": " + warning));
-        return new Queues(file, name.equals("-") ? "stdin" : name);
+        return new Queues(file, InputFile.label(name));
     }
 }

@@ -106,7 +106,8 @@ public final class SimulateCommand extends ClientCommand {
                 .flatMap(job -> job.stages().stream())
                 .mapToLong(Stage::tasks)
                 .sum();
-        String source = history == null ? nameOf(String.valueOf(traceFile)) : "the last " + Durations.format(history);
+        String source =
+                history == null ? InputFile.label(String.valueOf(traceFile)) : "the last " + Durations.format(history);
         return new SimulationReport(source, trace.format(), jobs.size(), tasks, seed, trace.warnings(), runs);
     }
 
@@ -116,12 +117,8 @@ public final class SimulateCommand extends ClientCommand {
         } catch (IOException e) {
             throw InputFile.unreadable(name, e);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(nameOf(name) + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException(InputFile.label(name) + ": " + e.getMessage(), e);
         }
-    }
-
-    private static String nameOf(String file) {
-        return file.equals("-") ? "stdin" : file;
     }
 
     /** Checks the path before the replay, so that a typo does not waste a long run. */

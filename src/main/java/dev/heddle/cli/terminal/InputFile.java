@@ -27,6 +27,11 @@ public final class InputFile {
         return name.equals("-") ? System.in : Files.newInputStream(NativeText.file(name));
     }
 
+    /** What messages call the file. */
+    public static String label(String name) {
+        return name.equals("-") ? "stdin" : name;
+    }
+
     public static IllegalArgumentException unreadable(String name, IOException e) {
         String cause = e instanceof NoSuchFileException
                 ? "there is no such file"

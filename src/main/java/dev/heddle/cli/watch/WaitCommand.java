@@ -1,5 +1,6 @@
 package dev.heddle.cli.watch;
 
+import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Application;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
@@ -7,7 +8,7 @@ import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.Connection;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -53,10 +54,7 @@ public final class WaitCommand extends JsonCommand {
 
     /** The watcher checks the time only between calls, so it runs on a thread that can be abandoned. */
     private static @Nullable Application within(Duration timeout, Supplier<@Nullable Application> watch) {
-        FutureTask<@Nullable Application> task = new FutureTask<>(watch::get);
-        Thread thread = new Thread(task, "wait");
-        thread.setDaemon(true);
-        thread.start();
+        Future<@Nullable Application> task = ThreadPools.pool("wait", 1).submit(watch::get);
         try {
             return task.get(Math.max(timeout.toMillis(), FIRST_ANSWER.toMillis()), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
