@@ -338,6 +338,10 @@ allocate:
     preempt: []
     updatedNodes: []
 
+declareUpload:
+  response: {source: "heddle:5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03", size: 6,
+             sha256: 5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03}
+
 finish:
   request: {finalStatus: SUCCEEDED, diagnostics: ""}
   response: {}

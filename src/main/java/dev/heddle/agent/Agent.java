@@ -36,6 +36,7 @@ import dev.heddle.agent.outputs.OutputUploader;
 import dev.heddle.agent.outputs.UnsentOutputs;
 import dev.heddle.agent.status.HeartbeatBuilder;
 import dev.heddle.agent.status.KeyRing;
+import dev.heddle.agent.status.LatestAttempts;
 import dev.heddle.agent.status.StatusUpdater;
 import dev.heddle.agent.yarnrest.NodeManagerLogRoutes;
 import dev.heddle.agent.yarnrest.NodeManagerRoutes;
@@ -115,9 +116,11 @@ public final class Agent implements AutoCloseable {
         Connection servers = trusted == null
                 ? Connection.to(options.servers()).withTrust(trust)
                 : LoopbackConnections.to(options.servers(), trust, trusted);
-        NodeClient client =
-                new NodeClient(servers.withTokenFrom(options.token()).withTimeout(SERVER_TIMEOUT));
+        NodeClient client = new NodeClient(servers.withTokenFrom(options.token())
+                .withNodeSecret(dataDir.instanceId())
+                .withTimeout(SERVER_TIMEOUT));
         KeyRing keys = KeyRing.load(dataDir.stateFile("keys"), InstantSource.system());
+        LatestAttempts attempts = new LatestAttempts(dataDir.stateFile("attempts"));
 
         LocalLogs logs = new LocalLogs(dataDir);
         LogHandler logHandler =
@@ -155,11 +158,11 @@ public final class Agent implements AutoCloseable {
         services.keepOnly(containers.runningApps());
 
         HeartbeatBuilder heartbeats = new HeartbeatBuilder(identity, containers, keys, health::current);
-        updater = new StatusUpdater(client, heartbeats, containers, keys);
+        updater = new StatusUpdater(client, heartbeats, containers, keys, attempts);
         health.onChange(updater::wake);
 
         // Tokens carry the server's wall time, which a steady clock would drift away from.
-        TokenVerifier tokens = new TokenVerifier(id, keys, InstantSource.system());
+        TokenVerifier tokens = new TokenVerifier(id, keys, attempts, InstantSource.system());
         server.routeForAnyAccount("POST", AgentServer.API + "/nudge", this::nudge);
         new ContainerRoutes(containers, tokens, services::metadata).addTo(server);
         closeables.add(new AgentLogRoutes(logs, containers.statuses(), tokens)).addTo(server);

@@ -13,6 +13,9 @@ public final class Headers {
     /** The caller's groups, with commas and the primary one first, while authentication is off. */
     public static final String GROUPS = "X-Heddle-Groups";
 
+    /** A random text that an agent registers with, and by which its downloads prove which node they are from. */
+    public static final String NODE_SECRET = "X-Heddle-Node-Secret";
+
     public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
     /** On a log: {@code true} if the container has ended and the body reaches the log's end. */
     public static final String LOG_COMPLETE = "X-Heddle-Log-Complete";

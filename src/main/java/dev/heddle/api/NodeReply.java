@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param rmIdentifier the server's epoch; in the answer to a registration
  * @param forget completed containers whose end is safely stored
  * @param finishedApps applications whose files on the node can go
+ * @param currentAttempts attempts that have taken over containers on the node, whose earlier masters it must refuse
  * @param resources the node's size, which an administrator may have set; at registration, and when it changes
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -22,6 +23,7 @@ public record NodeReply(
         List<Stop> stop,
         List<ContainerId> forget,
         List<AppId> finishedApps,
+        List<AttemptId> currentAttempts,
         @Nullable MasterKey masterKey,
         @Nullable Resources resources,
         @Nullable String diagnostics) {
@@ -36,12 +38,24 @@ public record NodeReply(
         stop = Checks.list("stop", stop);
         forget = Checks.list("forget", forget);
         finishedApps = Checks.list("finishedApps", finishedApps);
+        currentAttempts = Checks.list("currentAttempts", currentAttempts);
     }
 
     /** A RESYNC or a SHUTDOWN. */
     @Internal
     public static NodeReply refusal(NodeAction action, long nextHeartbeatMs, String why) {
         return new NodeReply(
-                action, 0, null, nextHeartbeatMs, List.of(), List.of(), List.of(), List.of(), null, null, why);
+                action,
+                0,
+                null,
+                nextHeartbeatMs,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                null,
+                why);
     }
 }

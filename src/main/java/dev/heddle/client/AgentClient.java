@@ -5,18 +5,26 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.StartReply;
 import dev.heddle.api.StartRequest;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** A master's calls to the agent of one node. */
 public final class AgentClient {
     private final Connection connection;
+    private final Consumer<StartRequest> beforeStart;
 
     /** The connection leads to a grant's {@code nodeUrl}; the token is that node's, from an allocate reply. */
     public AgentClient(Connection connection, String nodeToken) {
+        this(connection, nodeToken, request -> {});
+    }
+
+    AgentClient(Connection connection, String nodeToken, Consumer<StartRequest> beforeStart) {
         this.connection = connection.withToken(nodeToken);
+        this.beforeStart = beforeStart;
     }
 
     /** Some containers may start while others fail; the reply says which. */
     public StartReply start(StartRequest request) {
+        beforeStart.accept(request);
         return connection.send(ApiRequest.post(request, "containers")).as(StartReply.class);
     }
 

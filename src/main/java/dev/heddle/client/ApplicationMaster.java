@@ -17,11 +17,14 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.api.StartReply;
 import dev.heddle.api.StartRequest;
+import dev.heddle.api.Upload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,7 @@ public final class ApplicationMaster {
     private final Connection connection;
     private final MasterClient server;
     private final MasterState state = new MasterState();
+    private final Map<NodeId, Set<String>> declared = new ConcurrentHashMap<>();
 
     // The rest is the state of the conversation, guarded by this.
     private final List<Grant> recovered = new ArrayList<>();
@@ -191,7 +195,32 @@ public final class ApplicationMaster {
             throw new IllegalStateException("node " + grant.nodeId() + " cannot be called, for it has no "
                     + (token == null ? "token" : "URL") + "; put a launch in the ask, and the server starts it");
         }
-        return new AgentClient(connection.toAgent(grant.nodeUrl()).withRetryFor(AGENT_RETRY_FOR), token);
+        return new AgentClient(
+                connection.toAgent(grant.nodeUrl()).withRetryFor(AGENT_RETRY_FOR),
+                token,
+                request -> declareUploads(grant.nodeId(), request));
+    }
+
+    /** The server does not see these launches, and lets a node fetch only the uploads that it is told of. */
+    private void declareUploads(NodeId node, StartRequest request) {
+        Set<String> known = declared.computeIfAbsent(node, first -> ConcurrentHashMap.newKeySet());
+        List<String> digests = request.containers().stream()
+                .flatMap(item -> item.launch().files().stream())
+                .flatMap(file -> Upload.digestIn(file.source()).stream())
+                .toList();
+        for (String sha256 : digests) {
+            try {
+                if (!known.contains(sha256)) {
+                    server.declareUpload(node, sha256);
+                    known.add(sha256);
+                }
+            } catch (ProblemException e) {
+                // A missing upload fails only its own container, as any other missing file does.
+                if (e.status() != 404) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Ends the application and stops its containers. A master that exits without this gets another attempt. */

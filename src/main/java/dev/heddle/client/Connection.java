@@ -89,6 +89,12 @@ public final class Connection {
         return withHeader("Authorization", source == null ? null : () -> "Bearer " + source.get());
     }
 
+    /** Sends {@link Headers#NODE_SECRET}. */
+    @Internal
+    public Connection withNodeSecret(String secret) {
+        return withHeader(Headers.NODE_SECRET, secret, "node's secret");
+    }
+
     /**
      * Accepts only certificates from the authorities in this PEM file. The default, and the meaning of null, is the
      * file that {@code HEDDLE_CA_FILE} names, or else the JVM's authorities.

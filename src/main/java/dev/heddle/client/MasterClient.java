@@ -5,10 +5,12 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.RegisterReply;
 import java.time.Duration;
+import java.util.Map;
 
-/** The three calls of a master to the server, as they are on the wire. Most masters want {@link ApplicationMaster}. */
+/** The calls of a master to the server, as they are on the wire. Most masters want {@link ApplicationMaster}. */
 public final class MasterClient {
     private final Connection connection;
     private final String attempt;
@@ -29,6 +31,11 @@ public final class MasterClient {
         return connection
                 .send(call.heldFor(Duration.ofMillis(request.waitMs())))
                 .as(AllocateReply.class);
+    }
+
+    /** Lets the node fetch an upload for the containers that this master starts there. */
+    public void declareUpload(NodeId node, String sha256) {
+        connection.send(ApiRequest.post(Map.of(), "attempts", attempt, "nodes", node.toString(), "uploads", sha256));
     }
 
     public void finish(FinishRequest request) {

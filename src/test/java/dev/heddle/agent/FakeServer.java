@@ -188,7 +188,8 @@ final class FakeServer implements AutoCloseable {
     }
 
     private static NodeReply commands(List<NodeReply.Start> launch, List<NodeReply.Stop> stop, List<AppId> finished) {
-        return new NodeReply(NodeAction.NORMAL, 0, null, 0, launch, stop, List.of(), finished, null, null, null);
+        return new NodeReply(
+                NodeAction.NORMAL, 0, null, 0, launch, stop, List.of(), finished, List.of(), null, null, null);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -254,6 +255,7 @@ final class FakeServer implements AutoCloseable {
                 commands.stop(),
                 forget,
                 commands.finishedApps(),
+                commands.currentAttempts(),
                 key,
                 null,
                 null);

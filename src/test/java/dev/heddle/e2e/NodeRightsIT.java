@@ -6,38 +6,64 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
+import dev.heddle.api.Ask;
+import dev.heddle.api.AttemptId;
+import dev.heddle.api.Command;
+import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.NodeId;
-import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.FileSpec;
+import dev.heddle.api.FinalStatus;
+import dev.heddle.api.Grant;
+import dev.heddle.api.Headers;
+import dev.heddle.api.Launch;
+import dev.heddle.api.Node;
+import dev.heddle.api.NodeReply;
+import dev.heddle.api.Placement;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Upload;
+import dev.heddle.client.AgentClient;
+import dev.heddle.client.ApplicationMaster;
 import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
 import dev.heddle.client.NodeClient;
 import dev.heddle.json.Json;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
 
-/** What a node's token reaches. The test plays the nodes, and fetches as an agent of 0.1.0 does. */
+/** What a node's token reaches, and whom an agent obeys. The test plays the masters, and all nodes but one. */
 @Tag("full")
 @ExtendWith(RealProcesses.class)
 class NodeRightsIT {
     private static final String ADMIN = "admin-" + "a".repeat(32);
     private static final String ANY_NODE = "node-" + "n".repeat(32);
 
-    private Http http;
+    private static Sandbox sandbox;
+    private static TestCluster cluster;
+    private static Http http;
+    private static Program agent;
 
-    @Test
-    void aNodeReachesOnlyWhatRunsOnIt(Sandbox sandbox) {
-        TestCluster cluster = new TestCluster(
+    @BeforeAll
+    static void startCluster(Sandbox own) {
+        sandbox = own;
+        cluster = new TestCluster(
                 sandbox,
                 "--auth",
                 "--heddle.auth.admin-token-file=" + sandbox.write("admin", ADMIN),
                 "--heddle.auth.node-token-file=" + sandbox.write("node", ANY_NODE));
         http = cluster.http();
+        startAgent();
+    }
+
+    /** Fetches as an agent of 0.1.0 does. */
+    @Test
+    void aNodeReachesOnlyWhatRunsOnIt() {
         Http ann = bearing("{\"user\": \"ann\"}");
         Http here = bearing("{\"host\": \"here\"}");
         Http there = bearing("{\"host\": \"there\"}");
@@ -46,11 +72,12 @@ class NodeRightsIT {
         Upload other = upload(ann, "other");
         assertThat(fetch(here, named, "").refusal()).isEqualTo("403 forbidden");
 
-        JsonNode welcome = here.post(
-                        "/nodes/register", Json.text(NodeRegistration.of(new NodeId("here", 1), Resources.of(4096, 4))))
-                .json();
+        JsonNode welcome = register(here, "here");
         AppId app = ann.yaml()
-                .post("/apps", "tasks: [{command: x, files: [{source: '" + named.source() + "', name: a}]}]")
+                .post(
+                        "/apps",
+                        "tasks: [{command: x, labels: {name: here}, files: [{source: '" + named.source()
+                                + "', name: a}]}]")
                 .as(Application.class)
                 .id();
         await("its container").until(() -> !containers(ann, app).isEmpty());
@@ -81,6 +108,177 @@ class NodeRightsIT {
         here.post("/nodes/here:1/unregister", "{\"responseId\": " + welcome.get("responseId") + "}")
                 .json();
         await("the end of its right").until(() -> fetch(here, named, "").status() == 403);
+    }
+
+    @Test
+    void aNodeFetchesForAMastersContainerWhatTheSpecNamesOrTheMasterDeclaresForIt() {
+        Http ann = bearing("{\"user\": \"ann\"}");
+        Upload inFiles = upload(ann, "in files");
+        Upload inEnv = upload(ann, "in env");
+        Upload inCommand = upload(ann, "in command");
+        Upload declared = upload(ann, "declared");
+        Upload bobs = upload(bearing("{\"user\": \"bob\"}"), "bob's");
+        Http one = bearing("{\"host\": \"one\"}");
+        Http two = bearing("{\"host\": \"two\"}");
+        register(one, "one");
+        register(two, "two");
+        AppId app = submitMaster(ann, """
+                master: {labels: {name: real}, command: 'note $HEDDLE_ATTEMPT_TOKEN; hold %s',
+                         env: {DATA: '%s'}, files: [{source: '%s', name: f}]}
+                """.formatted(inCommand.sha256(), inEnv.source(), inFiles.source()));
+        String token = cluster.probe().awaitNotes(app, 1).get(0);
+        ApplicationMaster master = playMaster(app.attempt(1), token);
+        assertThat(fetch(one, inFiles, "").refusal()).isEqualTo("403 forbidden");
+        assertThat(declare(token, app.attempt(1), "one:1", declared).refusal()).isEqualTo("404 not_found");
+        grant(master, "one");
+        grant(master, "two");
+
+        assertThat(List.of(fetch(one, inFiles, ""), fetch(one, inEnv, ""), fetch(one, inCommand, "")))
+                .extracting(Http.Answer::body)
+                .containsExactly("in files", "in env", "in command");
+        assertThat(fetch(one, declared, "").refusal()).isEqualTo("403 forbidden");
+        assertThat(declare(token, app.attempt(1), "one:1", bobs).refusal()).isEqualTo("404 not_found");
+        assertThat(declare(token, app.attempt(1), "one:1", declared).as(Upload.class))
+                .isEqualTo(declared);
+        assertThat(fetch(one, declared, "").body()).isEqualTo("declared");
+        assertThat(fetch(two, declared, "").refusal()).isEqualTo("403 forbidden");
+
+        master.finish(FinalStatus.SUCCEEDED, "");
+        cluster.probe().letGo(app);
+        assertThat(fetch(one, declared, "").refusal()).isEqualTo("403 forbidden");
+    }
+
+    @Test
+    void theLibraryDeclaresUploadsAndATokenForAnyHostNeedsTheNodesSecret() {
+        Http ann = bearing("{\"user\": \"ann\"}");
+        Application app = ann.post("/apps", "{\"unmanaged\": true}").as(Application.class);
+        ApplicationMaster master = playMaster(app.attemptId(), app.attemptToken());
+        Upload upload = upload(ann, "late");
+        Grant grant = grant(master, "real");
+        master.start(grant, noting(upload.source()));
+        assertThat(cluster.probe().awaitNotes(app.id(), 1)).containsExactly("late");
+
+        Http anyNode = http.bearing(ANY_NODE);
+        Http another = anyNode.with(Headers.NODE_SECRET, "another's");
+        register(another, "another");
+        for (String query : List.of("", "&container=" + grant.containerId())) {
+            assertThat(List.of(fetch(anyNode, upload, query), fetch(another, upload, query)))
+                    .extracting(Http.Answer::refusal)
+                    .containsOnly("403 forbidden");
+        }
+
+        master.start(grant(master, "real"), noting(Upload.SCHEME + "0".repeat(64)));
+        assertThat(await("its end")
+                        .until(() -> master.allocate(Duration.ofSeconds(1)).completed(), ends -> !ends.isEmpty()))
+                .singleElement()
+                .satisfies(end -> assertThat(end.diagnostics()).contains("ann must have uploaded the file"));
+        master.finish(FinalStatus.SUCCEEDED, "");
+    }
+
+    @Test
+    void aSupersededMasterCannotStopAKeptContainerAndRestartsChangeNoRight() {
+        Http ann = bearing("{\"user\": \"ann\"}");
+        AppId app = submitMaster(ann, """
+                keepContainers: true
+                master: {labels: {name: real}, command: 'note $HEDDLE_ATTEMPT_TOKEN $$; hold'}
+                """);
+        String[] first = cluster.probe().awaitNotes(app, 1).get(0).split(" ", -1);
+        ApplicationMaster old = playMaster(app.attempt(1), first[0]);
+        Grant kept = grant(old, "real");
+        old.start(kept, Launch.of(Command.shell("hold")));
+        await("its start")
+                .until(() -> ann.get("/containers/" + kept.containerId())
+                                .as(Container.class)
+                                .state()
+                        == Container.State.RUNNING);
+        AgentClient asOld = old.agent(kept);
+
+        // The second master never calls the agent. Its launch follows the news of its attempt.
+        ProcessHandle.of(Long.parseLong(first[1])).orElseThrow().destroyForcibly();
+        String secondToken = cluster.probe().awaitNotes(app, 2).get(1).split(" ", -1)[0];
+        assertThatThrownBy(() -> asOld.stop(kept.containerId())).hasMessageContaining("superseded");
+
+        Upload upload = upload(ann, "across a restart");
+        Http played = http.bearing(ANY_NODE).with(Headers.NODE_SECRET, "played's");
+        register(played, "played");
+        ApplicationMaster second = playMaster(app.attempt(2), secondToken);
+        grant(second, "played");
+        declare(secondToken, app.attempt(2), "played:1", upload).json();
+
+        cluster.killServer();
+        agent.kill();
+        startAgent();
+        try {
+            await("the agent's refusal, without a server")
+                    .untilAsserted(() -> assertThatThrownBy(() -> asOld.stop(kept.containerId()))
+                            .hasMessageContaining("superseded"));
+        } finally {
+            cluster.restartServer();
+        }
+        await("the server").until(() -> ann.get("/cluster").status() == 200);
+        assertThat(fetch(played, upload, "").refusal()).isEqualTo("503 unavailable");
+        JsonNode welcome = register(played, "played", app);
+        assertThat(fetch(played, upload, "").body()).isEqualTo("across a restart");
+        NodeReply reply = played.post(
+                        "/nodes/played:1/heartbeat", "{\"responseId\": " + welcome.get("responseId") + "}")
+                .as(NodeReply.class);
+        assertThat(reply.currentAttempts()).containsExactly(app.attempt(2));
+        await("the agent's return")
+                .until(() -> ann.get("/nodes/" + kept.nodeId()).as(Node.class).state() == Node.State.RUNNING);
+        assertThat(second.agent(kept).status(kept.containerId()).state()).isEqualTo(ContainerStatus.State.RUNNING);
+        second.finish(FinalStatus.SUCCEEDED, "");
+        cluster.probe().letGo(app);
+    }
+
+    /** On the port and the data of the last one. */
+    private static void startAgent() {
+        agent = sandbox.start(
+                Project.heddle(
+                        "agent",
+                        "--server=" + cluster.url(),
+                        "--token-file=node",
+                        "--trust-users",
+                        "--port=0",
+                        "--data-dir=agent",
+                        "--memory=8Gi",
+                        "--vcores=8",
+                        "--label=name=real"),
+                cluster.probe().environment());
+    }
+
+    private static JsonNode register(Http node, String name, AppId... apps) {
+        return node.post("/nodes/register", """
+                        {"nodeId": "%s:1", "resources": {"memoryMb": 4096, "vcores": 4}, "labels": {"name": "%s"},
+                         "apps": %s}
+                        """.formatted(name, name, Json.text(apps)))
+                .json();
+    }
+
+    private static AppId submitMaster(Http user, String yaml) {
+        return user.yaml().post("/apps", yaml).as(Application.class).id();
+    }
+
+    private static ApplicationMaster playMaster(AttemptId attempt, String token) {
+        ApplicationMaster master = new ApplicationMaster(Connection.to(cluster.url()), attempt, token);
+        master.register();
+        return master;
+    }
+
+    private static Grant grant(ApplicationMaster master, String node) {
+        master.ask(Ask.of(node, master.granted(node) + 1, Resources.of(256, 1))
+                .withPlacement(Placement.ANYWHERE.withLabels(Map.of("name", node))));
+        return await("a grant on " + node)
+                .until(() -> master.allocate(Duration.ofSeconds(1)).allocated(), grants -> !grants.isEmpty())
+                .get(0);
+    }
+
+    private static Launch noting(String source) {
+        return Launch.of(Command.shell("note $(cat f); hold"))
+                .withFiles(List.of(FileSpec.of(source, "f", FileSpec.Type.FILE)));
+    }
+
+    private static Http.Answer declare(String token, AttemptId attempt, String node, Upload upload) {
+        return http.bearing(token).post("/attempts/" + attempt + "/nodes/" + node + "/uploads/" + upload.sha256(), "");
     }
 
     private String token(String request) {

@@ -1,5 +1,6 @@
 package dev.heddle.agent.http;
 
+import dev.heddle.agent.status.LatestAttempts;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
@@ -10,21 +11,16 @@ import dev.heddle.token.Keys;
 import dev.heddle.token.NodeToken;
 import dev.heddle.token.ServerToken;
 import java.time.InstantSource;
-import java.util.LinkedHashMap;
-import java.util.Map;
 
 /** Checks tokens against this node's keys, id and clock. Each check throws a 401 or a 403. */
 public final class TokenVerifier {
-    private static final int MAX_RESTARTED_APPS = 10_000;
-
     private final NodeId node;
     private final Keys keys;
     private final InstantSource clock;
+    private final LatestAttempts attempts;
 
-    /** For applications past their first attempt, the latest attempt that has called. Guarded by this. */
-    private final Map<AppId, Integer> latestAttempts = new LinkedHashMap<>();
-
-    public TokenVerifier(NodeId node, Keys keys, InstantSource clock) {
+    public TokenVerifier(NodeId node, Keys keys, LatestAttempts attempts, InstantSource clock) {
+        this.attempts = attempts;
         this.node = node;
         this.keys = keys;
         this.clock = clock;
@@ -45,22 +41,11 @@ public final class TokenVerifier {
     private AttemptId requireAttempt(HttpCall call) {
         NodeToken token = NodeToken.verify(call.bearer("node"), keys, clock.millis());
         checkNode("node", token.node());
-        checkLatest(token.attempt());
+        if (!attempts.admit(token.attempt())) {
+            throw superseded(token.attempt());
+        }
         RequestThreads.clearDeadline();
         return token.attempt();
-    }
-
-    private synchronized void checkLatest(AttemptId attempt) {
-        int latest = latestAttempts.getOrDefault(attempt.app(), 1);
-        if (attempt.number() < latest) {
-            throw superseded(attempt);
-        }
-        if (attempt.number() > latest) {
-            latestAttempts.put(attempt.app(), attempt.number());
-            if (latestAttempts.size() > MAX_RESTARTED_APPS) {
-                latestAttempts.remove(latestAttempts.keySet().iterator().next());
-            }
-        }
     }
 
     private static ProblemException superseded(AttemptId attempt) {

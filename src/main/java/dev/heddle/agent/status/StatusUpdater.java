@@ -28,6 +28,7 @@ public final class StatusUpdater implements AutoCloseable {
     private final HeartbeatBuilder heartbeats;
     private final ContainerService containers;
     private final KeyRing keys;
+    private final LatestAttempts attempts;
     private final HeartbeatSchedule schedule = new HeartbeatSchedule();
     private final ReconnectBackoff backoff = new ReconnectBackoff(new SplittableRandom());
     private final Thread thread = new Thread(this::run, "agent-heartbeat");
@@ -41,11 +42,17 @@ public final class StatusUpdater implements AutoCloseable {
     private @Nullable Heartbeat unanswered;
     private boolean resynced;
 
-    public StatusUpdater(NodeClient client, HeartbeatBuilder heartbeats, ContainerService containers, KeyRing keys) {
+    public StatusUpdater(
+            NodeClient client,
+            HeartbeatBuilder heartbeats,
+            ContainerService containers,
+            KeyRing keys,
+            LatestAttempts attempts) {
         this.client = client;
         this.heartbeats = heartbeats;
         this.containers = containers;
         this.keys = keys;
+        this.attempts = attempts;
         thread.setDaemon(true);
     }
 
@@ -164,6 +171,7 @@ public final class StatusUpdater implements AutoCloseable {
             keys.add(reply.masterKey());
         }
         keys.registering(false);
+        attempts.follow(reply);
         containers.applyCommands(reply);
         responseId = reply.responseId();
     }

@@ -53,7 +53,12 @@ public record Caller(
     }
 
     public boolean speaksFor(NodeId node) {
-        return host == null || host.equals(TokenRequest.ANY_HOST) || host.equalsIgnoreCase(node.host());
+        return host == null || isAnyNode() || host.equalsIgnoreCase(node.host());
+    }
+
+    /** Whether it has a node's credential that is good for any host. */
+    public boolean isAnyNode() {
+        return TokenRequest.ANY_HOST.equals(host);
     }
 
     /** Refuses another host's credential. The route's access rule checks that the caller is a node. */

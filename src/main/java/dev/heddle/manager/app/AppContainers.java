@@ -6,6 +6,7 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Node;
+import dev.heddle.api.NodeId;
 import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.ContainerOwner;
 import dev.heddle.manager.container.ContainerWork;
@@ -151,6 +152,10 @@ public final class AppContainers implements ContainerOwner {
         if (nodesUsed.add(node)) {
             node.addApp(this);
         }
+    }
+
+    public boolean hasUsed(NodeId id) {
+        return nodesUsed.contains(nodes.find(id));
     }
 
     public void revoke(Predicate<RMContainer> which, String why) {

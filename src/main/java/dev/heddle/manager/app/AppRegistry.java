@@ -115,6 +115,9 @@ public final class AppRegistry implements ResourceTrackerService.LiveApps {
         RMApp app = findLive(id);
         if (app != null) {
             app.containers().noteUseOf(node);
+            if (app.spec().keepContainers() && app.driver().attempt().id().number() > 1) {
+                node.sendAttempt(app.driver().attempt().id());
+            }
         }
         return app != null;
     }

@@ -1,5 +1,6 @@
 package dev.heddle.manager.container;
 
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeId;
@@ -24,6 +25,9 @@ public interface ContainerHost {
 
     /** Tells the agent never to start a container whose grant has ended unused. */
     void sendTombstone(ContainerId container, ExitReason reason);
+
+    /** Tells the agent to refuse the masters of the application's earlier attempts. */
+    void sendAttempt(AttemptId attempt);
 
     /** Called inside the container's last transition, when its resources are released. */
     void remove(RMContainer container);

@@ -4,6 +4,7 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
@@ -63,6 +64,18 @@ public final class ApplicationMasterService {
         current(id, bearer).ifPresent(master -> master.finish(request));
         scheduling.run();
         return context.journal().whenDurable(true);
+    }
+
+    /** Checks that the master may declare uploads for the node, and returns the user whose uploads they must be. */
+    public CompletableFuture<String> uploader(AttemptId id, String bearer, NodeId node) {
+        if (current(id, bearer).isEmpty()) {
+            throw MasterDriver.ended(id.app());
+        }
+        RMApp app = apps.get(id.app());
+        if (!app.containers().hasUsed(node)) {
+            throw ProblemException.notFound(id.app() + " has no container on " + node);
+        }
+        return CompletableFuture.completedFuture(app.user());
     }
 
     private CompletableFuture<UnsignedReply> advance(

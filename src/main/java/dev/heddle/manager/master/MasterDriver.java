@@ -394,6 +394,9 @@ public final class MasterDriver implements AppDriver {
         progress = 0;
         app.newAttempt();
         context.journal().changed(app);
+        if (keep) {
+            app.containers().all().forEach(kept -> kept.node().sendAttempt(attempt.id()));
+        }
         start();
     }
 

@@ -1,5 +1,7 @@
 package dev.heddle.manager.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.heddle.api.MasterKey;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
@@ -7,6 +9,7 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.runtime.ResponseSequence;
+import java.security.MessageDigest;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ final class AgentConnection {
 
     private @Nullable String url;
     private @Nullable String instanceId;
+    private @Nullable String secret;
     private @Nullable ResponseSequence<NodeReply> responses;
     private @Nullable MissingContainers missing;
 
@@ -36,10 +40,12 @@ final class AgentConnection {
 
     void open(
             NodeRegistration registration,
+            @Nullable String secret,
             ResponseSequence<NodeReply> responses,
             MasterKey sent,
             MissingContainers missing) {
         key.registered(sent, instanceId != null && instanceId.equals(registration.instanceId()));
+        this.secret = secret;
         this.responses = responses;
         this.missing = missing;
         url = registration.url();
@@ -95,6 +101,11 @@ final class AgentConnection {
     @Nullable
     String instanceId() {
         return instanceId;
+    }
+
+    boolean acceptsSecret(@Nullable String given) {
+        return secret == null
+                || (given != null && MessageDigest.isEqual(given.getBytes(UTF_8), secret.getBytes(UTF_8)));
     }
 
     NodeKey key() {

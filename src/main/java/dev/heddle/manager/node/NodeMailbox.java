@@ -1,6 +1,7 @@
 package dev.heddle.manager.node;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
@@ -39,6 +40,7 @@ final class NodeMailbox {
     private final Queue<Tombstone> tombstones = new ArrayDeque<>();
     private final Set<ContainerId> forget = new LinkedHashSet<>();
     private final Set<AppId> finishedApps = new LinkedHashSet<>();
+    private final Map<AppId, AttemptId> attempts = new LinkedHashMap<>();
     private Commands unacknowledged = Commands.NONE;
     private @Nullable Resources size;
     private boolean heartbeatDue;
@@ -61,10 +63,11 @@ final class NodeMailbox {
             List<NodeReply.Stop> stop,
             List<ContainerId> forget,
             List<AppId> finishedApps,
+            List<AttemptId> currentAttempts,
             @Nullable Resources size,
             long launchBytes,
             boolean durable) {
-        static final Commands NONE = new Commands(List.of(), List.of(), List.of(), List.of(), null, 0, true);
+        static final Commands NONE = new Commands(List.of(), List.of(), List.of(), List.of(), List.of(), null, 0, true);
     }
 
     NodeMailbox(Journal journal, Runnable nudge) {
@@ -119,6 +122,13 @@ final class NodeMailbox {
         commitSequence = journal.commitSequence();
     }
 
+    /** One that is lost needs no requeuing, since each registration is told the current attempts. */
+    void attemptBegan(AttemptId id) {
+        attempts.put(id.app(), id);
+        commitSequence = journal.commitSequence();
+        nudgeOnce();
+    }
+
     /** Commands queued from now until {@link #take} go in this heartbeat's reply, so they need no nudge. */
     void heartbeatArrived() {
         heartbeatDue = true;
@@ -142,6 +152,7 @@ final class NodeMailbox {
         tombstones.clear();
         forget.clear();
         finishedApps.clear();
+        attempts.clear();
     }
 
     /** Leaves everything for a later heartbeat. */
@@ -166,12 +177,20 @@ final class NodeMailbox {
         stops.forEach((id, reason) -> stop.add(new NodeReply.Stop(id, reason)));
         List<NodeReply.Start> starts = new ArrayList<>();
         long bytes = takeLaunches(starts, large);
-        unacknowledged =
-                new Commands(starts, stop, List.copyOf(forget), List.copyOf(finishedApps), size, bytes, durable);
+        unacknowledged = new Commands(
+                starts,
+                stop,
+                List.copyOf(forget),
+                List.copyOf(finishedApps),
+                List.copyOf(attempts.values()),
+                size,
+                bytes,
+                durable);
         size = null;
         stops.clear();
         forget.clear();
         finishedApps.clear();
+        attempts.clear();
         return unacknowledged;
     }
 
@@ -181,7 +200,12 @@ final class NodeMailbox {
     }
 
     private boolean hasNoCommandsButTombstones() {
-        return launches.isEmpty() && stops.isEmpty() && forget.isEmpty() && finishedApps.isEmpty() && size == null;
+        return launches.isEmpty()
+                && stops.isEmpty()
+                && forget.isEmpty()
+                && finishedApps.isEmpty()
+                && attempts.isEmpty()
+                && size == null;
     }
 
     boolean hasLaunches() {

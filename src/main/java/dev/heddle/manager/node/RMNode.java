@@ -20,6 +20,7 @@ import static dev.heddle.manager.node.RMNode.Trigger.UNREGISTER;
 import static dev.heddle.manager.node.RMNode.Trigger.UPDATE;
 
 import dev.heddle.api.AllocateReply;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Drain;
 import dev.heddle.api.DrainRequest;
@@ -146,8 +147,12 @@ public final class RMNode implements ContainerHost, Durable {
         }
     }
 
-    void register(NodeRegistration registration, ResponseSequence<NodeReply> responses, MasterKey sent) {
-        agent.open(registration, responses, sent, MissingContainers.of(this, registration));
+    void register(
+            NodeRegistration registration,
+            @Nullable String secret,
+            ResponseSequence<NodeReply> responses,
+            MasterKey sent) {
+        agent.open(registration, secret, responses, sent, MissingContainers.of(this, registration));
         rack = registration.rack();
         capacity = capacity.reporting(registration.resources(), registration.labels());
         health = Objects.requireNonNullElse(registration.health(), Health.HEALTHY);
@@ -345,6 +350,16 @@ public final class RMNode implements ContainerHost, Durable {
     @Override
     public void sendTombstone(ContainerId container, ExitReason reason) {
         agent.mailbox().tombstone(container, reason);
+    }
+
+    @Override
+    public void sendAttempt(AttemptId attempt) {
+        agent.mailbox().attemptBegan(attempt);
+    }
+
+    /** Whether its agent registered with this secret, or with none. */
+    public boolean acceptsSecret(@Nullable String secret) {
+        return agent.acceptsSecret(secret);
     }
 
     public void addApp(ContainerOwner app) {

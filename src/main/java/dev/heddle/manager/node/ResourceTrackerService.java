@@ -79,6 +79,11 @@ public final class ResourceTrackerService {
     }
 
     public CompletableFuture<NodeReply> register(NodeRegistration registration) {
+        return register(registration, null);
+    }
+
+    /** @param secret what the node's downloads must carry if their token is for any host */
+    public CompletableFuture<NodeReply> register(NodeRegistration registration, @Nullable String secret) {
         Optional<String> exclusionReason = hosts.exclusionReason(registration.nodeId());
         if (exclusionReason.isPresent()) {
             return shutDown(exclusionReason.get());
@@ -87,7 +92,7 @@ public final class ResourceTrackerService {
         RMNode node = known != null ? known : add(registration.nodeId(), Node.State.NEW, identity.newestKeyId());
         ResponseSequence<NodeReply> responses = new ResponseSequence<>(context.random());
         MasterKey key = identity.keyFor(node.id());
-        node.register(registration, responses, key);
+        node.register(registration, secret, responses, key);
         liveness.watch(node);
         reconcile(node, registration);
         scheduling.run();
@@ -97,6 +102,7 @@ public final class ResourceTrackerService {
                 context.epoch(),
                 nextHeartbeatMs(
                         node.agent().mailbox().hasLaunches() || node.agent().hasMissingContainers()),
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -278,6 +284,7 @@ public final class ResourceTrackerService {
                 commands.stop(),
                 commands.forget(),
                 commands.finishedApps(),
+                commands.currentAttempts(),
                 key,
                 commands.size(),
                 null);

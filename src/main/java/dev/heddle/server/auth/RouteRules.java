@@ -36,6 +36,7 @@ public final class RouteRules {
             rule(ALLOCATE, THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/register", THE_ATTEMPT),
             rule("POST /api/v1/attempts/{attemptId}/finish", THE_ATTEMPT),
+            rule("POST /api/v1/attempts/{attemptId}/nodes/{nodeId}/uploads/{sha256}", THE_ATTEMPT),
             rule(REGISTER_NODE, THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/unregister", THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/logs", THE_NODE),

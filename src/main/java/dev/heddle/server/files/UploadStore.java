@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.FileSpec;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.manager.access.Caller;
@@ -108,6 +109,15 @@ public final class UploadStore {
             }
         }
         blobs.touch(key(upload.sha256()));
+    }
+
+    /** Records that the application's master names the upload in a launch on that node, and keeps the upload. */
+    public void declare(AppId app, NodeId node, String sha256) throws IOException {
+        retention.inUse().declare(app, node, sha256);
+    }
+
+    public boolean isDeclared(AppId app, NodeId node, String sha256) throws IOException {
+        return retention.inUse().isDeclared(app, node, sha256);
     }
 
     /** Refuses a spec with a file that no node could fetch, and marks the uploads that it names as used. Blocks. */

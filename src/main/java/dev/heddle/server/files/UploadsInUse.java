@@ -2,6 +2,7 @@ package dev.heddle.server.files;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.Upload;
 import dev.heddle.server.space.BlobOwners;
 import dev.heddle.store.blob.BlobStore;
@@ -23,7 +24,8 @@ import java.util.function.Predicate;
 
 /**
  * Tracks which uploads live applications use. Specs and asks are read from the store. The server never sees a launch
- * that a master sends to an agent, so a marker blob records each upload that a node has fetched for one.
+ * that a master sends to an agent, so a marker blob records each upload that a node has fetched for one, and each
+ * that a master has declared for a node.
  */
 final class UploadsInUse {
     private static final String MARKERS = "upload-uses/";
@@ -52,7 +54,22 @@ final class UploadsInUse {
     }
 
     void inLaunchOf(AppId app, String sha256) throws IOException {
-        String marker = MARKERS + app + "/" + sha256;
+        mark(MARKERS + app + "/" + sha256, sha256);
+    }
+
+    void declare(AppId app, NodeId node, String sha256) throws IOException {
+        mark(declaration(app, node, sha256), sha256);
+    }
+
+    boolean isDeclared(AppId app, NodeId node, String sha256) throws IOException {
+        return blobs.stat(declaration(app, node, sha256)).isPresent();
+    }
+
+    private static String declaration(AppId app, NodeId node, String sha256) {
+        return MARKERS + app + "/" + sha256 + "/" + BlobStore.keyPart(node.toString());
+    }
+
+    private void mark(String marker, String sha256) throws IOException {
         if (blobs.stat(marker).isEmpty()) {
             blobs.put(marker, InputStream.nullInputStream(), 0);
             named(sha256, clock.instant());

@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
+import dev.heddle.api.Headers;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
@@ -99,7 +100,10 @@ final class FastPathFilter extends HttpFilter {
                     Caller caller = Objects.requireNonNull(CallerResolver.of(request));
                     yield new Call(
                             replies::toNode,
-                            body -> nodes.registerNode(caller, ApiConverter.message(body, NodeRegistration.class)));
+                            body -> nodes.registerNode(
+                                    caller,
+                                    request.getHeader(Headers.NODE_SECRET),
+                                    ApiConverter.message(body, NodeRegistration.class)));
                 }
                 case RouteRules.HEARTBEAT -> {
                     NodeId node = NodeId.parse(match.variable("nodeId"));

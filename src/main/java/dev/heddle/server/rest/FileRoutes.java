@@ -6,6 +6,7 @@ import static org.springframework.http.MediaType.APPLICATION_OCTET_STREAM_VALUE;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileLimits;
+import dev.heddle.api.Headers;
 import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
@@ -30,6 +31,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -116,14 +118,13 @@ final class FileRoutes {
             @RequestParam(defaultValue = "0") long offset,
             @RequestParam(required = false) @Nullable String user,
             @RequestParam(required = false) @Nullable ContainerId container,
+            @RequestHeader(name = Headers.NODE_SECRET, required = false) @Nullable String secret,
             HttpServletRequest request,
             HttpServletResponse response) {
-        if (!Upload.isDigest(sha256)) {
-            throw ProblemException.invalid("\"" + sha256 + "\" is not a SHA-256; give 64 lower-case hex digits");
-        }
+        checkDigest(sha256);
         boolean head = request.getMethod().equals("HEAD");
         return transfers.<@Nullable Void>run(() -> {
-            List<AppId> masters = checkUse(caller, sha256, user, container);
+            List<AppId> masters = checkUse(caller, secret, sha256, user, container);
             Upload upload = (user != null && caller.role() == Identity.Role.NODE
                             ? uploads.findOf(user, sha256)
                             : uploads.find(caller, sha256))
@@ -150,7 +151,13 @@ final class FileRoutes {
      * Refuses a node unless one of its containers uses the upload. Returns the applications whose masters may have
      * named it. Without authentication, an agent calls as an admin.
      */
-    private List<AppId> checkUse(Caller caller, String sha256, @Nullable String user, @Nullable ContainerId container) {
+    private List<AppId> checkUse(
+            Caller caller,
+            @Nullable String secret,
+            String sha256,
+            @Nullable String user,
+            @Nullable ContainerId container)
+            throws IOException {
         boolean node = caller.role() == Identity.Role.NODE;
         if (node && user == null) {
             throw ProblemException.invalid("a node must name its container's user: add ?user=NAME");
@@ -158,16 +165,35 @@ final class FileRoutes {
         if (user == null || !(node || caller.admin())) {
             return List.of();
         }
-        UploadAccess.Query query = new UploadAccess.Query(sha256, user, caller::speaksFor, container);
+        UploadAccess.Query query = new UploadAccess.Query(sha256, user, caller, secret, container);
         UploadAccess use = engine.read(Lane.CLUSTER, manager -> manager.views().useOf(query))
                 .join();
-        if (node && !use.wanted()) {
-            throw ProblemException.forbidden("no container of " + user + " on this node names that upload");
+        if (node && !use.isNamed() && !isDeclared(use, sha256)) {
+            throw use.awaitsRegistration()
+                    ? ProblemException.unavailable("the node has not registered with this server yet")
+                    : ProblemException.forbidden("no container of " + user + " on this node names that upload; if a"
+                            + " master starts the container, " + user + " must have uploaded the file, and the spec"
+                            + " must name it or the master POST /api/v1/attempts/ID/nodes/NODE/uploads/SHA256 first");
         }
         return use.masters();
     }
 
-    private static ProblemException unknown(String sha256) {
+    private boolean isDeclared(UploadAccess use, String sha256) throws IOException {
+        for (UploadAccess.MasterLaunches launches : use.unseenLaunches()) {
+            if (uploads.isDeclared(launches.app(), launches.node(), sha256)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static void checkDigest(String sha256) {
+        if (!Upload.isDigest(sha256)) {
+            throw ProblemException.invalid("\"" + sha256 + "\" is not a SHA-256; give 64 lower-case hex digits");
+        }
+    }
+
+    static ProblemException unknown(String sha256) {
         return ProblemException.notFound("no upload has the SHA-256 " + sha256 + "; POST it to /api/v1/files");
     }
 }

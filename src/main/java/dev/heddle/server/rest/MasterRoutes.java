@@ -7,12 +7,15 @@ import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
+import dev.heddle.api.Upload;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.master.UnsignedReply;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.engine.ManagerEngine;
+import dev.heddle.server.files.UploadStore;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -29,16 +32,21 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.WebAsyncTask;
 
-/** The routes that masters call: register, allocate and finish. */
+/** The routes that masters call: register, allocate, declare an upload and finish. */
 @Tag(name = "Masters", description = "What an application master calls")
 @SecurityRequirement(name = "attemptToken")
 @RestController
 @RequestMapping(path = "/api/v1/attempts/{attemptId}", produces = APPLICATION_JSON_VALUE)
 final class MasterRoutes {
     private final ManagerEngine engine;
+    private final UploadStore uploads;
+    private final Transfers transfers;
 
-    MasterRoutes(ManagerEngine engine) {
+    MasterRoutes(ManagerEngine engine, UploadStore uploads, Transfers transfers) {
+        this.uploads = uploads;
+        this.transfers = transfers;
         this.engine = engine;
     }
 
@@ -64,6 +72,26 @@ final class MasterRoutes {
             @PathVariable AttemptId attemptId, @RequestBody AllocateRequest request, HttpServletRequest http) {
         String token = token(http);
         return engine.callHere(Lane.MASTER, manager -> manager.masters().allocate(attemptId, token, request));
+    }
+
+    @Operation(
+            summary = "Let a node fetch an upload for the containers that the master starts there",
+            description = "Holds until the application ends. Not needed for an upload that the spec names.")
+    @PostMapping("/nodes/{nodeId}/uploads/{sha256}")
+    WebAsyncTask<Upload> declareUpload(
+            @PathVariable AttemptId attemptId,
+            @PathVariable NodeId nodeId,
+            @PathVariable String sha256,
+            HttpServletRequest http) {
+        String token = token(http);
+        FileRoutes.checkDigest(sha256);
+        return transfers.run(() -> {
+            String user = engine.read(Lane.MASTER, manager -> manager.masters().uploader(attemptId, token, nodeId))
+                    .join();
+            Upload upload = uploads.findOf(user, sha256).orElseThrow(() -> FileRoutes.unknown(sha256));
+            uploads.declare(attemptId.app(), nodeId, sha256);
+            return upload;
+        });
     }
 
     @Operation(summary = "End the application with its final status")

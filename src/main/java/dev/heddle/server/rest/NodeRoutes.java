@@ -2,6 +2,7 @@ package dev.heddle.server.rest;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import dev.heddle.api.Headers;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.LogBatch;
 import dev.heddle.api.LogPart;
@@ -9,6 +10,7 @@ import dev.heddle.api.LogReceipt;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.UnregisterRequest;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.access.Caller;
@@ -18,9 +20,11 @@ import dev.heddle.server.metrics.HeartbeatTimer;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -29,6 +33,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/api/v1/nodes", produces = APPLICATION_JSON_VALUE)
 final class NodeRoutes {
+    private static final int MAX_SECRET_LENGTH = 256;
+
     private final ManagerEngine engine;
     private final HeartbeatTimer heartbeats;
     private final LogIntake logs;
@@ -41,9 +47,15 @@ final class NodeRoutes {
 
     @Operation(summary = "Join the cluster, listing every container that the node has")
     @PostMapping("/register")
-    CompletableFuture<NodeReply> registerNode(Caller caller, @RequestBody NodeRegistration registration) {
+    CompletableFuture<NodeReply> registerNode(
+            Caller caller,
+            @RequestHeader(name = Headers.NODE_SECRET, required = false) @Nullable String secret,
+            @RequestBody NodeRegistration registration) {
         caller.checkSpeaksFor(registration.nodeId());
-        return engine.call(Lane.CLUSTER, manager -> manager.nodes().register(registration));
+        if (secret != null && secret.length() > MAX_SECRET_LENGTH) {
+            throw ProblemException.invalid(Headers.NODE_SECRET + " may have " + MAX_SECRET_LENGTH + " characters");
+        }
+        return engine.call(Lane.CLUSTER, manager -> manager.nodes().register(registration, secret));
     }
 
     /** Usually called by the {@link FastPathFilter}. */
