@@ -84,6 +84,7 @@ public final class Model implements ManagerListener {
                 NEVER,
                 usual.maxLiveApps(),
                 usual.maxLiveAppsOfUser(),
+                usual.maxLiveTasks(),
                 usual.maxParkedCalls(),
                 usual.appMemoryBytes());
     }

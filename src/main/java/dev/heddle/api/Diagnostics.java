@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnostics {
     private static final int KEPT_AT_EACH_END = 32 * 1024;
     private static final int ROOM_FOR_MARK = 64;
+    private static final int KEPT_WHEN_SHORT = 80;
 
     private Diagnostics() {}
 
@@ -20,6 +21,13 @@ public final class Diagnostics {
         int tailStart = outsideSurrogatePair(clean, clean.length() - KEPT_AT_EACH_END);
         return clean.substring(0, headEnd) + "\n[" + (tailStart - headEnd) + " characters cut]\n"
                 + clean.substring(tailStart);
+    }
+
+    /** Keeps only the beginning, without control characters, which take six bytes each when stored. */
+    public static String cutShort(String text) {
+        int end = text.length() > KEPT_WHEN_SHORT ? outsideSurrogatePair(text, KEPT_WHEN_SHORT) : text.length();
+        return text.substring(0, end).replaceAll("\\p{Cntrl}", " ")
+                + "\n[cut short: the job's room for diagnostics is used up; read the log]";
     }
 
     private static int outsideSurrogatePair(String text, int at) {

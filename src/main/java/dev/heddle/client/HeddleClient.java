@@ -201,13 +201,11 @@ public final class HeddleClient {
     /** The same, with some of its files replaced. */
     public Application rerun(AppId id, RerunRequest how) {
         ApiRequest request = ApiRequest.post(how, "apps", id.toString(), "rerun");
-        return connection
-                .send(request.header(Headers.IDEMPOTENCY_KEY, newKey()))
-                .as(Application.class);
+        return sendOnce(request).as(Application.class);
     }
 
     public Application change(AppId id, AppChange change) {
-        return connection.send(ApiRequest.patch(change, "apps", id.toString())).as(Application.class);
+        return sendOnce(ApiRequest.patch(change, "apps", id.toString())).as(Application.class);
     }
 
     /** Why the application waits, or why it failed. */
@@ -355,19 +353,17 @@ public final class HeddleClient {
 
     /** Gives a node no new work until it is resumed. */
     public Node drain(NodeId id, DrainRequest request) {
-        return connection
-                .send(ApiRequest.post(request, "nodes", id.toString(), "drain"))
+        return sendOnce(ApiRequest.post(request, "nodes", id.toString(), "drain"))
                 .as(Node.class);
     }
 
     public Node resume(NodeId id) {
-        return connection
-                .send(ApiRequest.post(Map.of(), "nodes", id.toString(), "resume"))
+        return sendOnce(ApiRequest.post(Map.of(), "nodes", id.toString(), "resume"))
                 .as(Node.class);
     }
 
     public Node change(NodeId id, NodeChange change) {
-        return connection.send(ApiRequest.patch(change, "nodes", id.toString())).as(Node.class);
+        return sendOnce(ApiRequest.patch(change, "nodes", id.toString())).as(Node.class);
     }
 
     public KeyStatus keys() {
@@ -385,8 +381,7 @@ public final class HeddleClient {
 
     /** Nodes that the lists shut out are shut down, with their containers. */
     public HostLists setHostLists(HostLists lists) {
-        return connection
-                .send(ApiRequest.put(Json.text(lists), "application/json", "hosts"))
+        return sendOnce(ApiRequest.put(Json.text(lists), "application/json", "hosts"))
                 .as(HostLists.class);
     }
 
@@ -415,7 +410,12 @@ public final class HeddleClient {
 
     private QueueFileReply putQueueFile(String text, boolean dryRun) {
         ApiRequest request = ApiRequest.put(text, "text/plain; charset=utf-8", "queues", "config");
-        return connection.send(request.query("dryRun", dryRun)).as(QueueFileReply.class);
+        return sendOnce(request.query("dryRun", dryRun)).as(QueueFileReply.class);
+    }
+
+    /** The server applies only the first of the request's copies that arrives. */
+    private HttpReply sendOnce(ApiRequest request) {
+        return connection.send(request.header(Headers.IDEMPOTENCY_KEY, newKey()));
     }
 
     private <T> Listing<T> list(ApiRequest request, Class<T> type) {

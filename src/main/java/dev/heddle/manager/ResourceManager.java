@@ -14,6 +14,7 @@ import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.app.RMAppAttempt;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.job.JobDriver;
+import dev.heddle.manager.journal.AppliedChanges;
 import dev.heddle.manager.journal.AuditTrail;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.journal.StoredSettings;
@@ -60,6 +61,7 @@ public final class ResourceManager {
     private final ApplicationMasterService masters;
     private final AdminService admin;
     private final NodeAdminService nodeAdmin;
+    private final AppliedChanges changes;
     private final PartitionService partitions;
     private final KeyService keys;
     private final TokenService tokens;
@@ -84,7 +86,7 @@ public final class ResourceManager {
             ManagerListener listener,
             Consumer<Scheduler> beforeRecovery) {
         NodeRegistry nodes = new NodeRegistry();
-        AppRegistry apps = new AppRegistry(dispatcher, settings.appMemoryBytes());
+        AppRegistry apps = new AppRegistry(dispatcher, settings.appMemoryBytes(), settings.maxLiveTasks());
         longPolls = new LongPolls(dispatcher, settings.maxParkedCalls());
         scheduling = new SchedulingLoop(dispatcher, journal, nodes, apps, listener);
         identity = stored.cluster() == null
@@ -112,6 +114,7 @@ public final class ResourceManager {
         clients = new ClientService(context, apps, nodes, drivers, identity, scheduling::run);
         tracker = new ResourceTrackerService(context, nodes, hosts, apps, identity, scheduling::run);
         admin = new AdminService(context, scheduling);
+        changes = new AppliedChanges(context.journal(), context.storedSettings());
         nodeAdmin = new NodeAdminService(context, nodes, hosts, scheduling::run);
         partitions = new PartitionService(context, nodes, nodeAdmin, admin::exclusiveLabels);
         keys = new KeyService(context, identity, nodes);
@@ -173,6 +176,10 @@ public final class ResourceManager {
 
     public AdminService admin() {
         return admin;
+    }
+
+    public AppliedChanges changes() {
+        return changes;
     }
 
     public NodeAdminService nodeAdmin() {

@@ -4,6 +4,7 @@ import static dev.heddle.server.settings.SettingChecks.positive;
 
 import dev.heddle.api.Durations;
 import dev.heddle.json.LogFormat;
+import dev.heddle.manager.app.TaskStorage;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.engine.EngineSettings;
@@ -11,6 +12,7 @@ import dev.heddle.server.files.FileSettings;
 import dev.heddle.server.limits.LimitSettings;
 import dev.heddle.server.logs.LogSettings;
 import dev.heddle.server.retention.HistorySettings;
+import dev.heddle.server.space.DiskBudget;
 import dev.heddle.server.yarnrest.YarnRestSettings;
 import dev.heddle.token.Keys;
 import java.time.Duration;
@@ -36,6 +38,7 @@ record HeddleProperties(
         @DefaultValue("30s") Duration finishGrace,
         @DefaultValue("24h") Duration keyRollover,
         @DefaultValue("100000") int maxLiveApps,
+        @Nullable Integer maxLiveTasks,
         @DefaultValue("4000") int maxParkedCalls,
         @DefaultValue("20000") int maxQueuedCalls,
         @DefaultValue("30s") Duration commitTimeout,
@@ -58,6 +61,9 @@ record HeddleProperties(
         positive("heddle.grant-expiry", grantExpiry.toMillis());
         positive("heddle.finish-grace", finishGrace.toMillis());
         positive("heddle.max-live-apps", maxLiveApps);
+        if (maxLiveTasks != null) {
+            positive("heddle.max-live-tasks", maxLiveTasks);
+        }
         positive("heddle.max-parked-calls", maxParkedCalls);
         positive("heddle.max-queued-calls", maxQueuedCalls);
         positive("heddle.commit-timeout", commitTimeout.toMillis());
@@ -95,7 +101,8 @@ record HeddleProperties(
         return binder.bindOrCreate(PREFIX, Bindable.of(HeddleProperties.class), strict);
     }
 
-    EngineSettings engine() {
+    EngineSettings engine(DiskBudget disk) {
+        int tasksThatFit = (int) (disk.limit(DiskBudget.Part.LIVE_TASKS, null) / TaskStorage.TASK_BYTES);
         ManagerSettings manager = new ManagerSettings(
                 heartbeatInterval,
                 nodeExpiry,
@@ -105,6 +112,7 @@ record HeddleProperties(
                 keyRollover,
                 maxLiveApps,
                 limits.perCaller(auth.enabled()) ? limits.userLiveApps() : maxLiveApps,
+                maxLiveTasks == null ? tasksThatFit : maxLiveTasks,
                 maxParkedCalls,
                 ManagerSettings.appMemoryOf(Runtime.getRuntime().maxMemory()));
         return new EngineSettings(manager, maxQueuedCalls, commitTimeout);

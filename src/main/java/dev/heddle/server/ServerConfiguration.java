@@ -14,6 +14,7 @@ import dev.heddle.server.files.FileSettings;
 import dev.heddle.server.limits.LimitSettings;
 import dev.heddle.server.rest.LogReaders;
 import dev.heddle.server.retention.HistorySettings;
+import dev.heddle.server.space.DiskBudget;
 import dev.heddle.server.yarnrest.YarnRestSettings;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.state.SharedStore;
@@ -41,14 +42,15 @@ class ServerConfiguration {
             RMStateStore store,
             EngineListener listener,
             StartupQueues queues,
+            DiskBudget disk,
             Optional<SharedStore> shared) {
         if (shared.isPresent()) {
             SteadyClock clock = SteadyClock.steadyClock();
             Consumer<ResourceManager> afterRecovery = queues.forTakeover(
-                    shared.get().peek(state -> RecoveryWarmUp.of(properties.engine(), state, clock)));
-            return ManagerEngine.standingBy(properties.engine(), store, clock, listener, afterRecovery);
+                    shared.get().peek(state -> RecoveryWarmUp.of(properties.engine(disk), state, clock)));
+            return ManagerEngine.standingBy(properties.engine(disk), store, clock, listener, afterRecovery);
         }
-        ManagerEngine engine = ManagerEngine.start(properties.engine(), store, SteadyClock.steadyClock(), listener);
+        ManagerEngine engine = ManagerEngine.start(properties.engine(disk), store, SteadyClock.steadyClock(), listener);
         try {
             // Applied here, because the web server opens its port as soon as all beans exist.
             queues.applyTo(engine);

@@ -64,7 +64,11 @@ record Http(String url, Map<String, String> headers) {
     }
 
     Answer post(String route, String body) {
-        return send(route, HttpRequest.newBuilder().POST(HttpRequest.BodyPublishers.ofString(body)));
+        return send("POST", route, body);
+    }
+
+    Answer send(String method, String route, String body) {
+        return send(route, HttpRequest.newBuilder().method(method, HttpRequest.BodyPublishers.ofString(body)));
     }
 
     private Answer send(String route, HttpRequest.Builder request) {

@@ -24,10 +24,12 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLConnection;
 import java.net.URLEncoder;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -104,6 +106,35 @@ class IdentitiesIT {
     @AfterAll
     static void stop() {
         provider.close();
+    }
+
+    @Test
+    void aUserWhoseBodiesStallHoldsOnlyTheirShareOfTheThreads() throws IOException {
+        String slow = provider.sign(provider.claims("slow"));
+        URI server = URI.create(url);
+        String head = "POST /api/v1/apps HTTP/1.1\r\nHost: " + server.getAuthority() + "\r\nAuthorization: Bearer "
+                + slow + "\r\nContent-Type: application/json\r\nContent-Length: 100\r\n\r\n{";
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            await("the refusal").pollInterval(Duration.ofMillis(10)).until(() -> {
+                for (int i = 0; i < 10 && stalled.size() < 200; i++) {
+                    Socket socket = new Socket(server.getHost(), server.getPort());
+                    stalled.add(socket);
+                    socket.getOutputStream().write(head.getBytes(UTF_8));
+                }
+                Http.Answer answer = http(slow).get("/whoami");
+                return answer.status() == 429 && answer.detail().contains("keeps 100 of the server's threads busy");
+            });
+
+            String other = provider.sign(provider.claims("other"));
+            AppId id = submit(other, "tasks: [{command: 'true'}]");
+            assertThat(client(other).awaitEnd(id, Patience.LIMIT).finalStatus()).isEqualTo(FinalStatus.SUCCEEDED);
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
+        await("the threads' return").until(() -> http(slow).get("/whoami").status() == 200);
     }
 
     @ParameterizedTest

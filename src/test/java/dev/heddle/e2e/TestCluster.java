@@ -78,7 +78,7 @@ final class TestCluster {
     private String startServer(int port) {
         List<String> command = Project.heddle("server", "--port=" + port, "--data-dir=server");
         // A system property, so that a setting can override it.
-        command.add(command.indexOf("-jar"), "-Dheddle.heartbeat-interval=250ms");
+        command.add(1, "-Dheddle.heartbeat-interval=250ms");
         command.addAll(settings);
         command.addAll(0, serverPrefix);
         server = sandbox.start(command);

@@ -57,6 +57,10 @@ public final class TestCluster implements ManagerListener {
     }
 
     TestCluster(long appMemoryBytes) {
+        this(appMemoryBytes, SETTINGS.maxLiveTasks());
+    }
+
+    TestCluster(long appMemoryBytes, int maxLiveTasks) {
         settings = new ManagerSettings(
                 SETTINGS.heartbeatInterval(),
                 SETTINGS.nodeExpiry(),
@@ -66,6 +70,7 @@ public final class TestCluster implements ManagerListener {
                 SETTINGS.keyRollover(),
                 SETTINGS.maxLiveApps(),
                 SETTINGS.maxLiveAppsOfUser(),
+                maxLiveTasks,
                 SETTINGS.maxParkedCalls(),
                 appMemoryBytes);
         restart();

@@ -106,6 +106,9 @@ public final class AppContainers implements ContainerOwner {
     @Override
     public void remove(RMContainer container) {
         live.remove(container.id());
+        if (container.runsTask() && !app.storage().tryKeep(container.exit().diagnostics())) {
+            container.cutDiagnostics();
+        }
         if (live.isEmpty()) {
             nextCharge.cancel();
         }

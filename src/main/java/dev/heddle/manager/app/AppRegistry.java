@@ -28,6 +28,7 @@ public final class AppRegistry implements ResourceTrackerService.LiveApps {
 
     private final Dispatcher dispatcher;
     private final MemoryBudget budget;
+    private final TaskStorage storage;
     private final Map<AppId, RMApp> live = new LinkedHashMap<>();
     private final RecentlyEndedApps ended;
     private final Map<AppId, Entry> entries = new HashMap<>();
@@ -40,14 +41,19 @@ public final class AppRegistry implements ResourceTrackerService.LiveApps {
     private record Entry(
             MemoryBudget.Charge charge, @Nullable AttemptId lastAttempt) {}
 
-    public AppRegistry(Dispatcher dispatcher, long memoryBytes) {
+    public AppRegistry(Dispatcher dispatcher, long memoryBytes, int maxTasks) {
         this.dispatcher = dispatcher;
         this.budget = new MemoryBudget(memoryBytes);
+        this.storage = new TaskStorage(maxTasks);
         this.ended = new RecentlyEndedApps(memoryBytes / 16);
     }
 
     public MemoryBudget budget() {
         return budget;
+    }
+
+    TaskStorage storage() {
+        return storage;
     }
 
     void add(RMApp app) {
@@ -64,6 +70,7 @@ public final class AppRegistry implements ResourceTrackerService.LiveApps {
         Optional<Key> key = keyOf(app);
         MemoryBudget.Charge charge = Objects.requireNonNull(entries.get(id)).charge;
         live.remove(id);
+        app.storage().release();
         liveByUser.computeIfPresent(app.user(), (user, count) -> count == 1 ? null : count - 1);
         ended.add(app, charge.bytes(), diagnostics);
         entries.put(id, new Entry(charge, app.driver().attempt().id()));

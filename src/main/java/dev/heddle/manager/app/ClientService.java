@@ -67,7 +67,13 @@ public final class ClientService {
 
     public void recover(RecoveredState.App stored) {
         RMApp app = new RMApp(
-                context, nodes, stored.submission(), stored.app().app().queue(), stored.app(), drivers);
+                context,
+                nodes,
+                apps.storage(),
+                stored.submission(),
+                stored.app().app().queue(),
+                stored.app(),
+                drivers);
         apps.add(app);
         app.recover(stored);
     }
@@ -111,7 +117,7 @@ public final class ClientService {
                 submission.idempotencyKey(),
                 submission.digest(),
                 submission.rerunOf());
-        RMApp app = new RMApp(context, nodes, record, queue, null, drivers);
+        RMApp app = new RMApp(context, nodes, apps.storage(), record, queue, null, drivers);
         apps.add(app);
         app.start();
         AppId original = submission.rerunOf();
@@ -263,6 +269,7 @@ public final class ClientService {
                     + " live applications (heddle.limits.user-live-apps); try again when some have ended");
         }
         apps.budget().checkSubmission(user, Footprint.of(submission.spec()));
+        apps.storage().checkSubmission(user, submission.spec());
     }
 
     private void checkMayChange(Caller caller, RMApp app) {

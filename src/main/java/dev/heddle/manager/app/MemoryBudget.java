@@ -2,8 +2,7 @@ package dev.heddle.manager.app;
 
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
-import java.util.HashMap;
-import java.util.Map;
+import dev.heddle.api.UserShares;
 
 /**
  * Limits the server memory that live applications take. A user may take only a fraction of what the others leave free,
@@ -15,12 +14,10 @@ public final class MemoryBudget {
     /** Higher, so that a user's waiting jobs do not keep their running masters from asking. */
     private static final double SHARE_TO_GROW = 5.0 / 6;
 
-    private final long maxBytes;
-    private final Map<String, Long> byUser = new HashMap<>();
-    private long usedBytes;
+    private final UserShares shares;
 
     MemoryBudget(long maxBytes) {
-        this.maxBytes = maxBytes;
+        this.shares = new UserShares(maxBytes);
     }
 
     /** Throws unless the user may have another application of this size. */
@@ -33,28 +30,19 @@ public final class MemoryBudget {
     }
 
     private void check(String user, long bytes, double share, String what) {
-        if (bytes > maxBytes * share) {
+        if (bytes > shares.total() * share) {
             throw new ProblemException(
                     413,
                     Problem.TOO_LARGE,
                     what + " would take " + size(bytes) + " of the server's memory, and one user may have "
-                            + size((long) (maxBytes * share)) + "; split it, or give the server a larger heap");
+                            + size((long) (shares.total() * share)) + "; split it, or give the server a larger heap");
         }
-        if (bytes > room(user, share)) {
+        if (bytes > shares.room(user, share)) {
             throw ProblemException.tooMany(what + " would take " + size(bytes) + " of the server's memory, but "
-                    + user + " has " + size(held(user)) + " in live applications, and a share of "
-                    + size(held(user) + room(user, share))
+                    + user + " has " + size(shares.held(user)) + " in live applications, and a share of "
+                    + size(shares.held(user) + shares.room(user, share))
                     + "; try again when some have ended, or give the server a larger heap");
         }
-    }
-
-    private long room(String user, double share) {
-        long held = held(user);
-        return (long) (Math.max(0, maxBytes - (usedBytes - held)) * share) - held;
-    }
-
-    private long held(String user) {
-        return byUser.getOrDefault(user, 0L);
     }
 
     public static String size(long bytes) {
@@ -71,12 +59,8 @@ public final class MemoryBudget {
         }
 
         public void set(long now) {
-            long more = now - bytes;
-            if (more != 0) {
-                bytes = now;
-                usedBytes += more;
-                byUser.merge(user, more, (before, added) -> before + added == 0 ? null : before + added);
-            }
+            shares.add(user, now - bytes);
+            bytes = now;
         }
 
         /** Throws unless the charge may grow by {@code more} bytes. */
@@ -87,7 +71,7 @@ public final class MemoryBudget {
         }
 
         public boolean isOverShare() {
-            return room(user, SHARE_TO_GROW) < 0;
+            return shares.room(user, SHARE_TO_GROW) < 0;
         }
 
         long bytes() {

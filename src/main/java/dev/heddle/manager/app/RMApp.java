@@ -98,6 +98,7 @@ public final class RMApp implements Durable {
     private final StateCounts<Application.State>.Member counted;
     private final Timeline timeline;
     private final AppContainers containers;
+    private final TaskStorage.Charge storage;
     private final AppDeadlines deadlines;
     private final AppDriver driver;
 
@@ -112,6 +113,7 @@ public final class RMApp implements Durable {
     RMApp(
             RMContext context,
             NodeRegistry nodes,
+            TaskStorage storage,
             SubmissionRecord submission,
             String queue,
             @Nullable AppRecord stored,
@@ -126,6 +128,7 @@ public final class RMApp implements Durable {
         this.counted = context.liveAppStates().newMember();
         counted.moveTo(shownState());
         this.timeline = new Timeline(context, submission.id(), this, stored == null ? 0 : stored.events());
+        this.storage = storage.new Charge(submission.user(), submission.spec());
         this.containers = new AppContainers(context, nodes, this);
         this.deadlines = new AppDeadlines(context.dispatcher(), this, submittedAt);
         this.driver = drivers.apply(this);
@@ -133,6 +136,10 @@ public final class RMApp implements Durable {
 
     private static State liveState(Application stored) {
         return stored.state().ended() ? FINISHING : State.valueOf(stored.state().name());
+    }
+
+    TaskStorage.Charge storage() {
+        return storage;
     }
 
     void start() {
@@ -157,6 +164,7 @@ public final class RMApp implements Durable {
         deadlines.limitWait(startedAt == null ? spec().pendingTimeout() : null);
         deadlines.limitLife(app.timeout());
         driver.recover(stored);
+        storage.recover(app.tasks() == null ? 0 : app.tasks().failed());
         containers.meter().resume(app.resourceSeconds(), stored.app().meteredAtMs());
     }
 

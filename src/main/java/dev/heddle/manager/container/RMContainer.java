@@ -114,6 +114,7 @@ public final class RMContainer {
 
     private boolean stopUnconfirmed;
     private boolean lostUnsent;
+    private boolean diagnosticsCut;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
     private @Nullable ContainerUsage usage;
@@ -297,6 +298,11 @@ public final class RMContainer {
         context.dispatcher().post(new Ended(this));
     }
 
+    /** Shortens what is shown and stored. Its job still gets the whole {@link #exit}. */
+    public void cutDiagnostics() {
+        diagnosticsCut = true;
+    }
+
     boolean mayHaveRun() {
         return seenByNode || launchedByServer();
     }
@@ -408,7 +414,7 @@ public final class RMContainer {
                 task == null ? null : task.number(),
                 exit == null ? null : exit.code(),
                 exit == null ? null : exit.reason(),
-                exit == null ? "" : exit.diagnostics(),
+                exit == null ? "" : diagnosticsCut ? Diagnostics.cutShort(exit.diagnostics()) : exit.diagnostics(),
                 usage,
                 grantedAt,
                 startedAt,

@@ -10,6 +10,7 @@ import java.time.Duration;
  * @param grantExpiry how long a master may hold a grant without starting it
  * @param finishGrace how long a master may take to exit after it has finished
  * @param keyRollover how often the nodes' master key is replaced
+ * @param maxLiveTasks the tasks of all live jobs together
  * @param maxParkedCalls how many long polls may wait at once; further ones are answered at once
  * @param appMemoryBytes the memory limit for all live applications together
  */
@@ -22,6 +23,7 @@ public record ManagerSettings(
         Duration keyRollover,
         int maxLiveApps,
         int maxLiveAppsOfUser,
+        int maxLiveTasks,
         int maxParkedCalls,
         long appMemoryBytes) {
     /** Added to the expiry of nodes and masters after a restart: the server is slow then, and all return at once. */
@@ -36,6 +38,7 @@ public record ManagerSettings(
             Duration.ofDays(1),
             100_000,
             100_000,
+            80_000_000,
             4000,
             appMemoryOf(8L << 30));
 
@@ -49,6 +52,7 @@ public record ManagerSettings(
                 never,
                 never,
                 never,
+                Integer.MAX_VALUE,
                 Integer.MAX_VALUE,
                 Integer.MAX_VALUE,
                 Integer.MAX_VALUE,

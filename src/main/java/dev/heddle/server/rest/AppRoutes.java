@@ -95,9 +95,20 @@ final class AppRoutes {
     @Operation(summary = "Change a live application's queue, priority or timeout")
     @PatchMapping("/{appId}")
     CompletableFuture<Application> changeApp(
-            Caller caller, @PathVariable AppId appId, @RequestBody(required = false) @Nullable AppChange body) {
+            Caller caller,
+            @PathVariable AppId appId,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @RequestBody(required = false) @Nullable AppChange body) {
         AppChange change = body == null ? new AppChange(null, null, null) : body;
-        return liveOrStored(appId, call(clients -> clients.change(caller, appId, change)), ended -> {
+        String id = IdempotencyKeys.changeId(caller, key, "change", appId, change);
+        CompletableFuture<Optional<Application>> live = engine.call(
+                Lane.USER,
+                manager -> manager.changes()
+                        .once(
+                                id,
+                                () -> manager.clients().change(caller, appId, change),
+                                () -> manager.clients().show(appId)));
+        return liveOrStored(appId, live, ended -> {
             throw ProblemException.conflict(appId + " has ended, so it cannot be changed");
         });
     }

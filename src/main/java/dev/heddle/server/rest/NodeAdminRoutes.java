@@ -3,16 +3,19 @@ package dev.heddle.server.rest;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.heddle.api.DrainRequest;
+import dev.heddle.api.Headers;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.node.NodeAdminService;
 import dev.heddle.server.engine.ManagerEngine;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -20,6 +23,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -37,21 +41,38 @@ final class NodeAdminRoutes {
     @Operation(summary = "Give a node no new work, and stop what it still runs after a timeout")
     @PostMapping("/nodes/{nodeId}/drain")
     CompletableFuture<Node> drainNode(
-            Caller caller, @PathVariable NodeId nodeId, @RequestBody(required = false) @Nullable DrainRequest body) {
+            Caller caller,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @PathVariable NodeId nodeId,
+            @RequestBody(required = false) @Nullable DrainRequest body) {
         DrainRequest request = body == null ? new DrainRequest(null, null) : body;
-        return engine.call(Lane.USER, manager -> manager.nodeAdmin().drain(caller, nodeId, request));
+        return once(
+                IdempotencyKeys.changeId(caller, key, "drain", nodeId, request),
+                nodeId,
+                admin -> admin.drain(caller, nodeId, request));
     }
 
     @Operation(summary = "Put a draining or drained node back into service")
     @PostMapping("/nodes/{nodeId}/resume")
-    CompletableFuture<Node> resumeNode(Caller caller, @PathVariable NodeId nodeId) {
-        return engine.call(Lane.USER, manager -> manager.nodeAdmin().resume(caller, nodeId));
+    CompletableFuture<Node> resumeNode(
+            Caller caller,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @PathVariable NodeId nodeId) {
+        return once(
+                IdempotencyKeys.changeId(caller, key, "resume", nodeId), nodeId, admin -> admin.resume(caller, nodeId));
     }
 
     @Operation(summary = "Set resources or labels of a node over those of its agent, or reset them")
     @PatchMapping("/nodes/{nodeId}")
-    CompletableFuture<Node> changeNode(Caller caller, @PathVariable NodeId nodeId, @RequestBody NodeChange change) {
-        return engine.call(Lane.USER, manager -> manager.nodeAdmin().override(caller, nodeId, change));
+    CompletableFuture<Node> changeNode(
+            Caller caller,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @PathVariable NodeId nodeId,
+            @RequestBody NodeChange change) {
+        return once(
+                IdempotencyKeys.changeId(caller, key, "change", nodeId, change),
+                nodeId,
+                admin -> admin.override(caller, nodeId, change));
     }
 
     @Operation(summary = "Show which machines may be nodes")
@@ -62,7 +83,28 @@ final class NodeAdminRoutes {
 
     @Operation(summary = "Replace the include and exclude lists; nodes that they shut out are shut down")
     @PutMapping("/hosts")
-    CompletableFuture<HostLists> setHostLists(Caller caller, @RequestBody HostLists lists) {
-        return engine.call(Lane.USER, manager -> manager.nodeAdmin().setHostLists(caller, lists));
+    CompletableFuture<HostLists> setHostLists(
+            Caller caller,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @RequestBody HostLists lists) {
+        String id = IdempotencyKeys.changeId(caller, key, "hosts", lists);
+        return engine.call(
+                Lane.USER,
+                manager -> manager.changes()
+                        .once(
+                                id,
+                                () -> manager.nodeAdmin().setHostLists(caller, lists),
+                                manager.nodeAdmin()::hostLists));
+    }
+
+    private CompletableFuture<Node> once(
+            @Nullable String id, NodeId node, Function<NodeAdminService, CompletableFuture<Node>> change) {
+        return engine.call(
+                Lane.USER,
+                manager -> manager.changes()
+                        .once(
+                                id,
+                                () -> change.apply(manager.nodeAdmin()),
+                                () -> manager.views().node(node)));
     }
 }

@@ -8,6 +8,7 @@ import static org.springframework.http.MediaType.TEXT_PLAIN_VALUE;
 import static org.springframework.http.MediaType.TEXT_XML_VALUE;
 
 import dev.heddle.api.Forecast;
+import dev.heddle.api.Headers;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueFileInfo;
 import dev.heddle.api.QueueFileReply;
@@ -32,6 +33,7 @@ import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -93,6 +95,7 @@ final class QueueFileRoutes {
     @PutMapping(produces = APPLICATION_JSON_VALUE)
     CompletableFuture<QueueFileReply> applyQueueFile(
             Caller caller,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
             @RequestParam(name = DRY_RUN, defaultValue = "false") boolean dryRun,
             HttpServletRequest request)
             throws IOException {
@@ -101,7 +104,14 @@ final class QueueFileRoutes {
         if (dryRun) {
             return dryRuns.run(caller, file).thenApply(run -> reply(file, run.warnings(), run.forecast()));
         }
-        return engine.call(Lane.USER, manager -> manager.admin().applyQueueFile(caller, file, false))
+        String id = IdempotencyKeys.changeId(caller, key, "queues", file.text());
+        return engine.call(
+                        Lane.USER,
+                        manager -> manager.changes()
+                                .once(
+                                        id,
+                                        () -> manager.admin().applyQueueFile(caller, file, false),
+                                        () -> manager.admin().queueFile().thenApply(inForce -> List.<String>of())))
                 .thenApplyAsync(warnings -> reply(file, warnings, null));
     }
 

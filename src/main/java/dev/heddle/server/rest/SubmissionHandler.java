@@ -3,7 +3,6 @@ package dev.heddle.server.rest;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
-import dev.heddle.api.Headers;
 import dev.heddle.api.LaunchLimits;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RerunRequest;
@@ -22,7 +21,6 @@ import dev.heddle.store.history.HistoryReader;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -32,7 +30,6 @@ import tools.jackson.databind.SerializationFeature;
 /** Submits an application. It first looks up what the manager needs to tell a new submission from a retry. */
 @Component
 public final class SubmissionHandler {
-    private static final Pattern KEY = Pattern.compile("[\\x20-\\x7e]{1,256}");
     private static final ObjectWriter CANONICAL = Json.mapper().writer(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
     private final ManagerEngine engine;
@@ -51,18 +48,17 @@ public final class SubmissionHandler {
     }
 
     public CompletableFuture<Application> submit(Caller caller, AppSpec spec, @Nullable String key) {
-        checkKey(key);
+        IdempotencyKeys.check(key);
         LaunchLimits.check(spec);
         if (key == null && spec.id() == null && !UploadStore.hasFiles(spec)) {
             return dispatch(new Submission(caller, spec, null, digest(spec), null, null, null, engine.nowMs()));
         }
-        return history.read(store -> lookUp(store, caller, spec, key, null)).thenCompose(this::dispatch);
+        return history.read(store -> lookUp(store, caller, spec, key, null), this::dispatch);
     }
 
     CompletableFuture<Application> rerun(Caller caller, AppId id, RerunRequest how, @Nullable String key) {
-        checkKey(key);
-        return history.read(store -> lookUp(store, caller, rerunSpec(store, id, how), key, id))
-                .thenCompose(this::dispatch);
+        IdempotencyKeys.check(key);
+        return history.read(store -> lookUp(store, caller, rerunSpec(store, id, how), key, id), this::dispatch);
     }
 
     private CompletableFuture<Application> dispatch(Submission submission) {
@@ -98,12 +94,6 @@ public final class SubmissionHandler {
         AppSpec again = RerunSpecs.of(app, spec, how.failed(), how.failed() ? store.succeededTasks(id) : Map.of());
         LaunchLimits.check(again);
         return again;
-    }
-
-    private static void checkKey(@Nullable String key) {
-        if (key != null && !KEY.matcher(key).matches()) {
-            throw ProblemException.invalid(Headers.IDEMPOTENCY_KEY + " must have 1 to 256 printable ASCII characters");
-        }
     }
 
     private static String digest(AppSpec spec) {

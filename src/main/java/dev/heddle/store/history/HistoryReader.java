@@ -54,9 +54,24 @@ public final class HistoryReader {
     private static final int CONTAINERS_PER_QUERY = 201;
 
     private final Database database;
+    private final int maxSpecChars;
+
+    /** Thrown instead of reading a spec above the limit of {@link #withSpecsUpTo}. */
+    public static final class LargeSpecException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
 
     public HistoryReader(Database database) {
+        this(database, Integer.MAX_VALUE);
+    }
+
+    private HistoryReader(Database database, int maxSpecChars) {
         this.database = database;
+        this.maxSpecChars = maxSpecChars;
+    }
+
+    public HistoryReader withSpecsUpTo(int chars) {
+        return new HistoryReader(database, chars);
     }
 
     public Optional<AppRecord> app(AppId id) {
@@ -103,13 +118,30 @@ public final class HistoryReader {
     }
 
     public Optional<SubmissionRecord> submission(AppId id) {
-        return one(rowsOf("submissions", id), SubmissionRecord.class);
+        return submission(Sql.ofApp(specColumn(), "submissions", id));
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
-        Sql query = Sql.of(
-                "select body from submissions where idempotency_key = ? and user_name = ?", idempotencyKey, user);
-        return one(query, SubmissionRecord.class);
+        return submission(Sql.of(
+                "select " + specColumn() + " from submissions where idempotency_key = ? and user_name = ?",
+                idempotencyKey,
+                user));
+    }
+
+    private String specColumn() {
+        return "case when char_length(body) <= " + maxSpecChars + " then body end";
+    }
+
+    private Optional<SubmissionRecord> submission(Sql query) {
+        List<SubmissionRecord> found = new ArrayList<>();
+        database.forEachRow(query, row -> {
+            String body = row.getString(1);
+            if (body == null) {
+                throw new LargeSpecException();
+            }
+            found.add(Json.mapper().readValue(body, SubmissionRecord.class));
+        });
+        return found.stream().findFirst();
     }
 
     /** Newest first. The cursor is an application's id. */

@@ -58,6 +58,7 @@ final class World {
                 ManagerSettings.DEFAULTS.keyRollover(),
                 1000,
                 1000,
+                ManagerSettings.DEFAULTS.maxLiveTasks(),
                 1000,
                 ManagerSettings.DEFAULTS.appMemoryBytes());
     }
