@@ -12,6 +12,7 @@ import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Headers;
 import dev.heddle.api.Node;
 import dev.heddle.client.Connection;
+import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
 import java.io.IOException;
@@ -187,6 +188,49 @@ class SmallHeapsIT {
     }
 
     @Test
+    void manyReadsAndRerunsOfTheLargestSpecAtOnceAreAnswered() {
+        // One letter outside Latin-1 doubles a text's size in memory.
+        String command = "#\u0416" + "x".repeat(1_000_000);
+        List<Map<String, Object>> groups = IntStream.range(0, 8)
+                .mapToObj(i ->
+                        Map.<String, Object>of("name", "g" + i, "labels", Map.of("no", "node"), "command", command))
+                .toList();
+        Http http = new Http(url).with(Headers.USER, "reader");
+        Http keyed = http.with(Headers.IDEMPOTENCY_KEY, "large");
+        AppId id = keyed.post("/apps", Json.text(Map.of("tasks", groups)))
+                .as(Application.class)
+                .id();
+        client.kill(id, null);
+
+        List<Integer> statuses = atOnce(48, i -> switch (i % 6) {
+            case 0 -> http.get("/apps/" + id + "/groups").status();
+            case 1 -> http.get("/apps/" + id + "/tasks").status();
+            case 2 -> keyed.post("/apps", job(1, "true", Map.of())).status();
+            default -> http.post("/apps/" + id + "/rerun", "{}").status();
+        });
+
+        assertThat(statuses).contains(200, 201, 409).isSubsetOf(200, 201, 409, 429);
+    }
+
+    @Test
+    void aContainerWhoseFilesDoNotFitInTheAgentsMemoryFailsWithTheCause() {
+        String hold = ": < " + gate("files");
+        String local = "file://" + sandbox.write("tiny", "");
+        String upload = new HeddleClient(Connection.to(url).withUser("ana"))
+                .upload(Content.of(new byte[1]))
+                .source();
+        for (String source : List.of(local, upload, upload)) {
+            awaitRunning(submitCopies("ana", hold, source, 4500), 1);
+        }
+
+        Application refused = client.awaitEnd(submitCopies("ana", hold, upload, 4500), LONG);
+
+        assertThat(refused.diagnostics()).contains("too many files for its agent's memory");
+        assertThat(client.awaitEnd(submitCopies("ben", "true", local, 10), LONG).finalStatus())
+                .isEqualTo(FinalStatus.SUCCEEDED);
+    }
+
+    @Test
     void mastersThatStartLargeLaunchesAtOnceAreAnswered() {
         Application app = submit("ana", "{\"unmanaged\": true}").as(Application.class);
         Http master = new Http(url).bearing(app.attemptToken());
@@ -275,6 +319,15 @@ class SmallHeapsIT {
                         >= count);
     }
 
+    /** Each version of the source is a copy of its own in the node's cache. */
+    private static AppId submitCopies(String user, String command, String source, int count) {
+        List<Map<String, Object>> files = IntStream.range(0, count)
+                .mapToObj(i -> Map.<String, Object>of("source", source, "name", "f" + i, "version", "" + i))
+                .toList();
+        String spec = Json.text(Map.of("tasks", Map.of("resources", SLOT, "command", command, "files", files)));
+        return submit(user, spec).as(Application.class).id();
+    }
+
     private static String job(int count, String command, Map<String, String> env) {
         return Json.text(Map.of("tasks", Map.of("count", count, "resources", SLOT, "command", command, "env", env)));
     }
@@ -313,7 +366,8 @@ class SmallHeapsIT {
 
     private static Program start(String heap, String... words) {
         List<String> command = Project.heddle(words);
-        command.addAll(command.indexOf("-jar"), List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"));
+        command.removeIf(option -> option.startsWith("-Xmx"));
+        command.addAll(1, List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"));
         return sandbox.start(command);
     }
 }

@@ -46,7 +46,8 @@ public final class Localizer implements AutoCloseable {
 
     public Localizer(LocalizerOptions options, LocalDirs dirs, RunAs runAs, UploadSource uploads) {
         this.runAs = runAs;
-        this.cache = new FileCache(dirs, options.cacheBytes());
+        this.cache =
+                new FileCache(dirs, options.cacheBytes(), Runtime.getRuntime().maxMemory() / 3);
         this.loader = new CacheEntryLoader(options, uploads);
     }
 
@@ -154,6 +155,7 @@ public final class Localizer implements AutoCloseable {
                 CompletableFuture<Optional<CacheEntry>> copy = cache.acquire(
                         key,
                         app,
+                        container.user(),
                         holder,
                         (folder, cached, cancellation) -> loader.make(request, key, folder, cached, cancellation));
                 boolean used = copy.isDone();

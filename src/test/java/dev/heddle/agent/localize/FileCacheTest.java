@@ -1,6 +1,7 @@
 package dev.heddle.agent.localize;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.localize.cache.CacheEntry;
@@ -22,7 +23,7 @@ class FileCacheTest {
 
     @Test
     void aCopyStaysUntilItsLastHolderLetsGoHoweverOftenEachAsked() {
-        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), 0)) {
+        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), 0, 1 << 20)) {
             List.of("a", "a", "b").forEach(holder -> acquire(cache, "file", holder));
 
             cache.release("a");
@@ -35,7 +36,7 @@ class FileCacheTest {
     @Test
     @Tag("full")
     void thousandsOfFilesOnEverySlotTakeLittleHeapAndTinyIdleCopiesAreBounded() {
-        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), Long.MAX_VALUE)) {
+        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), Long.MAX_VALUE, 64 << 20)) {
             List<String> keys =
                     IntStream.range(0, 4000).mapToObj(n -> "file" + n).toList();
             long before = usedHeap();
@@ -51,10 +52,30 @@ class FileCacheTest {
         }
     }
 
+    @Test
+    void aUsersContainersHoldOnlyAShareOfTheHeapAndIdleCopiesGiveWay() {
+        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), Long.MAX_VALUE, 41 << 10)) {
+            IntStream.range(0, 30).forEach(n -> acquire(cache, "file" + n, "ana", "a" + n % 2));
+
+            assertThatThrownBy(() -> acquire(cache, "more", "ana", "a2")).hasMessageContaining("too many files");
+            acquire(cache, "other", "ben", "b");
+
+            cache.release("a0");
+            cache.release("a1");
+            IntStream.range(0, 29).forEach(n -> acquire(cache, "more" + n, "ana", "a2"));
+            assertThat(cache.usage().bytes()).isEqualTo(40);
+        }
+    }
+
     private static void acquire(FileCache cache, String key, String holder) {
+        acquire(cache, key, "ana", holder);
+    }
+
+    private static void acquire(FileCache cache, String key, String user, String holder) {
         FileCache.Loader loader = (folder, cached, cancellation) ->
                 Optional.of(new CacheEntry(folder, new CacheEntry.Manifest(key, "", new TreeSummary(1, 1, 0), null)));
-        assertThat(cache.acquire(key, null, holder, loader).join().isPresent()).isTrue();
+        assertThat(cache.acquire(key, null, user, holder, loader).join().isPresent())
+                .isTrue();
     }
 
     private static long usedHeap() {

@@ -5,6 +5,7 @@ import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.localize.fetch.FetchCancellation;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.api.UserShares;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,8 +41,15 @@ public final class FileCache implements AutoCloseable {
     private static final int FETCHERS = 16;
     private static final long FULL_BELOW_BYTES = 64 * 1024;
 
-    /** A copy takes about a kilobyte of the heap, however small it is on disk. */
     private static final int MAX_IDLE = 10_000;
+
+    /** The heap that a copy takes, however small it is on disk. */
+    private static final int COPY_BYTES = 1024;
+
+    /** The heap that each container's use of a copy takes. */
+    private static final int HOLD_BYTES = 5;
+
+    private static final double USER_SHARE = 3.0 / 4;
 
     /** A copy's folder is named by a UUID. Whatever else lies there is not the agent's to delete. */
     private static final Pattern OWN_NAME = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
@@ -67,6 +75,9 @@ public final class FileCache implements AutoCloseable {
         /** How many times it appears in the lists of {@code held}. */
         int holds;
 
+        /** Who is charged for it while it is held: the first to hold it. */
+        String user = "";
+
         /** When it was last checked against its source, on the cache's {@code clock}; 0 if before a restart. */
         long checkedAt;
 
@@ -75,7 +86,11 @@ public final class FileCache implements AutoCloseable {
         }
     }
 
+    /** {@code slots} is a list, since a set would take 40 bytes for each file. A slot may be in it twice. */
+    private record Holder(String user, List<Slot> slots) {}
+
     private final LocalDirs dirs;
+    private final UserShares heap;
     private final ExecutorService fetchers = ThreadPools.pool("fetch", FETCHERS);
     private final ExecutorService sweeper = ThreadPools.timer("evict");
 
@@ -90,8 +105,7 @@ public final class FileCache implements AutoCloseable {
     /** The slots that nobody holds, least recently used first. */
     private final Set<Slot> idle = new LinkedHashSet<>();
 
-    /** Lists, since sets would take 40 bytes for each file of each container. A slot may be in one twice. */
-    private final Map<String, List<Slot>> held = new HashMap<>();
+    private final Map<String, Holder> held = new HashMap<>();
 
     /** Counts events, to tell which came first. */
     private long clock;
@@ -103,8 +117,9 @@ public final class FileCache implements AutoCloseable {
     private int turn;
 
     /** Loads the entries on disk. Call {@link #keepOnly} once it is known which containers are alive. */
-    public FileCache(LocalDirs dirs, long maxBytes) {
+    public FileCache(LocalDirs dirs, long maxBytes, long heapBytes) {
         this.dirs = dirs;
+        this.heap = new UserShares(heapBytes);
         this.maxBytes = maxBytes;
         List<CacheEntry> found = new ArrayList<>();
         for (Path disk : dirs.all()) {
@@ -121,13 +136,17 @@ public final class FileCache implements AutoCloseable {
 
     /**
      * The future is shared, and must not be cancelled: {@link #release} is how a holder stops waiting. If it ends empty,
-     * ask again.
+     * ask again. It fails at once if the user's containers hold their share of the heap.
      *
      * @param app null if any copy will do. Otherwise the source must have been asked since this application first
      *     wanted the key, which costs one request however many containers it has.
      */
     public synchronized CompletableFuture<Optional<CacheEntry>> acquire(
-            String key, @Nullable String app, String holder, Loader loader) {
+            String key, @Nullable String app, String user, String holder, Loader loader) {
+        if (heap.room(user, USER_SHARE) < COPY_BYTES) {
+            return CompletableFuture.failedFuture(new IOException("the containers on this node use too many files for"
+                    + " its agent's memory; pack small files into an archive, or give the agent a larger heap"));
+        }
         long since = app == null
                 ? 0
                 : firstWanted.computeIfAbsent(app, id -> new HashMap<>()).computeIfAbsent(key, first -> ++clock);
@@ -144,7 +163,8 @@ public final class FileCache implements AutoCloseable {
         } else {
             hits++;
         }
-        hold(slot, holder);
+        hold(slot, user, holder);
+        trim();
         return slot.ready;
     }
 
@@ -158,12 +178,15 @@ public final class FileCache implements AutoCloseable {
     }
 
     public synchronized void release(String holder) {
-        for (Slot slot : Objects.requireNonNullElse(held.remove(holder), List.<Slot>of())) {
+        Holder gone = Objects.requireNonNullElse(held.remove(holder), new Holder("", List.of()));
+        heap.add(gone.user, -(long) HOLD_BYTES * gone.slots.size());
+        for (Slot slot : gone.slots) {
             slot.holds--;
             if (slot.entry != null) {
                 slot.entry.markReleased(holder);
             }
             if (slot.holds == 0) {
+                heap.add(slot.user, -COPY_BYTES);
                 makeIdle(slot);
             }
         }
@@ -210,17 +233,22 @@ public final class FileCache implements AutoCloseable {
         slot.ready.complete(Optional.of(entry));
         bytes += entry.manifest().contents().bytes();
         idle.add(slot);
-        entry.holders().forEach(holder -> hold(slot, holder));
+        entry.holders().forEach(holder -> hold(slot, "", holder));
         Slot older = current.put(slot.key, slot);
         if (older != null) {
             retire(older);
         }
     }
 
-    private void hold(Slot slot, String holder) {
+    private void hold(Slot slot, String user, String holder) {
         idle.remove(slot);
-        slot.holds++;
-        held.computeIfAbsent(holder, id -> new ArrayList<>()).add(slot);
+        if (slot.holds++ == 0) {
+            slot.user = user;
+            heap.add(user, COPY_BYTES);
+        }
+        Holder holding = held.computeIfAbsent(holder, id -> new Holder(user, new ArrayList<>()));
+        holding.slots.add(slot);
+        heap.add(holding.user, HOLD_BYTES);
     }
 
     private void makeIdle(Slot slot) {
@@ -241,7 +269,7 @@ public final class FileCache implements AutoCloseable {
     }
 
     private void trim() {
-        while ((bytes > maxBytes && !idle.isEmpty()) || idle.size() > MAX_IDLE) {
+        while (!idle.isEmpty() && (bytes > maxBytes || idle.size() > Math.min(MAX_IDLE, heap.free() / COPY_BYTES))) {
             retire(idle.iterator().next());
         }
     }
@@ -327,6 +355,7 @@ public final class FileCache implements AutoCloseable {
                     throw new IOException("the disk of " + disk + " is full: " + SafeFiles.describe(e), e);
                 }
             } finally {
+                slot.cancellation.finished();
                 if (!loaded) {
                     TreeRemoval.removeOrWarn(folder);
                 }
