@@ -52,6 +52,7 @@ class SparkIT {
         home = sparkHome();
         cluster = new YarnCluster(sandbox)
                 .withAuthentication()
+                .withAgentOptions("--trust-users")
                 .withServerList(SERVERS)
                 .start();
         token = cluster.heddle("token", "create", "--user=alice").output().strip();

@@ -8,6 +8,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
+import dev.heddle.e2e.PrivateMachine;
 import dev.heddle.e2e.Program;
 import dev.heddle.e2e.Project;
 import dev.heddle.e2e.Sandbox;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -40,6 +42,7 @@ public final class YarnCluster {
     private final Map<String, Program> agents = new HashMap<>();
     private final List<String> serverOptions = new ArrayList<>();
     private final List<String> agentOptions = new ArrayList<>();
+    private UnaryOperator<List<String>> agentMachine = UnaryOperator.identity();
     private String urls = URL;
     private String adminToken = "";
     private Program server;
@@ -77,7 +80,7 @@ public final class YarnCluster {
         return this;
     }
 
-    /** {@link #heddle} and {@link #get} then call as the admin. Other programs need a token, which is for alice. */
+    /** {@link #heddle} and {@link #get} then call as the admin. Other programs need a token. */
     public YarnCluster withAuthentication() {
         adminToken = UUID.randomUUID().toString();
         Path node = sandbox.write("node.token", UUID.randomUUID().toString());
@@ -85,7 +88,13 @@ public final class YarnCluster {
                         "--auth",
                         "--heddle.auth.admin-token-file=" + sandbox.write("admin.token", adminToken),
                         "--heddle.auth.node-token-file=" + node)
-                .withAgentOptions("--token-file=" + node, "--trust-users");
+                .withAgentOptions("--token-file=" + node);
+    }
+
+    /** Runs the agents there, where they give each submitter an account. */
+    public YarnCluster withAgentsOn(PrivateMachine machine) {
+        agentMachine = machine::inside;
+        return this;
     }
 
     /** Adds a property to a file of {@link #conf()}, such as {@code mapred-site.xml}. */
@@ -150,7 +159,7 @@ public final class YarnCluster {
                 "--vcores=4",
                 "--label=name=" + name);
         command.addAll(agentOptions);
-        agents.put(name, start(command));
+        agents.put(name, start(agentMachine.apply(command)));
     }
 
     public Program agent(String name) {
