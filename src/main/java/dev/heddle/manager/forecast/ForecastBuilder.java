@@ -51,7 +51,8 @@ final class ForecastBuilder {
                 .sorted(Comparator.comparing(AppStart::cause).thenComparing(AppStart::after))
                 .toList();
         List<PreemptedContainer> preemptions = apps().flatMap(app -> app.containers().stream()
-                        .flatMap(container -> preemption(app.app().app(), container.container())))
+                        .map(container -> preemption(app.app().app(), container.container()))
+                        .filter(Objects::nonNull))
                 .sorted(Comparator.comparing(PreemptedContainer::cause).thenComparing(PreemptedContainer::after))
                 .toList();
         List<StrandedApp> stranded = apps().map(app -> app.app().app())
@@ -121,14 +122,14 @@ final class ForecastBuilder {
                 shown.firstAfter()));
     }
 
-    private Stream<PreemptedContainer> preemption(Application app, Container container) {
+    private @Nullable PreemptedContainer preemption(Application app, Container container) {
         ContainerChanges.Loss loss = with.containers().lossOf(container.id());
         ContainerChanges.Loss anyway = without.containers().lossOf(container.id());
         ContainerChanges.Loss shown = loss != null ? loss : anyway;
         if (shown == null) {
-            return Stream.empty();
+            return null;
         }
-        return Stream.of(new PreemptedContainer(
+        return new PreemptedContainer(
                 cause(loss != null, anyway != null),
                 container.id(),
                 app.name(),
@@ -138,7 +139,7 @@ final class ForecastBuilder {
                 container.nodeId(),
                 container.resources(),
                 shown.after(),
-                shown.why()));
+                shown.why());
     }
 
     private static String workOf(Container container) {

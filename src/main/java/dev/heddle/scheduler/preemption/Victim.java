@@ -9,7 +9,6 @@ import dev.heddle.scheduler.state.SchedulerNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,9 @@ record Victim(List<Allocation> stopped, Collection<Allocation> freed, boolean ma
         }
         // Among those of the same millisecond, the last to be listed is the newest.
         Collections.reverse(victims);
-        victims.sort(Comparator.comparing(Victim::master)
-                .thenComparing(Comparator.comparingLong(Victim::grantedAtMs).reversed()));
+        victims.sort((one, other) -> one.master == other.master
+                ? Long.compare(other.grantedAtMs, one.grantedAtMs)
+                : Boolean.compare(one.master, other.master));
         List<Victim> ordered = new ArrayList<>(victims.size());
         List<Victim> unwarned = new ArrayList<>(victims.size());
         victims.forEach(victim -> (warned.test(victim.first()) ? ordered : unwarned).add(victim));

@@ -1,11 +1,12 @@
 package dev.heddle.scheduler.state;
 
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,7 @@ public final class Demand implements Schedulable {
     boolean blocked;
 
     /** Either one ordinary reservation or any number made by preemption, oldest first. */
-    final List<Reservation> reservations = new ArrayList<>();
+    final Set<Reservation> reservations = new LinkedHashSet<>();
     /** How many of its reservations have timed out since its last grant. */
     int timeouts;
     /** Until then, a gang does not look again for nodes to reserve. */
@@ -79,8 +80,8 @@ public final class Demand implements Schedulable {
         return blocked;
     }
 
-    public List<Reservation> reservations() {
-        return Collections.unmodifiableList(reservations);
+    public Collection<Reservation> reservations() {
+        return Collections.unmodifiableCollection(reservations);
     }
 
     public int timeouts() {

@@ -88,8 +88,11 @@ public final class ReservationTable {
 
     /** Drops the demand's newest reservations until it has at most this many. */
     public void trim(Demand demand, int most) {
-        while (demand.reservations.size() > most) {
-            drop(demand.reservations.get(demand.reservations.size() - 1));
+        if (demand.reservations.size() > most) {
+            List<Reservation> oldestFirst = List.copyOf(demand.reservations);
+            for (int i = oldestFirst.size() - 1; i >= most; i--) {
+                drop(oldestFirst.get(i));
+            }
         }
     }
 
