@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Archives {
     static final int BUFFER_BYTES = 32 * 1024;
 
+    /** MapReduce's default. Another pattern could take any time to match, so it runs where it can be killed. */
+    private static final String JOB_JAR_PATTERN = "(?:classes/|lib/).*";
+
     /** Called between pieces of work. It throws to cancel the unpacking. */
     @FunctionalInterface
     public interface Checkpoint {
@@ -46,7 +49,7 @@ public final class Archives {
             } else if (compression != null) {
                 Decompressor.untar(archive, List.of(compression.name()), tree, checkpoint);
             } else {
-                Decompressor.untar(archive, List.of(ZIP), tree, checkpoint);
+                unzip(archive, null, tree, checkpoint);
             }
         }
     }
@@ -56,9 +59,7 @@ public final class Archives {
             Path jar, String name, @Nullable String pattern, Path folder, ArchiveLimits limits, Checkpoint checkpoint)
             throws IOException {
         TreeWriter tree = new TreeWriter(folder, limits, checkpoint);
-        // The encoding gets any character past the locale, which may be plain ASCII.
-        List<String> arguments = pattern == null ? List.of(ZIP) : List.of(ZIP, URLEncoder.encode(pattern, UTF_8));
-        Decompressor.untar(jar, arguments, tree, checkpoint);
+        unzip(jar, pattern, tree, checkpoint);
         try (InputStream whole = Files.newInputStream(jar)) {
             tree.file(name, 0, Files.getLastModifiedTime(jar), whole);
         }
@@ -68,6 +69,21 @@ public final class Archives {
     public static void untar(InputStream in, Path folder, ArchiveLimits limits, Checkpoint checkpoint)
             throws IOException {
         TarReader.read(in, new TreeWriter(folder, limits, checkpoint));
+    }
+
+    private static void unzip(Path zip, @Nullable String pattern, TreeWriter tree, Checkpoint checkpoint)
+            throws IOException {
+        Path tar = zip.resolveSibling("unzipped.tar");
+        if ((pattern == null || pattern.equals(JOB_JAR_PATTERN))
+                && ZipToTar.convertIfSmall(zip, pattern == null ? null : new EntryPattern(pattern), tar)) {
+            try (InputStream in = new BufferedInputStream(Files.newInputStream(tar), BUFFER_BYTES)) {
+                TarReader.read(in, tree);
+            }
+            return;
+        }
+        // The encoding gets any character past the locale, which may be plain ASCII.
+        List<String> arguments = pattern == null ? List.of(ZIP) : List.of(ZIP, URLEncoder.encode(pattern, UTF_8));
+        Decompressor.untar(zip, arguments, tree, checkpoint);
     }
 
     private static InputStream gunzip(InputStream in) throws CorruptArchiveException {

@@ -45,7 +45,7 @@ public final class DecompressorMain {
                 FileInputStream in = new FileInputStream(FileDescriptor.in)) {
             if (args[0].equals(ZIP)) {
                 EntryPattern wanted = args.length > 1 ? new EntryPattern(URLDecoder.decode(args[1], UTF_8)) : null;
-                ZipToTar.convert(in.getChannel(), wanted, out);
+                ZipToTar.convert(in.getChannel(), wanted, Long.MAX_VALUE, out);
             } else {
                 open(Compression.valueOf(args[0]), new BufferedInputStream(in)).transferTo(out);
             }

@@ -1,5 +1,8 @@
 package dev.heddle.agent.localize.unpack;
 
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.BufferedOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -21,8 +24,8 @@ import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a zip as a tar. It runs in {@link DecompressorMain}, because Commons Compress keeps a zip's whole directory
- * in memory, and that can be larger than the agent's heap.
+ * Rewrites a zip as a tar. For all but small ones it runs in {@link DecompressorMain}, because Commons Compress keeps a
+ * zip's whole directory in memory, and that can be larger than the agent's heap.
  */
 final class ZipToTar {
     /** The signatures of the records that end a directory, in a plain zip and in zip64. */
@@ -31,17 +34,59 @@ final class ZipToTar {
     private static final Set<Integer> METHODS = Set.of(ZipArchiveEntry.STORED, ZipArchiveEntry.DEFLATED);
     private static final int MAX_LINK_BYTES = 4096;
 
+    private static final int DIRECTORY_RECORD = 0x504b0102;
+    private static final long SMALL_DIRECTORY_BYTES = 256 << 10;
+    private static final long SMALL_BYTES = 16 << 20;
+
     private ZipToTar() {}
 
+    /**
+     * Converts a zip that takes little memory and time, one at a time. False for any other, and after any failure,
+     * which {@link DecompressorMain} then explains.
+     */
+    static synchronized boolean convertIfSmall(Path archive, @Nullable EntryPattern wanted, Path tar) {
+        try (FileChannel file = FileChannel.open(archive)) {
+            if (file.size() > SMALL_BYTES || !hasSmallDirectory(file)) {
+                return false;
+            }
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(tar), Archives.BUFFER_BYTES)) {
+                convert(file, wanted, SMALL_BYTES, out);
+            }
+            return true;
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    /** Whether every directory record is near the end. The size that a zip states for its directory can be false. */
+    private static boolean hasSmallDirectory(FileChannel file) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(Archives.BUFFER_BYTES).flip();
+        int lastFour = 0;
+        for (long left = file.size() - SMALL_DIRECTORY_BYTES; left > 0 && lastFour != DIRECTORY_RECORD; left--) {
+            if (!bytes.hasRemaining()) {
+                file.read(bytes.clear());
+                bytes.flip();
+            }
+            lastFour = (lastFour << Byte.SIZE) | Byte.toUnsignedInt(bytes.get());
+        }
+        return lastFour != DIRECTORY_RECORD;
+    }
+
     /** After a failure the tar has no end marker, so its reader cannot take a part for the whole. */
-    static void convert(FileChannel file, @Nullable EntryPattern wanted, OutputStream out) throws IOException {
+    static void convert(FileChannel file, @Nullable EntryPattern wanted, long maxBytes, OutputStream out) throws IOException {
         TarArchiveOutputStream tar = new TarArchiveOutputStream(out, UTF_8.name());
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
+        long bytesLeft = maxBytes;
         try (ZipFile zip = open(file)) {
             for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
                 String name = decode(entry.getRawName());
                 if (wanted == null || wanted.matches(name)) {
+                    // Entries can overlap, so their packed sizes can add up to more than the file's.
+                    bytesLeft -= Math.max(entry.getSize(), entry.getCompressedSize());
+                    if (bytesLeft < 0) {
+                        throw new RefusedEntryException(name, "is too large");
+                    }
                     copy(zip, entry, name, tar);
                 }
             }

@@ -153,7 +153,7 @@ class ArchivesTest {
             damaged[at] ^= (byte) 0x91;
             ByteArrayOutputStream tar = new ByteArrayOutputStream();
             try (FileChannel zip = FileChannel.open(Files.write(folder.resolve("zip"), damaged))) {
-                ZipToTar.convert(zip, null, tar);
+                ZipToTar.convert(zip, null, Long.MAX_VALUE, tar);
             } catch (IOException | RuntimeException e) {
                 refused++;
                 continue;
@@ -180,6 +180,20 @@ class ArchivesTest {
     }
 
     @Test
+    void onlyAZipThatIsLargeInSomeWayStartsAProcess() throws IOException {
+        Item[] longNames = IntStream.range(0, 1500)
+                .mapToObj(i -> file(i + "n".repeat(200), ""))
+                .toArray(Item[]::new);
+
+        assertThat(processesToUnpack(zip(false, TREE))).isZero();
+        assertThat(processesToUnpack(zip(true, file("stored", "0".repeat(2 << 20)))))
+                .isZero();
+        assertThat(processesToUnpack(zip(false, longNames))).isOne();
+        assertThat(processesToUnpack(zip(false, file("zeros", "0".repeat(17 << 20)))))
+                .isOne();
+    }
+
+    @Test
     void sizeEntriesAndHeadersAreBounded() {
         assertThatThrownBy(() -> unpack(zip(false, file("zeros", "0".repeat(2 << 20)))))
                 .hasMessageContaining("--cache-size");
@@ -189,6 +203,22 @@ class ArchivesTest {
                 .hasMessageContaining("corrupt");
         assertThatThrownBy(() -> unpack(tar(file("a", "0".repeat(600_000)), hardLink("b", "a"))))
                 .hasMessageContaining("--cache-size");
+    }
+
+    private int processesToUnpack(byte[] archive) throws IOException {
+        List<Process> started = new ArrayList<>();
+        Archives.Checkpoint watcher = new Archives.Checkpoint() {
+            @Override
+            public void check() {}
+
+            @Override
+            public void watch(Process process) {
+                started.add(process);
+            }
+        };
+        Path file = Files.write(folder.resolve("archive"), archive);
+        Archives.unpack(file, folder.resolve("out" + count++), new ArchiveLimits(1 << 30, 2000), watcher);
+        return started.size();
     }
 
     private Path unpack(byte[] archive) throws IOException {
