@@ -1,5 +1,6 @@
 package dev.heddle.agent;
 
+import java.nio.charset.StandardCharsets;
 import static dev.heddle.api.FileSpec.Visibility.PRIVATE;
 import static dev.heddle.api.FileSpec.Visibility.PUBLIC;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,7 +74,21 @@ class LocalizationRightsTest extends FilesScenario {
                     .isEqualTo(LARGE.length + (" " + user).repeat(3));
         }
         assertThat(Files.readAttributes(outside, "unix:uid,mode,ctime")).isEqualTo(before);
-        assertThat(downloads).containsExactly("large");
+        assertThat(downloads).containsExactly("large", "large");
+    }
+
+    @Test
+    void aUserWhoChangesASharedCopyChangesNobodyElses() throws IOException {
+        String url = serve("f", "original".getBytes(StandardCharsets.UTF_8));
+        for (FileSpec.Visibility visibility : FileSpec.Visibility.values()) {
+            FileSpec file = spec(Map.of("source", url, "name", "f", "visibility", visibility, "shared", true));
+            String theirs = output(start(1, "daemon", "readlink f", file));
+            String script = "for f in f '%s'; do chmod u+w \"$f\"; echo changed > \"$f\"; done 2>/dev/null; cat f";
+
+            assertThat(output(start(1, "nobody", script.formatted(theirs), file)))
+                    .isEqualTo(visibility == PUBLIC ? "original" : "changed");
+            assertThat(Path.of(theirs)).hasContent("original");
+        }
     }
 
     @Test

@@ -78,6 +78,8 @@ final class CacheEntryLoader implements AutoCloseable {
         } else if (source.scheme().equals(FileSource.FILE)) {
             key.add(request.account().uid());
             key.add(FileFingerprint.of(source.path(), request.container().id().app(), MAX_ENTRIES));
+        } else if (request.account().isOther()) {
+            key.add(request.account().uid());
         }
         return DigestUtils.sha256Hex(Json.write(key));
     }
@@ -151,7 +153,7 @@ final class CacheEntryLoader implements AutoCloseable {
             SafeFiles.setMode(folder, "rwx------");
             TreeRemoval.remove(Objects.requireNonNull(made.getParent()));
         } else if (HTTP.contains(source.scheme())) {
-            return HttpFetch.fetch(source, cached, options.proxies(), download, cancellation);
+            return HttpFetch.fetch(source, cached, options.proxies(), request.account(), download, cancellation);
         } else if (source.scheme().equals(FileSource.FILE)) {
             LocalFetch.fetch(source.path(), request.account(), scratch, download, cancellation);
         } else if (source.scheme().equals(FileSource.UPLOAD)) {

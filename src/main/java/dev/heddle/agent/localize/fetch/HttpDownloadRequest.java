@@ -1,5 +1,10 @@
 package dev.heddle.agent.localize.fetch;
 
+import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
+import org.apache.hc.client5.http.io.HttpClientConnectionOperator;
+import org.apache.hc.client5.http.SchemePortResolver;
+import org.apache.hc.client5.http.DnsResolver;
+import dev.heddle.agent.exec.Account;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.agent.disk.SafeFiles;
@@ -53,15 +58,18 @@ final class HttpDownloadRequest implements AutoCloseable {
     private final @Nullable HttpHost proxy;
     private final CloseableHttpClient client;
 
-    HttpDownloadRequest(URI url, ProxyRules proxies) throws IOException {
+    HttpDownloadRequest(URI url, ProxyRules proxies, Account account) throws IOException {
         host = Urls.host(url, -1);
         request = new HttpGet(url);
         request.setAuthority(new URIAuthority(host));
         request.setHeader("Accept", "*/*");
         Optional<String> proxyUrl = proxies.forHost(host.getSchemeName(), host.getHostName());
         proxy = proxyUrl.isPresent() ? useProxy(proxyUrl.get()) : null;
+        // The user could read a proxy's password from a connection of their own.
+        boolean asUser = account.isOther()
+                && (proxyUrl.isEmpty() || Urls.login(Urls.parse(proxyUrl.get())).isEmpty());
         client = HttpClients.custom()
-                .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
+                .setConnectionManager((asUser ? connectingAs(account) : PoolingHttpClientConnectionManagerBuilder.create())
                         .setDefaultConnectionConfig(TIMEOUTS)
                         .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
                                 .http1Config(HEADER_LIMITS)
@@ -115,6 +123,17 @@ final class HttpDownloadRequest implements AutoCloseable {
     @Override
     public String toString() {
         return host.getHostName() + (proxy == null ? "" : " (through the proxy " + proxy.toHostString() + ")");
+    }
+
+    private static PoolingHttpClientConnectionManagerBuilder connectingAs(Account account) {
+        return new PoolingHttpClientConnectionManagerBuilder() {
+            @Override
+            protected HttpClientConnectionOperator createConnectionOperator(
+                    SchemePortResolver ports, DnsResolver names, TlsSocketStrategy tls) {
+                return new DefaultHttpClientConnectionOperator(
+                        socks -> new UserSocket(account), ports, names, scheme -> scheme.equals("https") ? tls : null);
+            }
+        };
     }
 
     private HttpHost useProxy(String text) throws IOException {

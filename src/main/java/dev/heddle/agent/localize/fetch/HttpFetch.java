@@ -1,5 +1,6 @@
 package dev.heddle.agent.localize.fetch;
 
+import dev.heddle.agent.exec.Account;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -26,6 +27,7 @@ public final class HttpFetch {
 
     private final URI first;
     private final ProxyRules proxies;
+    private final Account account;
     private final DownloadTarget download;
     private final FetchCancellation cancellation;
     private @Nullable CacheValidator cached;
@@ -35,24 +37,27 @@ public final class HttpFetch {
             URI first,
             @Nullable CacheValidator cached,
             ProxyRules proxies,
+            Account account,
             DownloadTarget download,
             FetchCancellation cancellation) {
         this.first = first;
         this.cached = cached;
         this.proxies = proxies;
+        this.account = account;
         this.download = download;
         this.cancellation = cancellation;
     }
 
-    /** {@code cached} is the validator of the node's cached copy, if it has one. */
+    /** {@code cached} is the validator of the node's cached copy, if it has one. {@code account} makes the connections. */
     public static FetchResult fetch(
             FileSource source,
             @Nullable CacheValidator cached,
             ProxyRules proxies,
+            Account account,
             DownloadTarget download,
             FetchCancellation cancellation)
             throws IOException {
-        HttpFetch fetch = new HttpFetch(Urls.parse(source.text()), cached, proxies, download, cancellation);
+        HttpFetch fetch = new HttpFetch(Urls.parse(source.text()), cached, proxies, account, download, cancellation);
         cancellation.retrying(fetch::follow);
         return fetch.result;
     }
@@ -72,7 +77,7 @@ public final class HttpFetch {
     private @Nullable URI get(URI url) throws IOException {
         String urlDigest = DigestUtils.sha256Hex(url.toString());
         CacheValidator known = cached != null && cached.urlDigest().equals(urlDigest) ? cached : null;
-        try (HttpDownloadRequest call = new HttpDownloadRequest(url, proxies)) {
+        try (HttpDownloadRequest call = new HttpDownloadRequest(url, proxies, account)) {
             Urls.login(originOf(url).equals(originOf(first)) ? first : url).ifPresent(call::logIn);
             if (known != null) {
                 askIfChanged(call, known);

@@ -23,13 +23,7 @@ final class UserShell implements AutoCloseable {
     /** @param errors a file for its standard error */
     UserShell(Account account, String script, Path errors, FetchCancellation cancellation) throws IOException {
         this.errors = errors;
-        List<String> command = new ArrayList<>(account.prefix());
-        command.add("/bin/sh");
-        ProcessBuilder builder =
-                new ProcessBuilder(command).directory(Path.of("/").toFile()).redirectError(errors.toFile());
-        builder.environment().keySet().removeIf(name -> !InheritedVariables.includes(name));
-        builder.environment().putAll(account.variables());
-        process = builder.start();
+        process = command(account, "/bin/sh").redirectError(errors.toFile()).start();
         cancellation.watch(process);
         try (OutputStream in = process.getOutputStream()) {
             in.write(("{\n" + script + "\n} </dev/null\n").getBytes(UTF_8));
@@ -37,6 +31,16 @@ final class UserShell implements AutoCloseable {
             close();
             throw new IOException("cannot start a shell as " + account.name() + errors(), e);
         }
+    }
+
+    /** A command that runs as the user, with only those of the agent's variables that a container gets. */
+    static ProcessBuilder command(Account account, String... words) {
+        List<String> command = new ArrayList<>(account.prefix());
+        command.addAll(List.of(words));
+        ProcessBuilder builder = new ProcessBuilder(command).directory(Path.of("/").toFile());
+        builder.environment().keySet().removeIf(name -> !InheritedVariables.includes(name));
+        builder.environment().putAll(account.variables());
+        return builder;
     }
 
     InputStream output() {
