@@ -22,6 +22,7 @@ clean_up() {
 # The caller's variables could point the cluster at a real database, or a command at a real server.
 exec_java() {
     exec env -i PATH="$PATH" LANG="${LANG:-C}" LC_ALL="${LC_ALL:-}" HEDDLE_SERVER="$url" HEDDLE_TOKEN="$token" \
+        XDG_STATE_HOME="$work/state" \
         "$java" -Xmx512m -XX:TieredStopAtLevel=1 "$@" </dev/null >>"$work/log" 2>&1
 }
 

@@ -114,11 +114,13 @@ public final class Agent implements AutoCloseable {
                 List.of(),
                 List.of());
         Connection servers = trusted == null
-                ? Connection.to(options.servers()).withTrust(trust)
+                ? LoopbackConnections.guardingToken(
+                        Connection.to(options.servers()).withTokenFrom(options.token()),
+                        trust,
+                        dataDir.stateFile("known-servers"))
                 : LoopbackConnections.to(options.servers(), trust, trusted);
-        NodeClient client = new NodeClient(servers.withTokenFrom(options.token())
-                .withNodeSecret(dataDir.instanceId())
-                .withTimeout(SERVER_TIMEOUT));
+        NodeClient client =
+                new NodeClient(servers.withNodeSecret(dataDir.instanceId()).withTimeout(SERVER_TIMEOUT));
         KeyRing keys = KeyRing.load(dataDir.stateFile("keys"), InstantSource.system());
         LatestAttempts attempts = new LatestAttempts(dataDir.stateFile("attempts"));
 

@@ -163,6 +163,10 @@ public final class Connection {
         return servers.urls();
     }
 
+    boolean hasToken() {
+        return headers.containsKey("Authorization");
+    }
+
     Duration retryFor() {
         return retryFor;
     }

@@ -65,9 +65,10 @@ final class HttpSocket {
         int port = parts.getPort() < 0 ? parts.getDefaultPort() : parts.getPort();
         boolean checked = route.tls() == null && route.loopbackCheck() != null;
         ProxySelector proxies = ProxySelector.getDefault();
-        Proxy proxy = proxies == null || (checked && isLoopback(InetAddress.getByName(host)))
-                ? Proxy.NO_PROXY
-                : proxies.select(url).get(0);
+        Proxy proxy = proxies == null ? Proxy.NO_PROXY : proxies.select(url).get(0);
+        if (checked && isLoopback(new InetSocketAddress(host, port).getAddress())) {
+            proxy = Proxy.NO_PROXY;
+        }
         // An HTTP proxy forwards plain requests. For TLS, and for SOCKS, the socket makes a tunnel.
         forwarded = proxy.type() == Proxy.Type.HTTP && route.tls() == null;
         InetSocketAddress next =
@@ -144,7 +145,7 @@ final class HttpSocket {
         return secure;
     }
 
-    private static boolean isLoopback(InetAddress address) {
-        return address.isLoopbackAddress() || address.isAnyLocalAddress();
+    private static boolean isLoopback(@Nullable InetAddress address) {
+        return address != null && (address.isLoopbackAddress() || address.isAnyLocalAddress());
     }
 }

@@ -77,15 +77,23 @@ public final class TrustedAccounts {
         return Peer.UNKNOWN;
     }
 
-    /** Who has accepted the socket's connection. Throws if nobody does so in time, or the socket is closed first. */
+    /**
+     * Who has accepted the socket's connection; unknown if the kernel forwards it elsewhere, as for a container's
+     * published port. Throws if nobody accepts it in time, or the socket is closed first.
+     */
     public Peer acceptor(Socket socket, Duration patience) throws IOException {
         InetSocketAddress local = (InetSocketAddress) socket.getLocalSocketAddress();
         InetSocketAddress remote = (InetSocketAddress) socket.getRemoteSocketAddress();
         long beganNanos = System.nanoTime();
+        int misses = 0;
         for (long pauseNanos = 1_000_000; ; pauseNanos = Math.min(2 * pauseNanos, MAX_PAUSE_NANOS)) {
             SocketTable.Row row = sockets.find(remote, local);
             if (row != null && row.held()) {
                 return ownerOf(row);
+            }
+            misses = row == null ? misses + 1 : 0;
+            if (misses > READS_FOR_A_MISSING_ROW && !socket.isClosed()) {
+                return Peer.UNKNOWN;
             }
             if (socket.isClosed()
                     || Thread.currentThread().isInterrupted()

@@ -1,4 +1,4 @@
-/** Which account of this machine is at the other end of a connection, for servers and agents without authentication. */
+/** Which account of this machine is at the other end of a connection, and whether to trust it. */
 @NullMarked
 package dev.heddle.peer;
 

@@ -1,6 +1,5 @@
 package dev.heddle.agent;
 
-import java.nio.charset.StandardCharsets;
 import static dev.heddle.api.FileSpec.Visibility.PRIVATE;
 import static dev.heddle.api.FileSpec.Visibility.PUBLIC;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.heddle.agent.exec.Isolation;
 import dev.heddle.agent.exec.RunAs;
 import dev.heddle.api.FileSpec;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;

@@ -51,6 +51,7 @@ public final class Sandbox implements AutoCloseable {
     public synchronized Program start(List<String> command, Map<String, String> env) {
         ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
         builder.environment().keySet().removeIf(name -> name.matches("HEDDLE_.*|.*JAVA_(TOOL_)?OPTIONS|(?i).*_proxy"));
+        builder.environment().put("XDG_STATE_HOME", path(".state").toString());
         builder.environment().putAll(env);
         Program program = new Program(builder, path(programs.size() + ".out"), path(programs.size() + ".err"));
         programs.add(program);

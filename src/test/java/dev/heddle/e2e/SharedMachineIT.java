@@ -1,7 +1,9 @@
 package dev.heddle.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.FinalStatus;
@@ -10,8 +12,14 @@ import dev.heddle.api.TokenRequest;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
+import dev.heddle.peer.Peer;
+import dev.heddle.peer.TrustedAccounts;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -104,6 +112,72 @@ class SharedMachineIT {
                 """;
 
         assertSucceeds(run("carol", Map.of("master", Map.of("command", script))));
+    }
+
+    @Test
+    void aDownloadReachesWhatItsUserCanReachAndNoMore() throws IOException {
+        TrustedAccounts rootAndCarol = TrustedAccounts.with(List.of("42002"));
+        HttpServer web = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        web.createContext("/", exchange -> {
+            try (exchange) {
+                Peer caller = rootAndCarol.caller(exchange.getLocalAddress(), exchange.getRemoteAddress());
+                exchange.sendResponseHeaders(caller.admitted() ? 200 : 403, 0);
+                exchange.getResponseBody().write(("uid " + caller.uid().orElseThrow()).getBytes(UTF_8));
+            }
+        });
+        web.start();
+        try {
+            String source = "http://127.0.0.1:" + web.getAddress().getPort() + "/f";
+            // With a version, a cached copy would be used without asking the web server.
+            Map<String, ?> file = Map.of("source", source, "visibility", "public", "version", "1");
+            Map<String, ?> spec = Map.of(
+                    "tasks",
+                    List.of(Map.of(
+                            "command",
+                            "grep 'uid 42002' f",
+                            "files",
+                            List.of(file),
+                            "labels",
+                            Map.of("mode", DEFAULT))));
+
+            assertSucceeds(run("carol", spec));
+            assertThat(run("olga", spec).diagnostics()).contains("answered HTTP 403");
+        } finally {
+            web.stop(0);
+        }
+    }
+
+    /** The server stays up for the other tests, so the records are changed to name an account that had its port. */
+    @Test
+    void aTokenGoesOnlyToTheAccountThatFirstHadThePort() throws IOException {
+        String port = String.valueOf(URI.create(url).getPort());
+        String[] whoami = {"whoami", "--server=" + url, "--token-file=server/admin.token"};
+        Path record = sandbox.path(".state/heddle/known-servers/" + port);
+        assertThat(sandbox.heddle(whoami).output()).contains("admin");
+        assertThat(record).hasContent("42001");
+        assertThat(sandbox.path(DEFAULT + "/state/known-servers/" + port)).hasContent("42001");
+
+        Files.writeString(record, "42002\n");
+        Program.Result refused = sandbox.heddle(whoami);
+        assertThat(refused.exitCode()).isNotZero();
+        assertThat(refused.stderr()).contains("no token was sent", "uid 42002", "add the line 42001 to " + record);
+
+        Path agentsRecord = sandbox.write("wary/state/known-servers/" + port, "42002\n");
+        Program wary = sandbox.start(Project.heddle(
+                "agent",
+                "--server=" + url,
+                "--port=0",
+                "--token-file=node.token",
+                "--data-dir=wary",
+                "--trust-users",
+                "--memory=1Mi"));
+        Patience.await("the agent's refusal")
+                .until(() -> (wary.stdout() + wary.stderr()).contains("add the line 42001 to " + agentsRecord));
+        assertThat(admin.nodes().toList()).hasSize(2);
+
+        Files.writeString(agentsRecord, "42001\n", StandardOpenOption.APPEND);
+        Patience.await("its node").until(() -> admin.nodes().toList().size() == 3);
+        wary.kill();
     }
 
     private Application task(String user, String mode, String script) {

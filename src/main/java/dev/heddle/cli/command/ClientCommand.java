@@ -6,6 +6,8 @@ import dev.heddle.api.Identity;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
+import dev.heddle.client.LoopbackConnections;
+import dev.heddle.tls.Trust;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,8 +63,8 @@ public abstract class ClientCommand extends Subcommand {
         if (file != null) {
             connection = connection.withToken(TokenFile.read(file));
         }
-        connection =
-                connection.withCaFile(caFile == null && parent instanceof ClientCommand outer ? outer.caFile : caFile);
+        Trust trust = Trust.of(caFile == null && parent instanceof ClientCommand outer ? outer.caFile : caFile);
+        connection = LoopbackConnections.guardingToken(connection, trust, knownServers());
         connection = JsonOption.recordingReplies(self, connection);
         return run(terminal, connection.withUser(user()).withGroups(groups()).withFirstContactWithin(FIRST_CONTACT));
     }
@@ -75,6 +77,12 @@ public abstract class ClientCommand extends Subcommand {
                     '"' + id + "\" is not an application's id or number; " + Terminal.hint("apps") + " lists them");
         }
         return new HeddleClient(connection).app(id);
+    }
+
+    private static Path knownServers() {
+        String state = System.getenv().getOrDefault("XDG_STATE_HOME", "");
+        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
+        return Path.of(state.isEmpty() ? home + "/.local/state" : state, "heddle", "known-servers");
     }
 
     private static List<String> groups() {

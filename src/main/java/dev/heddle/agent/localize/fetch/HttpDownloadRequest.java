@@ -1,13 +1,9 @@
 package dev.heddle.agent.localize.fetch;
 
-import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
-import org.apache.hc.client5.http.io.HttpClientConnectionOperator;
-import org.apache.hc.client5.http.SchemePortResolver;
-import org.apache.hc.client5.http.DnsResolver;
-import dev.heddle.agent.exec.Account;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.agent.exec.Account;
 import java.io.IOException;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -19,14 +15,18 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ContextBuilder;
+import org.apache.hc.client5.http.DnsResolver;
+import org.apache.hc.client5.http.SchemePortResolver;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
 import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.io.HttpClientConnectionOperator;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
@@ -69,13 +69,14 @@ final class HttpDownloadRequest implements AutoCloseable {
         boolean asUser = account.isOther()
                 && (proxyUrl.isEmpty() || Urls.login(Urls.parse(proxyUrl.get())).isEmpty());
         client = HttpClients.custom()
-                .setConnectionManager((asUser ? connectingAs(account) : PoolingHttpClientConnectionManagerBuilder.create())
-                        .setDefaultConnectionConfig(TIMEOUTS)
-                        .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
-                                .http1Config(HEADER_LIMITS)
+                .setConnectionManager(
+                        (asUser ? connectingAs(account) : PoolingHttpClientConnectionManagerBuilder.create())
+                                .setDefaultConnectionConfig(TIMEOUTS)
+                                .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
+                                        .http1Config(HEADER_LIMITS)
+                                        .build())
+                                .setTlsSocketStrategy(tls())
                                 .build())
-                        .setTlsSocketStrategy(tls())
-                        .build())
                 .setDefaultRequestConfig(
                         RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
                 .setProxy(proxy)

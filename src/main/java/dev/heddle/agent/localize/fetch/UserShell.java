@@ -37,7 +37,8 @@ final class UserShell implements AutoCloseable {
     static ProcessBuilder command(Account account, String... words) {
         List<String> command = new ArrayList<>(account.prefix());
         command.addAll(List.of(words));
-        ProcessBuilder builder = new ProcessBuilder(command).directory(Path.of("/").toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(Path.of("/").toFile());
         builder.environment().keySet().removeIf(name -> !InheritedVariables.includes(name));
         builder.environment().putAll(account.variables());
         return builder;

@@ -102,7 +102,10 @@ final class UserSocket extends Socket {
                 InputStream errors = process.getErrorStream();
                 String said = new String(errors.readNBytes(errors.available()), UTF_8);
                 throw new SocketException("as user " + account.name() + ": "
-                        + said.lines().findFirst().orElse("the connection was ended").replaceFirst("^(bash|cat): ", ""));
+                        + said.lines()
+                                .findFirst()
+                                .orElse("the connection was ended")
+                                .replaceFirst("^(bash|cat): ", ""));
             }
             if (timeoutMs > 0 && System.nanoTime() - beganNanos > TimeUnit.MILLISECONDS.toNanos(timeoutMs)) {
                 throw new SocketTimeoutException("timed out");

@@ -1,16 +1,16 @@
 package dev.heddle.agent.localize.unpack;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.BufferedOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Set;
 import java.util.zip.CRC32;
@@ -73,7 +73,8 @@ final class ZipToTar {
     }
 
     /** After a failure the tar has no end marker, so its reader cannot take a part for the whole. */
-    static void convert(FileChannel file, @Nullable EntryPattern wanted, long maxBytes, OutputStream out) throws IOException {
+    static void convert(FileChannel file, @Nullable EntryPattern wanted, long maxBytes, OutputStream out)
+            throws IOException {
         TarArchiveOutputStream tar = new TarArchiveOutputStream(out, UTF_8.name());
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);

@@ -1,7 +1,5 @@
 package dev.heddle.agent.localize.fetch;
 
-import org.apache.hc.core5.io.Closer;
-import java.net.InetSocketAddress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import dev.heddle.tls.TestAuthority;
 import dev.heddle.tls.Trust;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
@@ -20,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.FutureTask;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
+import org.apache.hc.core5.io.Closer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +42,8 @@ class UserSocketTest {
                 .context();
         byte[] body = new byte[3 << 20];
         new Random(1).nextBytes(body);
-        try (SSLServerSocket server = (SSLServerSocket) tls.getServerSocketFactory().createServerSocket(0, 1, LOOPBACK);
+        try (SSLServerSocket server =
+                        (SSLServerSocket) tls.getServerSocketFactory().createServerSocket(0, 1, LOOPBACK);
                 Socket relayed = connectedTo(server)) {
             server.setEnabledProtocols(new String[] {protocol});
             FutureTask<Void> serving = new FutureTask<>(() -> {
@@ -53,8 +54,9 @@ class UserSocketTest {
             });
             new Thread(serving).start();
 
-            try (Socket secure =
-                    Trust.of(authority.file()).sockets().createSocket(relayed, "127.0.0.1", server.getLocalPort(), true)) {
+            try (Socket secure = Trust.of(authority.file())
+                    .sockets()
+                    .createSocket(relayed, "127.0.0.1", server.getLocalPort(), true)) {
                 assertThat(secure.getInputStream().readAllBytes()).isEqualTo(body);
             }
             serving.get();
