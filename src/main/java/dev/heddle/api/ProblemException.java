@@ -1,5 +1,7 @@
 package dev.heddle.api;
 
+import java.util.function.Supplier;
+
 /** A refused request. Servers answer with its {@link Problem}, and clients throw it again on their side. */
 public final class ProblemException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -53,6 +55,16 @@ public final class ProblemException extends RuntimeException {
     @Internal
     public static ProblemException noRoom(String detail) {
         return new ProblemException(507, Problem.INSUFFICIENT_STORAGE, detail);
+    }
+
+    /** Turns what a parser or a record's constructor refuses into a 400. */
+    @Internal
+    public static <T> T checked(Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (IllegalArgumentException e) {
+            throw invalid(String.valueOf(e.getMessage()));
+        }
     }
 
     /** Whether the same request may well succeed after a pause. */

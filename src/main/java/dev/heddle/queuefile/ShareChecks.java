@@ -11,13 +11,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds guarantees that cannot be met on a cluster of any size. One instance looks at one resource. */
-final class ShareChecks {
+record ShareChecks(String resource, ValidationFindings findings) {
     private static final int MAX_RESOURCES = 64;
     /** Tolerates the rounding of doubles, but no difference that a person would write. */
     private static final double SLACK = 1 + 1e-6;
-
-    private final String resource;
-    private final ValidationFindings findings;
 
     /** A share, as far as the file determines it: an amount, a fraction of the cluster, or NaN if it is unknown. */
     private record Extent(double value, boolean ofCluster) {
@@ -39,11 +36,6 @@ final class ShareChecks {
         boolean exceeds(Extent other) {
             return ofCluster == other.ofCluster && value > other.value * SLACK;
         }
-    }
-
-    private ShareChecks(String resource, ValidationFindings findings) {
-        this.resource = resource;
-        this.findings = findings;
     }
 
     static void check(DeclaredQueue root, ValidationFindings findings) {

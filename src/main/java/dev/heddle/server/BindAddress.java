@@ -1,6 +1,6 @@
 package dev.heddle.server;
 
-import dev.heddle.server.auth.BrowserGuard;
+import dev.heddle.server.rest.BrowserGuard;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

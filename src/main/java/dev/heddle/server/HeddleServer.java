@@ -136,41 +136,45 @@ public final class HeddleServer implements AutoCloseable {
         defaults.put("spring.datasource.url", StoreConfiguration.h2Url(dataDir.path()));
         defaults.put("heddle.allowed-hosts", binding.allowedHost());
         application.setDefaultProperties(defaults);
-        application.addInitializers(context -> prepare(context.getEnvironment(), binding));
-        application.addInitializers(context -> guard(context, options, binding));
-        application.addInitializers(ServerTls::install);
         application.addInitializers(context -> {
+            prepare(context.getEnvironment(), binding);
+            // A bad setting stops the start here, before any bean has been made.
+            HeddleProperties properties = HeddleProperties.of(context.getEnvironment());
+            guard(context, properties.auth(), options, binding);
+            ServerTls.install(context, properties.tls());
             String storeUrl = context.getEnvironment().getRequiredProperty("spring.datasource.url");
             if (StoreConfiguration.isNewH2(storeUrl, dataDir.path())) {
                 queues.requireUsable();
             }
             if (storeUrl.equals(StoreConfiguration.h2Url(dataDir.path()))) {
-                BlobConfiguration.freeRoomForStore(HeddleProperties.of(context.getEnvironment()), dataDir);
+                BlobConfiguration.freeRoomForStore(properties, dataDir);
             }
             store.begin(context.getEnvironment());
-            context.getBeanFactory().registerSingleton("openingStore", store);
-            context.getBeanFactory().registerSingleton("startupQueues", queues);
-            context.getBeanFactory().registerSingleton("dataDir", dataDir);
+            addBeans(context, store, queues, dataDir, properties, properties.auth(), properties.files());
+            addBeans(context, properties.history(), properties.limits(), properties.yarnRest());
         });
         return application;
     }
 
     /** Decides who may call, and on which ports, before the store is opened. */
-    private static void guard(ConfigurableApplicationContext context, ServerOptions options, BindAddress binding) {
-        ConfigurableEnvironment environment = context.getEnvironment();
-        // A bad setting stops the start here, before any bean has been made.
-        AuthSettings auth = HeddleProperties.of(environment).auth();
+    private static void guard(
+            ConfigurableApplicationContext context, AuthSettings auth, ServerOptions options, BindAddress binding) {
         try {
             if (!auth.enabled() && !options.insecure()) {
-                context.getBeanFactory()
-                        .registerSingleton("trustedAccounts", TrustedAccounts.with(auth.allowedAccounts()));
+                addBeans(context, TrustedAccounts.with(auth.allowedAccounts()));
             }
         } catch (IllegalArgumentException e) {
             throw new StartupException(String.valueOf(e.getMessage()), e);
         }
-        ManagementPort management = ManagementPort.take(environment, binding, options.mayLeaveLoopback());
+        ManagementPort management = ManagementPort.take(context.getEnvironment(), binding, options.mayLeaveLoopback());
         if (management != null) {
-            context.getBeanFactory().registerSingleton("managementPort", management);
+            addBeans(context, management);
+        }
+    }
+
+    private static void addBeans(ConfigurableApplicationContext context, Object... beans) {
+        for (Object bean : beans) {
+            context.getBeanFactory().registerSingleton(bean.getClass().getName(), bean);
         }
     }
 

@@ -5,13 +5,11 @@ import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.server.auth.AdminTokenFile;
 import dev.heddle.server.auth.AuthSettings;
-import dev.heddle.server.auth.BrowserGuard;
 import dev.heddle.server.engine.EngineListener;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.engine.RecoveryWarmUp;
 import dev.heddle.server.failover.Leadership;
-import dev.heddle.server.files.FileSettings;
-import dev.heddle.server.limits.LimitSettings;
+import dev.heddle.server.rest.BrowserGuard;
 import dev.heddle.server.rest.LogReaders;
 import dev.heddle.server.retention.HistorySettings;
 import dev.heddle.server.space.DiskBudget;
@@ -25,16 +23,11 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.core.env.Environment;
 
 /** The beans that take settings. Only this class and {@link BlobConfiguration} read {@link HeddleProperties}. */
 @SpringBootApplication(proxyBeanMethods = false)
 @Import(StoreConfiguration.class)
 class ServerConfiguration {
-    @Bean
-    HeddleProperties properties(Environment environment) {
-        return HeddleProperties.of(environment);
-    }
 
     @Bean
     ManagerEngine engine(
@@ -70,31 +63,6 @@ class ServerConfiguration {
     @Bean
     ApplicationListener<ContextClosedEvent> stopEngineFirst(Leadership leadership) {
         return event -> leadership.close();
-    }
-
-    @Bean
-    HistorySettings historySettings(HeddleProperties properties) {
-        return properties.history();
-    }
-
-    @Bean
-    LimitSettings limitSettings(HeddleProperties properties) {
-        return properties.limits();
-    }
-
-    @Bean
-    YarnRestSettings yarnRestSettings(HeddleProperties properties) {
-        return properties.yarnRest();
-    }
-
-    @Bean
-    FileSettings fileSettings(HeddleProperties properties) {
-        return properties.files();
-    }
-
-    @Bean
-    AuthSettings authSettings(HeddleProperties properties) {
-        return properties.auth();
     }
 
     @Bean

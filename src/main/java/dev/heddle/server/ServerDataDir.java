@@ -14,18 +14,10 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** The server's data directory, locked while the server runs. It holds secrets, so only its owner has access. */
-final class ServerDataDir implements AutoCloseable {
+record ServerDataDir(Path path, FileChannel lockFile) implements AutoCloseable {
     static final String LOCK_FILE = "server.lock";
 
     private static final int STICKY_BIT = 0x200;
-
-    private final Path path;
-    private final FileChannel lockFile;
-
-    private ServerDataDir(Path path, FileChannel lockFile) {
-        this.path = path;
-        this.lockFile = lockFile;
-    }
 
     static ServerDataDir lock(Path given) {
         Path path = given.toAbsolutePath().normalize();
@@ -42,10 +34,6 @@ final class ServerDataDir implements AutoCloseable {
         } catch (IOException e) {
             throw refusal(path, "cannot be written (" + reason(e) + ")");
         }
-    }
-
-    Path path() {
-        return path;
     }
 
     @Override

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.ssl.SslBundleRegistrar;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundleKey;
 import org.springframework.boot.ssl.SslBundleRegistry;
@@ -54,10 +53,8 @@ final class ServerTls implements SslBundleRegistrar, AutoCloseable {
     }
 
     /** Runs before any bean is created, so a bad file is reported at once. Also adds the {@link Trust} for agents. */
-    static void install(ConfigurableApplicationContext context) {
-        TlsFiles files = Binder.get(context.getEnvironment())
-                .bindOrCreate(HeddleProperties.PREFIX + ".tls", Settings.class)
-                .files();
+    static void install(ConfigurableApplicationContext context, Settings settings) {
+        TlsFiles files = settings.files();
         try {
             context.getBeanFactory().registerSingleton("trust", files.loadTrust());
             files.loadCertificate().ifPresent(certificate -> serve(certificate, (GenericApplicationContext) context));

@@ -22,18 +22,11 @@ import org.slf4j.LoggerFactory;
  * Applies the queue file given with {@code --queues}. An invalid file fails the start only if no valid one is stored,
  * so that a bad edit cannot keep an existing cluster from restarting.
  */
-final class StartupQueues {
+record StartupQueues(
+        @Nullable Path path,
+        @Nullable QueueFile file,
+        @Nullable String refusal) {
     private static final Logger LOG = LoggerFactory.getLogger(StartupQueues.class);
-
-    private final @Nullable Path path;
-    private final @Nullable QueueFile file;
-    private final @Nullable String refusal;
-
-    private StartupQueues(@Nullable Path path, @Nullable QueueFile file, @Nullable String refusal) {
-        this.path = path;
-        this.file = file;
-        this.refusal = refusal;
-    }
 
     static StartupQueues read(@Nullable Path path) {
         if (path == null) {

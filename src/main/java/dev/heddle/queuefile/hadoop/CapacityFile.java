@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Translates {@code capacity-scheduler.xml}. */
-final class CapacityFile {
+record CapacityFile(HadoopProperties properties, TranslationWarnings warnings) {
     static final String PREFIX = "yarn.scheduler.capacity.";
 
     private static final String MONITOR = "yarn.resourcemanager.scheduler.monitor.enable";
@@ -20,14 +20,6 @@ final class CapacityFile {
 
     /** How often YARN's preemption monitor looks. */
     private static final Duration MONITOR_INTERVAL = Duration.ofSeconds(3);
-
-    private final HadoopProperties properties;
-    private final TranslationWarnings warnings;
-
-    private CapacityFile(HadoopProperties properties, TranslationWarnings warnings) {
-        this.properties = properties;
-        this.warnings = warnings;
-    }
 
     static SchedulerConfig read(XmlElement configuration, TranslationWarnings warnings) {
         HadoopProperties properties = new HadoopProperties(configuration, warnings);

@@ -9,18 +9,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** YARN's rules for how the capacities of siblings fit together. Most of them hold only in its legacy queue mode. */
-final class CapacitySums {
+record CapacitySums(boolean legacy, TranslationWarnings warnings) {
     private static final double TOLERANCE_PERCENT = 0.05;
     private static final int MAX_PARTITIONS = 256;
     private static final String LEAVE_LEGACY = "set " + CapacityFile.PREFIX + "legacy-queue-mode.enabled to false";
-
-    private final boolean legacy;
-    private final TranslationWarnings warnings;
-
-    CapacitySums(boolean legacy, TranslationWarnings warnings) {
-        this.legacy = legacy;
-        this.warnings = warnings;
-    }
 
     void check(CapacityQueue parent) {
         boolean zeroAllowed = warnings.flag(parent.keys().get("allow-zero-capacity-sum"), false);

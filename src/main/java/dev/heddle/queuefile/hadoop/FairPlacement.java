@@ -14,7 +14,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Translates {@code <queuePlacementPolicy>}. */
-final class FairPlacement {
+record FairPlacement(FairQueue root, TranslationWarnings warnings) {
     /** With yarn-site.xml at its defaults, an application gets the queue that it names, or else one named for its user. */
     private static final List<PlacementRule> WITHOUT_POLICY = List.of(
             new PlacementRule(Kind.SPECIFIED, null, null, null, true),
@@ -28,14 +28,6 @@ final class FairPlacement {
             "secondaryGroupExistingQueue", Kind.SECONDARY_GROUP,
             "default", Kind.QUEUE,
             "reject", Kind.REJECT);
-
-    private final FairQueue root;
-    private final TranslationWarnings warnings;
-
-    private FairPlacement(FairQueue root, TranslationWarnings warnings) {
-        this.root = root;
-        this.warnings = warnings;
-    }
 
     static List<PlacementRule> read(@Nullable XmlElement policy, FairQueue root, TranslationWarnings warnings) {
         return policy == null ? WITHOUT_POLICY : new FairPlacement(root, warnings).rules(policy);

@@ -26,11 +26,6 @@ public class AuthConfiguration {
     public static final int AUTHORIZATION = 1000;
 
     @Bean
-    ConfiguredTokens configuredTokens(AuthSettings settings) {
-        return new ConfiguredTokens(settings);
-    }
-
-    @Bean
     FilterRegistrationBean<Filter> authenticationFilter(
             AuthSettings settings,
             Optional<TrustedAccounts> accounts,
@@ -71,10 +66,19 @@ public class AuthConfiguration {
         };
     }
 
+    /** Lets the filter refuse a request as routes do, by throwing a {@link ProblemException}. */
     private static FilterRegistrationBean<Filter> register(
             String name, Filter filter, int order, FilterErrorWriter refusals) {
-        FilterRegistrationBean<Filter> registration =
-                new FilterRegistrationBean<>(new RefusingFilter(filter, refusals));
+        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>((request, response, chain) -> {
+            try {
+                filter.doFilter(request, response, chain);
+            } catch (ProblemException refused) {
+                if (response.isCommitted()) {
+                    throw refused;
+                }
+                refusals.write((HttpServletResponse) response, refused.problem());
+            }
+        });
         registration.setName(name);
         registration.setOrder(order);
         return registration;

@@ -10,8 +10,8 @@ import dev.heddle.server.engine.HistoryReads;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.springframework.util.ConcurrentLruCache;
 
 /** Checks that the caller may use the route, by its entry in {@link RouteRules}. */
 final class Authorizer {
@@ -20,15 +20,17 @@ final class Authorizer {
 
     private static final int MAX_OWNERS = 10_000;
 
-    private final HistoryReads history;
     private final Function<String, AppId> appIds;
     private final BoundedWaits store = new BoundedWaits("the store");
 
     /** An application's owner never changes. */
-    private final Map<AppId, String> owners = new ConcurrentHashMap<>();
+    private final ConcurrentLruCache<AppId, String> owners;
 
     Authorizer(HistoryReads history, Function<String, AppId> appIds) {
-        this.history = history;
+        this.owners = new ConcurrentLruCache<>(
+                MAX_OWNERS,
+                app -> store.join(() ->
+                        history.read(stored -> stored.requireApp(app).app().user())));
         this.appIds = appIds;
     }
 
@@ -59,25 +61,11 @@ final class Authorizer {
         if (caller.role() == Role.MASTER && !caller.isMasterOf(app)) {
             throw refusal(caller, request, "is the master of another application");
         }
-        boolean insider = caller.isMasterOf(app) || caller.seesInside(app, owner(app));
+        boolean insider = caller.isMasterOf(app) || caller.seesInside(app, owners.get(app));
         if (!insider && access != AccessRule.APP_READERS) {
-            throw refusal(caller, request, "is not its owner, " + owner(app));
+            throw refusal(caller, request, "is not its owner, " + owners.get(app));
         }
         request.setAttribute(INSIDER, insider);
-    }
-
-    private String owner(AppId app) {
-        String owner = owners.get(app);
-        if (owner == null) {
-            owner = store.join(() -> history.read(stored -> stored.requireApp(app)))
-                    .app()
-                    .user();
-            if (owners.size() >= MAX_OWNERS) {
-                owners.clear();
-            }
-            owners.put(app, owner);
-        }
-        return owner;
     }
 
     private static <T> T parse(Map<String, String> path, String name, Function<String, T> parser) {

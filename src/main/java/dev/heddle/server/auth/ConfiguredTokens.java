@@ -14,8 +14,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Tokens that are not in the store: those in the operator's files, and that of an agent in this process. */
+@Component
 public final class ConfiguredTokens {
     /** The characters that RFC 6750 allows a bearer token. */
     private static final Pattern TOKEN = Pattern.compile("[\\w.~+/-]{32,1024}={0,2}");

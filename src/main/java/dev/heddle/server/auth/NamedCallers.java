@@ -22,22 +22,17 @@ final class NamedCallers implements Filter {
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        request.setAttribute(CallerResolver.ATTRIBUTE, named((HttpServletRequest) request));
+        Caller caller = ProblemException.checked(() -> named((HttpServletRequest) request));
+        request.setAttribute(CallerResolver.ATTRIBUTE, caller);
         chain.doFilter(request, response);
     }
 
     private Caller named(HttpServletRequest request) {
         String user = request.getHeader(Headers.USER);
-        try {
-            return new Caller(
-                    user == null
-                            ? serverUser
-                            : Identity.checkUser(Headers.USER, Headers.unescapeName(Headers.USER, user)),
-                    groups(request),
-                    true);
-        } catch (IllegalArgumentException e) {
-            throw ProblemException.invalid(String.valueOf(e.getMessage()));
-        }
+        return new Caller(
+                user == null ? serverUser : Identity.checkUser(Headers.USER, Headers.unescapeName(Headers.USER, user)),
+                groups(request),
+                true);
     }
 
     private static List<String> groups(HttpServletRequest request) {

@@ -25,6 +25,9 @@ final class EngineGauges {
                 .baseUnit("seconds")
                 .description("How long the timers of the dispatcher are overdue")
                 .register(registry);
+        Gauge.builder("heddle.leader", () -> engine.serving() ? 1 : 0)
+                .description("1 on the server that leads and serves, 0 on any other")
+                .register(registry);
         MultiCollector cluster = () -> engine.serving() ? metrics.clusterGauges() : MetricSnapshots.of();
         prometheus.ifAvailable(exported -> exported.register(cluster));
     }

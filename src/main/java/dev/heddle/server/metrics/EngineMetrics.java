@@ -53,27 +53,19 @@ final class EngineMetrics implements EngineListener {
     EngineMetrics(MeterRegistry registry, Nudger nudger, LoadHistory history) {
         this.nudger = nudger;
         this.history = history;
-        grantWait = histogram("heddle.grant.wait", "Time from ask to grant", GRANT_BUCKETS_MS)
-                .register(registry);
-        commitTime = histogram("heddle.commit.duration", "Time of a group commit", CALL_BUCKETS_MS)
-                .register(registry);
-        committedRows =
-                counter("heddle.commit.rows", "Rows written to the store").register(registry);
-        nudges = counter("heddle.nudges", "Times that a node was asked to heartbeat at once")
-                .register(registry);
-        overloads = counter("heddle.dispatcher.refusals", "Calls refused because the queue was full")
-                .register(registry);
-        dispatcherTime = counter("heddle.dispatcher.cpu", "Processor time of the dispatcher")
+        grantWait = histogram(registry, "heddle.grant.wait", "Time from ask to grant", GRANT_BUCKETS_MS);
+        commitTime = histogram(registry, "heddle.commit.duration", "Time of a group commit", CALL_BUCKETS_MS);
+        committedRows = counter(registry, "heddle.commit.rows", "Rows written to the store");
+        nudges = counter(registry, "heddle.nudges", "Times that a node was asked to heartbeat at once");
+        overloads = counter(registry, "heddle.dispatcher.refusals", "Calls refused because the queue was full");
+        dispatcherTime = Counter.builder("heddle.dispatcher.cpu")
+                .description("Processor time of the dispatcher")
                 .baseUnit("seconds")
                 .register(registry);
-        failures = counter("heddle.engine.failures", "Times that the state in memory was dropped")
-                .register(registry);
-        illegalEvents = counter("heddle.illegal.events", "Events that a life cycle did not allow")
-                .register(registry);
-        warnings = counter("heddle.preemption.warnings", "Containers warned of preemption")
-                .register(registry);
-        preemptions = counter("heddle.preemptions", "Containers preempted after their grace")
-                .register(registry);
+        failures = counter(registry, "heddle.engine.failures", "Times that the state in memory was dropped");
+        illegalEvents = counter(registry, "heddle.illegal.events", "Events that a life cycle did not allow");
+        warnings = counter(registry, "heddle.preemption.warnings", "Containers warned of preemption");
+        preemptions = counter(registry, "heddle.preemptions", "Containers preempted after their grace");
         // Registered up front, since Prometheus sees no increase in a series whose first value is 1.
         succeededContainers = endedContainers(ExitReason.EXITED, true).register(registry);
         for (ExitReason reason : ExitReason.values()) {
@@ -81,7 +73,9 @@ final class EngineMetrics implements EngineListener {
                 otherEndedContainers.put(reason, endedContainers(reason, false).register(registry));
             }
         }
-        endedApps = counter("heddle.apps.ended", "Applications that have ended").withRegistry(registry);
+        endedApps = Counter.builder("heddle.apps.ended")
+                .description("Applications that have ended")
+                .withRegistry(registry);
         List.of(FinalStatus.SUCCEEDED, FinalStatus.FAILED, FinalStatus.KILLED).forEach(this::endedApps);
     }
 
@@ -173,7 +167,8 @@ final class EngineMetrics implements EngineListener {
     }
 
     private static Counter.Builder endedContainers(ExitReason reason, boolean succeeded) {
-        return counter("heddle.containers.ended", "Containers that have ended")
+        return Counter.builder("heddle.containers.ended")
+                .description("Containers that have ended")
                 .tags("reason", GaugeCollector.label(reason), "succeeded", Boolean.toString(succeeded));
     }
 
@@ -181,14 +176,15 @@ final class EngineMetrics implements EngineListener {
         return endedApps.withTag("final_status", GaugeCollector.label(status));
     }
 
-    private static Counter.Builder counter(String name, String description) {
-        return Counter.builder(name).description(description);
+    private static Counter counter(MeterRegistry registry, String name, String description) {
+        return Counter.builder(name).description(description).register(registry);
     }
 
-    static Timer.Builder histogram(String name, String description, List<Integer> bucketsMs) {
+    static Timer histogram(MeterRegistry registry, String name, String description, List<Integer> bucketsMs) {
         return Timer.builder(name)
                 .description(description)
                 .serviceLevelObjectives(
-                        bucketsMs.stream().map(Duration::ofMillis).toArray(Duration[]::new));
+                        bucketsMs.stream().map(Duration::ofMillis).toArray(Duration[]::new))
+                .register(registry);
     }
 }

@@ -14,10 +14,10 @@ public final class HeartbeatTimer {
 
     HeartbeatTimer(MeterRegistry registry) {
         timer = EngineMetrics.histogram(
-                        "heddle.heartbeat.duration",
-                        "Time from a heartbeat to its reply",
-                        EngineMetrics.CALL_BUCKETS_MS)
-                .register(registry);
+                registry,
+                "heddle.heartbeat.duration",
+                "Time from a heartbeat to its reply",
+                EngineMetrics.CALL_BUCKETS_MS);
     }
 
     /** Refused heartbeats are not timed: they are quick, and would make an overloaded server look fast. */

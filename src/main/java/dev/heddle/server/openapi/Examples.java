@@ -14,12 +14,14 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.io.ClassPathResource;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
 
 /** Gives each operation the examples that openapi/examples.yaml has under its id, and the answer to any error. */
+@Lazy
 final class Examples implements OpenApiCustomizer {
     private static final Problem PROBLEM = Problem.of(400, Problem.INVALID, "limit is 0; it must be from 1 to 1000");
 

@@ -4,9 +4,11 @@ import dev.heddle.api.Experimental;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Schema;
 import org.springdoc.core.customizers.OperationCustomizer;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.web.method.HandlerMethod;
 
 /** Shows what is {@link Experimental}: in words for people, and as {@code x-experimental} for programs. */
+@Lazy
 final class ExperimentalMarks implements OperationCustomizer {
     private static final String EXTENSION = "x-experimental";
 

@@ -1,7 +1,6 @@
 package dev.heddle.server.openapi;
 
 import dev.heddle.manager.access.Caller;
-import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.info.Info;
@@ -9,13 +8,12 @@ import io.swagger.v3.oas.models.info.License;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
 import io.swagger.v3.oas.models.security.SecurityScheme;
 import java.util.Arrays;
-import org.springdoc.core.customizers.OpenApiCustomizer;
-import org.springdoc.core.customizers.OperationCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.validation.Validator;
 import org.springframework.web.context.request.async.WebAsyncTask;
@@ -24,6 +22,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** The beans that build the OpenAPI document. They are created only when it is first requested. */
 @Lazy
 @Configuration(proxyBeanMethods = false)
+@Import({WireSchemas.class, RequiredFields.class, ExperimentalMarks.class, Examples.class})
 class OpenApiConfiguration {
     @Bean
     static BeanFactoryPostProcessor lazySpringdoc() {
@@ -71,25 +70,5 @@ class OpenApiConfiguration {
                 .components(new Components()
                         .addSecuritySchemes("attemptToken", attemptToken)
                         .addSecuritySchemes("token", token));
-    }
-
-    @Bean
-    ModelConverter wireSchemas() {
-        return new WireSchemas();
-    }
-
-    @Bean
-    OpenApiCustomizer requiredFields() {
-        return new RequiredFields();
-    }
-
-    @Bean
-    OperationCustomizer experimentalMarks() {
-        return new ExperimentalMarks();
-    }
-
-    @Bean
-    OpenApiCustomizer examples() {
-        return new Examples();
     }
 }

@@ -13,11 +13,13 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
+import org.springframework.context.annotation.Lazy;
 
 /**
  * Marks the required fields in the OpenAPI schemas. In a reply, those are the fields that cannot be null. For requests
  * they are listed here, since springdoc cannot see the checks and defaults in a record's constructor.
  */
+@Lazy
 final class RequiredFields implements OpenApiCustomizer {
     private static final Map<String, List<String>> IN_REQUESTS = Map.ofEntries(
             Map.entry("AllocateRequest", List.of("responseId")),

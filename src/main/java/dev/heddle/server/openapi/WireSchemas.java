@@ -23,8 +23,10 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Lazy;
 
 /** Describes the types whose JSON is not the list of their Java fields. */
+@Lazy
 final class WireSchemas implements ModelConverter {
     private static final Map<Class<?>, Supplier<Schema<?>>> SCHEMAS = Map.of(
             AppId.class, () -> text("application_1700000000000_0017"),

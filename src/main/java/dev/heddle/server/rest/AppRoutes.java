@@ -46,18 +46,8 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Applications", description = "Jobs, and applications with a master")
 @RestController
 @RequestMapping(path = "/api/v1/apps", produces = APPLICATION_JSON_VALUE)
-final class AppRoutes {
+record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHandler submissions) {
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
-
-    private final ManagerEngine engine;
-    private final HistoryReads history;
-    private final SubmissionHandler submissions;
-
-    AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHandler submissions) {
-        this.engine = engine;
-        this.history = history;
-        this.submissions = submissions;
-    }
 
     @Operation(
             summary = "Submit an application",

@@ -21,15 +21,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The route that lists the audit log. */
 @Tag(name = "Audit", description = "Who changed what")
 @RestController
-final class AuditRoutes {
-    private final AppIdResolver appIds;
-    private final HistoryReads history;
-
-    AuditRoutes(AppIdResolver appIds, HistoryReads history) {
-        this.appIds = appIds;
-        this.history = history;
-    }
-
+record AuditRoutes(AppIdResolver appIds, HistoryReads history) {
     @Operation(
             summary = "List changes and refused attempts at them, newest first",
             description = "For administrators. `action` is one such as `app.kill`, or a subject such as `app`.")

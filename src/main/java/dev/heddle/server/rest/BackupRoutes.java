@@ -17,16 +17,8 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 /** The route that downloads a backup. */
 @Tag(name = "Cluster")
 @RestController
-final class BackupRoutes {
+record BackupRoutes(Backup backup, Transfers transfers) {
     private static final String ZIP = "application/zip";
-
-    private final Backup backup;
-    private final Transfers transfers;
-
-    BackupRoutes(Backup backup, Transfers transfers) {
-        this.backup = backup;
-        this.transfers = transfers;
-    }
 
     @Operation(
             summary = "Download a backup",

@@ -42,19 +42,7 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 @Tag(name = "Files")
 @RestController
 @RequestMapping("/api/v1/files")
-final class FileRoutes {
-    private final UploadStore uploads;
-    private final Transfers transfers;
-    private final FileLimits limits;
-    private final ManagerEngine engine;
-
-    FileRoutes(UploadStore uploads, Transfers transfers, FileLimits limits, ManagerEngine engine) {
-        this.uploads = uploads;
-        this.transfers = transfers;
-        this.limits = limits;
-        this.engine = engine;
-    }
-
+record FileRoutes(UploadStore uploads, Transfers transfers, FileLimits limits, ManagerEngine engine) {
     @Operation(summary = "Upload a file", description = "The answer's `source` names it in a launch's `files`.")
     @RequestBody(
             required = true,

@@ -39,15 +39,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Applications")
 @RestController
 @RequestMapping(path = "/api/v1", produces = APPLICATION_JSON_VALUE)
-final class HistoryRoutes {
-    private final ManagerEngine engine;
-    private final HistoryReads history;
-
-    HistoryRoutes(ManagerEngine engine, HistoryReads history) {
-        this.engine = engine;
-        this.history = history;
-    }
-
+record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
     @Operation(
             summary = "List applications, newest first",
             description = "`queue` takes in the queues below it, `name` is any part of the name, and `from` and `to`"

@@ -18,13 +18,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Keys", description = "The keys that sign tokens for nodes")
 @RestController
 @RequestMapping(path = "/api/v1", produces = APPLICATION_JSON_VALUE)
-final class KeyRoutes {
-    private final ManagerEngine engine;
-
-    KeyRoutes(ManagerEngine engine) {
-        this.engine = engine;
-    }
-
+record KeyRoutes(ManagerEngine engine) {
     @Operation(summary = "Show the newest key's id and age, and how many nodes lack it")
     @GetMapping("/keys")
     CompletableFuture<KeyStatus> showKeys() {

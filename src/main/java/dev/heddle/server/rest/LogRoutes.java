@@ -33,20 +33,12 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 @Tag(name = "Logs", description = "What containers have written")
 @RestController
 @RequestMapping("/api/v1/containers/{containerId}/logs")
-final class LogRoutes {
+record LogRoutes(ContainerLogs logs, LogReaders readers) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,254}");
     private static final long MAX_WAIT_MS = 60_000;
 
     /** The most that an agent accepts. */
     private static final long MAX_OFFSET = 999_999_999_999_999_999L;
-
-    private final ContainerLogs logs;
-    private final LogReaders readers;
-
-    LogRoutes(ContainerLogs logs, LogReaders readers) {
-        this.logs = logs;
-        this.readers = readers;
-    }
 
     @Operation(summary = "List a container's logs")
     @GetMapping(produces = APPLICATION_JSON_VALUE)

@@ -39,17 +39,7 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 @SecurityRequirement(name = "attemptToken")
 @RestController
 @RequestMapping(path = "/api/v1/attempts/{attemptId}", produces = APPLICATION_JSON_VALUE)
-final class MasterRoutes {
-    private final ManagerEngine engine;
-    private final UploadStore uploads;
-    private final Transfers transfers;
-
-    MasterRoutes(ManagerEngine engine, UploadStore uploads, Transfers transfers) {
-        this.uploads = uploads;
-        this.transfers = transfers;
-        this.engine = engine;
-    }
-
+record MasterRoutes(ManagerEngine engine, UploadStore uploads, Transfers transfers) {
     @Operation(summary = "Begin an attempt's work, or take it up again after a resync")
     @PostMapping("/register")
     CompletableFuture<RegisterReply> registerMaster(

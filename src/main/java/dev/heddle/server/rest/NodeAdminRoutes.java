@@ -31,13 +31,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Node administration", description = "Taking nodes out of service, and changing them")
 @RestController
 @RequestMapping(path = "/api/v1", produces = APPLICATION_JSON_VALUE)
-final class NodeAdminRoutes {
-    private final ManagerEngine engine;
-
-    NodeAdminRoutes(ManagerEngine engine) {
-        this.engine = engine;
-    }
-
+record NodeAdminRoutes(ManagerEngine engine) {
     @Operation(summary = "Give a node no new work, and stop what it still runs after a timeout")
     @PostMapping("/nodes/{nodeId}/drain")
     CompletableFuture<Node> drainNode(

@@ -32,18 +32,9 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Agents", description = "What a node's agent calls")
 @RestController
 @RequestMapping(path = "/api/v1/nodes", produces = APPLICATION_JSON_VALUE)
-final class NodeRoutes {
+record NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake logs) {
     private static final int MAX_SECRET_LENGTH = 256;
 
-    private final ManagerEngine engine;
-    private final HeartbeatTimer heartbeats;
-    private final LogIntake logs;
-
-    NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake logs) {
-        this.engine = engine;
-        this.heartbeats = heartbeats;
-        this.logs = logs;
-    }
 
     @Operation(summary = "Join the cluster, listing every container that the node has")
     @PostMapping("/register")

@@ -35,18 +35,8 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 @Tag(name = "Files")
 @RestController
 @RequestMapping("/api/v1")
-final class OutputRoutes {
+record OutputRoutes(OutputStore outputs, Transfers transfers, HistoryReads history) {
     private static final String TAR = "application/x-tar";
-
-    private final OutputStore outputs;
-    private final Transfers transfers;
-    private final HistoryReads history;
-
-    OutputRoutes(OutputStore outputs, Transfers transfers, HistoryReads history) {
-        this.outputs = outputs;
-        this.transfers = transfers;
-        this.history = history;
-    }
 
     @Operation(
             summary = "List an application's outputs",

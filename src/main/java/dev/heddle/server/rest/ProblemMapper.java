@@ -52,7 +52,7 @@ final class ProblemMapper {
         } else if (problem.status() == HttpServletResponse.SC_UNAUTHORIZED) {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
         }
-        GuardFilter.forbidSniffing(response);
+        BrowserGuard.forbidSniffing(response);
         ProblemWriter other = WebUtils.getNativeResponse(response, ProblemWriter.class);
         if (other != null) {
             other.write(problem);

@@ -42,16 +42,8 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Cluster", description = "Totals, nodes and queues")
 @RestController
 @RequestMapping("/api/v1/queues/config")
-final class QueueFileRoutes {
+record QueueFileRoutes(ManagerEngine engine, DryRuns dryRuns) {
     private static final String DRY_RUN = "dryRun";
-
-    private final ManagerEngine engine;
-    private final DryRuns dryRuns;
-
-    QueueFileRoutes(ManagerEngine engine, DryRuns dryRuns) {
-        this.engine = engine;
-        this.dryRuns = dryRuns;
-    }
 
     @Operation(
             summary = "Show the queue file that is in force",

@@ -27,15 +27,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Tokens", description = "The cluster's own bearer tokens, for a server with --auth")
 @RestController
 @RequestMapping(path = "/api/v1/tokens", produces = MediaType.APPLICATION_JSON_VALUE)
-final class TokenRoutes {
-    private final ManagerEngine engine;
-    private final AuthSettings settings;
-
-    TokenRoutes(ManagerEngine engine, AuthSettings settings) {
-        this.engine = engine;
-        this.settings = settings;
-    }
-
+record TokenRoutes(ManagerEngine engine, AuthSettings settings) {
     @Operation(summary = "Create a token", description = "Only this answer has its `secret`.")
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)

@@ -10,7 +10,7 @@ import dev.heddle.server.engine.ManagerEngine;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -20,15 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The route that reports usage. */
 @Tag(name = "Usage", description = "Who held what, for chargeback")
 @RestController
-final class UsageRoutes {
-    private final ManagerEngine engine;
-    private final HistoryReads history;
-
-    UsageRoutes(ManagerEngine engine, HistoryReads history) {
-        this.engine = engine;
-        this.history = history;
-    }
-
+record UsageRoutes(ManagerEngine engine, HistoryReads history) {
     @Operation(
             summary = "Sum resource-seconds by queue, user or tag",
             description = "`groupBy` is one or more of `queue`, `user` and `tag`. `from` and `to` are rounded up to"
@@ -40,19 +32,9 @@ final class UsageRoutes {
             @RequestParam(defaultValue = "queue") String groupBy,
             @RequestParam(required = false) @Nullable String queue,
             @RequestParam(required = false) @Nullable String user) {
-        UsageQuery query;
-        try {
-            query = new UsageQuery(
-                    from,
-                    to,
-                    Arrays.stream(groupBy.split(",", -1))
-                            .map(UsageQuery.Group::parse)
-                            .toList(),
-                    queue,
-                    user);
-        } catch (IllegalArgumentException e) {
-            throw ProblemException.invalid(String.valueOf(e.getMessage()));
-        }
+        List<String> groups = List.of(groupBy.split(",", -1));
+        UsageQuery query = ProblemException.checked(() -> new UsageQuery(
+                from, to, groups.stream().map(UsageQuery.Group::parse).toList(), queue, user));
         return history.read(store -> store.usage(query, engine.now()));
     }
 }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.springframework.stereotype.Component;
 
 /**
@@ -38,10 +39,10 @@ public final class SpecBudget {
             throw ProblemException.tooMany(user + " has submitted more than " + Sizes.formatMb(maxBytes >> 20)
                     + " of specs in two minutes, half of heddle.history.max-size; wait, or move the bulk into files");
         }
-        Counter size = new Counter();
+        CountingOutputStream size = new CountingOutputStream(OutputStream.nullOutputStream());
         Json.mapper().writeValue(size, spec);
         return submission.get().thenApply(accepted -> {
-            spend(user, size.bytes);
+            spend(user, size.getByteCount());
             return accepted;
         });
     }
@@ -52,19 +53,5 @@ public final class SpecBudget {
             beganNanos = System.nanoTime();
         }
         return spent.merge(user, bytes, Long::sum);
-    }
-
-    private static final class Counter extends OutputStream {
-        long bytes;
-
-        @Override
-        public void write(int one) {
-            bytes++;
-        }
-
-        @Override
-        public void write(byte[] buffer, int offset, int length) {
-            bytes += length;
-        }
     }
 }

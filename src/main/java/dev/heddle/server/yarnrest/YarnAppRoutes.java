@@ -24,16 +24,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** YARN's routes for reading applications, their attempts and their containers. */
 @Controller
 @RequestMapping(YarnFilter.ROOT)
-final class YarnAppRoutes {
+record YarnAppRoutes(YarnBackend backend) {
     private static final List<String> DESELECTABLE =
             List.of("resourceRequests", "timeouts", "appNodeLabelExpression", "amNodeLabelExpression", "resourceInfo");
     private static final String ANY_TYPE = "*";
-
-    private final YarnBackend backend;
-
-    YarnAppRoutes(YarnBackend backend) {
-        this.backend = backend;
-    }
 
     @GetMapping("/apps")
     YarnReply apps(Caller caller, HttpServletRequest request) {

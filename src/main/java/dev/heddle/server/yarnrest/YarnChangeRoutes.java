@@ -30,15 +30,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 /** YARN's routes for submitting, killing and changing an application. */
 @Controller
 @RequestMapping(YarnFilter.ROOT + "/apps")
-final class YarnChangeRoutes {
-    private final YarnBackend backend;
-    private final SubmissionHandler submissions;
-
-    YarnChangeRoutes(YarnBackend backend, SubmissionHandler submissions) {
-        this.backend = backend;
-        this.submissions = submissions;
-    }
-
+record YarnChangeRoutes(YarnBackend backend, SubmissionHandler submissions) {
     @PostMapping("/new-application")
     YarnReply newApplication(Caller caller) {
         QueueSnapshot queues = backend.queues();
@@ -55,7 +47,7 @@ final class YarnChangeRoutes {
     @PostMapping
     void submit(Caller caller, HttpServletRequest request, HttpServletResponse response) throws IOException {
         YarnRequestBody body = YarnRequestBody.of(request);
-        AppSpec spec = YarnQueryParameters.checked(() -> SubmissionContext.read(body));
+        AppSpec spec = ProblemException.checked(() -> SubmissionContext.read(body));
         AppId id = Objects.requireNonNull(spec.id());
         if (backend.read(store -> store.app(id))
                 .filter(known -> known.app().user().equals(caller.user()))
@@ -146,7 +138,7 @@ final class YarnChangeRoutes {
         if (app.state().ended()) {
             throw ended.get();
         }
-        AppChange change = YarnQueryParameters.checked(() -> reading.apply(app));
+        AppChange change = ProblemException.checked(() -> reading.apply(app));
         return backend.call(manager -> manager.clients().change(caller, id, change))
                 .orElseThrow(ended);
     }

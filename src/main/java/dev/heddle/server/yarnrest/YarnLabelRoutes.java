@@ -27,13 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** YARN's routes for node labels, which are Heddle's partitions. */
 @Controller
 @RequestMapping(YarnFilter.ROOT)
-final class YarnLabelRoutes {
-    private final YarnBackend backend;
-
-    YarnLabelRoutes(YarnBackend backend) {
-        this.backend = backend;
-    }
-
+record YarnLabelRoutes(YarnBackend backend) {
     @GetMapping({"/get-node-labels", "/get-rm-node-labels"})
     YarnReply labels() {
         return YarnReply.list(
@@ -115,7 +109,7 @@ final class YarnLabelRoutes {
         Map<NodeId, String> names = new LinkedHashMap<>();
         for (YarnRequestBody entry : required(YarnRequestBody.of(request).get("nodeToLabels"))) {
             names.put(
-                    YarnQueryParameters.checked(
+                    ProblemException.checked(
                             () -> NodeId.parse(entry.get("nodeId").requiredText())),
                     only(entry.get("labels").list().stream()
                             .map(YarnRequestBody::requiredText)

@@ -64,19 +64,10 @@ record YarnQueryParameters(Map<String, String[]> parameters) {
                 .orElseThrow(() -> ProblemException.invalid(name + " is \"" + text + "\"; it must be one of " + all));
     }
 
-    /** Turns what a parser or a record's constructor refuses into a 400. */
-    static <T> T checked(Supplier<T> reading) {
-        try {
-            return reading.get();
-        } catch (IllegalArgumentException e) {
-            throw ProblemException.invalid(String.valueOf(e.getMessage()));
-        }
-    }
-
-    /** As {@link #checked}, for values that YARN refuses with an {@link IllegalArgumentException}. */
+    /** As {@link ProblemException#checked}, for values that YARN refuses with an {@link IllegalArgumentException}. */
     static <T> T argument(Supplier<T> reading) {
         try {
-            return checked(reading);
+            return ProblemException.checked(reading);
         } catch (ProblemException e) {
             throw new ProblemException(
                     400, RemoteExceptions.ILLEGAL_ARGUMENT, e.problem().detail());

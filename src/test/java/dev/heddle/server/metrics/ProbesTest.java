@@ -81,8 +81,10 @@ class ProbesTest {
 
     private List<Status> readyAndLive() {
         return List.of(
-                new EngineHealth(engine, leadership).health().getStatus(),
-                new DispatcherHealth(engine).health().getStatus());
+                HealthIndicators.engineHealthIndicator(engine, leadership)
+                        .health()
+                        .getStatus(),
+                HealthIndicators.dispatcherHealthIndicator(engine).health().getStatus());
     }
 
     private static final class Quiet implements RMStateStore, EngineListener {

@@ -1,19 +1,27 @@
-package dev.heddle.server.auth;
+package dev.heddle.server.rest;
 
 import dev.heddle.api.ProblemException;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
 
 /**
  * Protects against cross-site requests and DNS rebinding, by which a web page could use its visitor's access to the
  * server. The first is detected by the {@code Origin} header, and the second by {@code Host}.
  */
-public final class BrowserGuard {
+@Order(FastPathFilter.ORDER - 1)
+@SuppressWarnings("serial") // A filter is never serialized.
+public final class BrowserGuard extends HttpFilter {
     public static final String ANY_HOST = "*";
 
     /** An IP address or {@code localhost} cannot be rebound by another site. */
@@ -26,7 +34,25 @@ public final class BrowserGuard {
                 allowedHosts.stream().map(host -> host.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
     }
 
-    public void check(HttpServletRequest request) {
+    @Override
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        forbidSniffing(response);
+        try {
+            check(request);
+        } catch (ProblemException refused) {
+            ProblemMapper.write(response, refused.problem());
+            return;
+        }
+        chain.doFilter(request, response);
+    }
+
+    /** Logs and names are written by users, so a browser must never interpret a response as HTML. */
+    static void forbidSniffing(HttpServletResponse response) {
+        response.setHeader("X-Content-Type-Options", "nosniff");
+    }
+
+    private void check(HttpServletRequest request) {
         String host = request.getServerName().toLowerCase(Locale.ROOT);
         if (!allowedHosts.contains(ANY_HOST)
                 && !allowedHosts.contains(host)
