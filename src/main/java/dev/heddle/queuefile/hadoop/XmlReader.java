@@ -27,7 +27,7 @@ final class XmlReader extends DefaultHandler2 {
     static final int MAX_BYTES = 8 << 20;
     static final int MAX_DEPTH = 64;
 
-    private record Open(XmlElement start, StringBuilder text, List<XmlElement> children) {}
+    private record Open(Map<String, String> attributes, int line, StringBuilder text, List<XmlElement> children) {}
 
     private final Deque<Open> open = new ArrayDeque<>();
     private @Nullable Locator locator;
@@ -102,8 +102,7 @@ final class XmlReader extends DefaultHandler2 {
         for (int i = 0; i < given.getLength(); i++) {
             attributes.put(given.getQName(i), given.getValue(i));
         }
-        XmlElement start = new XmlElement(name, attributes, "", List.of(), line());
-        open.push(new Open(start, new StringBuilder(), new ArrayList<>()));
+        open.push(new Open(attributes, line(), new StringBuilder(), new ArrayList<>()));
     }
 
     @Override
@@ -114,8 +113,8 @@ final class XmlReader extends DefaultHandler2 {
     @Override
     public void endElement(String uri, String localName, String name) {
         Open done = open.pop();
-        XmlElement element = new XmlElement(
-                name, done.start.attributes(), done.text.toString(), List.copyOf(done.children), done.start.line());
+        XmlElement element =
+                new XmlElement(name, done.attributes, done.text.toString(), List.copyOf(done.children), done.line);
         if (open.isEmpty()) {
             root = element;
         } else {

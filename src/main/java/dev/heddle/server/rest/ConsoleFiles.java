@@ -2,7 +2,6 @@ package dev.heddle.server.rest;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.InputStream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.http.CacheControl;
 import org.springframework.http.HttpHeaders;
@@ -27,9 +26,7 @@ final class ConsoleFiles implements WebMvcConfigurer {
         response.setHeader("Content-Security-Policy", POLICY);
         response.setHeader("Referrer-Policy", "same-origin");
         response.setHeader(HttpHeaders.CACHE_CONTROL, "no-cache");
-        try (InputStream page = new ClassPathResource(PREFIX + "index.html").getInputStream()) {
-            page.transferTo(response.getOutputStream());
-        }
+        response.getOutputStream().write(new ClassPathResource(PREFIX + "index.html").getContentAsByteArray());
     }
 
     /** Last-Modified is off, since a reproducible jar gives its files the same date in every release. */

@@ -35,7 +35,6 @@ import org.springframework.web.bind.annotation.RestController;
 record NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake logs) {
     private static final int MAX_SECRET_LENGTH = 256;
 
-
     @Operation(summary = "Join the cluster, listing every container that the node has")
     @PostMapping("/register")
     CompletableFuture<NodeReply> registerNode(

@@ -19,6 +19,9 @@ final class JaxbXml {
     private static final int MAX_DEPTH = 32;
     private static final Pattern SUBTYPE = Pattern.compile("(capacity|fair)Scheduler\\w*");
 
+    /** Diagnostics may hold control characters, which XML 1.0 cannot carry at all. */
+    private static final Pattern NOT_IN_XML = Pattern.compile("[\\x00-\\x1F\\uFFFE\\uFFFF&&[^\\n\\r\\t]]");
+
     private JaxbXml() {}
 
     static void write(String name, JsonNode value, Writer out) throws IOException {
@@ -96,19 +99,8 @@ final class JaxbXml {
         return SUBTYPE.matcher(type).matches() ? type : "";
     }
 
-    /** Diagnostics may hold control characters, which XML 1.0 cannot carry at all. */
     private static String escaped(String text) {
-        StringBuilder escaped = new StringBuilder();
-        for (int i = 0; i < text.length(); i++) {
-            char each = text.charAt(i);
-            switch (each) {
-                case '&' -> escaped.append("&amp;");
-                case '<' -> escaped.append("&lt;");
-                case '>' -> escaped.append("&gt;");
-                case '\n', '\r', '\t' -> escaped.append(each);
-                default -> escaped.append(each < ' ' || each > '\uFFFD' ? '\uFFFD' : each);
-            }
-        }
-        return escaped.toString();
+        String carried = NOT_IN_XML.matcher(text).replaceAll("\uFFFD");
+        return carried.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
     }
 }
