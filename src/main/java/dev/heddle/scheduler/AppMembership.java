@@ -2,6 +2,7 @@ package dev.heddle.scheduler;
 
 import dev.heddle.api.AppId;
 import dev.heddle.scheduler.config.SchedulerConfig;
+import dev.heddle.scheduler.state.Demand;
 import dev.heddle.scheduler.state.LeafUser;
 import dev.heddle.scheduler.state.Queue;
 import dev.heddle.scheduler.state.SchedulerApp;
@@ -78,7 +79,9 @@ record AppMembership(SchedulerCore core) {
     }
 
     private void leave(SchedulerApp app) {
-        app.demands().values().forEach(demand -> core.reserved.dropAll(demand.reservations()));
+        for (Demand demand : app.demands().values()) {
+            core.reserved.dropAll(demand.reservations());
+        }
 
         core.admission.leave(app);
         core.accounting.countApp(app, -1);
