@@ -29,13 +29,11 @@ public final class AgentClient {
     }
 
     public ContainerStatus status(ContainerId container) {
-        return connection
-                .send(ApiRequest.get("containers", container.toString()))
-                .as(ContainerStatus.class);
+        return connection.send(ApiRequest.get("containers", container)).as(ContainerStatus.class);
     }
 
     /** Returns once the stop has begun. The container's end comes in an allocate reply. */
     public void stop(ContainerId container) {
-        connection.send(ApiRequest.post(Map.of(), "containers", container.toString(), "stop"));
+        connection.send(ApiRequest.post(Map.of(), "containers", container, "stop"));
     }
 }

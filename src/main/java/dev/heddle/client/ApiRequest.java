@@ -35,32 +35,32 @@ record ApiRequest(
 
     private static final String JSON = "application/json";
 
-    static ApiRequest get(String... segments) {
+    static ApiRequest get(Object... segments) {
         return of("GET", null, segments);
     }
 
-    static ApiRequest post(Object document, String... segments) {
+    static ApiRequest post(Object document, Object... segments) {
         return of("POST", Json.text(document), segments).header("Content-Type", JSON);
     }
 
-    static ApiRequest patch(Object document, String... segments) {
+    static ApiRequest patch(Object document, Object... segments) {
         return of("PATCH", Json.text(document), segments).header("Content-Type", JSON);
     }
 
-    static ApiRequest put(String text, String contentType, String... segments) {
+    static ApiRequest put(String text, String contentType, Object... segments) {
         return of("PUT", text, segments).header("Content-Type", contentType);
     }
 
-    static ApiRequest head(String... segments) {
+    static ApiRequest head(Object... segments) {
         return of("HEAD", null, segments);
     }
 
-    static ApiRequest sending(String method, Content content, String contentType, String... segments) {
+    static ApiRequest sending(String method, Content content, String contentType, Object... segments) {
         ApiRequest bare = of(method, null, segments).header("Content-Type", contentType);
         return new ApiRequest(method, bare.target, bare.headers, null, STORING, bare.maxReplyBytes, content, false);
     }
 
-    private static ApiRequest of(String method, @Nullable String body, String... segments) {
+    private static ApiRequest of(String method, @Nullable String body, Object... segments) {
         String path = Arrays.stream(segments).map(ApiRequest::encode).collect(Collectors.joining("/", "/", ""));
         Map<String, String> headers = Map.of("Accept", JSON + ", application/problem+json, */*;q=0.5");
         return new ApiRequest(method, path, headers, body, Duration.ZERO, MAX_JSON_BYTES, null, false);
@@ -71,7 +71,7 @@ record ApiRequest(
         if (value == null) {
             return this;
         }
-        String longer = target + (target.contains("?") ? '&' : '?') + name + '=' + encode(value.toString());
+        String longer = target + (target.contains("?") ? '&' : '?') + name + '=' + encode(value);
         return new ApiRequest(method, longer, headers, body, held, maxReplyBytes, content, streamsReply);
     }
 
@@ -94,8 +94,8 @@ record ApiRequest(
                 .header("Accept", "*/*");
     }
 
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%3A", ":");
+    private static String encode(Object value) {
+        return URLEncoder.encode(value.toString(), UTF_8).replace("+", "%20").replace("%3A", ":");
     }
 
     /** Leaves out the token and the body. */

@@ -13,7 +13,6 @@ import java.time.Duration;
 public final class Download extends InputStream {
     private final Connection connection;
     private final ApiRequest request;
-    private final Duration retryFor;
     private final long size;
     private InputStream body;
     private long position;
@@ -22,7 +21,6 @@ public final class Download extends InputStream {
     Download(Connection connection, ApiRequest request) {
         this.connection = connection;
         this.request = request.streamed();
-        this.retryFor = connection.retryFor();
         HttpReply reply = connection.send(this.request);
         this.body = reply.stream();
         this.size = reply.number("Content-Length", -1);
@@ -41,7 +39,7 @@ public final class Download extends InputStream {
 
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
-        Backoff backoff = new Backoff(retryFor);
+        Backoff backoff = new Backoff(connection.retryFor());
         while (true) {
             try {
                 int read = body.read(buffer, offset, length);

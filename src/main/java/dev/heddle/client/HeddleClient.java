@@ -77,16 +77,16 @@ public final class HeddleClient {
     /** Submitting the same spec under the same key, even from another process, gives the first application again. */
     public Application submit(AppSpec spec, String idempotencyKey) {
         ApiRequest request = ApiRequest.post(spec, "apps").header(Headers.IDEMPOTENCY_KEY, idempotencyKey);
-        return connection.send(request).as(Application.class);
+        return call(request, Application.class);
     }
 
     public Identity whoami() {
-        return connection.send(ApiRequest.get("whoami")).as(Identity.class);
+        return call(ApiRequest.get("whoami"), Identity.class);
     }
 
     /** Only this answer has the token's secret. For admins, as are the next two. */
     public Token createToken(TokenRequest request) {
-        return connection.send(ApiRequest.post(request, "tokens")).as(Token.class);
+        return call(ApiRequest.post(request, "tokens"), Token.class);
     }
 
     public Listing<Token> tokens() {
@@ -94,17 +94,12 @@ public final class HeddleClient {
     }
 
     public Token revokeToken(String id) {
-        return connection
-                .send(ApiRequest.post(Map.of(), "tokens", id, "revoke"))
-                .as(Token.class);
+        return call(ApiRequest.post(Map.of(), "tokens", id, "revoke"), Token.class);
     }
 
     /** An id for a spec that has to know its own. */
     public AppId newId() {
-        return connection
-                .send(ApiRequest.post(Map.of(), "apps", "ids"))
-                .as(IssuedId.class)
-                .id();
+        return call(ApiRequest.post(Map.of(), "apps", "ids"), IssuedId.class).id();
     }
 
     public Application app(AppId id) {
@@ -113,7 +108,7 @@ public final class HeddleClient {
 
     /** Finds an application by its full id, or by its number alone, such as {@code 17}. */
     public Application app(String id) {
-        return connection.send(ApiRequest.get("apps", id)).as(Application.class);
+        return call(ApiRequest.get("apps", id), Application.class);
     }
 
     /** Newest first. */
@@ -144,19 +139,14 @@ public final class HeddleClient {
 
     /** Resource-seconds by queue, user or tag. */
     public UsageReport usage(UsageQuery query) {
+        String groups = query.groupBy().stream().map(UsageQuery.Group::word).collect(Collectors.joining(","));
         ApiRequest request = ApiRequest.get("usage")
                 .query("from", query.from())
                 .query("to", query.to())
-                .query(
-                        "groupBy",
-                        String.join(
-                                ",",
-                                query.groupBy().stream()
-                                        .map(UsageQuery.Group::word)
-                                        .toList()))
+                .query("groupBy", groups)
                 .query("queue", query.queue())
                 .query("user", query.user());
-        return connection.send(request).as(UsageReport.class);
+        return call(request, UsageReport.class);
     }
 
     /** Returns when the application has ended, well or badly. */
@@ -177,8 +167,8 @@ public final class HeddleClient {
                 throw new UnreachableException("interrupted while waiting for " + id, null);
             }
             Duration wait = left.compareTo(LONGEST_POLL) < 0 ? left : LONGEST_POLL;
-            ApiRequest request = ApiRequest.get("apps", id.toString()).query("wait", Durations.format(wait));
-            Application app = connection.send(request.heldFor(wait)).as(Application.class);
+            ApiRequest request = ApiRequest.get("apps", id).query("wait", Durations.format(wait));
+            Application app = call(request.heldFor(wait), Application.class);
             left = atMost.minusNanos(System.nanoTime() - beganNanos);
             if (app.state().ended() || left.compareTo(Duration.ofMillis(1)) < 0) {
                 return app;
@@ -188,9 +178,7 @@ public final class HeddleClient {
 
     /** Does nothing to an application that has ended. The reason goes into the diagnostics. */
     public Application kill(AppId id, @Nullable String reason) {
-        return connection
-                .send(ApiRequest.post(new KillRequest(reason), "apps", id.toString(), "kill"))
-                .as(Application.class);
+        return call(ApiRequest.post(new KillRequest(reason), "apps", id, "kill"), Application.class);
     }
 
     /** Submits an ended job again, whole or only the tasks that did not succeed, and returns the new one. */
@@ -200,21 +188,21 @@ public final class HeddleClient {
 
     /** The same, with some of its files replaced. */
     public Application rerun(AppId id, RerunRequest how) {
-        ApiRequest request = ApiRequest.post(how, "apps", id.toString(), "rerun");
+        ApiRequest request = ApiRequest.post(how, "apps", id, "rerun");
         return sendOnce(request).as(Application.class);
     }
 
     public Application change(AppId id, AppChange change) {
-        return sendOnce(ApiRequest.patch(change, "apps", id.toString())).as(Application.class);
+        return sendOnce(ApiRequest.patch(change, "apps", id)).as(Application.class);
     }
 
     /** Why the application waits, or why it failed. */
     public Why why(AppId id) {
-        return connection.send(ApiRequest.get("apps", id.toString(), "why")).as(Why.class);
+        return call(ApiRequest.get("apps", id, "why"), Why.class);
     }
 
     public Listing<Attempt> attempts(AppId id) {
-        return list(ApiRequest.get("apps", id.toString(), "attempts"), Attempt.class);
+        return list(ApiRequest.get("apps", id, "attempts"), Attempt.class);
     }
 
     /** In the order of granting. A container's id serves as a cursor, to get the ones that are newer. */
@@ -224,17 +212,17 @@ public final class HeddleClient {
 
     /** The containers of one task group, or of one index, or both; null means any. */
     public Listing<Container> containers(AppId id, @Nullable String task, @Nullable Integer index) {
-        ApiRequest request = ApiRequest.get("apps", id.toString(), "containers");
+        ApiRequest request = ApiRequest.get("apps", id, "containers");
         return list(request.query("task", task).query("index", index), Container.class);
     }
 
     public Container container(ContainerId id) {
-        return connection.send(ApiRequest.get("containers", id.toString())).as(Container.class);
+        return call(ApiRequest.get("containers", id), Container.class);
     }
 
     /** A job's groups of tasks, as they were submitted. */
     public Listing<TaskGroup> groups(AppId id) {
-        return list(ApiRequest.get("apps", id.toString(), "groups"), TaskGroup.class);
+        return list(ApiRequest.get("apps", id, "groups"), TaskGroup.class);
     }
 
     public Listing<Task> tasks(AppId id) {
@@ -243,21 +231,17 @@ public final class HeddleClient {
 
     /** The tasks of one group, or in one state, or both; null means any. */
     public Listing<Task> tasks(AppId id, @Nullable String name, Task.@Nullable State state) {
-        return list(
-                ApiRequest.get("apps", id.toString(), "tasks")
-                        .query("name", name)
-                        .query("state", state),
-                Task.class);
+        return list(ApiRequest.get("apps", id, "tasks").query("name", name).query("state", state), Task.class);
     }
 
     /** The application's timeline, oldest first. */
     public Listing<AppEvent> events(AppId id) {
-        return list(ApiRequest.get("apps", id.toString(), "events"), AppEvent.class);
+        return list(ApiRequest.get("apps", id, "events"), AppEvent.class);
     }
 
     /** The names of a container's logs, such as {@code stdout} and {@code stderr}. */
     public Listing<String> logNames(ContainerId id) {
-        return list(ApiRequest.get("containers", id.toString(), "logs"), String.class);
+        return list(ApiRequest.get("containers", id, "logs"), String.class);
     }
 
     /**
@@ -265,15 +249,14 @@ public final class HeddleClient {
      * container's end. To follow a log, call again with {@link LogChunk#nextOffset} until a chunk is complete.
      */
     public LogChunk log(ContainerId id, String name, long offset, Duration wait) {
-        ApiRequest request =
-                ApiRequest.get("containers", id.toString(), "logs", name).query("offset", offset);
+        ApiRequest request = ApiRequest.get("containers", id, "logs", name).query("offset", offset);
         return chunk(
                 request.query("waitMs", wait.isZero() ? null : wait.toMillis()).heldFor(wait), offset);
     }
 
     /** Like {@link #log}, but from the start of the log's last {@code lines} lines, and without waiting. */
     public LogChunk logTail(ContainerId id, String name, int lines) {
-        return chunk(ApiRequest.get("containers", id.toString(), "logs", name).query("tail", lines), 0);
+        return chunk(ApiRequest.get("containers", id, "logs", name).query("tail", lines), 0);
     }
 
     /** Throws what an upload of this many bytes would get now: 413 if it is too large, or 507 if there is no room. */
@@ -282,7 +265,7 @@ public final class HeddleClient {
     }
 
     public FileLimits fileLimits() {
-        return connection.send(ApiRequest.get("files", "limits")).as(FileLimits.class);
+        return call(ApiRequest.get("files", "limits"), FileLimits.class);
     }
 
     /**
@@ -291,9 +274,7 @@ public final class HeddleClient {
      * @throws java.io.UncheckedIOException if the content cannot be read
      */
     public Upload upload(Content content) {
-        return connection
-                .send(ApiRequest.sending("POST", content, "application/octet-stream", "files"))
-                .as(Upload.class);
+        return call(ApiRequest.sending("POST", content, "application/octet-stream", "files"), Upload.class);
     }
 
     /** The upload with this digest, if the server has it. */
@@ -315,17 +296,13 @@ public final class HeddleClient {
 
     /** What was kept of each task's latest try that had outputs, or of one group's or index's; null means any. */
     public Listing<Output> outputs(AppId id, @Nullable String task, @Nullable Integer index) {
-        return list(
-                ApiRequest.get("apps", id.toString(), "outputs")
-                        .query("task", task)
-                        .query("index", index),
-                Output.class);
+        return list(ApiRequest.get("apps", id, "outputs").query("task", task).query("index", index), Output.class);
     }
 
     /** The containers whose outputs were kept, and have since expired or been evicted; chosen as for {@link #outputs}. */
     public Listing<ContainerId> expiredOutputs(AppId id, @Nullable String task, @Nullable Integer index) {
         return list(
-                ApiRequest.get("apps", id.toString(), "outputs", "expired")
+                ApiRequest.get("apps", id, "outputs", "expired")
                         .query("task", task)
                         .query("index", index),
                 ContainerId.class);
@@ -334,8 +311,7 @@ public final class HeddleClient {
     public Download openOutput(Output output) {
         return new Download(
                 connection,
-                ApiRequest.get("containers", output.containerId().toString(), "outputs")
-                        .query("path", output.path()));
+                ApiRequest.get("containers", output.containerId(), "outputs").query("path", output.path()));
     }
 
     /** A zip archive of all that the server keeps. Each call makes another, so a broken one cannot be resumed. */
@@ -344,7 +320,7 @@ public final class HeddleClient {
     }
 
     public Cluster cluster() {
-        return connection.send(ApiRequest.get("cluster")).as(Cluster.class);
+        return call(ApiRequest.get("cluster"), Cluster.class);
     }
 
     public Listing<Node> nodes() {
@@ -353,30 +329,28 @@ public final class HeddleClient {
 
     /** Gives a node no new work until it is resumed. */
     public Node drain(NodeId id, DrainRequest request) {
-        return sendOnce(ApiRequest.post(request, "nodes", id.toString(), "drain"))
-                .as(Node.class);
+        return sendOnce(ApiRequest.post(request, "nodes", id, "drain")).as(Node.class);
     }
 
     public Node resume(NodeId id) {
-        return sendOnce(ApiRequest.post(Map.of(), "nodes", id.toString(), "resume"))
-                .as(Node.class);
+        return sendOnce(ApiRequest.post(Map.of(), "nodes", id, "resume")).as(Node.class);
     }
 
     public Node change(NodeId id, NodeChange change) {
-        return sendOnce(ApiRequest.patch(change, "nodes", id.toString())).as(Node.class);
+        return sendOnce(ApiRequest.patch(change, "nodes", id)).as(Node.class);
     }
 
     public KeyStatus keys() {
-        return connection.send(ApiRequest.get("keys")).as(KeyStatus.class);
+        return call(ApiRequest.get("keys"), KeyStatus.class);
     }
 
     /** Makes a new key for the nodes. Tokens under older keys stay good until they expire. */
     public KeyStatus rollKeys() {
-        return connection.send(ApiRequest.post(Map.of(), "keys", "roll")).as(KeyStatus.class);
+        return call(ApiRequest.post(Map.of(), "keys", "roll"), KeyStatus.class);
     }
 
     public HostLists hostLists() {
-        return connection.send(ApiRequest.get("hosts")).as(HostLists.class);
+        return call(ApiRequest.get("hosts"), HostLists.class);
     }
 
     /** Nodes that the lists shut out are shut down, with their containers. */
@@ -386,7 +360,7 @@ public final class HeddleClient {
     }
 
     public Node node(NodeId id) {
-        return connection.send(ApiRequest.get("nodes", id.toString())).as(Node.class);
+        return call(ApiRequest.get("nodes", id), Node.class);
     }
 
     public Listing<QueueInfo> queues() {
@@ -395,7 +369,7 @@ public final class HeddleClient {
 
     /** The queue file that is in force. */
     public QueueFileInfo queueFile() {
-        return connection.send(ApiRequest.get("queues", "config")).as(QueueFileInfo.class);
+        return call(ApiRequest.get("queues", "config"), QueueFileInfo.class);
     }
 
     /** Puts a queue file in force: YAML, JSON or Hadoop's XML. One that is refused changes nothing. */
@@ -416,6 +390,10 @@ public final class HeddleClient {
     /** The server applies only the first of the request's copies that arrives. */
     private HttpReply sendOnce(ApiRequest request) {
         return connection.send(request.header(Headers.IDEMPOTENCY_KEY, newKey()));
+    }
+
+    private <T> T call(ApiRequest request, Class<T> type) {
+        return connection.send(request).as(type);
     }
 
     private <T> Listing<T> list(ApiRequest request, Class<T> type) {

@@ -32,24 +32,22 @@ public final class NodeClient {
 
     public NodeReply heartbeat(NodeId node, Heartbeat heartbeat) {
         return connection
-                .send(ApiRequest.post(heartbeat, "nodes", node.toString(), "heartbeat"))
+                .send(ApiRequest.post(heartbeat, "nodes", node, "heartbeat"))
                 .as(NodeReply.class);
     }
 
     public LogReceipt sendLogs(NodeId node, LogBatch batch) {
-        return connection
-                .send(ApiRequest.post(batch, "nodes", node.toString(), "logs"))
-                .as(LogReceipt.class);
+        return connection.send(ApiRequest.post(batch, "nodes", node, "logs")).as(LogReceipt.class);
     }
 
     public LogReceipt sendLogPart(NodeId node, LogPart part) {
         return connection
-                .send(ApiRequest.post(part, "nodes", node.toString(), "logs", "parts"))
+                .send(ApiRequest.post(part, "nodes", node, "logs", "parts"))
                 .as(LogReceipt.class);
     }
 
     public void unregister(NodeId node, UnregisterRequest request) {
-        connection.send(ApiRequest.post(request, "nodes", node.toString(), "unregister"));
+        connection.send(ApiRequest.post(request, "nodes", node, "unregister"));
     }
 
     /**
@@ -84,7 +82,6 @@ public final class NodeClient {
      * @throws java.io.UncheckedIOException if the content cannot be read
      */
     public void putOutputs(ContainerId container, Content tar) {
-        connection.send(
-                ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container.toString(), "outputs"));
+        connection.send(ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container, "outputs"));
     }
 }
