@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,10 +65,6 @@ public record AgentOptions(
         yarnEnv = Map.copyOf(yarnEnv);
     }
 
-    public static Builder builder() {
-        return new Builder();
-    }
-
     /** The files that containers must not read. Without a key file, the TLS key is in the certificate's file. */
     List<Path> secretFiles() {
         return Stream.of(tokenFile, tls.key() != null ? tls.key() : tls.cert())
@@ -83,130 +80,29 @@ public record AgentOptions(
 
     /** Starts from the defaults of an agent on the same machine as its server. */
     public static final class Builder {
-        private List<URI> servers = List.of(URI.create("http://127.0.0.1:8088"));
-        private String bind = "127.0.0.1";
-        private @Nullable String host;
-        private int port = DEFAULT_PORT;
-        private Path dataDir = Path.of(System.getProperty("user.home"), ".heddle", "agent");
-        private ResourceSpec resources = new ResourceSpec(Map.of());
-        private List<String> gpus = List.of();
-        private String rack = NodeRegistration.DEFAULT_RACK;
-        private Map<String, String> labels = Map.of();
-        private Map<String, String> yarnEnv = Map.of();
-        private LocalizerOptions files = LocalizerOptions.DEFAULT;
-        private Isolation isolation = Isolation.DEFAULT;
-        private HealthOptions health = HealthOptions.DEFAULT;
-        private ServiceOptions services = ServiceOptions.NONE;
-        private LogOptions logs = LogOptions.DEFAULT;
-        private TlsFiles tls = TlsFiles.NONE;
-        private boolean insecure;
-        private List<String> allowedAccounts = List.of();
-        private @Nullable Supplier<String> token;
-        private @Nullable Path tokenFile;
+        public List<URI> servers = List.of(URI.create("http://127.0.0.1:8088"));
+        public String bind = "127.0.0.1";
+        public @Nullable String host;
+        public int port = DEFAULT_PORT;
+        public Path dataDir = Path.of(System.getProperty("user.home"), ".heddle", "agent");
+        public ResourceSpec resources = new ResourceSpec(Map.of());
+        public List<String> gpus = List.of();
+        public String rack = NodeRegistration.DEFAULT_RACK;
+        public Map<String, String> labels = Map.of();
+        public Map<String, String> yarnEnv = Map.of();
+        public LocalizerOptions files = LocalizerOptions.DEFAULT;
+        public Isolation isolation = Isolation.DEFAULT;
+        public HealthOptions health = HealthOptions.DEFAULT;
+        public ServiceOptions services = ServiceOptions.NONE;
+        public LogOptions logs = LogOptions.DEFAULT;
+        public TlsFiles tls = TlsFiles.NONE;
+        public boolean insecure;
+        public List<String> allowedAccounts = List.of();
+        public @Nullable Supplier<String> token;
+        public @Nullable Path tokenFile;
 
-        private Builder() {}
-
-        public Builder servers(List<URI> servers) {
-            this.servers = servers;
-            return this;
-        }
-
-        public Builder bind(String bind) {
-            this.bind = bind;
-            return this;
-        }
-
-        public Builder host(@Nullable String host) {
-            this.host = host;
-            return this;
-        }
-
-        public Builder port(int port) {
-            this.port = port;
-            return this;
-        }
-
-        public Builder dataDir(Path dataDir) {
-            this.dataDir = dataDir;
-            return this;
-        }
-
-        public Builder resources(ResourceSpec resources) {
-            this.resources = resources;
-            return this;
-        }
-
-        public Builder gpus(List<String> gpus) {
-            this.gpus = gpus;
-            return this;
-        }
-
-        public Builder rack(String rack) {
-            this.rack = rack;
-            return this;
-        }
-
-        public Builder labels(Map<String, String> labels) {
-            this.labels = labels;
-            return this;
-        }
-
-        public Builder yarnEnv(Map<String, String> yarnEnv) {
-            this.yarnEnv = yarnEnv;
-            return this;
-        }
-
-        public Builder files(LocalizerOptions files) {
-            this.files = files;
-            return this;
-        }
-
-        public Builder isolation(Isolation isolation) {
-            this.isolation = isolation;
-            return this;
-        }
-
-        public Builder health(HealthOptions health) {
-            this.health = health;
-            return this;
-        }
-
-        public Builder services(ServiceOptions services) {
-            this.services = services;
-            return this;
-        }
-
-        public Builder logs(LogOptions logs) {
-            this.logs = logs;
-            return this;
-        }
-
-        public Builder tls(TlsFiles tls) {
-            this.tls = tls;
-            return this;
-        }
-
-        public Builder insecure(boolean insecure) {
-            this.insecure = insecure;
-            return this;
-        }
-
-        public Builder allowedAccounts(List<String> allowedAccounts) {
-            this.allowedAccounts = allowedAccounts;
-            return this;
-        }
-
-        public Builder token(@Nullable String token) {
-            return tokenSource(token == null ? null : () -> token);
-        }
-
-        public Builder tokenSource(@Nullable Supplier<String> token) {
-            this.token = token;
-            return this;
-        }
-
-        public Builder tokenFile(@Nullable Path tokenFile) {
-            this.tokenFile = tokenFile;
+        public Builder with(Consumer<Builder> change) {
+            change.accept(this);
             return this;
         }
 

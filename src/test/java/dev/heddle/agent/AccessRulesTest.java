@@ -142,7 +142,10 @@ class AccessRulesTest extends AgentScenario {
                 Set.of(),
                 Duration.ofSeconds(1),
                 Map.of());
-        agent = Agent.start(options().token("credential").isolation(trusting).build());
+        agent = Agent.start(options()
+                .with(set -> set.token = () -> "credential")
+                .with(set -> set.isolation = trusting)
+                .build());
 
         for (Map.Entry<String, Rule> each : RULES.entrySet()) {
             if (each.getValue() == Rule.LOCAL) {

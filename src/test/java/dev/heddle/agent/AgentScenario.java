@@ -43,12 +43,13 @@ abstract class AgentScenario {
     }
 
     AgentOptions.Builder options() {
-        return AgentOptions.builder()
-                .servers(List.of(server.url()))
-                .port(0)
-                .dataDir(dataDir())
-                .gpus(List.of("3", "5"))
-                .resources(ResourceSpec.parse(Map.of("memory", "1Gi", "vcores", 2)));
+        AgentOptions.Builder options = new AgentOptions.Builder();
+        options.servers = List.of(server.url());
+        options.port = 0;
+        options.dataDir = dataDir();
+        options.gpus = List.of("3", "5");
+        options.resources = ResourceSpec.parse(Map.of("memory", "1Gi", "vcores", 2));
+        return options;
     }
 
     Path dataDir() {

@@ -45,7 +45,8 @@ class AuxiliaryServicesTest extends AgentScenario {
 
     @Override
     AgentOptions.Builder options() {
-        return super.options().services(services("noting:notes=" + folder.resolve("notes"), "noting.jar"));
+        return super.options()
+                .with(set -> set.services = services("noting:notes=" + folder.resolve("notes"), "noting.jar"));
     }
 
     @Test
@@ -101,7 +102,8 @@ class AuxiliaryServicesTest extends AgentScenario {
     }
 
     private void assertRefused(ServiceOptions services, String... words) {
-        assertThatThrownBy(() -> Agent.start(options().services(services).build()))
+        assertThatThrownBy(() -> Agent.start(
+                        options().with(set -> set.services = services).build()))
                 .isInstanceOf(AgentStartException.class)
                 .hasMessageContainingAll(words);
     }

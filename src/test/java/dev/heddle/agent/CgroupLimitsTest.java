@@ -82,7 +82,7 @@ class CgroupLimitsTest extends LimitsScenario {
     private void restartWith(Isolation.Executor executor, boolean hardCpu) {
         agent.close();
         Isolation isolation = new Isolation(executor, hardCpu, null, Set.of(), Duration.ofSeconds(1), Map.of());
-        agent = Agent.start(options().isolation(isolation).build());
+        agent = Agent.start(options().with(set -> set.isolation = isolation).build());
         assertThat(agent.awaitRegistered(FakeServer.PATIENCE)).isTrue();
     }
 

@@ -68,7 +68,9 @@ abstract class FilesScenario extends AgentScenario {
                 "copy", "sh -c 'cp \"${1#copy:}\" \"$2\"' fetch",
                 "broken", "sh -c 'echo \"no route to $1\" >&2; exit 7' fetch",
                 "slow", "sh -c 'echo $$ >&2; exec sleep 600' fetch");
-        return super.options().files(new LocalizerOptions(disks(), 5 << 20, fetchers, fetchTimeout(), ProxyRules.NONE));
+        return super.options()
+                .with(set ->
+                        set.files = new LocalizerOptions(disks(), 5 << 20, fetchers, fetchTimeout(), ProxyRules.NONE));
     }
 
     Duration fetchTimeout() {

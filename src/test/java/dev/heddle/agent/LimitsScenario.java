@@ -27,7 +27,8 @@ abstract class LimitsScenario extends AgentScenario {
     @Override
     AgentOptions.Builder options() {
         return super.options()
-                .isolation(new Isolation(executor(), false, null, Set.of(), Duration.ofMillis(40), Map.of()));
+                .with(set -> set.isolation =
+                        new Isolation(executor(), false, null, Set.of(), Duration.ofMillis(40), Map.of()));
     }
 
     @Test

@@ -35,7 +35,7 @@ class LocalizationRightsTest extends FilesScenario {
     AgentOptions.Builder options() {
         String runAs = switchesUser ? RunAs.SUBMITTER : null;
         return super.options()
-                .isolation(new Isolation(
+                .with(set -> set.isolation = new Isolation(
                         Isolation.Executor.PLAIN, false, runAs, Set.of(), Duration.ofSeconds(1), Map.of()));
     }
 

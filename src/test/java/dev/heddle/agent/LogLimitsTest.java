@@ -49,7 +49,8 @@ public class LogLimitsTest extends AgentScenario {
     @Override
     AgentOptions.Builder options() {
         return super.options()
-                .logs(new LogOptions(handler, MIB, Duration.ofHours(1), Duration.ofHours(1), Duration.ZERO));
+                .with(set -> set.logs =
+                        new LogOptions(handler, MIB, Duration.ofHours(1), Duration.ofHours(1), Duration.ZERO));
     }
 
     @Test
@@ -107,8 +108,9 @@ public class LogLimitsTest extends AgentScenario {
     void anUnknownHandlerIsRefusedAtTheStart() {
         handler = "colect";
 
-        assertThatThrownBy(() ->
-                        Agent.start(options().dataDir(folder.resolve("other")).build()))
+        assertThatThrownBy(() -> Agent.start(options()
+                        .with(set -> set.dataDir = folder.resolve("other"))
+                        .build()))
                 .isInstanceOf(AgentStartException.class)
                 .hasMessageContaining("--log-handler is colect");
     }

@@ -34,7 +34,7 @@ class OtherUserTest extends AgentScenario {
             throw new UncheckedIOException(e);
         }
         return super.options()
-                .isolation(new Isolation(
+                .with(set -> set.isolation = new Isolation(
                         Isolation.Executor.AUTO, false, "submitter", Set.of(), Duration.ofSeconds(1), Map.of()));
     }
 

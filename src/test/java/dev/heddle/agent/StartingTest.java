@@ -40,15 +40,17 @@ class StartingTest extends AgentScenario {
 
     @Test
     void aPortInUseIsNamedAndTheDataDirectoryIsLetGo() {
-        AgentOptions.Builder other = options().dataDir(folder.resolve("other"));
+        AgentOptions.Builder other = options().with(set -> set.dataDir = folder.resolve("other"));
 
-        assertRefused(other.port(agent.id().port()), "port " + agent.id().port() + " on 127.0.0.1 is in use");
-        Agent.start(other.port(0).build()).close();
+        assertRefused(
+                other.with(set -> set.port = agent.id().port()),
+                "port " + agent.id().port() + " on 127.0.0.1 is in use");
+        Agent.start(other.with(set -> set.port = 0).build()).close();
     }
 
     @Test
     void theNetworkNeedsATokenOrConsent() {
-        assertRefused(options().bind("0.0.0.0"), "--insecure");
+        assertRefused(options().with(set -> set.bind = "0.0.0.0"), "--insecure");
     }
 
     @Test
@@ -56,8 +58,8 @@ class StartingTest extends AgentScenario {
         NodeId before = agent.id();
         agent.close();
 
-        assertRefused(options().rack(" "), "rack is");
-        assertRefused(options().gpus(List.of("1", "1")), "name each device once");
+        assertRefused(options().with(set -> set.rack = " "), "rack is");
+        assertRefused(options().with(set -> set.gpus = List.of("1", "1")), "name each device once");
         startAgent();
         assertThat(agent.id()).isEqualTo(before);
     }

@@ -27,7 +27,7 @@ class YarnLaunchTest extends AgentScenario {
 
     @Override
     AgentOptions.Builder options() {
-        return super.options().yarnEnv(Map.of("HADOOP_CONF_DIR", "/etc/hadoop"));
+        return super.options().with(set -> set.yarnEnv = Map.of("HADOOP_CONF_DIR", "/etc/hadoop"));
     }
 
     @Test

@@ -82,18 +82,18 @@ public final class AgentCommand extends Subcommand {
     }
 
     public AgentOptions options() {
-        return node.options()
-                .servers((server == null ? Connection.fromEnvironment() : Connection.to(server)).urls())
-                .bind(bind)
-                .host(host)
-                .port(ServingCommand.checkPort(port))
-                .dataDir(dataDir != null ? dataDir : defaultDataDir())
-                .tls(tls.files())
-                .insecure(admission.insecure)
-                .allowedAccounts(admission.accounts)
-                .tokenSource(tokenFile == null ? null : TokenFile.follow(tokenFile))
-                .tokenFile(tokenFile == null ? null : Path.of(tokenFile))
-                .build();
+        AgentOptions.Builder options = node.options();
+        options.servers = (server == null ? Connection.fromEnvironment() : Connection.to(server)).urls();
+        options.bind = bind;
+        options.host = host;
+        options.port = ServingCommand.checkPort(port);
+        options.dataDir = dataDir != null ? dataDir : defaultDataDir();
+        options.tls = tls.files();
+        options.insecure = admission.insecure;
+        options.allowedAccounts = admission.accounts;
+        options.token = tokenFile == null ? null : TokenFile.follow(tokenFile);
+        options.tokenFile = tokenFile == null ? null : Path.of(tokenFile);
+        return options.build();
     }
 
     /** Other users usually cannot enter root's home, so /var/lib is used unless the local folder exists already. */

@@ -61,7 +61,7 @@ public final class DevCommand extends ServingCommand {
         Resources size = node.resources
                 .spec()
                 .over(NodeCapacity.ofThisMachine().max(LEAST).with(Resources.GPU, node.gpus.size()));
-        AgentOptions.Builder agentOptions = node.options().resources(ResourceSpec.of(size));
+        AgentOptions.Builder agentOptions = node.options().with(agent -> agent.resources = ResourceSpec.of(size));
         ServerOptions options = serverOptions(LOOPBACK, dataDir.resolve("server"), properties);
         terminal.note("starting a server and an agent, with their data in " + dataDir);
         makeDataDir();
@@ -99,14 +99,15 @@ public final class DevCommand extends ServingCommand {
 
     private Agent startAgent(HeddleServer server, AgentOptions.Builder options) {
         try {
-            return Agent.start(options.servers(List.of(server.url()))
-                    .bind(LOOPBACK)
-                    .port(0)
-                    .insecure(admission.insecure)
-                    .allowedAccounts(admission.accounts)
-                    .token(server.newNodeToken())
-                    .dataDir(dataDir.resolve("agent"))
-                    .build());
+            options.servers = List.of(server.url());
+            options.bind = LOOPBACK;
+            options.port = 0;
+            options.insecure = admission.insecure;
+            options.allowedAccounts = admission.accounts;
+            String token = server.newNodeToken();
+            options.token = token == null ? null : () -> token;
+            options.dataDir = dataDir.resolve("agent");
+            return Agent.start(options.build());
         } catch (RuntimeException e) {
             server.close();
             throw e;

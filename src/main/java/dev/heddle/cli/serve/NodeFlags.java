@@ -49,16 +49,17 @@ final class NodeFlags {
     ServiceFlags services = new ServiceFlags();
 
     AgentOptions.Builder options() {
-        return AgentOptions.builder()
-                .resources(resources.spec())
-                .gpus(gpus)
-                .rack(rack)
-                .labels(NameValuePairs.parse("--label", labels))
-                .yarnEnv(NameValuePairs.variables("--yarn-env", yarnEnv))
-                .files(files.options())
-                .isolation(isolation.isolation())
-                .health(health.options())
-                .services(services.options())
-                .logs(logs.options());
+        AgentOptions.Builder options = new AgentOptions.Builder();
+        options.resources = resources.spec();
+        options.gpus = gpus;
+        options.rack = rack;
+        options.labels = NameValuePairs.parse("--label", labels);
+        options.yarnEnv = NameValuePairs.variables("--yarn-env", yarnEnv);
+        options.files = files.options();
+        options.isolation = isolation.isolation();
+        options.health = health.options();
+        options.services = services.options();
+        options.logs = logs.options();
+        return options;
     }
 }
