@@ -6,7 +6,6 @@ import dev.heddle.cli.command.ListCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.Listing;
 import java.time.Duration;
@@ -39,10 +38,10 @@ public final class AuditCommand extends ListCommand {
     Duration since;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Instant from = since == null ? null : Instant.now().minus(since);
         AuditFilter filter = new AuditFilter(user, action, target, refused ? true : null, from, null);
-        Listing<AuditEntry> entries = new HeddleClient(connection).audit(filter);
+        Listing<AuditEntry> entries = client.audit(filter);
         print(terminal, entries, table(), filter.equals(AuditFilter.ALL) ? "no changes yet" : "no entry matches");
         return ExitCodes.OK;
     }

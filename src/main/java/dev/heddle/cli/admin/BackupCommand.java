@@ -4,7 +4,6 @@ import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.terminal.CommandException;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,7 +25,7 @@ public final class BackupCommand extends ClientCommand {
     Path file = Path.of("");
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Path folder = file.toAbsolutePath().resolveSibling("");
         if (!Files.isDirectory(folder) || (Files.exists(file) && !Files.isRegularFile(file))) {
             throw new IllegalArgumentException(file + " cannot be a backup; name a plain file in a folder that exists");
@@ -35,7 +34,7 @@ public final class BackupCommand extends ClientCommand {
             // A temporary file has mode 600, which a backup needs because it holds keys and secrets.
             Path draft = Files.createTempFile(folder, ".heddle-backup-", "");
             draft.toFile().deleteOnExit();
-            download(new HeddleClient(connection), draft);
+            download(client, draft);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             terminal.print("Wrote " + file + " (" + Files.size(file) + " bytes)");
             return ExitCodes.OK;

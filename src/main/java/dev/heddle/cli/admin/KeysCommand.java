@@ -4,7 +4,6 @@ import dev.heddle.api.KeyStatus;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.temporal.ChronoUnit;
 import picocli.CommandLine;
@@ -14,8 +13,8 @@ import picocli.CommandLine;
         subcommands = KeysRollCommand.class)
 public final class KeysCommand extends JsonCommand {
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        KeyStatus status = new HeddleClient(connection).keys();
+    public int run(Terminal terminal, HeddleClient client) {
+        KeyStatus status = client.keys();
         json.print(terminal, status, () -> describe(status));
         return ExitCodes.OK;
     }

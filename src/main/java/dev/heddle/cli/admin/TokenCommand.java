@@ -2,7 +2,7 @@ package dev.heddle.cli.admin;
 
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
+import dev.heddle.client.HeddleClient;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -10,7 +10,7 @@ import picocli.CommandLine;
         subcommands = {TokenCreateCommand.class, TokenListCommand.class, TokenRevokeCommand.class})
 public final class TokenCommand extends JsonCommand {
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        return TokenListCommand.list(terminal, connection, json);
+    public int run(Terminal terminal, HeddleClient client) {
+        return TokenListCommand.list(terminal, client, json);
     }
 }

@@ -6,7 +6,6 @@ import dev.heddle.api.TokenRequest;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,10 +44,10 @@ final class TokenCreateCommand extends JsonCommand {
     String note;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Role role = role();
         String name = user == null && (admin || viewer) ? role.name().toLowerCase(Locale.ROOT) : user;
-        Token token = new HeddleClient(connection).createToken(new TokenRequest(role, name, groups, node, ttl, note));
+        Token token = client.createToken(new TokenRequest(role, name, groups, node, ttl, note));
         json.print(terminal, token, () -> String.valueOf(token.secret()));
         terminal.note("token " + token + " expires at " + token.expiresAt());
         return ExitCodes.OK;

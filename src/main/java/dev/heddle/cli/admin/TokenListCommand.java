@@ -7,7 +7,6 @@ import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.Instant;
 import picocli.CommandLine;
@@ -17,11 +16,11 @@ import picocli.CommandLine;
         description = "List the tokens, including those expired or revoked in the last week.")
 final class TokenListCommand extends JsonCommand {
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        return list(terminal, connection, json);
+    public int run(Terminal terminal, HeddleClient client) {
+        return list(terminal, client, json);
     }
 
-    static int list(Terminal terminal, Connection connection, JsonOption json) {
+    static int list(Terminal terminal, HeddleClient client, JsonOption json) {
         Table<Token> table = new Table<Token>()
                 .column("ID", Token::id)
                 .column("ROLE", Token::role)
@@ -31,7 +30,7 @@ final class TokenListCommand extends JsonCommand {
                 .column("EXPIRES", token -> TextFormat.time(token.expiresAt()))
                 .column("BY", Token::createdBy)
                 .column("NOTE", Token::note);
-        json.print(terminal, new HeddleClient(connection).tokens(), table, "no tokens");
+        json.print(terminal, client.tokens(), table, "no tokens");
         return ExitCodes.OK;
     }
 

@@ -4,7 +4,6 @@ import dev.heddle.api.Token;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import picocli.CommandLine;
 
@@ -14,9 +13,9 @@ final class TokenRevokeCommand extends JsonCommand {
     String id = "";
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         // Only the token's id is sent, since a URL's path ends up in logs.
-        Token token = new HeddleClient(connection).revokeToken(id.replaceFirst("^hdl_([^_]+)_.*", "$1"));
+        Token token = client.revokeToken(id.replaceFirst("^hdl_([^_]+)_.*", "$1"));
         json.print(terminal, token, () -> "revoked " + token);
         return ExitCodes.OK;
     }

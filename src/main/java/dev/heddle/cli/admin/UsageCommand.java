@@ -8,7 +8,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.Csv;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,12 +65,12 @@ public final class UsageCommand extends JsonCommand {
     char separator = ',';
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if (csv && json.wanted()) {
             throw new IllegalArgumentException("give --csv or --json, not both");
         }
         Csv sheet = new Csv(separator);
-        UsageReport report = new HeddleClient(connection).usage(query());
+        UsageReport report = client.usage(query());
         String span = " from " + report.from() + " to " + report.to();
         if (csv) {
             terminal.out().write(terminal, new UsageText(report).csv(sheet).getBytes(UTF_8));

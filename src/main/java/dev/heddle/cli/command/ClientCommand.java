@@ -11,6 +11,7 @@ import dev.heddle.tls.Trust;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -53,6 +54,8 @@ public abstract class ClientCommand extends Subcommand {
     @Spec
     CommandSpec self = CommandSpec.create();
 
+    private @Nullable Connection connection;
+
     @Override
     public final int run(Terminal terminal) {
         String urls = server == null && parent instanceof ClientCommand outer ? outer.server : server;
@@ -66,17 +69,23 @@ public abstract class ClientCommand extends Subcommand {
         Trust trust = Trust.of(caFile == null && parent instanceof ClientCommand outer ? outer.caFile : caFile);
         connection = LoopbackConnections.guardingToken(connection, trust, knownServers());
         connection = JsonOption.recordingReplies(self, connection);
-        return run(terminal, connection.withUser(user()).withGroups(groups()).withFirstContactWithin(FIRST_CONTACT));
+        this.connection = connection.withUser(user()).withGroups(groups()).withFirstContactWithin(FIRST_CONTACT);
+        return run(terminal, new HeddleClient(this.connection));
     }
 
-    public abstract int run(Terminal terminal, Connection connection);
+    public abstract int run(Terminal terminal, HeddleClient client);
 
-    public static Application find(Connection connection, String id) {
+    /** The client's connection, for a command that needs another client with other retries or timeouts. */
+    protected final Connection connection() {
+        return Objects.requireNonNull(connection);
+    }
+
+    public static Application find(HeddleClient client, String id) {
         if (!APP_ID.matcher(id).matches()) {
             throw new IllegalArgumentException(
                     '"' + id + "\" is not an application's id or number; " + Terminal.hint("apps") + " lists them");
         }
-        return new HeddleClient(connection).app(id);
+        return client.app(id);
     }
 
     private static Path knownServers() {

@@ -14,7 +14,6 @@ import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
 import dev.heddle.cli.terminal.TransferProgress;
-import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
 import dev.heddle.client.Download;
 import dev.heddle.client.HeddleClient;
@@ -69,9 +68,8 @@ public final class FetchCommand extends JsonCommand {
     private final AtomicLong failed = new AtomicLong();
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        HeddleClient client = new HeddleClient(connection);
-        Application app = find(connection, id);
+    public int run(Terminal terminal, HeddleClient client) {
+        Application app = find(client, id);
         if (!app.state().ended()) {
             terminal.note(app.id() + " has not ended, so more outputs may follow");
         }

@@ -7,7 +7,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +32,12 @@ public final class ChangeCommand extends JsonCommand {
     Duration timeout;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if (queue == null && priority == null && timeout == null) {
             throw new IllegalArgumentException("nothing to change; give --queue, --priority or --timeout");
         }
         AppChange change = new AppChange(queue, priority, timeout);
-        Application app =
-                new HeddleClient(connection).change(find(connection, id).id(), change);
+        Application app = client.change(find(client, id).id(), change);
         String limit = app.timeout() == null ? "" : " and a timeout of " + Durations.format(app.timeout());
         json.print(
                 terminal,

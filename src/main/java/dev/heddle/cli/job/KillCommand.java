@@ -5,7 +5,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +23,10 @@ public final class KillCommand extends JsonCommand {
     String reason;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         // All are looked up first, so that one wrong id kills nothing.
-        for (Application app : ids.stream().map(id -> find(connection, id)).toList()) {
-            Application after = new HeddleClient(connection).kill(app.id(), reason);
+        for (Application app : ids.stream().map(id -> find(client, id)).toList()) {
+            Application after = client.kill(app.id(), reason);
             boolean tooLate =
                     app.state().ended() || (after.state().ended() && after.state() != Application.State.KILLED);
             json.print(

@@ -6,7 +6,6 @@ import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.files.FileUploader;
 import dev.heddle.cli.files.IgnoreOption;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,11 +39,10 @@ public final class RerunCommand extends ClientCommand {
     WaitOptions then = new WaitOptions();
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        AppId app = find(connection, id).id();
-        HeddleClient client = new HeddleClient(connection);
+    public int run(Terminal terminal, HeddleClient client) {
+        AppId app = find(client, id).id();
         FileUploader local = new FileUploader(client, "", ignore, terminal, false);
         RerunRequest request = new RerunRequest(onlyFailed, local.upload(files, List.of()));
-        return then.submit(terminal, connection, () -> client.rerun(app, request));
+        return then.submit(terminal, connection(), () -> client.rerun(app, request));
     }
 }

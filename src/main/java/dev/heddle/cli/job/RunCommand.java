@@ -14,7 +14,6 @@ import dev.heddle.cli.files.IgnoreOption;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -138,16 +137,16 @@ public final class RunCommand extends JsonCommand {
     List<String> words = new ArrayList<>();
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if (json.wanted() && !detach) {
             throw new IllegalArgumentException(
                     "--json needs --detach, because otherwise the tasks' output goes to stdout");
         }
-        AppSpec spec = spec(new FileUploader(new HeddleClient(connection), "", ignore, terminal, quiet));
+        AppSpec spec = spec(new FileUploader(client, "", ignore, terminal, quiet));
         if (!detach) {
-            return new AttachedJob(connection, terminal).run(spec, prefix, quiet);
+            return new AttachedJob(connection(), terminal).run(spec, prefix, quiet);
         }
-        Application submitted = new HeddleClient(connection).submit(spec);
+        Application submitted = client.submit(spec);
         json.print(terminal, submitted, submitted.id()::toString);
         return ExitCodes.OK;
     }

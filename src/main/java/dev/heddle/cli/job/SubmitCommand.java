@@ -7,7 +7,6 @@ import dev.heddle.cli.files.FileUploader;
 import dev.heddle.cli.files.IgnoreOption;
 import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Documents;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +41,10 @@ public final class SubmitCommand extends ClientCommand {
     WaitOptions then = new WaitOptions();
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        HeddleClient client = new HeddleClient(connection);
+    public int run(Terminal terminal, HeddleClient client) {
         String folder = file.substring(0, file.lastIndexOf('/') + 1);
         AppSpec spec = new FileUploader(client, folder, ignore, terminal, false).upload(app.applyTo(readSpec()));
-        return then.submit(terminal, connection, () -> key == null ? client.submit(spec) : client.submit(spec, key));
+        return then.submit(terminal, connection(), () -> key == null ? client.submit(spec) : client.submit(spec, key));
     }
 
     private AppSpec readSpec() {

@@ -8,7 +8,6 @@ import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.watch.AppProgress;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.Iterator;
 import java.util.List;
@@ -52,33 +51,31 @@ public final class LogsCommand extends ClientCommand {
     Boolean prefix;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if (tailLines != null && tailLines < 0) {
             throw new IllegalArgumentException("--tail is " + tailLines + "; it must be zero or more");
         }
         ContainerId container = id.startsWith("container_") ? ContainerId.parse(id) : null;
-        Application app =
-                find(connection, container == null ? id : container.app().toString());
+        Application app = find(client, container == null ? id : container.app().toString());
         LogChoice choice =
                 new LogChoice(task, index, container, log == null ? LogChoice.OUTPUT : List.of(log), tailLines);
-        OutputMerger merger = OutputMerger.of(terminal, container == null && hasSeveral(connection, app), prefix);
+        OutputMerger merger = OutputMerger.of(terminal, container == null && hasSeveral(client, app), prefix);
         if (!follow || app.state().ended()) {
-            return printSoFar(terminal, connection, app, choice, merger);
+            return printSoFar(terminal, client, app, choice, merger);
         }
-        LogFollower follower = new LogFollower(connection, terminal, choice, merger);
-        follower.follow(app, new AppProgress(connection, terminal, true));
+        LogFollower follower = new LogFollower(connection(), terminal, choice, merger);
+        follower.follow(app, new AppProgress(connection(), terminal, true));
         return follower.lostOutput() ? ExitCodes.FAILED : ExitCodes.OK;
     }
 
-    private boolean hasSeveral(Connection connection, Application app) {
+    private boolean hasSeveral(HeddleClient client, Application app) {
         if (task == null && index == null) {
             return OutputMerger.hasSeveralTasks(app);
         }
-        long matches = new HeddleClient(connection)
-                .tasks(app.id(), task, null).stream()
-                        .filter(each -> index == null || each.index() == index)
-                        .limit(2)
-                        .count();
+        long matches = client.tasks(app.id(), task, null).stream()
+                .filter(each -> index == null || each.index() == index)
+                .limit(2)
+                .count();
         if (matches == 0) {
             throw new IllegalArgumentException(
                     app.id() + " has no such task; " + Terminal.hint("status " + id + " --tasks") + " lists them");
@@ -88,8 +85,7 @@ public final class LogsCommand extends ClientCommand {
 
     /** One container after another, so that the same logs always print the same. */
     private static int printSoFar(
-            Terminal terminal, Connection connection, Application app, LogChoice choice, OutputMerger merger) {
-        HeddleClient client = new HeddleClient(connection);
+            Terminal terminal, HeddleClient client, Application app, LogChoice choice, OutputMerger merger) {
         Iterator<Container> containers =
                 choice.containers(client, app.id(), null).iterator();
         if (!containers.hasNext()) {

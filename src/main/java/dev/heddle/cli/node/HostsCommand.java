@@ -5,7 +5,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Encoding;
@@ -37,8 +36,7 @@ public final class HostsCommand extends JsonCommand {
     String exclude;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        HeddleClient client = new HeddleClient(connection);
+    public int run(Terminal terminal, HeddleClient client) {
         HostLists before = client.hostLists();
         HostLists lists = include == null && exclude == null
                 ? before

@@ -6,7 +6,6 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.List;
 import java.util.function.Function;
@@ -17,13 +16,6 @@ import picocli.CommandLine.Parameters;
 abstract class NodeCommand extends JsonCommand {
     @Parameters(paramLabel = "HOST", description = "A node's host:port, or a host for all its nodes.")
     String host = "";
-
-    @Override
-    public final int run(Terminal terminal, Connection connection) {
-        return run(terminal, new HeddleClient(connection));
-    }
-
-    abstract int run(Terminal terminal, HeddleClient client);
 
     final List<Node> chosen(HeddleClient client) {
         List<Node> found = client.nodes().stream()

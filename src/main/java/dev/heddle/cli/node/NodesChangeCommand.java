@@ -30,7 +30,7 @@ final class NodesChangeCommand extends NodeCommand {
     boolean reset;
 
     @Override
-    int run(Terminal terminal, HeddleClient client) {
+    public int run(Terminal terminal, HeddleClient client) {
         ResourceSpec size = resources.spec();
         if (size.amounts().isEmpty() && labels.isEmpty() && removedLabels.isEmpty() && !reset) {
             throw new IllegalArgumentException(

@@ -7,7 +7,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.math.BigDecimal;
 import java.util.Map;
@@ -24,7 +23,7 @@ import picocli.CommandLine;
         })
 public final class NodesCommand extends JsonCommand {
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Table<Node> table = new Table<Node>()
                 .column("NODE", Node::id)
                 .column("STATE", Node::state)
@@ -40,11 +39,7 @@ public final class NodesCommand extends JsonCommand {
                 .column(
                         "NOTE",
                         node -> node.diagnostics().isBlank() ? node.health().report() : node.diagnostics());
-        json.print(
-                terminal,
-                new HeddleClient(connection).nodes(),
-                table,
-                "no nodes yet; start one with " + Terminal.hint("agent"));
+        json.print(terminal, client.nodes(), table, "no nodes yet; start one with " + Terminal.hint("agent"));
         return ExitCodes.OK;
     }
 

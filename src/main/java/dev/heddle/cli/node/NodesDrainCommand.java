@@ -34,7 +34,7 @@ final class NodesDrainCommand extends NodeCommand {
     boolean wait;
 
     @Override
-    int run(Terminal terminal, HeddleClient client) {
+    public int run(Terminal terminal, HeddleClient client) {
         DrainRequest request = new DrainRequest(timeout, reason);
         List<Node> nodes = chosen(client).stream()
                 .map(node -> client.drain(node.id(), request))

@@ -8,7 +8,7 @@ import picocli.CommandLine;
 @CommandLine.Command(name = "resume", description = "Put a draining or drained node back into service.")
 final class NodesResumeCommand extends NodeCommand {
     @Override
-    int run(Terminal terminal, HeddleClient client) {
+    public int run(Terminal terminal, HeddleClient client) {
         print(
                 terminal,
                 chosen(client).stream().map(node -> client.resume(node.id())).toList(),

@@ -19,7 +19,7 @@ import picocli.CommandLine;
 @CommandLine.Command(name = "show", description = "Show a node's details.")
 final class NodesShowCommand extends NodeCommand {
     @Override
-    int run(Terminal terminal, HeddleClient client) {
+    public int run(Terminal terminal, HeddleClient client) {
         print(terminal, chosen(client), NodesShowCommand::details);
         return ExitCodes.OK;
     }

@@ -6,7 +6,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -25,9 +24,8 @@ final class QueuesApplyCommand extends JsonCommand {
     boolean dryRun;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         String text = QueuesCommand.read(name).text();
-        HeddleClient client = new HeddleClient(connection);
         QueueFileReply reply = dryRun ? client.tryQueueFile(text) : client.applyQueueFile(text);
         QueuesCommand.warn(terminal, reply.warnings());
         json.print(terminal, reply, () -> describe(reply));

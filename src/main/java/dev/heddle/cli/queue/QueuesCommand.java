@@ -9,7 +9,6 @@ import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.queuefile.QueueFile;
 import java.util.List;
@@ -22,7 +21,7 @@ public final class QueuesCommand extends JsonCommand {
     static final String FILE_HELP = "YAML, JSON, or Hadoop's fair-scheduler.xml or capacity-scheduler.xml; - is stdin.";
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Table<QueueInfo> table = new Table<QueueInfo>()
                 .indentedBy(queue ->
                         (int) queue.path().chars().filter(c -> c == '.').count())
@@ -37,7 +36,7 @@ public final class QueuesCommand extends JsonCommand {
                 .column("FAIR SHARE", queue -> TextFormat.unlessZero(queue.fairShare()))
                 .column("MIN", queue -> TextFormat.unlessZero(queue.min()))
                 .column("MAX", queue -> TextFormat.unlessZero(queue.max()));
-        json.print(terminal, new HeddleClient(connection).queues(), table, "no queues");
+        json.print(terminal, client.queues(), table, "no queues");
         return ExitCodes.OK;
     }
 

@@ -4,7 +4,6 @@ import dev.heddle.api.QueueFileInfo;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -15,8 +14,8 @@ final class QueuesShowCommand extends JsonCommand {
     boolean yaml;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        QueueFileInfo file = new HeddleClient(connection).queueFile();
+    public int run(Terminal terminal, HeddleClient client) {
+        QueueFileInfo file = client.queueFile();
         QueuesCommand.warn(terminal, file.warnings());
         json.print(terminal, file, () -> (yaml ? file.yaml() : file.text()).stripTrailing());
         return ExitCodes.OK;

@@ -10,7 +10,6 @@ import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
 import dev.heddle.sim.Replay;
@@ -68,12 +67,12 @@ public final class SimulateCommand extends ClientCommand {
     boolean json;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if ((traceFile == null) == (history == null)) {
             throw new IllegalArgumentException("give either --trace FILE or --from-history TIME");
         }
         Path page = html == null ? null : writable(html);
-        LiveCluster live = new LiveCluster(new HeddleClient(connection), terminal);
+        LiveCluster live = new LiveCluster(client, terminal);
         List<ScenarioOptions.Scenario> scenarios = options.scenarios(live, history != null, terminal);
         Trace trace = history == null ? read(String.valueOf(traceFile)) : live.history(history);
         QueuesCommand.warn(terminal, trace.warnings());

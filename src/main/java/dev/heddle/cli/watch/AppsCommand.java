@@ -8,7 +8,6 @@ import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.Listing;
 import java.time.Duration;
@@ -55,7 +54,7 @@ public final class AppsCommand extends ListCommand {
     Duration since;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         Instant from = since == null ? null : Instant.now().minus(since);
         AppFilter filter = new AppFilter(
                 states.stream().map(AppsCommand::state).collect(Collectors.toSet()),
@@ -65,7 +64,7 @@ public final class AppsCommand extends ListCommand {
                 name,
                 from,
                 null);
-        Listing<Application> apps = new HeddleClient(connection).apps(filter);
+        Listing<Application> apps = client.apps(filter);
         String whenEmpty = filter.equals(AppFilter.ALL)
                 ? "no applications yet; try " + Terminal.hint("run -- echo hello")
                 : "no application matches";

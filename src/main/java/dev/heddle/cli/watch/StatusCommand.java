@@ -13,7 +13,6 @@ import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.List;
 import java.util.Objects;
@@ -45,15 +44,14 @@ public final class StatusCommand extends JsonCommand {
     boolean events;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
+    public int run(Terminal terminal, HeddleClient client) {
         if (Stream.of(tasks, containers, attempts, events)
                         .filter(Boolean::booleanValue)
                         .count()
                 > 1) {
             throw new IllegalArgumentException("give only one of --tasks, --containers, --attempts and --events");
         }
-        Application app = find(connection, id);
-        HeddleClient client = new HeddleClient(connection);
+        Application app = find(client, id);
         if (tasks) {
             json.print(terminal, client.tasks(app.id()), taskTable(), "it has no tasks");
         } else if (containers) {

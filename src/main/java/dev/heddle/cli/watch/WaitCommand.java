@@ -5,7 +5,7 @@ import dev.heddle.api.Application;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.client.Connection;
+import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -35,11 +35,11 @@ public final class WaitCommand extends JsonCommand {
     boolean quiet;
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        AppProgress progress = new AppProgress(connection, terminal, quiet);
+    public int run(Terminal terminal, HeddleClient client) {
+        AppProgress progress = new AppProgress(connection(), terminal, quiet);
         long beganNanos = System.nanoTime();
         Supplier<@Nullable Application> watch =
-                () -> new AppWatcher(connection, terminal, find(connection, id).id())
+                () -> new AppWatcher(connection(), terminal, find(client, id).id())
                         .until(
                                 progress::updateAndCheckEnded,
                                 () -> timeout != null && System.nanoTime() - beganNanos >= timeout.toNanos());

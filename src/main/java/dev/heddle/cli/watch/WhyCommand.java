@@ -9,7 +9,6 @@ import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
-import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import java.util.List;
 import java.util.Locale;
@@ -23,9 +22,9 @@ public final class WhyCommand extends JsonCommand {
     String id = "";
 
     @Override
-    public int run(Terminal terminal, Connection connection) {
-        Application app = find(connection, id);
-        Why why = new HeddleClient(connection).why(app.id());
+    public int run(Terminal terminal, HeddleClient client) {
+        Application app = find(client, id);
+        Why why = client.why(app.id());
         json.print(terminal, why, () -> why.reasons().isEmpty() ? noReason(app) : describe(why.reasons()));
         return ExitCodes.OK;
     }
