@@ -31,9 +31,25 @@ public record Installation(Path jar, @Nullable Path archives) {
             if (jar.getEntry("BOOT-INF/") == null) {
                 return new Installation(Project.JAR, null);
             }
-            return installIn(chooseFolder());
+            return extractOnce().archiveUnlessAnotherDoes();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Several JVMs run the tests, and the first to come extracts the jar for all. */
+    private static Installation extractOnce() throws IOException {
+        try (FileChannel turn = openLock("installed.lock")) {
+            turn.lock();
+            Path folder = chooseFolder();
+            // The adapter is copied last, so it marks an extraction that is complete.
+            if (folder.resolve(ADAPTER).toFile().lastModified()
+                    <= Project.JAR.toFile().lastModified()) {
+                extractTo(folder);
+            }
+            return new Installation(
+                    folder.resolve(Project.JAR.getFileName()),
+                    folder.resolve("classes-" + System.getProperty("java.runtime.version")));
         }
     }
 
@@ -43,37 +59,48 @@ public record Installation(Path jar, @Nullable Path archives) {
         if (beside.toString().matches("[\\w/.+-]*")) {
             return beside;
         }
-        Path elsewhere = Files.createTempDirectory("heddle-installed");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(elsewhere.toFile())));
-        return elsewhere.resolve("installed");
+        SharedTempFolder elsewhere = SharedTempFolder.join(Project.JAR.resolveSibling("installed.path"));
+        Runtime.getRuntime().addShutdownHook(new Thread(elsewhere::leave));
+        return elsewhere.path().resolve("installed");
     }
 
-    private static Installation installIn(Path folder) throws IOException {
-        Path jar = folder.resolve(Project.JAR.getFileName());
-        try (Sandbox sandbox = new Sandbox();
-                FileChannel turn = FileChannel.open(folder.resolveSibling("installed.lock"), CREATE, WRITE)) {
-            // Several JVMs run the tests, and the first to come installs for all.
-            turn.lock();
-            // The adapter is copied last, so it marks an extraction that is complete.
-            if (folder.resolve(ADAPTER).toFile().lastModified()
-                    <= Project.JAR.toFile().lastModified()) {
-                FileSystemUtils.deleteRecursively(folder);
-                sandbox.start(Project.java(
-                                "-Djarmode=tools",
-                                "-jar",
-                                Project.JAR.toString(),
-                                "extract",
-                                "--destination",
-                                folder.toString()))
-                        .awaitExit()
-                        .output();
-                Files.copy(Project.JAR.resolveSibling(ADAPTER), folder.resolve(ADAPTER));
+    private static void extractTo(Path folder) throws IOException {
+        FileSystemUtils.deleteRecursively(folder);
+        try (Sandbox sandbox = new Sandbox()) {
+            sandbox.start(Project.java(
+                            "-Djarmode=tools",
+                            "-jar",
+                            Project.JAR.toString(),
+                            "extract",
+                            "--destination",
+                            folder.toString()))
+                    .awaitExit()
+                    .output();
+        }
+        Files.copy(Project.JAR.resolveSibling(ADAPTER), folder.resolve(ADAPTER));
+    }
+
+    /** Archiving uses one core for half a minute. Meanwhile the other JVMs run their tests without the archives. */
+    private Installation archiveUnlessAnotherDoes() throws IOException {
+        try (FileChannel turn = openLock("archiving.lock")) {
+            if (turn.tryLock() != null) {
+                awaitArchives();
             }
+        }
+        return this;
+    }
+
+    private static FileChannel openLock(String name) throws IOException {
+        return FileChannel.open(Project.JAR.resolveSibling(name), CREATE, WRITE);
+    }
+
+    /** Makes the archives, or waits for the JVM that is making them. */
+    void awaitArchives() {
+        try (Sandbox sandbox = new Sandbox()) {
             sandbox.start(List.of(Project.LAUNCHER.toString(), "--prepare"), launching(jar))
                     .awaitExit(ARCHIVING)
                     .output();
         }
-        return new Installation(jar, folder.resolve("classes-" + System.getProperty("java.runtime.version")));
     }
 
     /** The variables that make the launcher run this jar on the tests' Java. */
@@ -83,10 +110,10 @@ public record Installation(Path jar, @Nullable Path archives) {
 
     /** The server's archive holds the agent's classes too. */
     public List<String> javaOptions(String command) {
-        if (archives == null) {
+        String archive = Set.of("server", "dev", "agent").contains(command) ? "server.jsa" : "client.jsa";
+        if (archives == null || !Files.exists(archives.resolve(archive))) {
             return List.of();
         }
-        String archive = Set.of("server", "dev", "agent").contains(command) ? "server.jsa" : "client.jsa";
         return List.of(
                 "-XX:SharedArchiveFile=" + archives.resolve(archive),
                 "-XX:+UnlockDiagnosticVMOptions",

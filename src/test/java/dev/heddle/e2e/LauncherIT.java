@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -13,6 +14,11 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class LauncherIT {
     private static final String LOG_CLASSES = "-Xlog:class+load";
     private static final String MAIN_IS_ARCHIVED = "dev.heddle.cli.Main source: shared objects file";
+
+    @BeforeAll
+    static void awaitArchives() {
+        Installation.CURRENT.awaitArchives();
+    }
 
     @Test
     void aCommandStartsFromItsArchiveUnderTheCollectorThatTheUserNames(Sandbox sandbox) {

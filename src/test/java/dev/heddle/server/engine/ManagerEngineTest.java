@@ -5,9 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
-import dev.heddle.api.Application;
 import dev.heddle.api.Cluster;
-import dev.heddle.api.ExitReason;
 import dev.heddle.api.IssuedId;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
@@ -130,7 +128,7 @@ class ManagerEngineTest {
     @Test
     void aSnapshotThatThrowsLeavesTheStateAlone() {
         EngineSettings settings = new EngineSettings(ManagerSettings.DEFAULTS, CAPACITY, PATIENCE);
-        engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new Deaf() {
+        engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new NoOpEngineListener() {
             @Override
             public void published(ClusterSnapshot snapshot, long atMs) {
                 throw new IllegalStateException("planted by the test");
@@ -220,7 +218,7 @@ class ManagerEngineTest {
     /** Leaves application number 1 issued and durable. */
     private void start(Duration commitTimeout) {
         EngineSettings settings = new EngineSettings(ManagerSettings.DEFAULTS, CAPACITY, commitTimeout);
-        engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new Deaf());
+        engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new NoOpEngineListener());
         newId().join();
     }
 
@@ -291,31 +289,5 @@ class ManagerEngineTest {
         void resume() {
             gate.complete(null);
         }
-    }
-
-    private static class Deaf implements EngineListener {
-        @Override
-        public void nudge(NodeId node, String url) {}
-
-        @Override
-        public void granted(long waitedMs) {}
-
-        @Override
-        public void containerEnded(ExitReason reason, boolean succeeded) {}
-
-        @Override
-        public void appEnded(Application app) {}
-
-        @Override
-        public void published(ClusterSnapshot snapshot, long nowMs) {}
-
-        @Override
-        public void committed(int rows, long nanos) {}
-
-        @Override
-        public void overloaded() {}
-
-        @Override
-        public void failed() {}
     }
 }

@@ -3,20 +3,16 @@ package dev.heddle.server.failover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.heddle.api.Application;
-import dev.heddle.api.ExitReason;
-import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.ManualClock;
-import dev.heddle.manager.ClusterSnapshot;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
-import dev.heddle.server.engine.EngineListener;
+import dev.heddle.server.engine.NoOpEngineListener;
 import dev.heddle.server.engine.EngineSettings;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.store.lease.Lease;
@@ -216,7 +212,7 @@ class LeadershipTest {
                         problem -> assertThat(problem.code()).isEqualTo(Problem.STANDBY));
     }
 
-    private final class Server implements Lease, RMStateStore, EngineListener {
+    private final class Server implements Lease, RMStateStore {
         final Candidate candidate;
         final ManagerEngine engine;
         final Leadership leadership;
@@ -229,7 +225,7 @@ class LeadershipTest {
         Server(String url) {
             candidate = new Candidate(url, null, Duration.ofMillis(LEASE_MS));
             EngineSettings settings = new EngineSettings(ManagerSettings.DEFAULTS, 64, Duration.ofHours(1));
-            engine = ManagerEngine.standingBy(settings, this, clock, this, manager -> {});
+            engine = ManagerEngine.standingBy(settings, this, clock, new NoOpEngineListener(), manager -> {});
             leadership = new Leadership(engine, this, clock);
             leadership.enter(this, candidate);
             servers.add(this);
@@ -286,29 +282,5 @@ class LeadershipTest {
         public void commit(int fence, ChangeSet changes) {
             gate.join();
         }
-
-        @Override
-        public void nudge(NodeId node, String url) {}
-
-        @Override
-        public void granted(long waitedMs) {}
-
-        @Override
-        public void containerEnded(ExitReason reason, boolean succeeded) {}
-
-        @Override
-        public void appEnded(Application app) {}
-
-        @Override
-        public void published(ClusterSnapshot snapshot, long nowMs) {}
-
-        @Override
-        public void committed(int rows, long nanos) {}
-
-        @Override
-        public void overloaded() {}
-
-        @Override
-        public void failed() {}
     }
 }
