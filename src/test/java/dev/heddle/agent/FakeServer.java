@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.LoopbackHttp;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
@@ -22,7 +23,6 @@ import dev.heddle.json.Json;
 import dev.heddle.token.ServerToken;
 import dev.heddle.token.Signer;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -47,10 +47,6 @@ final class FakeServer implements AutoCloseable {
     static final MasterKey KEY = Signer.newKey(1, new Random(1));
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    static {
-        System.setProperty("sun.net.httpserver.nodelay", "true");
-    }
-
     /** So long that any heartbeat which a test sees was caused by something. */
     private static final long INTERVAL_MS = 600_000;
 
@@ -71,7 +67,7 @@ final class FakeServer implements AutoCloseable {
     private long responseId;
 
     FakeServer() throws IOException {
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server = LoopbackHttp.create();
         server.createContext("/api/v1/nodes", this::handle);
         server.start();
     }

@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.LoopbackHttp;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import org.junit.jupiter.api.Test;
 
 class DownloadTest {
     @Test
     void aDownloadThatBreaksOffGoesOnFromWhereItWas() throws IOException {
         byte[] content = "0123456789".getBytes(UTF_8);
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer server = LoopbackHttp.create();
         server.createContext("/", exchange -> {
             String query = exchange.getRequestURI().getQuery();
             int offset = query == null ? 0 : Integer.parseInt(query.substring("offset=".length()));

@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.LoopbackHttp;
 import dev.heddle.api.Headers;
 import dev.heddle.api.Problem;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
@@ -75,7 +74,7 @@ public final class ScriptedServer implements AutoCloseable {
 
     public ScriptedServer() {
         try {
-            http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 256);
+            http = LoopbackHttp.create();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

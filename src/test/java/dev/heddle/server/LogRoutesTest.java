@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.LoopbackHttp;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
@@ -14,7 +15,6 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.NodeId;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetSocketAddress;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ class LogRoutesTest {
 
     @BeforeEach
     void grantAContainerOnAnAgent() throws IOException {
-        agent = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        agent = LoopbackHttp.create();
         agent.createContext("/", this::answer);
         agent.start();
         NodeId id = new NodeId("127.0.0.1", agent.getAddress().getPort());

@@ -11,9 +11,9 @@ import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.LoopbackHttp;
 import dev.heddle.json.Json;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Map;
@@ -21,7 +21,7 @@ import java.util.Map;
 /** An OpenID Connect provider on loopback, which answers 503 until it is brought up. */
 public final class MockProvider implements AutoCloseable {
     private final ECKey key = newKey();
-    private final HttpServer http = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    private final HttpServer http = LoopbackHttp.create();
     private volatile boolean up;
 
     public MockProvider() throws IOException {
