@@ -7,27 +7,27 @@ import dev.heddle.manager.ClusterSnapshot;
 
 /** Ignores every event. A test overrides those that it wants to see. */
 public class NoOpEngineListener implements EngineListener {
-        @Override
-        public void nudge(NodeId node, String url) {}
+    @Override
+    public void nudge(NodeId node, String url) {}
 
-        @Override
-        public void granted(long waitedMs) {}
+    @Override
+    public void granted(long waitedMs) {}
 
-        @Override
-        public void containerEnded(ExitReason reason, boolean succeeded) {}
+    @Override
+    public void containerEnded(ExitReason reason, boolean succeeded) {}
 
-        @Override
-        public void appEnded(Application app) {}
+    @Override
+    public void appEnded(Application app) {}
 
-        @Override
-        public void published(ClusterSnapshot snapshot, long nowMs) {}
+    @Override
+    public void published(ClusterSnapshot snapshot, long nowMs) {}
 
-        @Override
-        public void committed(int rows, long nanos) {}
+    @Override
+    public void committed(int rows, long nanos) {}
 
-        @Override
-        public void overloaded() {}
+    @Override
+    public void overloaded() {}
 
-        @Override
-        public void failed() {}
-    }
+    @Override
+    public void failed() {}
+}

@@ -3,20 +3,16 @@ package dev.heddle.server.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.heddle.api.Application;
-import dev.heddle.api.ExitReason;
-import dev.heddle.api.NodeId;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.ManualClock;
-import dev.heddle.manager.ClusterSnapshot;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.server.engine.CoalescedRead;
-import dev.heddle.server.engine.EngineListener;
 import dev.heddle.server.engine.EngineSettings;
 import dev.heddle.server.engine.ManagerEngine;
+import dev.heddle.server.engine.NoOpEngineListener;
 import dev.heddle.server.failover.Leadership;
 import java.time.Duration;
 import java.util.List;
@@ -29,9 +25,11 @@ import org.springframework.boot.health.contributor.Status;
 
 class ProbesTest {
     private final ManualClock clock = new ManualClock(1_000_000);
-    private final Quiet quiet = new Quiet();
     private final ManagerEngine engine = ManagerEngine.start(
-            new EngineSettings(ManagerSettings.DEFAULTS, 64, Duration.ofDays(1)), quiet, clock, quiet);
+            new EngineSettings(ManagerSettings.DEFAULTS, 64, Duration.ofDays(1)),
+            new EmptyStore(),
+            clock,
+            new NoOpEngineListener());
     private final Leadership leadership = new Leadership(engine, null, clock);
     private final CompletableFuture<Boolean> release = new CompletableFuture<>();
 
@@ -87,7 +85,7 @@ class ProbesTest {
                 HealthIndicators.dispatcherHealthIndicator(engine).health().getStatus());
     }
 
-    private static final class Quiet implements RMStateStore, EngineListener {
+    private static final class EmptyStore implements RMStateStore {
         @Override
         public RecoveredState recover() {
             return new RecoveredState(1, null, List.of(), List.of(), List.of());
@@ -95,29 +93,5 @@ class ProbesTest {
 
         @Override
         public void commit(int fence, ChangeSet changes) {}
-
-        @Override
-        public void nudge(NodeId node, String url) {}
-
-        @Override
-        public void granted(long waitedMs) {}
-
-        @Override
-        public void containerEnded(ExitReason reason, boolean succeeded) {}
-
-        @Override
-        public void appEnded(Application app) {}
-
-        @Override
-        public void published(ClusterSnapshot snapshot, long nowMs) {}
-
-        @Override
-        public void committed(int rows, long nanos) {}
-
-        @Override
-        public void overloaded() {}
-
-        @Override
-        public void failed() {}
     }
 }
