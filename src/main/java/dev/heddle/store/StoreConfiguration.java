@@ -85,8 +85,8 @@ public class StoreConfiguration {
     }
 
     @Bean
-    HistoryReader history(Database database) {
-        return new HistoryReader(database);
+    HistoryReader history(JpaStateStore store) {
+        return new HistoryReader(store);
     }
 
     private static void makePrivateFolder(Path folder) {

@@ -15,7 +15,6 @@ import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
-import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
@@ -38,17 +37,14 @@ public final class MemoryStore implements RMStateStore {
     public final Map<AppId, SubmissionRecord> submissions = new HashMap<>();
     public final Map<AttemptId, AttemptRecord> attempts = new LinkedHashMap<>();
 
-    /** The containers with their own rows, and those in grant runs. */
     public final Map<ContainerId, ContainerRecord> containers = new TreeMap<>();
 
-    public final Map<ContainerId, GrantRunRecord> grantRuns = new TreeMap<>();
     public final Map<List<Object>, TaskRecord> tasks = new LinkedHashMap<>();
     public final Map<List<Object>, AskRecord> asks = new LinkedHashMap<>();
     public final Map<List<Object>, EventRecord> events = new LinkedHashMap<>();
     public final Map<NodeId, NodeRecord> nodes = new TreeMap<>();
     public final Map<String, SettingRecord> settings = new TreeMap<>();
     public final List<ChargeRecord> charges = new ArrayList<>();
-    private final Set<ContainerId> inRuns = new HashSet<>();
     public ClusterRecord cluster;
     public int epoch;
     public int commits;
@@ -73,10 +69,6 @@ public final class MemoryStore implements RMStateStore {
                         .toList(),
                 containers.values().stream()
                         .filter(each -> each.container().id().app().equals(id) && each.live())
-                        .filter(each -> !inRuns.contains(each.container().id()))
-                        .toList(),
-                grantRuns.values().stream()
-                        .filter(each -> each.first().app().equals(id))
                         .toList(),
                 tasks.values().stream().filter(each -> each.app().equals(id)).toList());
     }
@@ -95,11 +87,6 @@ public final class MemoryStore implements RMStateStore {
         put(apps, changes.apps(), each -> each.app().id());
         put(attempts, changes.attempts(), each -> each.attempt().id());
         put(asks, changes.asks(), each -> List.of(each.attempt(), each.id()));
-        changes.droppedGrantRuns().forEach(last -> assertThat(removeRun(last)).isTrue());
-        changes.grantRuns().forEach(this::putRun);
-        changes.containers()
-                .forEach(each ->
-                        assertThat(inRuns.contains(each.container().id())).isFalse());
         put(containers, changes.containers(), each -> each.container().id());
         put(
                 tasks,
@@ -114,27 +101,6 @@ public final class MemoryStore implements RMStateStore {
         charges.addAll(changes.charges());
         changes.droppedContainers().forEach(containers::remove);
         asks.values().removeIf(ask -> changes.endedAttempts().contains(ask.attempt()));
-    }
-
-    private void putRun(GrantRunRecord run) {
-        removeRun(run.last());
-        grantRuns.put(run.last(), run);
-        for (Container grant : run.standing()) {
-            inRuns.add(grant.id());
-            assertThat(containers.put(grant.id(), new ContainerRecord(grant, run.priority(), run.gang(), false, false)))
-                    .isNull();
-        }
-    }
-
-    private boolean removeRun(ContainerId last) {
-        GrantRunRecord run = grantRuns.remove(last);
-        if (run != null) {
-            for (Container grant : run.standing()) {
-                inRuns.remove(grant.id());
-                containers.remove(grant.id());
-            }
-        }
-        return run != null;
     }
 
     private static <K, V> void put(Map<K, V> table, List<V> rows, Function<V, K> key) {

@@ -198,7 +198,6 @@ public final class TestCluster implements ManagerListener {
         assertThat(call(rm.views().nodes(NodeFilter.ALL, null, 1000)).items())
                 .allMatch(node -> node.used().isZero());
         assertThat(store.containers.values()).noneMatch(ContainerRecord::live);
-        assertThat(store.grantRuns).isEmpty();
         assertThat(store.asks).isEmpty();
     }
 

@@ -83,11 +83,12 @@ class StalledStoreTest {
         return DriverManager.getConnection(StoreConfiguration.h2Url(dataDir), "", "");
     }
 
-    /** Holds the row that every commit locks. */
+    /** Holds the keys of the log's next entries. */
     private static void blockCommits(Connection blocker) throws SQLException {
         blocker.setAutoCommit(false);
         try (Statement statement = blocker.createStatement()) {
-            statement.execute("select epoch from store for update");
+            statement.execute("insert into commit_log select x, X'' from system_range(1, 1000)"
+ + " where x > (select max(sequence_number) from commit_log)");
         }
     }
 }

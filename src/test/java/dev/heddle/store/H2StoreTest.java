@@ -34,6 +34,11 @@ class H2StoreTest extends StoreContract {
         return StoreConfiguration.h2Url(home.resolve("my data (2)"));
     }
 
+    @Override
+    boolean checkpointsAfter(int commit) {
+        return commit != 3;
+    }
+
     @Test
     void onlyItsOwnerCanEnterTheStoresFolder() throws IOException {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve("my data (2)/store"))))

@@ -17,8 +17,8 @@ public record OpenStore(HikariDataSource pool, SessionFactory sessions, JpaState
         try {
             Database database = Database.open(pool);
             SessionFactory sessions = Entities.sessionFactory(database);
-            return new OpenStore(
-                    pool, sessions, new JpaStateStore(database, sessions, null), new HistoryReader(database));
+            JpaStateStore store = new JpaStateStore(database, sessions, null);
+            return new OpenStore(pool, sessions, store, new HistoryReader(store));
         } catch (RuntimeException e) {
             pool.close();
             throw e;
@@ -29,8 +29,21 @@ public record OpenStore(HikariDataSource pool, SessionFactory sessions, JpaState
         new JdbcTemplate(pool).execute(sql);
     }
 
+    /** Deletes all records, and returns the epoch of a new recovery. */
+    public int empty() {
+        return store.log().inTurn(() -> {
+            for (String table : ("cluster settings nodes submissions apps app_listing app_tags attempts asks ask_counts blocks"
+                    + " block_tasks long_diagnostics events audit resource_usage purging expired commit_log").split(" ")) {
+                execute("truncate table " + table);
+            }
+            execute("update store set checkpoint_number = 0");
+            return store.recover().epoch();
+        });
+    }
+
     @Override
     public void close() {
+        store.close();
         sessions.close();
         pool.close();
     }

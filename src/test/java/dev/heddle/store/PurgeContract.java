@@ -1,5 +1,7 @@
 package dev.heddle.store;
 
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.TaskRecord;
 import static dev.heddle.api.Application.State.FINISHED;
 import static dev.heddle.api.Application.State.RUNNING;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -64,8 +66,10 @@ abstract class PurgeContract {
             "app_tags",
             "attempts",
             "asks",
-            "containers",
-            "tasks",
+            "ask_counts",
+            "blocks",
+            "block_tasks",
+            "long_diagnostics",
             "events",
             "purging");
 
@@ -80,12 +84,9 @@ abstract class PurgeContract {
     @BeforeEach
     void empty() {
         open = open == null ? OpenStore.at(url()) : open;
-        TABLES.forEach(table -> open.execute("truncate table " + table));
-        open.execute("delete from expired");
-        open.execute("truncate table audit");
         history = open.history();
         purge = new HistoryPurger(Database.open(open.pool()), open.store());
-        epoch = open.store().recover().epoch();
+        epoch = open.empty();
     }
 
     @AfterAll
@@ -118,7 +119,7 @@ abstract class PurgeContract {
         assertThat(TABLES)
                 .allSatisfy(table ->
                         assertThat(numbers("select app_number from " + table)).doesNotContain(1));
-        assertThat(numbers("select app_number from containers")).containsExactlyInAnyOrder(2, 100);
+        assertThat(numbers("select distinct app_number from blocks")).containsExactlyInAnyOrder(2, 100);
     }
 
     @Test
@@ -227,14 +228,15 @@ abstract class PurgeContract {
         commit(List.of(
                 container(containerId(1, 1, 1, 1), Container.State.RUNNING),
                 container(containerId(1, 1, 1, 2), COMPLETED, "main", 0),
-                container(containerId(1, 1, 1, 3), COMPLETED, "main", 0),
+                retry(container(containerId(1, 1, 1, 3), COMPLETED, "main", 0)),
+ new TaskRecord(id(1), 0, new Task("main", 0, Task.State.FAILED, 2, 2, containerId(1, 1, 1, 3), Records.NODE, 1, null)),
                 container(containerId(1, 1, 1, 4), COMPLETED),
                 container(containerId(1, 1, 1, 5), COMPLETED),
                 container(containerId(1, 1, 1, 6), COMPLETED)));
 
         purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, 2));
 
-        assertThat(numbers("select container_number from containers")).containsExactlyInAnyOrder(1, 3, 5, 6);
+        assertThat(containersOf(1)).containsExactlyInAnyOrder(1, 3, 5, 6);
     }
 
     @Test
@@ -242,24 +244,23 @@ abstract class PurgeContract {
         Map.of(1, 6, 2, 2, 3, 40).forEach((app, containers) -> {
             commit(List.of(app(app, RUNNING, app == 1 ? "bob" : "eve", "root.default", "job")));
             commit(IntStream.rangeClosed(3, containers + 2)
-                    .mapToObj(n -> container(containerId(app, 1, 1, n), COMPLETED))
+                    .mapToObj(n -> failed(container(containerId(app, 1, 1, n), COMPLETED), 3940))
                     .toList());
         });
         commit(List.of(
                 container(containerId(3, 1, 1, 1), Container.State.RUNNING),
-                container(containerId(3, 1, 1, 2), COMPLETED, "main", 0)));
-        open.execute("update containers set body = repeat('x', 3900)");
+                retry(container(containerId(3, 1, 1, 2), COMPLETED, "main", 0))));
 
         purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, 2 * 13 * 4000, MANY));
 
-        assertThat(numbers("select 1 from containers where app_number < 3")).hasSize(8);
-        assertThat(numbers("select container_number from containers where app_number = 3"))
+        assertThat(containersOf(1)).hasSize(6);
+        assertThat(containersOf(2)).hasSize(2);
+        assertThat(containersOf(3))
                 .containsExactlyInAnyOrder(1, 2, 38, 39, 40, 41, 42);
     }
 
     @Test
     void beyondItsBytesTheOldestUsageOfWhoeverHoldsTheMostLosesItsTagsAndTotalsStay() {
-        open.execute("truncate table resource_usage");
         commit(List.of(charge(0, "bob", "hive_1"), charge(0, "bob", "hive_2"), charge(0, "eve")));
         commit(IntStream.range(0, 12)
                 .mapToObj(n -> charge(n / 3, "eve", "x".repeat(1000) + n))
@@ -426,7 +427,23 @@ abstract class PurgeContract {
                 .toList();
     }
 
+    private static ContainerRecord failed(ContainerRecord record, int chars) {
+        return new ContainerRecord(record.container().withDiagnostics("x".repeat(chars)), 0, false, true, false);
+    }
+
+    private static ContainerRecord retry(ContainerRecord record) {
+        Container first = record.container();
+        Container second = new Container(first.id(), first.state(), first.nodeId(), first.resources(), first.askId(), first.locality(),
+                false, first.task(), first.index(), 2, null, null, "", null, START, null, null);
+        return new ContainerRecord(second, 0, false, true, false);
+    }
+
+    private List<Integer> containersOf(int app) {
+        return history.containers(id(app), null, null, null, 1000).items().stream().map(each -> (int) each.id().number()).toList();
+    }
+
     private List<Integer> numbers(String query) {
+        open.store().log().checkpoint();
         return new JdbcTemplate(open.pool()).queryForList(query, Integer.class);
     }
 }

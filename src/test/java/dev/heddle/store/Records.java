@@ -30,7 +30,6 @@ import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
-import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.manager.state.SubmissionRecord;
@@ -147,13 +146,6 @@ final class Records {
         return new ContainerRecord(container, 0, false, true, false);
     }
 
-    static GrantRunRecord run(ContainerId first, List<Integer> released, NodeId... nodes) {
-        return new GrantRunRecord(
-                first, "ask", SIZE, 0, true, Locality.OFF_SWITCH, START, Arrays.asList(nodes), released);
-    }
-
-    record DroppedRun(ContainerId last) {}
-
     static TaskRecord task(int app, int group, String name, int index, Task.State state) {
         return new TaskRecord(
                 id(app), group, new Task(name, index, state, 1, 0, containerId(app, 1, 1, index), NODE, null, null));
@@ -198,13 +190,11 @@ final class Records {
                 only(AttemptRecord.class, records),
                 only(AskRecord.class, records),
                 only(ContainerRecord.class, records),
-                only(GrantRunRecord.class, records),
                 only(TaskRecord.class, records),
                 only(EventRecord.class, records),
                 only(AuditRecord.class, records),
                 only(ChargeRecord.class, records),
                 only(ContainerId.class, records),
-                only(DroppedRun.class, records).stream().map(DroppedRun::last).toList(),
                 only(AttemptId.class, records),
                 only(NodeId.class, records));
     }

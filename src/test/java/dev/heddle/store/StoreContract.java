@@ -1,5 +1,14 @@
 package dev.heddle.store;
 
+import dev.heddle.store.log.Backlog;
+import dev.heddle.api.ContainerUsage;
+import dev.heddle.api.ExitReason;
+import dev.heddle.api.Locality;
+import java.util.stream.LongStream;
+import dev.heddle.api.Resources;
+import dev.heddle.store.log.StateLoader;
+import dev.heddle.store.state.TableReader;
+import org.assertj.core.util.Lists;
 import static dev.heddle.api.Application.State.ACCEPTED;
 import static dev.heddle.api.Application.State.FAILED;
 import static dev.heddle.api.Application.State.FINISHED;
@@ -18,7 +27,6 @@ import static dev.heddle.store.Records.event;
 import static dev.heddle.store.Records.group;
 import static dev.heddle.store.Records.id;
 import static dev.heddle.store.Records.node;
-import static dev.heddle.store.Records.run;
 import static dev.heddle.store.Records.submission;
 import static dev.heddle.store.Records.task;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,7 +58,6 @@ import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.store.database.Schema;
 import dev.heddle.store.database.StoreException;
 import dev.heddle.store.history.HistoryReader;
-import dev.heddle.store.state.StateLoader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,20 +78,22 @@ abstract class StoreContract {
     private OpenStore open;
     private HistoryReader history;
     private int epoch;
+    private int commits;
 
     /** The JDBC URL of an empty database. */
     abstract String url();
 
+    /** Whether a checkpoint follows a test's nth commit. Reads must give the same either way. */
+    boolean checkpointsAfter(int commit) {
+        return commit % 2 == 1;
+    }
+
     @BeforeEach
     void empty() {
         open = open == null ? OpenStore.at(url()) : open;
-        for (String table :
-                "cluster settings nodes submissions apps app_listing app_tags attempts asks containers grant_runs tasks events"
-                        .split(" ")) {
-            open.execute("delete from " + table);
-        }
         history = open.history();
-        epoch = open.store().recover().epoch();
+        epoch = open.empty();
+        commits = 0;
     }
 
     @AfterAll
@@ -106,9 +115,8 @@ abstract class StoreContract {
         commit(submission(1), app(1, RUNNING));
         commit(tasks.toArray());
 
-        RecoveredState state = new StateLoader(open.store().database(), 16 << 20).read(epoch);
+        RecoveredState state = recoverInASmallHeap();
 
-        assertThat(state.apps().get(0).tasks()).isNotInstanceOf(List.class);
         assertThat(StreamSupport.stream(state.apps().get(0).tasks().spliterator(), false)
                         .toList())
                 .isEqualTo(tasks);
@@ -127,7 +135,7 @@ abstract class StoreContract {
                 app(2, ACCEPTED));
 
         List<RecoveredState.App> apps =
-                new StateLoader(open.store().database(), 16 << 20).read(epoch).apps();
+                recoverInASmallHeap().apps();
 
         assertThat(apps.get(0).submission().spec()).isEqualTo(large);
         assertThat(apps.get(1).submission().spec().tasks().get(0).command().toString())
@@ -166,7 +174,6 @@ abstract class StoreContract {
                 task(1, 0, "main", 0, Task.State.FAILED),
                 running,
                 undelivered,
-                run(containerId(1, 1, 2, 11), List.of(1), NODE, null, null),
                 container(containerId(1, 1, 2, 8), Container.State.COMPLETED));
 
         open.close();
@@ -178,9 +185,10 @@ abstract class StoreContract {
                 List.of(attempt(1, 1, Attempt.State.FAILED), attempt(1, 2, Attempt.State.RUNNING)),
                 List.of(ask(1, 2, "maps", 3)),
                 List.of(undelivered, running),
-                List.of(run(containerId(1, 1, 2, 11), List.of(1), NODE, null, null)),
                 List.of(task(1, 0, "main", 0, Task.State.FAILED)));
         assertThat(open.store().recover())
+                .usingRecursiveComparison()
+                .withEqualsForFields((Iterable<?> a, Iterable<?> b) -> Lists.newArrayList(a).equals(Lists.newArrayList(b)), "apps.tasks")
                 .isEqualTo(new RecoveredState(
                         epoch + 1,
                         cluster,
@@ -190,36 +198,46 @@ abstract class StoreContract {
     }
 
     @Test
-    void grantsInRunsAreListedAmongTheOtherContainers() {
-        commit(
-                submission(1),
-                app(1, RUNNING),
-                container(containerId(1, 1, 1, 1), Container.State.RUNNING),
-                run(containerId(1, 1, 1, 2), List.of(), NODE, null, NODE, null),
-                container(containerId(1, 1, 1, 3), Container.State.RUNNING),
-                run(containerId(1, 1, 1, 6), List.of(0), null, null),
-                run(containerId(1, 1, 1, 8), List.of(0), null, null),
-                run(containerId(1, 1, 1, 10), List.of(), NODE, NODE),
-                run(containerId(1, 1, 1, 12), List.of(), NODE));
-        commit(new Records.DroppedRun(containerId(1, 1, 1, 12)));
+    void containersAreListedAcrossBlocksWithoutThoseThatWereDropped() {
+        List<ContainerId> ids = LongStream.of(1, 255, 256, 257, 600, 5000).mapToObj(n -> containerId(1, 1, 1, n)).toList();
+        commit(Stream.concat(Stream.of(submission(1), app(1, RUNNING)), ids.stream().map(id -> container(id, Container.State.ALLOCATED))).toArray());
+        commit(ids.get(2), ids.get(4), container(ids.get(3), Container.State.RUNNING));
 
-        for (int limit = 1; limit <= 6; limit++) {
-            List<Long> numbers = new ArrayList<>();
-            String after = null;
-            do {
-                Page<Container> page = open.history().containers(id(1), null, null, after, limit);
-                page.items().forEach(each -> numbers.add(each.id().number()));
-                after = page.next();
-            } while (after != null);
-            assertThat(numbers).containsExactly(1L, 2L, 3L, 4L, 10L, 11L);
+        assertThat(containers(null, null)).containsExactly(ids.get(0), ids.get(1), ids.get(3), ids.get(5));
+        assertThat(history.container(ids.get(3))).map(Container::state).hasValue(Container.State.RUNNING);
+        assertThat(history.container(ids.get(4))).isEmpty();
+    }
+
+    @Test
+    void theTriesOfATaskAreFoundAmongManyBlocks() {
+        commit(submission(1), app(1, RUNNING));
+        for (int from = 0; from < 9000; from += 3000) {
+            commit(IntStream.range(from, from + 3000)
+                    .mapToObj(n -> container(containerId(1, 1, 1, n + 1), Container.State.COMPLETED, n < 8990 ? "a" : "b", n % 4000))
+                    .toArray());
         }
-        assertThat(open.history().container(containerId(1, 1, 1, 4)))
-                .map(Container::state)
-                .hasValue(Container.State.ACQUIRED);
-        assertThat(open.history().container(containerId(1, 1, 1, 3)))
-                .map(Container::state)
-                .hasValue(Container.State.RUNNING);
-        assertThat(open.history().container(containerId(1, 1, 1, 6))).isEmpty();
+
+        assertThat(containers("a", 300)).extracting(ContainerId::number).containsExactly(301L, 4301L, 8301L);
+        assertThat(containers(null, 995)).extracting(ContainerId::number).containsExactly(996L, 4996L, 8996L);
+        assertThat(containers("b", null)).hasSize(10);
+        assertThat(history.containers(id(1), "a", null, containerId(1, 1, 1, 8000).toString(), 1000).items()).hasSize(990);
+    }
+
+    @Test
+    void everyFieldOfAContainerSurvivesAndSoDoLongDiagnostics() {
+        for (int number : List.of(1, 2, 3)) {
+            Container container = new Container(containerId(1, 7, 2, number), Container.State.STOPPING, NODE,
+                    Resources.of(1L << 40, 0.001).with("gpu", 2), "half \uD83D", Locality.RACK_LOCAL, true, "main", 0, 3, -9,
+                    ExitReason.OUTPUTS_FAILED, "nul \0 \uD83D\uDE00 é".repeat(number == 1 ? 1 : 5000),
+                    new ContainerUsage(1, 0.25, 3, 4.5, 5), START, START.minusSeconds(1), START);
+            ContainerRecord record = new ContainerRecord(container, -5, true, true, true);
+            commit(number == 1 ? List.of(submission(1), app(1, RUNNING), record).toArray() : new Object[] {record});
+
+            assertThat(history.container(container.id()).orElseThrow().equals(container)).isTrue();
+            RecoveredState state = open.store().recover();
+            epoch = state.epoch();
+            assertThat(state.apps().get(0).containers().get(number - 1).equals(record)).isTrue();
+        }
     }
 
     @Test
@@ -248,7 +266,7 @@ abstract class StoreContract {
     void aCommitThatFailsLeavesNothing() {
         commit(submission(1), app(1, RUNNING), event(1, 1, "first"));
 
-        assertThatThrownBy(() -> commit(app(1, FINISHED), submission(2), app(2, RUNNING), event(1, 1, "again")));
+        assertThatThrownBy(() -> commit(app(1, FINISHED), submission(2), app(2, RUNNING), submission(1)));
 
         assertThat(open.store().recover().apps())
                 .extracting(RecoveredState.App::app)
@@ -478,6 +496,14 @@ abstract class StoreContract {
 
     private void commit(Object... records) {
         open.store().commit(epoch, changes(records));
+        if (checkpointsAfter(++commits)) {
+            open.store().log().checkpoint();
+        }
+    }
+
+    private RecoveredState recoverInASmallHeap() {
+        TableReader tables = new TableReader(open.store().database(), 16 << 20);
+        return new StateLoader(tables, Backlog.replay(tables)).read(epoch);
     }
 
     private List<Integer> numbers(AppFilter filter) {

@@ -34,8 +34,7 @@ abstract class UsageContract {
     @BeforeEach
     void empty() {
         open = open == null ? OpenStore.at(url()) : open;
-        open.execute("truncate table resource_usage");
-        epoch = open.store().recover().epoch();
+        epoch = open.empty();
     }
 
     @AfterAll

@@ -10,7 +10,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.ContainerOwner;
 import dev.heddle.manager.container.ContainerWork;
-import dev.heddle.manager.container.GrantRun;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.node.RMNode;
@@ -40,7 +39,6 @@ public final class AppContainers implements ContainerOwner {
     private final DeadlineTimer nextCharge;
     private final Map<ContainerId, RMContainer> live = new LinkedHashMap<>();
     private final Set<RMNode> nodesUsed = new LinkedHashSet<>();
-    private @Nullable GrantRun newestRun;
 
     AppContainers(RMContext context, NodeRegistry nodes, RMApp app) {
         this.context = context;
@@ -52,9 +50,8 @@ public final class AppContainers implements ContainerOwner {
 
     public RMContainer create(ContainerId id, Allocation allocation, ContainerWork work, long askedAtMs) {
         Instant grantedAt = context.clock().toWallTime(allocation.grantedAtMs());
-        GrantRun run = work.launch() == null ? runFor(id, allocation, grantedAt) : null;
         RMNode node = nodes.get(allocation.node());
-        RMContainer container = new RMContainer(context, id, this, node, allocation, work, grantedAt, run, null);
+        RMContainer container = new RMContainer(context, id, this, node, allocation, work, grantedAt, null);
         add(container, node);
         if (container.launchedByServer()) {
             node.sendLaunch(container);
@@ -64,19 +61,12 @@ public final class AppContainers implements ContainerOwner {
         return container;
     }
 
-    private GrantRun runFor(ContainerId id, Allocation allocation, Instant grantedAt) {
-        if (newestRun == null || !newestRun.canTake(id, allocation, grantedAt)) {
-            newestRun = new GrantRun(context.journal(), id, allocation, grantedAt);
-        }
-        return newestRun;
-    }
-
-    public RMContainer recover(Container stored, ResourceRequest request, ContainerWork work, @Nullable GrantRun run) {
+    public RMContainer recover(Container stored, ResourceRequest request, ContainerWork work) {
         Allocation allocation = context.scheduler()
                 .restore(app.id(), request, stored.nodeId(), context.clock().fromWallTime(stored.grantedAt()));
         RMNode node = nodes.get(stored.nodeId());
         RMContainer container =
-                new RMContainer(context, stored.id(), this, node, allocation, work, stored.grantedAt(), run, stored);
+                new RMContainer(context, stored.id(), this, node, allocation, work, stored.grantedAt(), stored);
         add(container, node);
         return container;
     }

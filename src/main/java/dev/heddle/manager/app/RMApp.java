@@ -420,7 +420,6 @@ public final class RMApp implements Durable {
                 attempts,
                 asks,
                 held.stream().map(RMContainer.Snapshot::record).toList(),
-                List.of(),
                 tasks);
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.manager.container;
 
+import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
 import dev.heddle.manager.journal.ChangeSetBuilder;
@@ -7,30 +8,29 @@ import dev.heddle.manager.journal.Durable;
 import dev.heddle.manager.journal.Journal;
 import org.jspecify.annotations.Nullable;
 
-/** Stores one container: as part of a {@link GrantRun} until it starts, and then in its own row. */
+/** What is stored of one container. */
 public final class ContainerRow implements Durable {
     private final Journal journal;
     private final RMContainer container;
-    private @Nullable GrantRun run;
     private boolean written;
     private boolean undelivered;
 
-    ContainerRow(Journal journal, RMContainer container, @Nullable GrantRun run) {
+    ContainerRow(Journal journal, RMContainer container) {
         this.journal = journal;
         this.container = container;
-        this.run = run;
     }
 
-    void granted() {
-        if (run == null) {
-            journal.changed(this);
-        } else {
-            run.add(container.node().id());
-        }
+    /** The change for a container that ended before a restart, once its master has acknowledged that. */
+    public static Durable delivered(ContainerRecord stored) {
+        Container container = stored.container();
+        boolean unused = container.exitReason() == ExitReason.RELEASED && container.startedAt() == null && !stored.launchedByServer();
+        return unused
+                ? out -> out.deleteContainer(container.id())
+                : out -> out.add(new ContainerRecord(container, stored.priority(), stored.gang(), stored.launchedByServer(), false));
     }
 
     void recovered() {
-        written = run == null;
+        written = true;
     }
 
     /** Records whether the master has yet to acknowledge the exit, so that it is delivered after a restart too. */
@@ -40,14 +40,6 @@ public final class ContainerRow implements Durable {
     }
 
     void changed() {
-        if (run != null) {
-            boolean handedBack = endedUnused() && container.exit().reason() == ExitReason.RELEASED;
-            run.remove(container.id(), handedBack && undelivered);
-            if (handedBack) {
-                return;
-            }
-            run = null;
-        }
         journal.changed(this);
     }
 

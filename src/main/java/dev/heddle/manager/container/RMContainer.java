@@ -129,7 +129,6 @@ public final class RMContainer {
             Allocation allocation,
             ContainerWork work,
             Instant grantedAt,
-            @Nullable GrantRun run,
             @Nullable Container stored) {
         this.context = context;
         this.id = id;
@@ -139,11 +138,11 @@ public final class RMContainer {
         this.work = work;
         this.locality = stored == null ? allocation.locality() : stored.locality();
         this.grantedAt = grantedAt;
-        this.row = new ContainerRow(context.journal(), this, run);
+        this.row = new ContainerRow(context.journal(), this);
         this.life = LIFE_CYCLE.resume(this, stored == null ? ALLOCATED : recoveredState(stored));
         this.deadline = new DeadlineTimer(context.dispatcher());
         if (stored == null) {
-            row.granted();
+            row.changed();
         } else {
             recover(stored);
         }

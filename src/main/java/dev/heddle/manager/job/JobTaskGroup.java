@@ -116,7 +116,7 @@ final class JobTaskGroup {
     void recoverContainer(Container stored) {
         JobTask task = triedTask(Objects.requireNonNull(stored.index()));
         task.beginTry(app.containers()
-                .recover(stored, request, work(task.view().index(), task.view().tries()), null));
+                .recover(stored, request, work(task.view().index(), task.view().tries())));
     }
 
     /** Whether a dependency has yet to succeed. Success is final, so one that has succeeded is not checked again. */

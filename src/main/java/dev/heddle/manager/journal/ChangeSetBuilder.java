@@ -11,7 +11,6 @@ import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
-import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.manager.state.SubmissionRecord;
@@ -30,13 +29,11 @@ public final class ChangeSetBuilder {
     private final List<AttemptRecord> attempts = new ArrayList<>();
     private final List<AskRecord> asks = new ArrayList<>();
     private final List<ContainerRecord> containers = new ArrayList<>();
-    private final List<GrantRunRecord> grantRuns = new ArrayList<>();
     private final List<TaskRecord> tasks = new ArrayList<>();
     private final List<EventRecord> events = new ArrayList<>();
     private final List<AuditRecord> audit = new ArrayList<>();
     private final PendingCharges charges = new PendingCharges();
     private final List<ContainerId> droppedContainers = new ArrayList<>();
-    private final List<ContainerId> droppedGrantRuns = new ArrayList<>();
     private final List<AttemptId> endedAttempts = new ArrayList<>();
     private final List<NodeId> forgottenNodes = new ArrayList<>();
 
@@ -72,10 +69,6 @@ public final class ChangeSetBuilder {
         containers.add(row);
     }
 
-    public void add(GrantRunRecord row) {
-        grantRuns.add(row);
-    }
-
     public void add(TaskRecord row) {
         tasks.add(row);
     }
@@ -96,10 +89,6 @@ public final class ChangeSetBuilder {
         droppedContainers.add(id);
     }
 
-    public void deleteGrantRun(ContainerId lastId) {
-        droppedGrantRuns.add(lastId);
-    }
-
     public void deleteAsksOf(AttemptId attempt) {
         endedAttempts.add(attempt);
     }
@@ -118,13 +107,11 @@ public final class ChangeSetBuilder {
                 attempts,
                 asks,
                 containers,
-                grantRuns,
                 tasks,
                 events,
                 audit,
                 charges.records(),
                 droppedContainers,
-                droppedGrantRuns,
                 endedAttempts,
                 forgottenNodes);
     }

@@ -41,6 +41,10 @@ public final class PendingCharges {
         }
     }
 
+    public void add(ChargeRecord charge) {
+        sums.merge(new Key(charge.hourMs(), charge.account(), charge.resource()), charge.seconds(), BigDecimal::add);
+    }
+
     private void add(Key key, BigDecimal amount, BigDecimal seconds) {
         if (amount.signum() != 0) {
             sums.merge(key, amount.multiply(seconds), BigDecimal::add);

@@ -28,7 +28,6 @@ import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.app.RMAppAttempt;
 import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.ContainerWork;
-import dev.heddle.manager.container.GrantRun;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.ManagerSettings;
@@ -36,7 +35,6 @@ import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.ResourceRequest;
@@ -108,7 +106,6 @@ public final class MasterDriver implements AppDriver {
         asks = new MasterAsks(context, attempt.id());
         stored.asks().stream().filter(ask -> ask.attempt().equals(attempt.id())).forEach(asks::recover);
         stored.containers().forEach(this::recoverContainer);
-        stored.grantRuns().forEach(this::recoverRun);
         progress = stored.app().app().progress();
         countMemory();
         switch (attempt.state()) {
@@ -123,24 +120,11 @@ public final class MasterDriver implements AppDriver {
         if (stored.state() == Container.State.COMPLETED) {
             notifications.completions().recover(record, context.journal());
         } else if (stored.master()) {
-            app.containers().recover(stored, launch.request(), launch.work(attempt.id()), null);
+            app.containers().recover(stored, launch.request(), launch.work(attempt.id()));
         } else {
             app.containers()
-                    .recover(stored, requestOf(stored, record.priority(), record.gang()), asks.workOf(record), null);
+                    .recover(stored, requestOf(stored, record.priority(), record.gang()), asks.workOf(record));
         }
-    }
-
-    private void recoverRun(GrantRunRecord stored) {
-        GrantRun run = GrantRun.recover(context.journal(), stored);
-        for (Container grant : stored.standing()) {
-            app.containers()
-                    .recover(
-                            grant,
-                            requestOf(grant, stored.priority(), stored.gang()),
-                            ContainerWork.STARTED_BY_MASTER,
-                            run);
-        }
-        stored.released().forEach(place -> notifications.completions().recoverRelease(stored.idAt(place), run));
     }
 
     /** After the grant, the only part of a placement that matters is the gang flag: a gang is preempted whole. */

@@ -6,7 +6,6 @@ import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Footprint;
 import dev.heddle.manager.container.ContainerRow;
-import dev.heddle.manager.container.GrantRun;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.state.ContainerRecord;
@@ -41,15 +40,7 @@ final class PendingCompletions {
     }
 
     void recover(ContainerRecord stored, Journal journal) {
-        ContainerRecord delivered = new ContainerRecord(
-                stored.container(), stored.priority(), stored.gang(), stored.launchedByServer(), false);
-        keep(new Entry(statusOf(stored.container()), () -> journal.changed(out -> out.add(delivered))));
-    }
-
-    void recoverRelease(ContainerId id, GrantRun run) {
-        ContainerStatus status =
-                new ContainerStatus(id, ContainerStatus.State.COMPLETED, null, ExitReason.RELEASED, "", null);
-        keep(new Entry(status, () -> run.remove(id, false)));
+        keep(new Entry(statusOf(stored.container()), () -> journal.changed(ContainerRow.delivered(stored))));
     }
 
     private void keep(Entry entry) {

@@ -16,4 +16,9 @@ public record AskRecord(
         Resources resources,
         int priority,
         int granted,
-        @Nullable Launch launch) {}
+        @Nullable Launch launch) {
+
+    public AskRecord withLaunch(@Nullable Launch other) {
+        return new AskRecord(attempt, id, resources, priority, granted, other);
+    }
+}

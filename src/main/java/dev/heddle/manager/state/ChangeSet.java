@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param charges amounts to add to what is stored
  * @param droppedContainers grants that never started, which leave no history
- * @param droppedGrantRuns the grant runs to delete, each identified by its last container id
  * @param endedAttempts attempts whose asks are to be deleted, after this set's {@code asks} are written
  * @param forgottenNodes nodes to delete, before this set's {@code nodes} are written
  */
@@ -26,13 +25,11 @@ public record ChangeSet(
         List<AttemptRecord> attempts,
         List<AskRecord> asks,
         List<ContainerRecord> containers,
-        List<GrantRunRecord> grantRuns,
         List<TaskRecord> tasks,
         List<EventRecord> events,
         List<AuditRecord> audit,
         List<ChargeRecord> charges,
         List<ContainerId> droppedContainers,
-        List<ContainerId> droppedGrantRuns,
         List<AttemptId> endedAttempts,
         List<NodeId> forgottenNodes) {
 
@@ -46,13 +43,11 @@ public record ChangeSet(
                                 attempts,
                                 asks,
                                 containers,
-                                grantRuns,
                                 tasks,
                                 events,
                                 audit,
                                 charges,
                                 droppedContainers,
-                                droppedGrantRuns,
                                 endedAttempts,
                                 forgottenNodes)
                         .mapToInt(List::size)

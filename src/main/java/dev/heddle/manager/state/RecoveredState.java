@@ -20,7 +20,6 @@ public record RecoveredState(
      *
      * @param attempts by number
      * @param containers those whose record is {@code live}, by id
-     * @param grantRuns by id
      * @param tasks by group and index; a job may have a million, so they may be read from the store lazily
      */
     public record App(
@@ -29,6 +28,5 @@ public record RecoveredState(
             List<AttemptRecord> attempts,
             List<AskRecord> asks,
             List<ContainerRecord> containers,
-            List<GrantRunRecord> grantRuns,
             Iterable<TaskRecord> tasks) {}
 }

@@ -1,5 +1,7 @@
 package dev.heddle.store.backup;
 
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.state.TableReader;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.history.HistoryReader;
@@ -16,7 +18,9 @@ public final class ReadOnlyStore implements AutoCloseable {
     }
 
     public HistoryReader history() {
-        return new HistoryReader(Database.unchanged(source));
+        Database database = Database.unchanged(source);
+        // A store of format 1 has no log, and cannot be migrated before there is room.
+        return new HistoryReader(database, database.hasTable("ask_counts") ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
     }
 
     @Override

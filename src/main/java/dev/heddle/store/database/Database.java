@@ -1,5 +1,6 @@
 package dev.heddle.store.database;
 
+import org.springframework.jdbc.core.ConnectionCallback;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ProblemException;
@@ -22,7 +23,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 
-/** An open database with the current schema. Commits are durable, and reads return only what is durable. */
+/** An open database with the current schema. */
 public final class Database {
     /** Fewer than the pool's ten connections, so that no flood of reads keeps a commit waiting for one. */
     private static final int MAX_READERS = 6;
@@ -40,9 +41,6 @@ public final class Database {
     private final JdbcTemplate jdbc;
     private final boolean embedded;
     private final Semaphore readers = new Semaphore(MAX_READERS, true);
-    /** Held from an H2 commit until its fsync. Readers wait for it, so they never return data that could be lost. */
-    private final Lock syncing = new ReentrantLock(true);
-
     private volatile long refuseReadsUntilNanos = System.nanoTime();
 
     private Database(DataSource dataSource, boolean embedded) {
@@ -81,6 +79,10 @@ public final class Database {
         return new Database(dataSource, true);
     }
 
+    public boolean hasTable(String name) {
+        return Boolean.TRUE.equals(jdbc.execute((ConnectionCallback<Boolean>) connection -> Schema.hasTable(connection, name)));
+    }
+
     public boolean embedded() {
         return embedded;
     }
@@ -108,21 +110,14 @@ public final class Database {
 
     /** Returns once the session's transaction would survive a power cut. */
     public void commit(StatelessSession session) {
-        if (!embedded) {
-            session.getTransaction().commit();
-            refuseReadsUntilNanos = System.nanoTime();
-            return;
-        }
-        syncing.lock();
-        try {
-            session.getTransaction().commit();
+        session.getTransaction().commit();
+        refuseReadsUntilNanos = System.nanoTime();
+        if (embedded) {
             session.doWork(connection -> {
                 try (Statement statement = connection.createStatement()) {
                     statement.execute("checkpoint sync");
                 }
             });
-        } finally {
-            syncing.unlock();
         }
     }
 
@@ -159,12 +154,5 @@ public final class Database {
         } finally {
             readers.release();
         }
-        awaitSync();
-    }
-
-    @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock: getting it is the wait.
-    private void awaitSync() {
-        syncing.lock();
-        syncing.unlock();
     }
 }

@@ -1,5 +1,6 @@
 package dev.heddle.store.database;
 
+import java.util.Locale;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,7 +11,7 @@ import org.flywaydb.core.Flyway;
 /** Brings a database to the format that this version reads and writes. */
 public final class Schema {
     /** The number of the last migration, which writes it to the {@code store} table. */
-    public static final int FORMAT = 1;
+    public static final int FORMAT = 2;
 
     /** The key of PostgreSQL's advisory lock: "heddle" in ASCII. */
     private static final long MIGRATION_LOCK = 0x686564646c65L;
@@ -54,12 +55,16 @@ public final class Schema {
         return stored < FORMAT;
     }
 
-    private static int storedFormat(Connection connection) throws SQLException {
-        String table = connection.getMetaData().storesUpperCaseIdentifiers() ? "STORE" : "store";
+    static boolean hasTable(Connection connection, String name) throws SQLException {
+        String table = connection.getMetaData().storesUpperCaseIdentifiers() ? name.toUpperCase(Locale.ROOT) : name;
         try (ResultSet tables = connection.getMetaData().getTables(null, connection.getSchema(), table, null)) {
-            if (!tables.next()) {
-                return 0;
-            }
+            return tables.next();
+        }
+    }
+
+    private static int storedFormat(Connection connection) throws SQLException {
+        if (!hasTable(connection, "store")) {
+            return 0;
         }
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery("select format from store")) {

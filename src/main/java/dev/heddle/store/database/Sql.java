@@ -1,5 +1,7 @@
 package dev.heddle.store.database;
 
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import dev.heddle.api.AppId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,15 +15,6 @@ public record Sql(String text, List<Object> arguments) {
         return new Sql("", List.of()).append(text, arguments);
     }
 
-    /** Selects an application's rows. They are keyed by its number alone, so this also checks the cluster id. */
-    public static Sql ofApp(String columns, String table, AppId app) {
-        return of("select " + columns + " from " + table + " where app_number = ?", app.number())
-                .and(
-                        "exists (select 1 from app_listing known where known.app_number = ? and cluster_id = ?)",
-                        app.number(),
-                        app.cluster());
-    }
-
     /** Replaces NUL, which PostgreSQL refuses in a column or in a query. */
     public static String storable(String text) {
         return text.replace('\0', '\uFFFD');
@@ -33,6 +26,12 @@ public record Sql(String text, List<Object> arguments) {
             all.add(value instanceof String string ? storable(string) : value);
         }
         return new Sql(text + clause, all);
+    }
+
+    public void bind(PreparedStatement statement) throws SQLException {
+        for (int i = 0; i < arguments.size(); i++) {
+            statement.setObject(i + 1, arguments.get(i));
+        }
     }
 
     public Sql and(String condition, Object... values) {

@@ -1,5 +1,19 @@
 package dev.heddle.store.history;
 
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.log.Backlog;
+import java.util.Comparator;
+import dev.heddle.store.state.JpaStateStore;
+import dev.heddle.store.format.RowKey.Kind;
+import dev.heddle.store.log.LoggedStore;
+import dev.heddle.store.format.RowKey;
+import java.util.SortedMap;
+import org.openjdk.jmh.annotations.State;
+import dev.heddle.store.format.StoredJson;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.heddle.store.format.TaskCodec;
+import java.util.TreeSet;
 import dev.heddle.api.AppEvent;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
@@ -48,12 +62,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistoryReader {
     /** Diagnostics can be long, so their rows are read a few at a time, and a page ends once it reaches this size. */
-    private static final int MAX_PAGE_BYTES = 2 << 20;
+    static final int MAX_PAGE_BYTES = 2 << 20;
 
     private static final int APPS_PER_QUERY = 16;
-    private static final int CONTAINERS_PER_QUERY = 201;
+    private static final int NUMBERS_PER_QUERY = 500;
 
     private final Database database;
+    private final Supplier<Backlog> backlog;
+    private final @Nullable LoggedStore log;
     private final int maxSpecChars;
 
     /** Thrown instead of reading a spec above the limit of {@link #withSpecsUpTo}. */
@@ -61,21 +77,28 @@ public final class HistoryReader {
         private static final long serialVersionUID = 1;
     }
 
-    public HistoryReader(Database database) {
-        this(database, Integer.MAX_VALUE);
+    public HistoryReader(JpaStateStore store) {
+        this(store.database(), store.log()::backlog, store.log(), Integer.MAX_VALUE);
     }
 
-    private HistoryReader(Database database, int maxSpecChars) {
+    /** For a store that cannot be written. Searches of applications, usage and the audit log then lag behind. */
+    public HistoryReader(Database database, Backlog backlog) {
+        this(database, () -> backlog, null, Integer.MAX_VALUE);
+    }
+
+    private HistoryReader(Database database, Supplier<Backlog> backlog, @Nullable LoggedStore log, int maxSpecChars) {
         this.database = database;
+        this.backlog = backlog;
+        this.log = log;
         this.maxSpecChars = maxSpecChars;
     }
 
     public HistoryReader withSpecsUpTo(int chars) {
-        return new HistoryReader(database, chars);
+        return new HistoryReader(database, backlog, log, chars);
     }
 
     public Optional<AppRecord> app(AppId id) {
-        return one(rowsOf("apps", id), AppRecord.class);
+        return apps(List.of(id.number())).stream().filter(record -> record.app().id().equals(id)).findAny();
     }
 
     /** The store has every application that has been acknowledged and has not expired, so one that it lacks is a 404. */
@@ -113,12 +136,13 @@ public final class HistoryReader {
     /** Whether an application is stored whose number is one of these two's or between them. */
     public boolean hasAnyBetween(AppId first, AppId last) {
         Sql query = Sql.of(
-                "select app_number from app_listing where app_number between ? and ?", first.number(), last.number());
+                "select app_number from submissions where app_number between ? and ?", first.number(), last.number());
         return !database.numbers(query.first(1, "app_number")).isEmpty();
     }
 
     public Optional<SubmissionRecord> submission(AppId id) {
-        return submission(Sql.ofApp(specColumn(), "submissions", id));
+        return submission(Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number()))
+                .filter(record -> record.id().equals(id));
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
@@ -146,6 +170,7 @@ public final class HistoryReader {
 
     /** Newest first. The cursor is an application's id. */
     public Page<Application> apps(AppFilter filter, @Nullable String after, int limit) {
+        writeLists();
         List<Integer> numbers =
                 new AppSearch(database, filter).find(after == null ? null : cursor(after, AppId::parse), rows(limit));
         List<Application> apps = new ArrayList<>();
@@ -154,10 +179,8 @@ public final class HistoryReader {
             if (bytes >= MAX_PAGE_BYTES) {
                 return new Page<>(apps, apps.get(apps.size() - 1).id().toString());
             }
-            Sql query = Sql.of("select body from apps where true")
-                    .andIn("app_number", batch)
-                    .append(" order by app_number desc");
-            for (Application app : list(query, AppRecord.class, AppRecord::app)) {
+            for (AppRecord record : apps(batch)) {
+                Application app = record.app();
                 apps.add(app);
                 bytes += Footprint.of(app.diagnostics()) + Footprint.of(app.tags());
             }
@@ -176,6 +199,7 @@ public final class HistoryReader {
 
     /** The same for one type, given in lower case, or for all. */
     public Map<Application.State, Long> appsByState(@Nullable String type) {
+        writeLists();
         Map<Application.State, Long> counts = new EnumMap<>(Application.State.class);
         database.forEachRow(
                 Sql.of("select state, count(*) from app_listing where true")
@@ -192,33 +216,41 @@ public final class HistoryReader {
     }
 
     public List<AppId> liveApps() {
-        return database.appIds(Sql.of("select cluster_id, app_number from app_listing where live = true"));
+        return listed(Sql.of("live = true"), AppListing::live);
     }
 
     /** The live applications whose submission has this text anywhere in its JSON. */
     public List<AppId> liveAppsMentioning(String text) {
-        return database.appIds(Sql.of("select cluster_id, app_number from app_listing l where live = true")
-                .and(
-                        "exists (select 1 from submissions s where s.app_number = l.app_number"
-                                + " and position(? in s.body) > 0)",
-                        text));
+        List<AppId> found = new ArrayList<>();
+        for (List<AppId> apps : Sql.batches(liveApps(), NUMBERS_PER_QUERY)) {
+            Set<Integer> mentioning = Set.copyOf(database.numbers(Sql.of("select app_number from submissions where true")
+                    .andIn("app_number", apps.stream().map(AppId::number).toList())
+                    .and("position(? in body) > 0", text)));
+            apps.stream().filter(app -> mentioning.contains(app.number())).forEach(found::add);
+        }
+        return found;
     }
 
     /** Visits the asks of live attempts that have this text anywhere in their JSON. */
     public void forEachAskMentioning(String text, Consumer<AskRecord> visitor) {
-        database.forEachRow(
-                Sql.of("select body from asks where position(? in body) > 0", text),
-                row -> visitor.accept(Json.mapper().readValue(row.getString(1), AskRecord.class)));
+        database.forEachRow(Sql.of("select body from asks where position(? in body) > 0", text), row -> {
+            AskRecord ask = StoredJson.read(row.getString(1), AskRecord.class);
+            if (backlog.get().json(RowKey.ofAttempt(ask.attempt(), Kind.ASKS_ENDED, "")) == null) {
+                visitor.accept(ask);
+            }
+        });
     }
 
     public List<AppId> endedSince(Instant time) {
-        return database.appIds(Sql.of(
-                "select cluster_id, app_number from app_listing where finished_at_ms >= ?", time.toEpochMilli()));
+        return listed(Sql.of("finished_at_ms >= ?", time.toEpochMilli()),
+                app -> app.finishedAt() != null && app.finishedAt().toEpochMilli() >= time.toEpochMilli());
     }
 
     /** The users of the stored applications with these numbers or those between them. */
     public Map<Integer, String> usersBetween(int first, int last) {
-        Map<Integer, String> users = new TreeMap<>();
+        SortedMap<Integer, String> users = new TreeMap<>();
+        backlog.get().listings().forEach(app -> users.put(app.id().number(), app.user()));
+        users.keySet().removeIf(number -> number < first || number > last);
         database.forEachRow(
                 Sql.of("select app_number, user_name from app_listing where app_number between ? and ?", first, last),
                 row -> users.put(row.getInt(1), row.getString(2)));
@@ -227,6 +259,7 @@ public final class HistoryReader {
 
     /** When the oldest of the applications that ended then or later was submitted. */
     public Optional<Instant> firstSubmissionEndedSince(Instant time) {
+        writeLists();
         Sql query = Sql.of(
                 "select min(submitted_at_ms) from app_listing where finished_at_ms >= ? having count(*) > 0",
                 time.toEpochMilli());
@@ -236,39 +269,37 @@ public final class HistoryReader {
 
     /** The latest attempt of each application. The list must not be empty. */
     public Map<AppId, Attempt> latestAttempts(List<AppId> apps) {
-        Sql query = Sql.of("select body from attempts where true")
-                .andIn("app_number", apps.stream().map(AppId::number).toList());
-        return list(query, AttemptRecord.class, AttemptRecord::attempt).stream()
+        List<String> rows = new ArrayList<>();
+        apps.forEach(app -> rows.addAll(backlog.get().jsonFrom(RowKey.of(app.number(), Kind.ATTEMPT)).values()));
+        Sql query = Sql.of("select body from attempts where true").andIn("app_number", apps.stream().map(AppId::number).toList());
+        database.forEachRow(query, row -> rows.add(row.getString(1)));
+        return rows.stream()
+                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt())
                 .collect(Collectors.toMap(
                         attempt -> attempt.id().app(),
                         attempt -> attempt,
-                        (one, other) -> one.id().number() > other.id().number() ? one : other));
+                        (one, other) -> one.id().number() >= other.id().number() ? one : other));
     }
 
     /** Oldest first. The cursor is an attempt's id. */
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
-        Sql query = rowsOf("attempts", app)
-                .andIfGiven(
-                        "attempt_number > ?",
-                        after == null ? null : cursor(after, AttemptId::parse).number())
-                .first(rows(limit), "app_number, attempt_number");
-        return Page.of(
-                list(query, AttemptRecord.class, AttemptRecord::attempt),
-                limit,
-                attempt -> attempt.id().toString());
+        int last = after == null ? 0 : cursor(after, AttemptId::parse).number();
+        List<Attempt> found = numbered(app, Kind.ATTEMPT, "attempt", last, rows(limit))
+                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt()).toList();
+        return Page.of(found, limit, attempt -> attempt.id().toString());
     }
 
     /** Oldest first. The cursor is an event's number. */
     public Page<AppEvent> events(AppId app, @Nullable String after, int limit) {
-        Sql query = rowsOf("events", app)
-                .andIfGiven("event_number > ?", after == null ? null : cursor(after, Integer::parseInt))
-                .first(rows(limit), "app_number, event_number");
-        return Page.of(
-                list(query, EventRecord.class, EventRecord::event), limit, event -> Integer.toString(event.number()));
+        int last = after == null ? 0 : cursor(after, Integer::parseInt);
+        List<AppEvent> found = numbered(app, Kind.EVENT, "event", last, rows(limit))
+                .map(json -> StoredJson.read(json, EventRecord.class).event()).toList();
+        return Page.of(found, limit, event -> Integer.toString(event.number()));
     }
 
     /** Newest first. The cursor is an entry's id. */
     public Page<AuditEntry> audit(AuditFilter filter, @Nullable String after, int limit) {
+        writeLists();
         long below = after == null ? Long.MAX_VALUE : cursor(after, Long::parseLong);
         return Page.of(
                 database.records(AuditSearch.query(filter, below, rows(limit)), AuditEntry.class),
@@ -277,46 +308,22 @@ public final class HistoryReader {
     }
 
     public UsageReport usage(UsageQuery query, Instant now) {
+        if (log != null) {
+            log.checkpoint();
+        }
         return new UsageSearch(query).run(database, now);
     }
 
-    /** Tries the container's own row first, which most have and which is far cheaper than searching the grant runs. */
     public Optional<Container> container(ContainerId id) {
-        Sql ownRow = Sql.ofApp("body", "containers", id.app())
-                .and(
-                        "epoch = ? and attempt_number = ? and container_number = ?",
-                        id.epoch(),
-                        id.attempt().number(),
-                        id.number());
-        ContainerId before = new ContainerId(id.epoch(), id.attempt(), id.number() - 1);
-        return one(ownRow, ContainerRecord.class)
-                .map(ContainerRecord::container)
-                .or(() -> new ContainerSearch(database, before, 1)
-                        .all().stream().filter(next -> next.id().equals(id)).findAny());
+        return has(id.app()) ? new ContainerSearch(blocks(), id.app()).one(id) : Optional.empty();
     }
 
     /** In the order of granting. The cursor is a container's id, so the last one seen asks for those that are newer. */
     public Page<Container> containers(
             AppId app, @Nullable String task, @Nullable Integer index, @Nullable String after, int limit) {
-        List<Container> found = new ArrayList<>();
         ContainerId last = containerBefore(app, after);
-        for (long bytes = 0; found.size() < rows(limit); ) {
-            if (bytes >= MAX_PAGE_BYTES) {
-                return new Page<>(found, last.toString());
-            }
-            int wanted = Math.min(CONTAINERS_PER_QUERY, rows(limit) - found.size());
-            ContainerSearch search = new ContainerSearch(database, last, wanted);
-            List<Container> more = task == null && index == null ? search.all() : search.ofTask(task, index);
-            found.addAll(more);
-            if (more.size() < wanted) {
-                break;
-            }
-            last = more.get(wanted - 1).id();
-            bytes += more.stream()
-                    .mapToLong(each -> Footprint.of(each.diagnostics()))
-                    .sum();
-        }
-        return Page.of(found, limit, each -> each.id().toString());
+        checkLimit(limit);
+        return has(app) ? new ContainerSearch(blocks(), app).page(last, task, index, limit) : new Page<>(List.of(), null);
     }
 
     /** By group, then index. A task that never had a container is SKIPPED if its group is, and otherwise PENDING. */
@@ -331,17 +338,21 @@ public final class HistoryReader {
         TaskSearch.Place start = after == null ? TaskSearch.Place.BEFORE_ALL : cursor(after, TaskSearch.Place::parse);
         List<TaskSpec> groups =
                 submission(app).map(record -> record.spec().tasks()).orElse(List.of());
-        return new TaskSearch(database, app, groups, state, groupIsSkipped).page(name, start, limit);
+        return new TaskSearch(blocks(), app, groups, state, groupIsSkipped).page(name, start, limit);
     }
 
     /** The indexes that have succeeded, by their group's place in the spec. A group with none is left out. */
     public Map<Integer, BitSet> succeededTasks(AppId app) {
         Map<Integer, BitSet> succeeded = new TreeMap<>();
-        database.forEachRow(
-                Sql.ofApp("group_index, task_index", "tasks", app).and("state = ?", Task.State.SUCCEEDED.name()),
-                row -> succeeded
-                        .computeIfAbsent(row.getInt(1), group -> new BitSet())
-                        .set(row.getInt(2)));
+        if (has(app)) {
+            int mark = TaskCodec.markOf(Task.State.SUCCEEDED);
+            BlockScan blocks = blocks();
+            blocks.visit(RowKey.of(app.number(), Kind.TASKS), blocks.withMarks(mark), (key, block) -> {
+                block.only(mark).forEach((slot, record) ->
+                        succeeded.computeIfAbsent(key.series(), group -> new BitSet()).set((int) key.numberAt(slot)));
+                return true;
+            });
+        }
         return succeeded;
     }
 
@@ -363,16 +374,63 @@ public final class HistoryReader {
         return last;
     }
 
-    private static Sql rowsOf(String table, AppId app) {
-        return Sql.ofApp("*", table, app);
+    private BlockScan blocks() {
+        return new BlockScan(database, backlog.get());
+    }
+
+    private void writeLists() {
+        if (log != null) {
+            log.writeLists();
+        }
+    }
+
+    /** Rows are keyed by an application's number alone, so this checks the cluster's id, and that it has not expired. */
+    private boolean has(AppId app) {
+        String listing = backlog.get().json(RowKey.of(app.number(), Kind.LISTING));
+        Sql query = Sql.of("select 1 from app_listing where app_number = ? and cluster_id = ?", app.number(), app.cluster());
+        return listing != null ? StoredJson.read(listing, AppListing.class).id().equals(app) : !database.numbers(query).isEmpty();
+    }
+
+    /** Those of these applications that are stored, newest first. */
+    private List<AppRecord> apps(List<Integer> numbers) {
+        SortedMap<Integer, String> rows = new TreeMap<>(Comparator.reverseOrder());
+        for (int number : numbers) {
+            rows.compute(number, (same, none) -> backlog.get().json(RowKey.of(number, Kind.APP)));
+        }
+        if (rows.size() < numbers.size()) {
+            database.forEachRow(Sql.of("select app_number, body from apps where true").andIn("app_number", numbers),
+                    row -> rows.putIfAbsent(row.getInt(1), row.getString(2)));
+        }
+        return rows.values().stream().map(json -> StoredJson.read(json, AppRecord.class)).toList();
+    }
+
+    /** The applications that meet a condition, which is given both for the table and for the backlog. */
+    private List<AppId> listed(Sql condition, Predicate<AppListing> same) {
+        List<AppListing> changed = backlog.get().listings();
+        Set<AppId> found = new TreeSet<>(database.appIds(
+                new Sql("select cluster_id, app_number from app_listing where " + condition.text(), condition.arguments())));
+        changed.forEach(app -> found.remove(app.id()));
+        changed.stream().filter(same).forEach(app -> found.add(app.id()));
+        return List.copyOf(found);
+    }
+
+    /** The JSON of an application's first attempts or events after a number. */
+    private Stream<String> numbered(AppId app, Kind kind, String noun, int after, int rows) {
+        if (!has(app)) {
+            return Stream.of();
+        }
+        NavigableMap<Long, String> found = new TreeMap<>();
+        backlog.get().jsonFrom(RowKey.of(app.number(), kind))
+                .forEach((key, json) -> found.put(kind == Kind.ATTEMPT ? key.attempt() : key.number(), json));
+        Sql query = Sql.of("select " + noun + "_number, body from " + noun + "s where app_number = ?", app.number())
+                .and(noun + "_number > ?", after)
+                .first(rows, "app_number, " + noun + "_number");
+        database.forEachRow(query, row -> found.putIfAbsent(row.getLong(1), row.getString(2)));
+        return found.tailMap((long) after, false).values().stream().limit(rows);
     }
 
     private <R> Optional<R> one(Sql query, Class<R> type) {
         return database.records(query, type).stream().findFirst();
-    }
-
-    private <R, T> List<T> list(Sql query, Class<R> type, Function<R, T> shown) {
-        return database.records(query, type).stream().map(shown).toList();
     }
 
     /** One more than a page holds, to learn whether another follows. */

@@ -1,5 +1,11 @@
 package dev.heddle.store.history;
 
+import java.util.ArrayList;
+import dev.heddle.store.format.NodeIds;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import org.openjdk.jmh.annotations.State;
+import dev.heddle.store.format.TaskCodec;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Page;
 import dev.heddle.api.Task;
@@ -48,19 +54,19 @@ final class TaskSearch {
         }
     }
 
-    private final Database database;
+    private final BlockScan blocks;
     private final AppId app;
     private final List<TaskSpec> groups;
     private final Task.@Nullable State state;
     private final Predicate<String> groupIsSkipped;
 
     TaskSearch(
-            Database database,
+            BlockScan blocks,
             AppId app,
             List<TaskSpec> groups,
             Task.@Nullable State state,
             Predicate<String> groupIsSkipped) {
-        this.database = database;
+        this.blocks = blocks;
         this.app = app;
         this.groups = groups;
         this.state = state;
@@ -85,14 +91,22 @@ final class TaskSearch {
     }
 
     private List<TaskRecord> recorded(Place after, boolean oneGroup, int rows) {
-        Sql query = Sql.of("select * from tasks where app_number = ?", app.number())
-                .andIfGiven("state = ?", state == null ? null : state.name());
-        List<Sql> ranges = oneGroup
-                ? List.of(query.and("group_index = ? and task_index > ?", after.group(), after.index()))
-                : query.rangesAfter(List.of("group_index", "task_index"), after.group(), after.index());
-        String order =
-                state == null ? "app_number, group_index, task_index" : "app_number, state, group_index, task_index";
-        return database.records(Sql.firstOf(ranges, rows, order), TaskRecord.class);
+        int marks = state == null ? RecordBlock.ANY_MARK : TaskCodec.markOf(state);
+        NodeIds nodes = new NodeIds();
+        List<TaskRecord> found = new ArrayList<>();
+        blocks.visit(RowKey.blockOfTask(app.number(), after.group(), after.index() + 1), blocks.withMarks(marks), (key, block) -> {
+            boolean sameGroup = key.series() == after.group();
+            if (oneGroup && !sameGroup) {
+                return false;
+            }
+            block.only(marks).forEach((slot, record) -> {
+                if (found.size() < rows && (!sameGroup || key.numberAt(slot) > after.index())) {
+                    found.add(TaskCodec.read(app, key, slot, record, nodes));
+                }
+            });
+            return found.size() < rows;
+        });
+        return found;
     }
 
     /** Tasks built from the spec. Without a state filter some may have a record, which then replaces them. */
@@ -114,32 +128,8 @@ final class TaskSearch {
 
     private IntStream candidates(int group, int fromIndex) {
         BitSet indexes = groups.get(group).indexSet();
-        indexes.clear(0, state == null ? fromIndex : pastRecorded(group, fromIndex, indexes.length()));
+        // Tasks start in the order of their indexes, so those that never did come after the last one with a record.
+        indexes.clear(0, state == null ? fromIndex : Math.max(fromIndex, blocks.lastTask(app.number(), group) + 1));
         return indexes.stream();
-    }
-
-    /** The index after the group's last stored task. Tasks start in index order, so a binary search finds it. */
-    private int pastRecorded(int group, int fromIndex, int toIndex) {
-        if (!hasRecordFrom(group, fromIndex)) {
-            return fromIndex;
-        }
-        int recorded = fromIndex;
-        int past = toIndex;
-        while (past - recorded > 1) {
-            int middle = (recorded + past) >>> 1;
-            if (hasRecordFrom(group, middle)) {
-                recorded = middle;
-            } else {
-                past = middle;
-            }
-        }
-        return past;
-    }
-
-    private boolean hasRecordFrom(int group, int index) {
-        Sql first = Sql.of("select task_index from tasks where app_number = ?", app.number())
-                .and("group_index = ? and task_index >= ?", group, index)
-                .first(1, "app_number, group_index, task_index");
-        return !database.numbers(first).isEmpty();
     }
 }

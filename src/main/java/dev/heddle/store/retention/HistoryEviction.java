@@ -32,8 +32,16 @@ final class HistoryEviction {
     /** About what a row's keys and index entries take. */
     static final int ROW_BYTES = 100;
 
-    private static final List<String> TABLES =
-            List.of("submissions", "apps", "attempts", "containers", "tasks", "events");
+    private static final String OF_BODIES = "sum(octet_length(body)), 0";
+
+    /** For each table, how to sum an application's bytes and containers. */
+    private static final Map<String, String> SIZES = Map.of(
+            "submissions", OF_BODIES,
+            "apps", OF_BODIES,
+            "attempts", OF_BODIES,
+            "events", OF_BODIES,
+            "blocks", "sum(bytes), sum(case when kind = 0 then records else 0 end)",
+            "long_diagnostics", "sum(bytes), 0");
 
     private static final class App {
         final AppId id;
@@ -154,15 +162,14 @@ final class HistoryEviction {
     private void measure(List<App> apps) {
         Map<Integer, App> byNumber = new HashMap<>();
         apps.forEach(app -> byNumber.put(app.id.number(), app));
-        for (String table : TABLES) {
-            Sql sizes = Sql.of("select app_number, count(*), sum(octet_length(body)) from " + table + " where true")
-                    .andIn("app_number", List.copyOf(byNumber.keySet()))
-                    .append(" group by app_number");
-            database.forEachRow(sizes, row -> {
-                App app = Objects.requireNonNull(byNumber.get(row.getInt(1)));
-                app.bytes += row.getLong(3) + row.getLong(2) * ROW_BYTES;
-                app.containers += table.equals("containers") ? row.getLong(2) : 0;
-            });
-        }
+        SIZES.forEach((table, columns) -> database.forEachRow(
+                Sql.of("select app_number, count(*), " + columns + " from " + table + " where true")
+                        .andIn("app_number", List.copyOf(byNumber.keySet()))
+                        .append(" group by app_number"),
+                row -> {
+                    App app = Objects.requireNonNull(byNumber.get(row.getInt(1)));
+                    app.bytes += row.getLong(3) + row.getLong(2) * ROW_BYTES;
+                    app.containers += row.getLong(4);
+                }));
     }
 }

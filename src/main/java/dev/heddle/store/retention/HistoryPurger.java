@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  */
 public final class HistoryPurger {
     private static final int APPS_PER_TRANSACTION = 100;
-    private static final int ROWS_PER_TRANSACTION = 500;
+    private static final int ROWS_PER_TRANSACTION = 100;
     private static final int KEYS_PER_QUERY = 20_000;
 
     /** An entry has two texts of up to 1,000 characters. */
@@ -40,25 +40,17 @@ public final class HistoryPurger {
             "octet_length(tags) + octet_length(queue) + octet_length(user_name) + " + HistoryEviction.ROW_BYTES;
 
     private static final List<String> MAIN_TABLES = List.of("app_listing", "app_tags", "apps", "submissions");
-    private static final String CONTAINER_KEY = "app_number, epoch, attempt_number, container_number";
     private static final String EVENT_KEY = "app_number, event_number";
 
     /** Each table that can have many rows for one application, with its key. */
     private static final Map<String, String> DETAIL_TABLES = Map.of(
             "attempts", "app_number, attempt_number",
             "asks", "app_number, attempt_number, ask_id",
-            "containers", CONTAINER_KEY,
-            "tasks", "app_number, group_index, task_index",
+            "ask_counts", "app_number, attempt_number, ask_id",
+            "blocks", "app_number, kind, series, attempt_number, block_number",
+            "block_tasks", "app_number, task_name, series, attempt_number, block_number, task_block",
+            "long_diagnostics", "app_number, epoch, attempt_number, container_number",
             "events", EVENT_KEY);
-
-    /** A task's latest container stays, since its outputs and logs are found through it. */
-    private static final String DELETABLE = """
-            not c.live and (c.task_name is null or exists (
-                select 1 from containers later
-                where later.app_number = c.app_number and later.task_index = c.task_index
-                  and later.task_name = c.task_name
-                  and (later.epoch, later.attempt_number, later.container_number)
-                    > (c.epoch, c.attempt_number, c.container_number)))""";
 
     private final Database database;
     private final JpaStateStore store;
@@ -72,6 +64,8 @@ public final class HistoryPurger {
 
     /** Hides the applications that are beyond the limits, so that reads no longer find them. */
     public void expire(int epoch, HistoryLimits limits, Instant now) {
+        // A replay of the log would bring back an application that is still in it.
+        store.log().checkpoint();
         Sql.batches(ended.beyond(limits, now), APPS_PER_TRANSACTION).forEach(apps -> hide(epoch, apps));
     }
 
@@ -105,65 +99,17 @@ public final class HistoryPurger {
 
     /** Limits the history of live applications: deletes their oldest ended containers, and the middle of timelines. */
     public void trimLive(int epoch, HistoryLimits limits) {
-        int keep = limits.maxContainersPerApp();
-        for (int app : liveAppsWithMore("containers", "true", keep)) {
-            Sql rows = deletableOf(app);
-            deleteFirst(epoch, "containers", CONTAINER_KEY, rows, count("containers", rows) - keep);
-        }
-        trimEndedContainers(epoch, limits.maxBytes() / 2);
+        store.log().checkpoint();
+        new ContainerTrimmer(store, epoch).trim(limits.maxContainersPerApp(), limits.maxBytes() / 2);
         for (int app : liveAppsWithMore("events", "c.event_number > " + EVENTS_AT_EACH_END, EVENTS_AT_EACH_END)) {
             Sql rows = Sql.of(" where app_number = ? and event_number > ?", app, EVENTS_AT_EACH_END);
             deleteFirst(epoch, "events", EVENT_KEY, rows, count("events", rows) - EVENTS_AT_EACH_END);
         }
     }
 
-    /** Trims the user who holds the most first, and of that user's applications the largest first. */
-    private void trimEndedContainers(int epoch, long maxBytes) {
-        Map<String, Map<Integer, Long>> byUser = new HashMap<>();
-        database.forEachRow(
-                Sql.of("select user_name, app_number, (select " + BODY_BYTES + " from containers c")
-                        .append(
-                                " where c.app_number = l.app_number and not c.live) from app_listing l where live = true"),
-                row -> {
-                    if (row.getLong(3) > 0) {
-                        byUser.computeIfAbsent(row.getString(1), first -> new HashMap<>())
-                                .put(row.getInt(2), row.getLong(3));
-                    }
-                });
-        if (byUser.values().stream().mapToLong(HistoryPurger::sum).sum() <= maxBytes) {
-            return;
-        }
-        // Finding which containers may be deleted costs far more, so it is done only when over the limit.
-        Map<String, Long> held = new HashMap<>();
-        byUser.forEach((user, apps) -> {
-            for (Map.Entry<Integer, Long> app : apps.entrySet()) {
-                database.forEachRow(
-                        select(BODY_BYTES, "containers", deletableOf(app.getKey())),
-                        row -> app.setValue(row.getLong(1)));
-            }
-            held.put(user, sum(apps));
-        });
-        MaxMinFairness.toFit(maxBytes, held).forEach((user, excess) -> {
-            Map<Integer, Long> apps = byUser.getOrDefault(user, Map.of());
-            MaxMinFairness.toFit(sum(apps) - excess, apps).forEach((app, cut) -> {
-                Sql rows = deletableOf(app);
-                double part = (double) cut / apps.getOrDefault(app, cut);
-                deleteFirst(
-                        epoch, "containers", CONTAINER_KEY, rows, (long) Math.ceil(part * count("containers", rows)));
-            });
-        });
-    }
-
-    private static Sql deletableOf(int app) {
-        return Sql.of(" where c.app_number = ?", app).and(DELETABLE);
-    }
-
-    private static long sum(Map<Integer, Long> amounts) {
-        return amounts.values().stream().mapToLong(Long::longValue).sum();
-    }
-
     /** Deletes old entries and, beyond a limit, the oldest of the user with the most. The newest entry always stays. */
     public void trimAudit(int epoch, Instant oldest, int maxEntries, long maxBytes) {
+        store.log().writeLists();
         Sql old = Sql.of(" where at_ms < ?", oldest.toEpochMilli()).and(NOT_NEWEST_ENTRY);
         deleteFirst(epoch, "audit", "entry_number", old, count("audit", old));
         Sql refusals = Sql.of(" where refusal_number >= 1");
@@ -197,12 +143,14 @@ public final class HistoryPurger {
 
     /** Deletes the usage of the hours that ended before {@code oldest}. */
     public void trimUsage(int epoch, Instant oldest) {
+        store.log().checkpoint();
         Sql rows = Sql.of(" where hour_ms <= ?", oldest.toEpochMilli() - ChargeRecord.HOUR_MS);
         deleteFirst(epoch, "resource_usage", USAGE_KEY, rows, count("resource_usage", rows));
     }
 
     /** Beyond the limit, the oldest usage of whoever holds the most loses its tags. */
     public void trimUsageTags(int epoch, long maxBytes) {
+        store.log().checkpoint();
         Sql tagged = Sql.of(" where tags <> ?", UsageRows.NO_TAGS);
         Map<String, Long> held = new HashMap<>();
         database.forEachRow(
@@ -234,7 +182,7 @@ public final class HistoryPurger {
                             row.getLong(7)));
             for (Map.Entry<UsageRows.Tagged, Long> row : sizes.entrySet()) {
                 checkRunning();
-                store.cleanUpBetweenCommits(epoch, UsageRows.untag(row.getKey()));
+                store.cleanUp(epoch, UsageRows.untag(row.getKey()));
                 left -= row.getValue();
                 if (left <= 0) {
                     return;
@@ -298,7 +246,7 @@ public final class HistoryPurger {
         return new Sql("select " + columns + " from " + table + " c" + where.text(), where.arguments());
     }
 
-    private static void checkRunning() {
+    static void checkRunning() {
         if (Thread.currentThread().isInterrupted()) {
             throw new StoreException("the server is stopping");
         }

@@ -19,9 +19,14 @@ final class EmbeddedDialect extends H2Dialect {
         super(DatabaseVersion.make(2, 3, 232));
     }
 
-    /** Hibernate assumes too low a limit for H2's varchar, and would store every string as a slow large object. */
+    /** Hibernate assumes too low a limit for H2's varchar and varbinary, and would store every value as a slow large object. */
     @Override
     public int getMaxVarcharLength() {
+        return Entities.MAX_CHARS;
+    }
+
+    @Override
+    public int getMaxVarbinaryLength() {
         return Entities.MAX_CHARS;
     }
 

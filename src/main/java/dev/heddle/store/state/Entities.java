@@ -1,5 +1,8 @@
 package dev.heddle.store.state;
 
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.StoredJson;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.AttemptId;
@@ -11,7 +14,6 @@ import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
-import dev.heddle.manager.state.GrantRunRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.manager.state.SubmissionRecord;
@@ -41,8 +43,6 @@ public final class Entities {
     /** Every string column must declare this length, or an upsert silently cuts its value at 255 characters. */
     static final int MAX_CHARS = 1_000_000_000;
 
-    private static final Pattern HALF_PAIR = Pattern.compile("\\p{Cs}");
-
     private Entities() {}
 
     public static SessionFactory sessionFactory(Database database) {
@@ -60,9 +60,7 @@ public final class Entities {
                         TagRow.class,
                         AttemptRow.class,
                         AskRow.class,
-                        ContainerRow.class,
-                        GrantRunRow.class,
-                        TaskRow.class,
+                        AskCountRow.class, LogRow.class, BlockEntities.BlockRow.class, BlockEntities.BlockTaskRow.class, BlockEntities.DiagnosticsRow.class,
                         EventRow.class,
                         AuditRow.class)
                 .xmlMappings(false)
@@ -70,27 +68,6 @@ public final class Entities {
                 .property(AvailableSettings.JAKARTA_NON_JTA_DATASOURCE, database.dataSource())
                 .property(AvailableSettings.PHYSICAL_NAMING_STRATEGY, new PhysicalNamingStrategySnakeCaseImpl())
                 .createEntityManagerFactory();
-    }
-
-    /** UTF-8 cannot hold half of a surrogate pair, so PostgreSQL gets it as a JSON escape. */
-    static String body(Object record) {
-        String json = Json.text(record);
-        return hasSurrogates(json) ? escapeHalfPairs(json) : json;
-    }
-
-    private static boolean hasSurrogates(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static String escapeHalfPairs(String json) {
-        return HALF_PAIR
-                .matcher(json)
-                .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
     }
 
     /** A row that holds a whole record as JSON. Its other columns are only for keys and searches. */
@@ -110,7 +87,7 @@ public final class Entities {
 
         ClusterRow(ClusterRecord record) {
             id = 1;
-            body = body(record);
+            body = StoredJson.of(record);
         }
     }
 
@@ -125,7 +102,7 @@ public final class Entities {
 
         SettingRow(SettingRecord record) {
             name = record.name();
-            body = body(record);
+            body = StoredJson.of(record);
         }
     }
 
@@ -138,9 +115,9 @@ public final class Entities {
 
         NodeRow() {}
 
-        NodeRow(NodeRecord record) {
-            id = record.node().id().toString();
-            body = body(record);
+        NodeRow(RowKey key, String json) {
+            id = key.name();
+            body = json;
         }
     }
 
@@ -163,7 +140,7 @@ public final class Entities {
             appNumber = record.id().number();
             userName = Sql.storable(record.user());
             idempotencyKey = record.idempotencyKey() == null ? null : Sql.storable(record.idempotencyKey());
-            body = body(record);
+            body = StoredJson.of(record);
         }
     }
 
@@ -175,9 +152,9 @@ public final class Entities {
 
         AppRow() {}
 
-        AppRow(AppRecord record) {
-            appNumber = record.app().id().number();
-            body = body(record);
+        AppRow(RowKey key, String json) {
+            appNumber = key.app();
+            body = json;
         }
     }
 
@@ -212,11 +189,10 @@ public final class Entities {
 
         ListingRow() {}
 
-        ListingRow(AppRecord record) {
-            Application app = record.app();
+        ListingRow(AppListing app) {
             appNumber = app.id().number();
             clusterId = app.id().cluster();
-            live = record.live();
+            live = app.live();
             state = app.state().name();
             userName = Sql.storable(app.user());
             queue = app.queue();
@@ -255,10 +231,9 @@ public final class Entities {
 
         AttemptRow() {}
 
-        AttemptRow(AttemptRecord record) {
-            AttemptId id = record.attempt().id();
-            key = new AttemptKey(id.app().number(), id.number());
-            body = body(record);
+        AttemptRow(RowKey row, String json) {
+            key = new AttemptKey(row.app(), row.attempt());
+            body = json;
         }
     }
 
@@ -278,80 +253,38 @@ public final class Entities {
 
         AskRow(AskRecord record) {
             key = new AskKey(record.attempt().app().number(), record.attempt().number(), record.id());
-            body = body(record);
+            body = StoredJson.of(record);
         }
     }
 
     @Entity
-    @Table(name = "containers")
-    static final class ContainerRow extends JsonRow {
-        @Embeddable
-        record ContainerKey(int appNumber, int epoch, int attemptNumber, long containerNumber) {
-            static ContainerKey of(ContainerId id) {
-                return new ContainerKey(
-                        id.app().number(), id.epoch(), id.attempt().number(), id.number());
-            }
-        }
-
+    @Table(name = "ask_counts")
+    static final class AskCountRow extends JsonRow {
         @EmbeddedId
-        ContainerKey key;
+        AskRow.AskKey key;
 
-        boolean live;
+        AskCountRow() {}
+
+        AskCountRow(RowKey row, String json) {
+            key = new AskRow.AskKey(row.app(), row.attempt(), row.name());
+            body = json;
+        }
+    }
+
+    @Entity
+    @Table(name = "commit_log")
+    static final class LogRow {
+        @Id
+        long sequenceNumber;
 
         @Column(length = MAX_CHARS)
-        @Nullable
-        String taskName;
+        byte[] body;
 
-        @Nullable
-        Integer taskIndex;
+        LogRow() {}
 
-        ContainerRow() {}
-
-        ContainerRow(ContainerRecord record) {
-            key = ContainerKey.of(record.container().id());
-            live = record.live();
-            taskName = record.container().task();
-            taskIndex = record.container().index();
-            body = body(record);
-        }
-    }
-
-    @Entity
-    @Table(name = "grant_runs")
-    static final class GrantRunRow extends JsonRow {
-        @EmbeddedId
-        ContainerRow.ContainerKey key;
-
-        boolean standing;
-
-        GrantRunRow() {}
-
-        GrantRunRow(GrantRunRecord record) {
-            key = ContainerRow.ContainerKey.of(record.last());
-            standing = record.nodes().stream().anyMatch(Objects::nonNull);
-            body = body(record);
-        }
-    }
-
-    @Entity
-    @Table(name = "tasks")
-    static final class TaskRow extends JsonRow {
-        @Embeddable
-        record TaskKey(int appNumber, int groupIndex, int taskIndex) {}
-
-        @EmbeddedId
-        TaskKey key;
-
-        @Column(length = MAX_CHARS)
-        String state;
-
-        TaskRow() {}
-
-        TaskRow(TaskRecord record) {
-            key = new TaskKey(
-                    record.app().number(), record.group(), record.task().index());
-            state = record.task().state().name();
-            body = body(record);
+        LogRow(long sequenceNumber, byte[] body) {
+            this.sequenceNumber = sequenceNumber;
+            this.body = body;
         }
     }
 
@@ -366,9 +299,9 @@ public final class Entities {
 
         EventRow() {}
 
-        EventRow(EventRecord record) {
-            key = new EventKey(record.app().number(), record.event().number());
-            body = body(record);
+        EventRow(RowKey row, String json) {
+            key = new EventKey(row.app(), (int) row.number());
+            body = json;
         }
     }
 }

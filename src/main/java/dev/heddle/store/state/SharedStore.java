@@ -1,5 +1,7 @@
 package dev.heddle.store.state;
 
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.log.StateLoader;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.store.database.Database;
@@ -41,7 +43,10 @@ public final class SharedStore implements AutoCloseable {
         snapshot.setReadOnly(true);
         snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
         return Objects.requireNonNull(
-                snapshot.execute(status -> use.apply(new StateLoader(database).read(Integer.MAX_VALUE))));
+                snapshot.execute(status -> {
+            TableReader tables = new TableReader(database, Runtime.getRuntime().maxMemory());
+            return use.apply(new StateLoader(tables, Backlog.replay(tables)).read(Integer.MAX_VALUE));
+        }));
     }
 
     void lockEpochAsHolder(Connection connection) throws SQLException {

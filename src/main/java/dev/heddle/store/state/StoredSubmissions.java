@@ -38,8 +38,8 @@ final class StoredSubmissions {
         this.bytesLeft = ManagerSettings.appMemoryOf(heapBytes) * 3 / 2;
     }
 
-    Map<AppId, SubmissionRecord> read(List<Integer> numbers) {
-        Map<AppId, SubmissionRecord> found = new HashMap<>();
+    Map<Integer, SubmissionRecord> read(List<Integer> numbers) {
+        Map<Integer, SubmissionRecord> found = new HashMap<>();
         List<Integer> large = new ArrayList<>();
         database.forEachRow(
                 Sql.of("select app_number, case when char_length(body) <= " + SMALL_CHARS + " then body end")
@@ -52,12 +52,12 @@ final class StoredSubmissions {
                     } else {
                         SubmissionRecord small = Json.mapper().readValue(body, SubmissionRecord.class);
                         bytesLeft -= Footprint.of(small.spec());
-                        found.put(small.id(), small);
+                        found.put(small.id().number(), small);
                     }
                 });
         for (int number : large.stream().sorted().toList()) {
             Sql query = Sql.of("select body from submissions where app_number = ?", number);
-            database.records(query, SubmissionRecord.class).forEach(each -> found.put(each.id(), fitted(each)));
+            database.records(query, SubmissionRecord.class).forEach(each -> found.put(number, fitted(each)));
         }
         return found;
     }

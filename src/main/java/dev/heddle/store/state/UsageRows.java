@@ -1,5 +1,6 @@
 package dev.heddle.store.state;
 
+import dev.heddle.store.format.StoredJson;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.store.database.Sql;
 import java.math.BigDecimal;
@@ -86,7 +87,7 @@ public final class UsageRows {
                 setAmountAndKey(insert, charge);
                 insert.setString(5, charge.account().queue());
                 insert.setString(6, Sql.storable(charge.account().user()));
-                insert.setString(7, Entities.body(charge.account().tags()));
+                insert.setString(7, StoredJson.of(charge.account().tags()));
                 insert.addBatch();
             }
             insert.executeBatch();
@@ -102,7 +103,7 @@ public final class UsageRows {
 
     /** A short key for the account, since its tags can be longer than PostgreSQL allows a key to be. */
     private static String digest(ChargeRecord.Account account) {
-        String names = Entities.body(List.of(account.queue(), account.user(), account.tags()));
+        String names = StoredJson.of(List.of(account.queue(), account.user(), account.tags()));
         return DigestUtils.sha256Hex(names).substring(0, 32);
     }
 }

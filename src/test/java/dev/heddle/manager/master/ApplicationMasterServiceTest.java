@@ -158,7 +158,6 @@ class ApplicationMasterServiceTest {
         master.allocate();
 
         assertThat(cluster.store.containers).isEmpty();
-        assertThat(cluster.store.grantRuns).isEmpty();
     }
 
     @Test

@@ -70,17 +70,13 @@ final class Ledger {
                         keys.add(each.idempotencyKey()), "a repeated submission makes one application", each.id()));
         changes.containers().forEach(row -> container(row.container()));
         changes.droppedContainers().forEach(this::end);
-        for (var run : changes.grantRuns()) {
-            run.standing().forEach(this::container);
-            run.released().forEach(place -> end(run.idAt(place)));
-        }
         List.copyOf(live.keySet()).stream()
                 .filter(id -> !store.containers.containsKey(id))
                 .forEach(this::end);
         changes.tasks().forEach(this::task);
         changes.apps().forEach(row -> app(row.app()));
         changes.attempts().forEach(row -> world.meetIf(row.attempt().id().number() > 1, Occurrence.NEW_ATTEMPT));
-        if (!changes.containers().isEmpty() || !changes.grantRuns().isEmpty()) {
+        if (!changes.containers().isEmpty()) {
             checkNodes();
             checkQueues();
             checkGroups();

@@ -155,7 +155,6 @@ final class Simulation {
                     queue);
         }
         store.containers.values().forEach(row -> world.check(!row.live(), rule, row));
-        world.check(store.grantRuns.isEmpty(), rule, store.grantRuns);
         world.check(store.asks.isEmpty(), rule, store.asks.keySet());
         checkCharges();
     }

@@ -18,19 +18,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class GrantRunTest {
+class UnstartedGrantsTest {
     private final TestCluster cluster = new TestCluster();
     private final TestNode node = cluster.node("n1", 1000);
     private final TestMaster master = cluster.unmanagedMaster();
-
-    @Test
-    void manyGrantsTakeFewRows() {
-        assertThat(master.ask(GrantRun.MAX_GRANTS + 1)).hasSize(GrantRun.MAX_GRANTS + 1);
-
-        assertThat(cluster.store.grantRuns.values())
-                .extracting(run -> run.standing().size())
-                .containsExactly(GrantRun.MAX_GRANTS, 1);
-    }
 
     @Test
     void grantsOfDifferentAsksComeBackFromARestartAsTheyWere() {
@@ -45,7 +36,7 @@ class GrantRunTest {
     }
 
     @Test
-    void aRunTellsTheStartedTheReleasedAndTheHeldApartAfterARestart() {
+    void theStartedTheReleasedAndTheHeldStayApartAfterARestart() {
         List<Grant> grants = master.ask(3);
         node.start(grants.get(0));
         cluster.heartbeats();
@@ -61,22 +52,23 @@ class GrantRunTest {
         assertThat(master.allocate().completed())
                 .extracting(ContainerStatus::containerId, ContainerStatus::exitReason)
                 .containsExactly(tuple(grants.get(1).containerId(), ExitReason.RELEASED));
+        master.allocate();
         assertThat(cluster.containers(master.attempt.app()))
-                .extracting(Container::state)
-                .containsExactly(Container.State.RUNNING, Container.State.ACQUIRED);
+                .extracting(Container::id)
+                .containsExactly(grants.get(0).containerId(), grants.get(2).containerId());
     }
 
     @Test
-    void aRecoveredRunGoesOnceItsLastReleaseIsAcknowledged() {
+    void aReleaseFromBeforeARestartGoesOnceItIsAcknowledged() {
         master.release(master.ask(1).get(0));
         cluster.restart();
         master.register();
         master.allocate();
-        assertThat(cluster.store.grantRuns).hasSize(1);
+        assertThat(cluster.store.containers).hasSize(1);
 
         master.allocate();
 
-        assertThat(cluster.store.grantRuns).isEmpty();
+        assertThat(cluster.store.containers).isEmpty();
     }
 
     @Test

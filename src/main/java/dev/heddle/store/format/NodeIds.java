@@ -1,0 +1,15 @@
+package dev.heddle.store.format;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+import dev.heddle.api.NodeId;
+/** Gives equal ids of nodes one instance while many records are read, which saves both checking and memory. */
+public final class NodeIds {
+    private record Address(String host, int port) {}
+
+    private final Map<Address, NodeId> known = new ConcurrentHashMap<>();
+
+    NodeId of(String host, int port) {
+        return known.computeIfAbsent(new Address(host, port), unused -> new NodeId(host, port));
+    }
+}

@@ -1,0 +1,162 @@
+package dev.heddle.store.log;
+
+import dev.heddle.store.format.AppListing;
+import dev.heddle.manager.state.AskRecord;
+import java.util.function.BooleanSupplier;
+import dev.heddle.manager.state.ChangeSet;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+import dev.heddle.manager.state.RMStateStore;
+import dev.heddle.manager.state.RecoveredState;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.heddle.store.format.RowKey;
+import java.util.function.Supplier;
+/**
+ * Commits by appending to the log, and writes checkpoints in small steps between commits. One transaction writes at a
+ * time, whichever thread it is on.
+ */
+public final class LoggedStore implements RMStateStore {
+    private final Tables tables;
+    private final CheckpointLimits limits;
+
+    /** Fair, so that commits and the steps of a checkpoint take turns. It guards the fields below. */
+    private final Lock writing = new ReentrantLock(true);
+
+    private volatile Backlog backlog = Backlog.empty();
+    private LastWritten lastWritten = new LastWritten(List.of());
+    private int epoch;
+    private @Nullable Checkpoint underWay;
+
+    /** The last entry whose changes are all in the tables. */
+    private long checkpointed;
+
+    /** Whether the log may still have entries up to that one. */
+    private boolean uncut;
+
+    public LoggedStore(Tables tables, CheckpointLimits limits) {
+        this.tables = tables;
+        this.limits = limits;
+    }
+
+    @Override
+    public RecoveredState recover() {
+        return inTurn(() -> {
+            int raised = tables.raiseEpoch();
+            // With the epoch raised, no earlier server can write, so the separate reads are consistent.
+            Tables.Reader reader = tables.reader();
+            long checkpoint = reader.checkpoint();
+            Backlog replayed = Backlog.replay(reader);
+            RecoveredState state = new StateLoader(reader, replayed).read(raised);
+            epoch = raised;
+            backlog = replayed;
+            lastWritten = new LastWritten(state.apps());
+            underWay = null;
+            checkpointed = checkpoint;
+            uncut = checkpoint > 0;
+            return state;
+        });
+    }
+
+    @Override
+    public void commit(int epoch, ChangeSet changes) {
+        inTurn(() -> {
+            while (isBeyond(2)) {
+                step();
+            }
+            List<AppListing> listings = lastWritten.newListings(changes.apps());
+            List<AskRecord> launches = lastWritten.newLaunches(changes.asks());
+            byte[] entry = LogEntry.write(changes, listings);
+            long sequence = backlog.sequence() + 1;
+            tables.append(epoch, sequence, entry,
+                    new DirectRows(changes.cluster(), changes.settings(), changes.submissions(), launches));
+            backlog.apply(sequence, entry);
+            lastWritten.committed(listings, launches, changes.endedAttempts());
+            return sequence;
+        });
+    }
+
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    /** Whether the backlog or the log has grown enough for a checkpoint. */
+    public boolean isCheckpointDue() {
+        return isBeyond(1);
+    }
+
+    private boolean isBeyond(int times) {
+        return backlog.bytes() > times * limits.backlogBytes() || backlog.logBytes() > times * limits.logBytes();
+    }
+
+    /** Brings the tables up to date with all commits so far, and cuts the log. */
+    public void checkpoint() {
+        checkpoint(() -> true);
+    }
+
+    /** The same, but gives up between two transactions once {@code goOn} is false. */
+    public void checkpoint(BooleanSupplier goOn) {
+        long wanted = backlog.sequence();
+        boolean more = true;
+        while (more && goOn.getAsBoolean()) {
+            more = inTurn(() -> (checkpointed < wanted || uncut) && step());
+        }
+    }
+
+    /** Does one transaction of a checkpoint, beginning one if needed. Returns false if there was nothing to do. */
+    public boolean step() {
+        return inTurn(() -> {
+            if (uncut) {
+                uncut = tables.cut(epoch, checkpointed);
+                return true;
+            }
+            if (underWay == null && checkpointed == backlog.sequence()) {
+                return false;
+            }
+            Checkpoint checkpoint = underWay == null ? backlog.beginCheckpoint() : underWay;
+            underWay = checkpoint;
+            if (!checkpoint.rowsLeft().isEmpty()) {
+                writeNext(checkpoint.rowsLeft());
+            } else {
+                tables.checkpoint(epoch, checkpoint.sequence(), checkpoint.charges());
+                checkpointed = checkpoint.sequence();
+                underWay = null;
+                uncut = true;
+            }
+            return true;
+        });
+    }
+
+    /** Brings the tables of the audit log and of the list of applications up to date, which SQL must search. */
+    public void writeLists() {
+        Deque<RowKey> keys = backlog.keysForLists();
+        while (!keys.isEmpty()) {
+            inTurn(() -> writeNext(keys));
+        }
+    }
+
+    /** Runs a transaction of the caller's between the store's own. */
+    public <T> T inTurn(Supplier<T> transaction) {
+        writing.lock();
+        try {
+            return transaction.get();
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    private int writeNext(Deque<RowKey> keys) {
+        RowSet batch = backlog.copyNext(keys, limits.batchRows(), limits.batchBytes());
+        try {
+            if (batch.size() > 0) {
+                tables.write(epoch, batch);
+            }
+        } catch (RuntimeException e) {
+            keys.addAll(batch.keys());
+            throw e;
+        }
+        backlog.written(batch);
+        return batch.size();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.heddle.store.log;
+
+import dev.heddle.api.AppId;
+import dev.heddle.store.format.AppListing;
+import dev.heddle.manager.state.AppRecord;
+import java.util.ArrayList;
+import dev.heddle.manager.state.AskRecord;
+import dev.heddle.manager.state.AttemptRecord;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.store.format.RowKey.Kind;
+import java.util.List;
+import java.util.Map;
+import dev.heddle.store.format.NodeIds;
+import dev.heddle.manager.state.NodeRecord;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.store.format.RowKey;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.database.StoreException;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.manager.state.SubmissionRecord;
+import java.util.function.Supplier;
+import dev.heddle.store.format.TaskCodec;
+import dev.heddle.manager.state.TaskRecord;
+import java.util.TreeMap;
+import java.util.TreeSet;
+/**
+ * Loads the live state for a recovery: the tables, with the backlog on top. It does not read ended applications, so
+ * their number does not matter.
+ */
+public final class StateLoader {
+    private static final int APPS_PER_QUERY = 500;
+
+    private final Tables.Reader tables;
+    private final Backlog backlog;
+    private final NodeIds nodeIds = new NodeIds();
+
+    public StateLoader(Tables.Reader tables, Backlog backlog) {
+        this.tables = tables;
+        this.backlog = backlog;
+    }
+
+    public RecoveredState read(int epoch) {
+        SortedSet<Integer> live = new TreeSet<>(tables.liveApps());
+        for (AppListing listing : backlog.listings()) {
+            if (listing.live()) {
+                live.add(listing.id().number());
+            } else {
+                live.remove(listing.id().number());
+            }
+        }
+        List<RecoveredState.App> apps = new ArrayList<>();
+        Sql.batches(List.copyOf(live), APPS_PER_QUERY).forEach(numbers -> apps.addAll(apps(numbers)));
+        return new RecoveredState(epoch, tables.cluster(), tables.settings(), nodes(), apps);
+    }
+
+    private List<NodeRecord> nodes() {
+        RowSet rows = tables.nodes();
+        backlog.applyTo(rows, 0);
+        return List.copyOf(rows.json().values()).parallelStream()
+                .filter(json -> !json.equals(RowSet.DELETED))
+                .map(json -> StoredJson.read(json, NodeRecord.class))
+                .sorted(Comparator.comparing(record -> record.node().id()))
+                .toList();
+    }
+
+    private List<RecoveredState.App> apps(List<Integer> numbers) {
+        Tables.Apps stored = tables.apps(numbers);
+        numbers.forEach(number -> backlog.applyTo(stored.rows(), number));
+        Map<Integer, List<AskRecord>> launches =
+                stored.launches().stream().collect(Collectors.groupingBy(ask -> ask.attempt().app().number()));
+        return numbers.parallelStream().map(number -> app(number, stored, launches.getOrDefault(number, List.of()))).toList();
+    }
+
+    private RecoveredState.App app(int number, Tables.Apps stored, List<AskRecord> launches) {
+        RowSet rows = stored.rows();
+        SubmissionRecord submission = stored.submissions().get(number);
+        String app = rows.json().get(RowKey.of(number, Kind.APP));
+        if (submission == null || app == null) {
+            throw new StoreException("the store has only a part of application " + number + "; restore a backup");
+        }
+        AppId id = submission.id();
+        List<ContainerRecord> containers = new ArrayList<>();
+        rows.blocks(number, Kind.CONTAINERS).forEach((key, block) -> block.forEach((slot, record) -> {
+            if ((record[0] & ContainerCodec.LIVE) != 0) {
+                containers.add(ContainerCodec.read(id, key, slot, record, nodeIds));
+            }
+        }));
+        return new RecoveredState.App(
+                submission,
+                StoredJson.read(app, AppRecord.class),
+                rows.json(number, Kind.ATTEMPT).values().stream().map(json -> StoredJson.read(json, AttemptRecord.class)).toList(),
+                asks(number, rows, launches),
+                containers,
+                tasks(id, stored));
+    }
+
+    private static List<AskRecord> asks(int app, RowSet rows, List<AskRecord> launches) {
+        SortedMap<RowKey, AskRecord> asks = new TreeMap<>();
+        for (AskRecord ask : launches) {
+            if (!rows.json().containsKey(RowKey.ofAttempt(ask.attempt(), Kind.ASKS_ENDED, ""))) {
+                asks.put(RowKey.ofAttempt(ask.attempt(), Kind.ASK, ask.id()), ask);
+            }
+        }
+        rows.json(app, Kind.ASK).forEach((key, json) -> asks.merge(key, StoredJson.read(json, AskRecord.class),
+                (withLaunch, latest) -> latest.withLaunch(withLaunch.launch())));
+        return List.copyOf(asks.values());
+    }
+
+    /** Decodes one block at a time, as the manager asks for it, since a job may have a million tasks. */
+    private Iterable<TaskRecord> tasks(AppId id, Tables.Apps stored) {
+        RowKey first = RowKey.of(id.number(), Kind.TASKS);
+        SortedMap<RowKey, Supplier<RecordBlock>> blocks = new TreeMap<>(stored.unreadTasks().subMap(first, first.end()));
+        stored.rows().blocks(id.number(), Kind.TASKS).forEach((key, block) ->
+                blocks.merge(key, () -> block, (unread, changes) -> () -> unread.get().apply(block)));
+        return () -> blocks.entrySet().stream()
+                .<TaskRecord>mapMulti((block, out) -> block.getValue().get().forEach((slot, record) ->
+                        out.accept(TaskCodec.read(id, block.getKey(), slot, record, nodeIds))))
+                .iterator();
+    }
+}

@@ -1,0 +1,161 @@
+package dev.heddle.store.state;
+
+import dev.heddle.manager.state.ChargeRecord;
+import java.sql.Connection;
+import dev.heddle.store.database.Database;
+import dev.heddle.store.log.DirectRows;
+import java.util.function.Function;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import dev.heddle.store.log.RowSet;
+import java.sql.SQLException;
+import org.hibernate.SessionFactory;
+import dev.heddle.store.database.Sql;
+import org.hibernate.StatelessSession;
+import dev.heddle.store.database.StoreException;
+import dev.heddle.store.log.Tables;
+/** The tables in H2 or PostgreSQL. Every transaction first locks the epoch, which shuts out a former leader. */
+final class JpaTables implements Tables {
+    /** H2 keeps what a transaction deletes in memory, and an entry can be large. */
+    private static final int ENTRIES_PER_CUT = 16;
+
+    private final Database database;
+    private final SessionFactory sessions;
+    private final @Nullable SharedStore shared;
+
+    JpaTables(Database database, SessionFactory sessions, @Nullable SharedStore shared) {
+        this.database = database;
+        this.sessions = sessions;
+        this.shared = shared;
+    }
+
+    @Override
+    public int raiseEpoch() {
+        int epoch;
+        try {
+            epoch = inTransaction(session -> session.doReturningWork(this::raiseEpoch));
+        } catch (RuntimeException e) {
+            database.reopen(e);
+            throw e;
+        }
+        new FormatOneUpgrade(database, this, epoch).run();
+        return epoch;
+    }
+
+    @Override
+    public Tables.Reader reader() {
+        return new TableReader(database, Runtime.getRuntime().maxMemory());
+    }
+
+    @Override
+    public void append(int epoch, long sequence, byte[] entry, DirectRows direct) {
+        inEpoch(epoch, session -> {
+            session.insert(new Entities.LogRow(sequence, entry));
+            RowWriter.write(session, direct);
+            return true;
+        });
+    }
+
+    @Override
+    public void write(int epoch, RowSet changes) {
+        inEpoch(epoch, session -> {
+            RowWriter.write(session, changes);
+            return true;
+        });
+    }
+
+    @Override
+    public void checkpoint(int epoch, long sequence, List<ChargeRecord> charges) {
+        Sql advance = Sql.of("update store set checkpoint_number = ? where checkpoint_number < ?", sequence, sequence);
+        inEpoch(epoch, session -> session.doReturningWork(connection -> {
+            if (update(connection, advance) == 1) {
+                UsageRows.add(connection, charges);
+            }
+            return true;
+        }));
+    }
+
+    @Override
+    public boolean cut(int epoch, long sequence) {
+        return inEpoch(epoch, session -> session.doReturningWork(connection -> {
+            long first = number(connection, "select min(sequence_number) from commit_log");
+            long last = Math.min(sequence, first + ENTRIES_PER_CUT - 1);
+            return update(connection, Sql.of("delete from commit_log where sequence_number between ? and ?", first, last)) > 0
+                    && last < sequence;
+        }));
+    }
+
+    void execute(int epoch, List<Sql> statements) {
+        inEpoch(epoch, session -> {
+            RowWriter.execute(session, statements);
+            return true;
+        });
+    }
+
+    private <T> T inEpoch(int epoch, Function<StatelessSession, T> work) {
+        return inTransaction(session -> {
+            int stored = session.doReturningWork(this::lockEpoch);
+            if (stored != epoch) {
+                throw new StoreException("the store is at epoch " + stored + ", not " + epoch + ": another server has taken over");
+            }
+            return work.apply(session);
+        });
+    }
+
+    private <T> T inTransaction(Function<StatelessSession, T> work) {
+        try (StatelessSession session = sessions.openStatelessSession()) {
+            session.beginTransaction();
+            try {
+                T result = work.apply(session);
+                database.commit(session);
+                return result;
+            } catch (RuntimeException e) {
+                rollBack(session, e);
+                throw e;
+            }
+        }
+    }
+
+    private static void rollBack(StatelessSession session, RuntimeException cause) {
+        try {
+            if (session.getTransaction().getStatus().canRollback()) {
+                session.getTransaction().rollback();
+            }
+        } catch (RuntimeException e) {
+            cause.addSuppressed(e);
+        }
+    }
+
+    /** H2 needs no lock: only one server can open it, and that writes one transaction at a time. */
+    private int lockEpoch(Connection connection) throws SQLException {
+        return (int) number(connection, "select epoch from store where id = 1" + (database.embedded() ? "" : " for update"));
+    }
+
+    private int raiseEpoch(Connection connection) throws SQLException {
+        if (shared != null) {
+            shared.lockEpochAsHolder(connection);
+        }
+        int epoch = lockEpoch(connection) + 1;
+        update(connection, Sql.of("update store set epoch = ? where id = 1", epoch));
+        return epoch;
+    }
+
+    private static long number(Connection connection, String query) throws SQLException {
+        try (PreparedStatement select = connection.prepareStatement(query);
+                ResultSet row = select.executeQuery()) {
+            if (!row.next()) {
+                throw new StoreException("the table named store is empty; restore a backup");
+            }
+            return row.getLong(1);
+        }
+    }
+
+    private static int update(Connection connection, Sql sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+            sql.bind(statement);
+            return statement.executeUpdate();
+        }
+    }
+}

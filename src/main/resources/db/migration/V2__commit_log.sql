@@ -1,0 +1,64 @@
+-- A commit appends one row to `commit_log`, and checkpoints write the other tables behind it. The tables `containers`,
+-- `grant_runs` and `tasks` stay until the first recovery, which packs them into `blocks` and drops them: a server of
+-- format 1 may still be leading while this runs.
+
+create table if not exists commit_log (
+    sequence_number bigint primary key,
+    body            bytea  not null
+);
+
+-- The last entry of the log whose changes are all in the tables.
+alter table store add column if not exists checkpoint_number bigint default 0 not null;
+
+-- Up to 256 containers (`kind` 0; `series` is their epoch) or tasks (`kind` 1; `series` is their group) in a row.
+-- `marks` has a bit for each state among them, and `live` counts the containers that a recovery needs.
+create table if not exists blocks (
+    app_number     integer not null,
+    kind           integer not null,
+    series         integer not null,
+    attempt_number integer not null,
+    block_number   bigint  not null,
+    marks          integer not null,
+    records        integer not null,
+    live           integer not null,
+    bytes          integer not null,
+    body           bytea   not null,
+    primary key (app_number, kind, series, attempt_number, block_number)
+);
+-- H2 would otherwise read every body to answer a query of the other columns.
+create index if not exists block_summaries
+    on blocks (app_number, kind, series, attempt_number, block_number, marks, records, live, bytes);
+
+-- Which blocks of containers have tries of which blocks of tasks.
+create table if not exists block_tasks (
+    app_number     integer not null,
+    task_name      varchar not null,
+    series         integer not null,
+    attempt_number integer not null,
+    block_number   bigint  not null,
+    task_block     integer not null,
+    first_index    integer not null,
+    primary key (app_number, task_name, series, attempt_number, block_number, task_block)
+);
+
+-- Diagnostics that would make a block too large to read at once.
+create table if not exists long_diagnostics (
+    app_number       integer not null,
+    epoch            integer not null,
+    attempt_number   integer not null,
+    container_number bigint  not null,
+    bytes            integer not null,
+    body             bytea   not null,
+    primary key (app_number, epoch, attempt_number, container_number)
+);
+
+-- Asks without their launches, which change with every grant. `asks` is written only when a launch changes.
+create table if not exists ask_counts (
+    app_number     integer not null,
+    attempt_number integer not null,
+    ask_id         varchar not null,
+    body           varchar not null,
+    primary key (app_number, attempt_number, ask_id)
+);
+
+update store set format = 2 where format < 2;
