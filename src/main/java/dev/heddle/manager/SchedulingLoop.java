@@ -37,7 +37,7 @@ final class SchedulingLoop implements Scheduler.Listener {
     private boolean paused;
     private boolean suspended;
 
-    /** The scheduler's clock stands still during a pass, so that its grants have one time and can share a row. */
+    /** The scheduler's clock stands still during a pass, so that its grants have one time. */
     private long passAtMs = NO_PASS;
 
     SchedulingLoop(

@@ -1,12 +1,13 @@
 /**
- * The cluster's state and history in H2 or PostgreSQL. Start at {@link dev.heddle.store.state.JpaStateStore}, which
- * commits and recovers, and {@link dev.heddle.store.history.HistoryReader}, which reads without the dispatcher.
+ * The cluster's state and history in H2 or PostgreSQL. Start at {@link dev.heddle.store.log.LoggedStore}, which commits
+ * and recovers, and {@link dev.heddle.store.history.HistoryReader}, which reads without the dispatcher.
  *
- * <p>Records are stored as JSON, so a new optional field needs no migration. A new kind of record needs: the record in
- * {@code manager.state}, with a place in {@code ChangeSet} and {@code RecoveredState}; a table, in a new migration
- * under {@code db/migration} that raises {@code Schema.FORMAT}; an entity in {@code Entities}; a line in {@code
- * JpaStateStore.write}; a query in {@code StateLoader}; and, if it belongs to an application, its table in {@code
- * HistoryPurger} and {@code HistoryEviction}.
+ * <p>A new optional field needs no migration; one of a container or task needs a number in its codec, in {@code format}.
+ * A new kind of record needs: the record in {@code manager.state}, with a place in {@code ChangeSet} and
+ * {@code RecoveredState}; a {@code RowKey.Kind} and a line in {@code LogEntry}; a table, in a new migration under
+ * {@code db/migration} that raises {@code Schema.FORMAT}; an entity in {@code Entities} and a case in {@code RowWriter};
+ * a query in {@code TableReader} and its decoding in {@code StateLoader}; and, if it belongs to an application, its
+ * table in {@code HistoryPurger} and {@code HistoryEviction}.
  */
 @NullMarked
 package dev.heddle.store;

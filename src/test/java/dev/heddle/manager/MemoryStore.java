@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
-import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
 import dev.heddle.manager.state.AppRecord;
@@ -23,11 +22,9 @@ import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.manager.state.TaskRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 

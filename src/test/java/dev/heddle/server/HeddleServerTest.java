@@ -82,7 +82,8 @@ class HeddleServerTest {
                 Statement sql = database.createStatement()) {
             Api api = new Api(server.url());
             AppId acknowledged = api.submit(SPEC).id();
-            sql.execute("alter table apps rename to mislaid");
+            sql.execute("alter table commit_log rename to mislaid");
+            sql.execute("alter table app_listing rename to unlisted");
 
             Api.Answer refused = api.post("apps", SPEC);
             assertThat(refused.problem(503)).contains("recovering");
@@ -91,7 +92,8 @@ class HeddleServerTest {
             assertThat(api.get("/actuator/health/readiness").status()).isEqualTo(503);
             assertThat(api.get("/actuator/health/liveness").status()).isEqualTo(200);
 
-            sql.execute("alter table mislaid rename to apps");
+            sql.execute("alter table unlisted rename to app_listing");
+            sql.execute("alter table mislaid rename to commit_log");
             await().atMost(Duration.ofSeconds(30))
                     .until(() -> api.get("/actuator/health/readiness").status() == 200);
             assertThat(api.get("apps").page(Application.class).items())

@@ -88,7 +88,7 @@ class StalledStoreTest {
         blocker.setAutoCommit(false);
         try (Statement statement = blocker.createStatement()) {
             statement.execute("insert into commit_log select x, X'' from system_range(1, 1000)"
- + " where x > (select max(sequence_number) from commit_log)");
+                    + " where x > (select max(sequence_number) from commit_log)");
         }
     }
 }

@@ -32,8 +32,10 @@ public record OpenStore(HikariDataSource pool, SessionFactory sessions, JpaState
     /** Deletes all records, and returns the epoch of a new recovery. */
     public int empty() {
         return store.log().inTurn(() -> {
-            for (String table : ("cluster settings nodes submissions apps app_listing app_tags attempts asks ask_counts blocks"
-                    + " block_tasks long_diagnostics events audit resource_usage purging expired commit_log").split(" ")) {
+            for (String table :
+                    ("cluster settings nodes submissions apps app_listing app_tags attempts asks ask_counts blocks"
+                                    + " block_tasks long_diagnostics events audit resource_usage purging expired commit_log")
+                            .split(" ")) {
                 execute("truncate table " + table);
             }
             execute("update store set checkpoint_number = 0");

@@ -1,7 +1,5 @@
 package dev.heddle.store;
 
-import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.manager.state.TaskRecord;
 import static dev.heddle.api.Application.State.FINISHED;
 import static dev.heddle.api.Application.State.RUNNING;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -30,6 +28,8 @@ import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AuditRecord;
 import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.server.retention.HistorySettings;
 import dev.heddle.server.space.DiskBudget;
 import dev.heddle.store.database.Database;
@@ -229,7 +229,10 @@ abstract class PurgeContract {
                 container(containerId(1, 1, 1, 1), Container.State.RUNNING),
                 container(containerId(1, 1, 1, 2), COMPLETED, "main", 0),
                 retry(container(containerId(1, 1, 1, 3), COMPLETED, "main", 0)),
- new TaskRecord(id(1), 0, new Task("main", 0, Task.State.FAILED, 2, 2, containerId(1, 1, 1, 3), Records.NODE, 1, null)),
+                new TaskRecord(
+                        id(1),
+                        0,
+                        new Task("main", 0, Task.State.FAILED, 2, 2, containerId(1, 1, 1, 3), Records.NODE, 1, null)),
                 container(containerId(1, 1, 1, 4), COMPLETED),
                 container(containerId(1, 1, 1, 5), COMPLETED),
                 container(containerId(1, 1, 1, 6), COMPLETED)));
@@ -255,8 +258,7 @@ abstract class PurgeContract {
 
         assertThat(containersOf(1)).hasSize(6);
         assertThat(containersOf(2)).hasSize(2);
-        assertThat(containersOf(3))
-                .containsExactlyInAnyOrder(1, 2, 38, 39, 40, 41, 42);
+        assertThat(containersOf(3)).containsExactlyInAnyOrder(1, 2, 38, 39, 40, 41, 42);
     }
 
     @Test
@@ -433,13 +435,31 @@ abstract class PurgeContract {
 
     private static ContainerRecord retry(ContainerRecord record) {
         Container first = record.container();
-        Container second = new Container(first.id(), first.state(), first.nodeId(), first.resources(), first.askId(), first.locality(),
-                false, first.task(), first.index(), 2, null, null, "", null, START, null, null);
+        Container second = new Container(
+                first.id(),
+                first.state(),
+                first.nodeId(),
+                first.resources(),
+                first.askId(),
+                first.locality(),
+                false,
+                first.task(),
+                first.index(),
+                2,
+                null,
+                null,
+                "",
+                null,
+                START,
+                null,
+                null);
         return new ContainerRecord(second, 0, false, true, false);
     }
 
     private List<Integer> containersOf(int app) {
-        return history.containers(id(app), null, null, null, 1000).items().stream().map(each -> (int) each.id().number()).toList();
+        return history.containers(id(app), null, null, null, 1000).items().stream()
+                .map(each -> (int) each.id().number())
+                .toList();
     }
 
     private List<Integer> numbers(String query) {

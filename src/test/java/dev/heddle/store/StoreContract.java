@@ -1,14 +1,5 @@
 package dev.heddle.store;
 
-import dev.heddle.store.log.Backlog;
-import dev.heddle.api.ContainerUsage;
-import dev.heddle.api.ExitReason;
-import dev.heddle.api.Locality;
-import java.util.stream.LongStream;
-import dev.heddle.api.Resources;
-import dev.heddle.store.log.StateLoader;
-import dev.heddle.store.state.TableReader;
-import org.assertj.core.util.Lists;
 import static dev.heddle.api.Application.State.ACCEPTED;
 import static dev.heddle.api.Application.State.FAILED;
 import static dev.heddle.api.Application.State.FINISHED;
@@ -40,12 +31,16 @@ import dev.heddle.api.Attempt;
 import dev.heddle.api.Command;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.ContainerUsage;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.Indexes;
 import dev.heddle.api.Launch;
+import dev.heddle.api.Locality;
 import dev.heddle.api.MasterKey;
 import dev.heddle.api.Node;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.Resources;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.state.ClusterRecord;
@@ -58,6 +53,9 @@ import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.store.database.Schema;
 import dev.heddle.store.database.StoreException;
 import dev.heddle.store.history.HistoryReader;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.log.StateLoader;
+import dev.heddle.store.state.TableReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,8 +63,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.assertj.core.util.Lists;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,8 +134,7 @@ abstract class StoreContract {
                 submission(2, "ada", null, large),
                 app(2, ACCEPTED));
 
-        List<RecoveredState.App> apps =
-                recoverInASmallHeap().apps();
+        List<RecoveredState.App> apps = recoverInASmallHeap().apps();
 
         assertThat(apps.get(0).submission().spec()).isEqualTo(large);
         assertThat(apps.get(1).submission().spec().tasks().get(0).command().toString())
@@ -188,7 +187,9 @@ abstract class StoreContract {
                 List.of(task(1, 0, "main", 0, Task.State.FAILED)));
         assertThat(open.store().recover())
                 .usingRecursiveComparison()
-                .withEqualsForFields((Iterable<?> a, Iterable<?> b) -> Lists.newArrayList(a).equals(Lists.newArrayList(b)), "apps.tasks")
+                .withEqualsForFields(
+                        (Iterable<?> a, Iterable<?> b) -> Lists.newArrayList(a).equals(Lists.newArrayList(b)),
+                        "apps.tasks")
                 .isEqualTo(new RecoveredState(
                         epoch + 1,
                         cluster,
@@ -199,8 +200,13 @@ abstract class StoreContract {
 
     @Test
     void containersAreListedAcrossBlocksWithoutThoseThatWereDropped() {
-        List<ContainerId> ids = LongStream.of(1, 255, 256, 257, 600, 5000).mapToObj(n -> containerId(1, 1, 1, n)).toList();
-        commit(Stream.concat(Stream.of(submission(1), app(1, RUNNING)), ids.stream().map(id -> container(id, Container.State.ALLOCATED))).toArray());
+        List<ContainerId> ids = LongStream.of(1, 255, 256, 257, 600, 5000)
+                .mapToObj(n -> containerId(1, 1, 1, n))
+                .toList();
+        commit(Stream.concat(
+                        Stream.of(submission(1), app(1, RUNNING)),
+                        ids.stream().map(id -> container(id, Container.State.ALLOCATED)))
+                .toArray());
         commit(ids.get(2), ids.get(4), container(ids.get(3), Container.State.RUNNING));
 
         assertThat(containers(null, null)).containsExactly(ids.get(0), ids.get(1), ids.get(3), ids.get(5));
@@ -213,30 +219,50 @@ abstract class StoreContract {
         commit(submission(1), app(1, RUNNING));
         for (int from = 0; from < 9000; from += 3000) {
             commit(IntStream.range(from, from + 3000)
-                    .mapToObj(n -> container(containerId(1, 1, 1, n + 1), Container.State.COMPLETED, n < 8990 ? "a" : "b", n % 4000))
+                    .mapToObj(n -> container(
+                            containerId(1, 1, 1, n + 1), Container.State.COMPLETED, n < 8990 ? "a" : "b", n % 4000))
                     .toArray());
         }
 
         assertThat(containers("a", 300)).extracting(ContainerId::number).containsExactly(301L, 4301L, 8301L);
         assertThat(containers(null, 995)).extracting(ContainerId::number).containsExactly(996L, 4996L, 8996L);
         assertThat(containers("b", null)).hasSize(10);
-        assertThat(history.containers(id(1), "a", null, containerId(1, 1, 1, 8000).toString(), 1000).items()).hasSize(990);
+        assertThat(history.containers(
+                                id(1), "a", null, containerId(1, 1, 1, 8000).toString(), 1000)
+                        .items())
+                .hasSize(990);
     }
 
     @Test
     void everyFieldOfAContainerSurvivesAndSoDoLongDiagnostics() {
         for (int number : List.of(1, 2, 3)) {
-            Container container = new Container(containerId(1, 7, 2, number), Container.State.STOPPING, NODE,
-                    Resources.of(1L << 40, 0.001).with("gpu", 2), "half \uD83D", Locality.RACK_LOCAL, true, "main", 0, 3, -9,
-                    ExitReason.OUTPUTS_FAILED, "nul \0 \uD83D\uDE00 é".repeat(number == 1 ? 1 : 5000),
-                    new ContainerUsage(1, 0.25, 3, 4.5, 5), START, START.minusSeconds(1), START);
+            Container container = new Container(
+                    containerId(1, 7, 2, number),
+                    Container.State.STOPPING,
+                    NODE,
+                    Resources.of(1L << 40, 0.001).with("gpu", 2),
+                    "half \uD83D",
+                    Locality.RACK_LOCAL,
+                    true,
+                    "main",
+                    0,
+                    3,
+                    -9,
+                    ExitReason.OUTPUTS_FAILED,
+                    "nul \0 \uD83D\uDE00 é".repeat(number == 1 ? 1 : 5000),
+                    new ContainerUsage(1, 0.25, 3, 4.5, 5),
+                    START,
+                    START.minusSeconds(1),
+                    START);
             ContainerRecord record = new ContainerRecord(container, -5, true, true, true);
             commit(number == 1 ? List.of(submission(1), app(1, RUNNING), record).toArray() : new Object[] {record});
 
-            assertThat(history.container(container.id()).orElseThrow().equals(container)).isTrue();
+            assertThat(history.container(container.id()).orElseThrow().equals(container))
+                    .isTrue();
             RecoveredState state = open.store().recover();
             epoch = state.epoch();
-            assertThat(state.apps().get(0).containers().get(number - 1).equals(record)).isTrue();
+            assertThat(state.apps().get(0).containers().get(number - 1).equals(record))
+                    .isTrue();
         }
     }
 

@@ -53,7 +53,6 @@ public final class TestHistory implements AutoCloseable {
     public void forget(int number) {
         open.store().log().checkpoint();
         open.execute("delete from app_listing where app_number = " + number);
-        open.execute("delete from submissions where app_number = " + number);
     }
 
     @Override

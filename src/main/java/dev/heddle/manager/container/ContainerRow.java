@@ -1,12 +1,11 @@
 package dev.heddle.manager.container;
 
-import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
 import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
 import dev.heddle.manager.journal.Journal;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.manager.state.ContainerRecord;
 
 /** What is stored of one container. */
 public final class ContainerRow implements Durable {
@@ -23,10 +22,13 @@ public final class ContainerRow implements Durable {
     /** The change for a container that ended before a restart, once its master has acknowledged that. */
     public static Durable delivered(ContainerRecord stored) {
         Container container = stored.container();
-        boolean unused = container.exitReason() == ExitReason.RELEASED && container.startedAt() == null && !stored.launchedByServer();
+        boolean unused = container.exitReason() == ExitReason.RELEASED
+                && container.startedAt() == null
+                && !stored.launchedByServer();
         return unused
                 ? out -> out.deleteContainer(container.id())
-                : out -> out.add(new ContainerRecord(container, stored.priority(), stored.gang(), stored.launchedByServer(), false));
+                : out -> out.add(new ContainerRecord(
+                        container, stored.priority(), stored.gang(), stored.launchedByServer(), false));
     }
 
     void recovered() {

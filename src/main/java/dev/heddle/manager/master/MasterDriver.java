@@ -27,7 +27,6 @@ import dev.heddle.manager.app.MemoryBudget;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.app.RMAppAttempt;
 import dev.heddle.manager.container.ContainerExit;
-import dev.heddle.manager.container.ContainerWork;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.ManagerSettings;
@@ -122,8 +121,7 @@ public final class MasterDriver implements AppDriver {
         } else if (stored.master()) {
             app.containers().recover(stored, launch.request(), launch.work(attempt.id()));
         } else {
-            app.containers()
-                    .recover(stored, requestOf(stored, record.priority(), record.gang()), asks.workOf(record));
+            app.containers().recover(stored, requestOf(stored, record.priority(), record.gang()), asks.workOf(record));
         }
     }
 

@@ -1,9 +1,7 @@
 package dev.heddle.manager.master;
 
 import dev.heddle.api.Container;
-import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
-import dev.heddle.api.ExitReason;
 import dev.heddle.api.Footprint;
 import dev.heddle.manager.container.ContainerRow;
 import dev.heddle.manager.container.RMContainer;

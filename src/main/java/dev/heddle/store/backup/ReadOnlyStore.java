@@ -1,10 +1,10 @@
 package dev.heddle.store.backup;
 
-import dev.heddle.store.log.Backlog;
-import dev.heddle.store.state.TableReader;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.history.HistoryReader;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.state.TableReader;
 import java.nio.file.Path;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
@@ -20,7 +20,9 @@ public final class ReadOnlyStore implements AutoCloseable {
     public HistoryReader history() {
         Database database = Database.unchanged(source);
         // A store of format 1 has no log, and cannot be migrated before there is room.
-        return new HistoryReader(database, database.hasTable("ask_counts") ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
+        return new HistoryReader(
+                database,
+                database.hasTable("ask_counts") ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.heddle.store.database;
 
-import org.springframework.jdbc.core.ConnectionCallback;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ProblemException;
@@ -13,12 +12,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.DataSource;
 import org.hibernate.StatelessSession;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
@@ -80,7 +78,8 @@ public final class Database {
     }
 
     public boolean hasTable(String name) {
-        return Boolean.TRUE.equals(jdbc.execute((ConnectionCallback<Boolean>) connection -> Schema.hasTable(connection, name)));
+        return Boolean.TRUE.equals(
+                jdbc.execute((ConnectionCallback<Boolean>) connection -> Schema.hasTable(connection, name)));
     }
 
     public boolean embedded() {

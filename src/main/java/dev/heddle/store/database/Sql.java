@@ -2,7 +2,6 @@ package dev.heddle.store.database;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import dev.heddle.api.AppId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,23 +1,24 @@
 package dev.heddle.store.format;
 
 import dev.heddle.api.AppId;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
-import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.api.ContainerUsage;
 import dev.heddle.api.ExitReason;
-import java.io.IOException;
-import java.time.Instant;
-import dev.heddle.json.Json;
-import java.util.List;
 import dev.heddle.api.Locality;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.heddle.api.Resources;
+import dev.heddle.json.Json;
+import dev.heddle.manager.state.ContainerRecord;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
+
 /** Packs a container's record into about 60 bytes. Its id is not among them: that is its place in its block. */
 public final class ContainerCodec {
     // The marks.
@@ -70,13 +71,27 @@ public final class ContainerCodec {
     private static final int HAS_USAGE = 16;
 
     static final List<Container.State> STATES = List.of(
-            Container.State.ALLOCATED, Container.State.ACQUIRED, Container.State.LOCALIZING, Container.State.RUNNING,
-            Container.State.STOPPING, Container.State.COMPLETED, Container.State.UNKNOWN);
+            Container.State.ALLOCATED,
+            Container.State.ACQUIRED,
+            Container.State.LOCALIZING,
+            Container.State.RUNNING,
+            Container.State.STOPPING,
+            Container.State.COMPLETED,
+            Container.State.UNKNOWN);
     static final List<Locality> LOCALITIES = List.of(Locality.NODE_LOCAL, Locality.RACK_LOCAL, Locality.OFF_SWITCH);
     static final List<ExitReason> EXIT_REASONS = List.of(
-            ExitReason.EXITED, ExitReason.OUT_OF_MEMORY, ExitReason.TIMEOUT, ExitReason.LOCALIZATION_FAILED,
-            ExitReason.PREEMPTED, ExitReason.NODE_LOST, ExitReason.DRAINED, ExitReason.RELEASED, ExitReason.EXPIRED,
-            ExitReason.KILLED, ExitReason.OUTPUTS_FAILED, ExitReason.UNKNOWN);
+            ExitReason.EXITED,
+            ExitReason.OUT_OF_MEMORY,
+            ExitReason.TIMEOUT,
+            ExitReason.LOCALIZATION_FAILED,
+            ExitReason.PREEMPTED,
+            ExitReason.NODE_LOST,
+            ExitReason.DRAINED,
+            ExitReason.RELEASED,
+            ExitReason.EXPIRED,
+            ExitReason.KILLED,
+            ExitReason.OUTPUTS_FAILED,
+            ExitReason.UNKNOWN);
 
     private static final TypeReference<Map<String, Long>> AMOUNTS = new TypeReference<>() {};
 
@@ -98,7 +113,10 @@ public final class ContainerCodec {
         boolean retry = container.tryNumber() != null && container.tryNumber() > 1;
         FieldWriter out = new FieldWriter(
                 (record.live() ? LIVE : ENDED) | (retry ? RETRY : 0) | (task.isEmpty() ? 0 : OF_TASK),
-                task.length() + container.nodeId().host().length() + container.askId().length() + countable.length()
+                task.length()
+                        + container.nodeId().host().length()
+                        + container.askId().length()
+                        + countable.length()
                         + container.diagnostics().length());
         out.text(TASK, task);
         out.optional(INDEX, container.index());
@@ -109,9 +127,13 @@ public final class ContainerCodec {
         out.number(MILLI_VCORES, size.milliVcores());
         out.text(ASK_ID, container.askId());
         out.choice(LOCALITY, container.locality(), LOCALITIES);
-        out.number(FLAGS, (container.master() ? MASTER : 0) | (record.gang() ? GANG : 0)
-                | (record.launchedByServer() ? LAUNCHED_BY_SERVER : 0) | (record.undelivered() ? UNDELIVERED : 0)
-                | (usage != null ? HAS_USAGE : 0));
+        out.number(
+                FLAGS,
+                (container.master() ? MASTER : 0)
+                        | (record.gang() ? GANG : 0)
+                        | (record.launchedByServer() ? LAUNCHED_BY_SERVER : 0)
+                        | (record.undelivered() ? UNDELIVERED : 0)
+                        | (usage != null ? HAS_USAGE : 0));
         out.optional(EXIT_CODE, container.exitCode());
         out.choice(EXIT_REASON, container.exitReason(), EXIT_REASONS);
         out.time(GRANTED_AT, container.grantedAt(), Instant.EPOCH);
@@ -140,7 +162,9 @@ public final class ContainerCodec {
                 new ContainerId(block.series(), app.attempt(block.attempt()), block.numberAt(slot)),
                 Objects.requireNonNull(in.choice(STATE, STATES)),
                 nodes.of(in.text(HOST), (int) in.number(PORT)),
-                new Resources(in.number(MEMORY_MB), in.number(MILLI_VCORES),
+                new Resources(
+                        in.number(MEMORY_MB),
+                        in.number(MILLI_VCORES),
                         countable == null ? Map.of() : Json.mapper().readValue(countable, AMOUNTS)),
                 in.text(ASK_ID),
                 Objects.requireNonNull(in.choice(LOCALITY, LOCALITIES)),
@@ -151,13 +175,23 @@ public final class ContainerCodec {
                 in.optional(EXIT_CODE),
                 in.choice(EXIT_REASON, EXIT_REASONS),
                 in.text(DIAGNOSTICS),
-                (flags & HAS_USAGE) == 0 ? null : new ContainerUsage(in.number(USED_MEMORY_MB), in.fraction(USED_VCORES),
-                        in.number(PEAK_MEMORY_MB), in.fraction(PEAK_VCORES), in.number(CPU_MS)),
+                (flags & HAS_USAGE) == 0
+                        ? null
+                        : new ContainerUsage(
+                                in.number(USED_MEMORY_MB),
+                                in.fraction(USED_VCORES),
+                                in.number(PEAK_MEMORY_MB),
+                                in.fraction(PEAK_VCORES),
+                                in.number(CPU_MS)),
                 grantedAt,
                 in.time(STARTED_AFTER, grantedAt),
                 in.time(FINISHED_AFTER, grantedAt));
-        return new ContainerRecord(container, (int) in.number(PRIORITY), (flags & GANG) != 0,
-                (flags & LAUNCHED_BY_SERVER) != 0, (flags & UNDELIVERED) != 0);
+        return new ContainerRecord(
+                container,
+                (int) in.number(PRIORITY),
+                (flags & GANG) != 0,
+                (flags & LAUNCHED_BY_SERVER) != 0,
+                (flags & UNDELIVERED) != 0);
     }
 
     /** Reads only the first two fields. Null for a container that ran no task. */
@@ -175,6 +209,9 @@ public final class ContainerCodec {
     }
 
     public static byte[] join(byte[] record, byte[] diagnostics) {
-        return ByteBuffer.allocate(record.length + diagnostics.length).put(record).put(diagnostics).array();
+        return ByteBuffer.allocate(record.length + diagnostics.length)
+                .put(record)
+                .put(diagnostics)
+                .array();
     }
 }

@@ -1,12 +1,13 @@
 package dev.heddle.store.format;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
 /** Wraps the bytes of a row with the format's version and a checksum, since H2 does not notice a damaged value. */
 public final class Envelope {
     private static final byte VERSION = 2;
@@ -35,7 +36,9 @@ public final class Envelope {
     }
 
     public static CodedInputStream open(byte[] sealed) throws IOException {
-        if (sealed.length < HEAD_BYTES || sealed[0] != VERSION || ByteBuffer.wrap(sealed).getInt(1) != checksum(sealed)) {
+        if (sealed.length < HEAD_BYTES
+                || sealed[0] != VERSION
+                || ByteBuffer.wrap(sealed).getInt(1) != checksum(sealed)) {
             throw new IOException("its checksum is wrong");
         }
         return CodedInputStream.newInstance(sealed, HEAD_BYTES, sealed.length - HEAD_BYTES);

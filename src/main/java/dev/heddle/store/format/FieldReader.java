@@ -1,13 +1,14 @@
 package dev.heddle.store.format;
 
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.WireFormat;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.io.UncheckedIOException;
-import com.google.protobuf.WireFormat;
+import org.jspecify.annotations.Nullable;
+
 /** The fields of one packed record. A field that is missing reads as zero, empty or null. */
 final class FieldReader {
     private final long[] numbers;
@@ -21,7 +22,9 @@ final class FieldReader {
         texts = new String[lastField + 1];
         CodedInputStream in = CodedInputStream.newInstance(record, 1, record.length - 1);
         try {
-            for (int tag = in.readTag(); tag != 0 && WireFormat.getTagFieldNumber(tag) <= lastField; tag = in.readTag()) {
+            for (int tag = in.readTag();
+                    tag != 0 && WireFormat.getTagFieldNumber(tag) <= lastField;
+                    tag = in.readTag()) {
                 int field = WireFormat.getTagFieldNumber(tag);
                 switch (WireFormat.getTagWireType(tag)) {
                     case WireFormat.WIRETYPE_LENGTH_DELIMITED -> texts[field] = StoredText.read(in);

@@ -1,11 +1,12 @@
 package dev.heddle.store.format;
 
-import java.util.Arrays;
 import com.google.protobuf.CodedOutputStream;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Writes one packed record: its marks, and then its fields. A null field is left out. */
 final class FieldWriter {
     /** Enough for all the numbers of any record. */

@@ -1,8 +1,9 @@
 package dev.heddle.store.format;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import dev.heddle.api.NodeId;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Gives equal ids of nodes one instance while many records are read, which saves both checking and memory. */
 public final class NodeIds {
     private record Address(String host, int port) {}

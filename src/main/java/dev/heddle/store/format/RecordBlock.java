@@ -1,10 +1,11 @@
 package dev.heddle.store.format;
 
-import java.util.Arrays;
 import com.google.protobuf.CodedInputStream;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The packed records of up to 256 containers with consecutive numbers, or of tasks with consecutive indexes. A block is
  * either a whole row, or changes to one. The first byte of a record holds its marks: bits that a search can test

@@ -3,6 +3,7 @@ package dev.heddle.store.format;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import java.util.List;
+
 /**
  * Names a row of any table that is written behind the log. An application's rows sort together.
  *
@@ -11,7 +12,8 @@ import java.util.List;
  * @param number that of a block, an event or an audit entry
  * @param name the id of a node or an ask
  */
-public record RowKey(int app, Kind kind, int series, int attempt, long number, String name) implements Comparable<RowKey> {
+public record RowKey(int app, Kind kind, int series, int attempt, long number, String name)
+        implements Comparable<RowKey> {
 
     /** Stored by ordinal, so a new one goes at the end. */
     public enum Kind {
@@ -61,7 +63,13 @@ public record RowKey(int app, Kind kind, int series, int attempt, long number, S
     }
 
     public static RowKey blockOf(ContainerId id) {
-        return new RowKey(id.app().number(), Kind.CONTAINERS, id.epoch(), id.attempt().number(), id.number() / RecordBlock.SLOTS, "");
+        return new RowKey(
+                id.app().number(),
+                Kind.CONTAINERS,
+                id.epoch(),
+                id.attempt().number(),
+                id.number() / RecordBlock.SLOTS,
+                "");
     }
 
     public static RowKey blockOfTask(int app, int group, int index) {

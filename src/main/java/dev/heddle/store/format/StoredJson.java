@@ -2,6 +2,7 @@ package dev.heddle.store.format;
 
 import dev.heddle.json.Json;
 import java.util.regex.Pattern;
+
 /** The JSON text of a stored record. */
 public final class StoredJson {
     private static final Pattern HALF_PAIR = Pattern.compile("\\p{Cs}");
@@ -28,6 +29,8 @@ public final class StoredJson {
     }
 
     private static String escapeHalfPairs(String json) {
-        return HALF_PAIR.matcher(json).replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
+        return HALF_PAIR
+                .matcher(json)
+                .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
     }
 }

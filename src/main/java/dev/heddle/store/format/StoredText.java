@@ -1,9 +1,10 @@
 package dev.heddle.store.format;
 
 import com.google.protobuf.CodedInputStream;
-import java.io.IOException;
 import dev.heddle.json.Json;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+
 /** Any Java string as bytes: UTF-8 or, if it has surrogates, which may be unpaired, a marker and its JSON. */
 public final class StoredText {
     /** No UTF-8 text has this byte. */

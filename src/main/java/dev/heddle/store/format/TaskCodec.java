@@ -2,11 +2,12 @@ package dev.heddle.store.format;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
-import java.io.IOException;
-import java.util.List;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Task;
 import dev.heddle.manager.state.TaskRecord;
+import java.io.IOException;
+import java.util.List;
+
 /** Packs a task's record into about 35 bytes. Its mark is its state. */
 public final class TaskCodec {
     private static final int NAME = 1;
@@ -21,8 +22,14 @@ public final class TaskCodec {
     private static final int EXIT_REASON = 10;
 
     /** A mark has seven bits, so there is no room for more. */
-    static final List<Task.State> STATES = List.of(Task.State.PENDING, Task.State.RUNNING, Task.State.SUCCEEDED,
-            Task.State.FAILED, Task.State.KILLED, Task.State.SKIPPED, Task.State.UNKNOWN);
+    static final List<Task.State> STATES = List.of(
+            Task.State.PENDING,
+            Task.State.RUNNING,
+            Task.State.SUCCEEDED,
+            Task.State.FAILED,
+            Task.State.KILLED,
+            Task.State.SKIPPED,
+            Task.State.UNKNOWN);
 
     private TaskCodec() {}
 
@@ -33,7 +40,9 @@ public final class TaskCodec {
     public static byte[] write(Task task) throws IOException {
         ContainerId container = task.containerId();
         NodeId node = task.nodeId();
-        FieldWriter out = new FieldWriter(markOf(task.state()), task.name().length() + (node == null ? 0 : node.host().length()));
+        FieldWriter out = new FieldWriter(
+                markOf(task.state()),
+                task.name().length() + (node == null ? 0 : node.host().length()));
         out.text(NAME, task.name());
         out.number(TRIES, task.tries());
         out.number(FAILURES, task.failures());
@@ -55,15 +64,20 @@ public final class TaskCodec {
         FieldReader in = new FieldReader(record, EXIT_REASON);
         Integer epoch = in.optional(EPOCH);
         String host = in.optionalText(HOST);
-        return new TaskRecord(app, block.series(), new Task(
-                in.text(NAME),
-                (int) block.numberAt(slot),
-                STATES.get(Integer.numberOfTrailingZeros(record[0])),
-                (int) in.number(TRIES),
-                (int) in.number(FAILURES),
-                epoch == null ? null : new ContainerId(epoch, app.attempt((int) in.number(ATTEMPT)), in.number(CONTAINER)),
-                host == null ? null : nodes.of(host, (int) in.number(PORT)),
-                in.optional(EXIT_CODE),
-                in.choice(EXIT_REASON, ContainerCodec.EXIT_REASONS)));
+        return new TaskRecord(
+                app,
+                block.series(),
+                new Task(
+                        in.text(NAME),
+                        (int) block.numberAt(slot),
+                        STATES.get(Integer.numberOfTrailingZeros(record[0])),
+                        (int) in.number(TRIES),
+                        (int) in.number(FAILURES),
+                        epoch == null
+                                ? null
+                                : new ContainerId(epoch, app.attempt((int) in.number(ATTEMPT)), in.number(CONTAINER)),
+                        host == null ? null : nodes.of(host, (int) in.number(PORT)),
+                        in.optional(EXIT_CODE),
+                        in.choice(EXIT_REASON, ContainerCodec.EXIT_REASONS)));
     }
 }

@@ -1,17 +1,18 @@
 package dev.heddle.store.history;
 
-import java.util.ArrayList;
-import dev.heddle.store.log.Backlog;
-import java.util.function.BiPredicate;
-import dev.heddle.store.state.BlockTable;
-import java.util.Comparator;
 import dev.heddle.store.database.Database;
-import java.util.List;
-import java.util.NavigableSet;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.state.BlockTable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
+
 /** Reads an application's committed containers or tasks: the blocks in the tables, with the backlog on top. */
 public final class BlockScan {
     private static final int KEYS_PER_QUERY = 16;
@@ -64,7 +65,8 @@ public final class BlockScan {
         keys.removeIf(key -> key.series() != group);
         table.lastOfGroup(app, group).ifPresent(keys::add);
         int[] last = {-1};
-        keys.stream().max(Comparator.naturalOrder())
+        keys.stream()
+                .max(Comparator.naturalOrder())
                 .ifPresent(key -> read(key).forEach((slot, record) -> last[0] = (int) key.numberAt(slot)));
         return last[0];
     }

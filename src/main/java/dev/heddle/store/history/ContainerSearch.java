@@ -1,18 +1,19 @@
 package dev.heddle.store.history;
 
 import dev.heddle.api.AppId;
-import java.util.ArrayList;
 import dev.heddle.api.Container;
-import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Footprint;
-import java.util.List;
-import dev.heddle.store.format.NodeIds;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.heddle.api.Page;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.NodeIds;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Lists an application's containers in the order of granting. */
 final class ContainerSearch {
     private final BlockScan blocks;
@@ -39,10 +40,14 @@ final class ContainerSearch {
     Page<Container> page(ContainerId after, @Nullable String task, @Nullable Integer index, int limit) {
         RowKey first = RowKey.blockOf(after);
         boolean all = task == null && index == null;
-        BlockScan.Index keys = all ? blocks.withMarks(RecordBlock.ANY_MARK) : (from, most) -> blocks.table().keysOfTries(from, task, index, most);
+        BlockScan.Index keys = all
+                ? blocks.withMarks(RecordBlock.ANY_MARK)
+                : (from, most) -> blocks.table().keysOfTries(from, task, index, most);
         blocks.visit(first, keys, (key, block) -> {
             block.forEach((slot, record) -> {
-                if (wantsMore(limit) && (!key.equals(first) || key.numberAt(slot) > after.number()) && (all || ran(record, task, index))) {
+                if (wantsMore(limit)
+                        && (!key.equals(first) || key.numberAt(slot) > after.number())
+                        && (all || ran(record, task, index))) {
                     Container container = read(key, slot, record);
                     found.add(container);
                     bytes += Footprint.of(container.diagnostics());
@@ -65,6 +70,7 @@ final class ContainerSearch {
     }
 
     private Container read(RowKey key, int slot, byte[] record) {
-        return ContainerCodec.read(app, key, slot, blocks.table().whole(key, slot, record), nodes).container();
+        return ContainerCodec.read(app, key, slot, blocks.table().whole(key, slot, record), nodes)
+                .container();
     }
 }

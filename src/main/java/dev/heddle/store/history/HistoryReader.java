@@ -1,19 +1,5 @@
 package dev.heddle.store.history;
 
-import dev.heddle.store.format.AppListing;
-import dev.heddle.store.log.Backlog;
-import java.util.Comparator;
-import dev.heddle.store.state.JpaStateStore;
-import dev.heddle.store.format.RowKey.Kind;
-import dev.heddle.store.log.LoggedStore;
-import dev.heddle.store.format.RowKey;
-import java.util.SortedMap;
-import org.openjdk.jmh.annotations.State;
-import dev.heddle.store.format.StoredJson;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.heddle.store.format.TaskCodec;
-import java.util.TreeSet;
 import dev.heddle.api.AppEvent;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
@@ -35,25 +21,37 @@ import dev.heddle.json.Json;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.AttemptRecord;
-import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.RowKey.Kind;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.format.TaskCodec;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.log.LoggedStore;
+import dev.heddle.store.state.JpaStateStore;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +96,9 @@ public final class HistoryReader {
     }
 
     public Optional<AppRecord> app(AppId id) {
-        return apps(List.of(id.number())).stream().filter(record -> record.app().id().equals(id)).findAny();
+        return apps(List.of(id.number())).stream()
+                .filter(record -> record.app().id().equals(id))
+                .findAny();
     }
 
     /** The store has every application that has been acknowledged and has not expired, so one that it lacks is a 404. */
@@ -136,8 +136,11 @@ public final class HistoryReader {
     /** Whether an application is stored whose number is one of these two's or between them. */
     public boolean hasAnyBetween(AppId first, AppId last) {
         Sql query = Sql.of(
-                "select app_number from submissions where app_number between ? and ?", first.number(), last.number());
-        return !database.numbers(query.first(1, "app_number")).isEmpty();
+                "select app_number from app_listing where app_number between ? and ?", first.number(), last.number());
+        return backlog.get().listings().stream()
+                        .anyMatch(app ->
+                                app.id().number() >= first.number() && app.id().number() <= last.number())
+                || !database.numbers(query.first(1, "app_number")).isEmpty();
     }
 
     public Optional<SubmissionRecord> submission(AppId id) {
@@ -223,7 +226,8 @@ public final class HistoryReader {
     public List<AppId> liveAppsMentioning(String text) {
         List<AppId> found = new ArrayList<>();
         for (List<AppId> apps : Sql.batches(liveApps(), NUMBERS_PER_QUERY)) {
-            Set<Integer> mentioning = Set.copyOf(database.numbers(Sql.of("select app_number from submissions where true")
+            Set<Integer> mentioning = Set.copyOf(database.numbers(Sql.of(
+                            "select app_number from submissions where true")
                     .andIn("app_number", apps.stream().map(AppId::number).toList())
                     .and("position(? in body) > 0", text)));
             apps.stream().filter(app -> mentioning.contains(app.number())).forEach(found::add);
@@ -242,7 +246,8 @@ public final class HistoryReader {
     }
 
     public List<AppId> endedSince(Instant time) {
-        return listed(Sql.of("finished_at_ms >= ?", time.toEpochMilli()),
+        return listed(
+                Sql.of("finished_at_ms >= ?", time.toEpochMilli()),
                 app -> app.finishedAt() != null && app.finishedAt().toEpochMilli() >= time.toEpochMilli());
     }
 
@@ -270,8 +275,10 @@ public final class HistoryReader {
     /** The latest attempt of each application. The list must not be empty. */
     public Map<AppId, Attempt> latestAttempts(List<AppId> apps) {
         List<String> rows = new ArrayList<>();
-        apps.forEach(app -> rows.addAll(backlog.get().jsonFrom(RowKey.of(app.number(), Kind.ATTEMPT)).values()));
-        Sql query = Sql.of("select body from attempts where true").andIn("app_number", apps.stream().map(AppId::number).toList());
+        apps.forEach(app -> rows.addAll(
+                backlog.get().jsonFrom(RowKey.of(app.number(), Kind.ATTEMPT)).values()));
+        Sql query = Sql.of("select body from attempts where true")
+                .andIn("app_number", apps.stream().map(AppId::number).toList());
         database.forEachRow(query, row -> rows.add(row.getString(1)));
         return rows.stream()
                 .map(json -> StoredJson.read(json, AttemptRecord.class).attempt())
@@ -285,7 +292,8 @@ public final class HistoryReader {
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
         int last = after == null ? 0 : cursor(after, AttemptId::parse).number();
         List<Attempt> found = numbered(app, Kind.ATTEMPT, "attempt", last, rows(limit))
-                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt()).toList();
+                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt())
+                .toList();
         return Page.of(found, limit, attempt -> attempt.id().toString());
     }
 
@@ -293,7 +301,8 @@ public final class HistoryReader {
     public Page<AppEvent> events(AppId app, @Nullable String after, int limit) {
         int last = after == null ? 0 : cursor(after, Integer::parseInt);
         List<AppEvent> found = numbered(app, Kind.EVENT, "event", last, rows(limit))
-                .map(json -> StoredJson.read(json, EventRecord.class).event()).toList();
+                .map(json -> StoredJson.read(json, EventRecord.class).event())
+                .toList();
         return Page.of(found, limit, event -> Integer.toString(event.number()));
     }
 
@@ -323,7 +332,9 @@ public final class HistoryReader {
             AppId app, @Nullable String task, @Nullable Integer index, @Nullable String after, int limit) {
         ContainerId last = containerBefore(app, after);
         checkLimit(limit);
-        return has(app) ? new ContainerSearch(blocks(), app).page(last, task, index, limit) : new Page<>(List.of(), null);
+        return has(app)
+                ? new ContainerSearch(blocks(), app).page(last, task, index, limit)
+                : new Page<>(List.of(), null);
     }
 
     /** By group, then index. A task that never had a container is SKIPPED if its group is, and otherwise PENDING. */
@@ -348,8 +359,10 @@ public final class HistoryReader {
             int mark = TaskCodec.markOf(Task.State.SUCCEEDED);
             BlockScan blocks = blocks();
             blocks.visit(RowKey.of(app.number(), Kind.TASKS), blocks.withMarks(mark), (key, block) -> {
-                block.only(mark).forEach((slot, record) ->
-                        succeeded.computeIfAbsent(key.series(), group -> new BitSet()).set((int) key.numberAt(slot)));
+                block.only(mark)
+                        .forEach((slot, record) -> succeeded
+                                .computeIfAbsent(key.series(), group -> new BitSet())
+                                .set((int) key.numberAt(slot)));
                 return true;
             });
         }
@@ -387,8 +400,11 @@ public final class HistoryReader {
     /** Rows are keyed by an application's number alone, so this checks the cluster's id, and that it has not expired. */
     private boolean has(AppId app) {
         String listing = backlog.get().json(RowKey.of(app.number(), Kind.LISTING));
-        Sql query = Sql.of("select 1 from app_listing where app_number = ? and cluster_id = ?", app.number(), app.cluster());
-        return listing != null ? StoredJson.read(listing, AppListing.class).id().equals(app) : !database.numbers(query).isEmpty();
+        Sql query = Sql.of(
+                "select 1 from app_listing where app_number = ? and cluster_id = ?", app.number(), app.cluster());
+        return listing != null
+                ? StoredJson.read(listing, AppListing.class).id().equals(app)
+                : !database.numbers(query).isEmpty();
     }
 
     /** Those of these applications that are stored, newest first. */
@@ -398,17 +414,20 @@ public final class HistoryReader {
             rows.compute(number, (same, none) -> backlog.get().json(RowKey.of(number, Kind.APP)));
         }
         if (rows.size() < numbers.size()) {
-            database.forEachRow(Sql.of("select app_number, body from apps where true").andIn("app_number", numbers),
+            database.forEachRow(
+                    Sql.of("select app_number, body from apps where true").andIn("app_number", numbers),
                     row -> rows.putIfAbsent(row.getInt(1), row.getString(2)));
         }
-        return rows.values().stream().map(json -> StoredJson.read(json, AppRecord.class)).toList();
+        return rows.values().stream()
+                .map(json -> StoredJson.read(json, AppRecord.class))
+                .toList();
     }
 
     /** The applications that meet a condition, which is given both for the table and for the backlog. */
     private List<AppId> listed(Sql condition, Predicate<AppListing> same) {
         List<AppListing> changed = backlog.get().listings();
-        Set<AppId> found = new TreeSet<>(database.appIds(
-                new Sql("select cluster_id, app_number from app_listing where " + condition.text(), condition.arguments())));
+        Set<AppId> found = new TreeSet<>(database.appIds(new Sql(
+                "select cluster_id, app_number from app_listing where " + condition.text(), condition.arguments())));
         changed.forEach(app -> found.remove(app.id()));
         changed.stream().filter(same).forEach(app -> found.add(app.id()));
         return List.copyOf(found);
@@ -420,17 +439,14 @@ public final class HistoryReader {
             return Stream.of();
         }
         NavigableMap<Long, String> found = new TreeMap<>();
-        backlog.get().jsonFrom(RowKey.of(app.number(), kind))
+        backlog.get()
+                .jsonFrom(RowKey.of(app.number(), kind))
                 .forEach((key, json) -> found.put(kind == Kind.ATTEMPT ? key.attempt() : key.number(), json));
         Sql query = Sql.of("select " + noun + "_number, body from " + noun + "s where app_number = ?", app.number())
                 .and(noun + "_number > ?", after)
                 .first(rows, "app_number, " + noun + "_number");
         database.forEachRow(query, row -> found.putIfAbsent(row.getLong(1), row.getString(2)));
         return found.tailMap((long) after, false).values().stream().limit(rows);
-    }
-
-    private <R> Optional<R> one(Sql query, Class<R> type) {
-        return database.records(query, type).stream().findFirst();
     }
 
     /** One more than a page holds, to learn whether another follows. */

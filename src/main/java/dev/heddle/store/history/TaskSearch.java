@@ -1,18 +1,15 @@
 package dev.heddle.store.history;
 
-import java.util.ArrayList;
-import dev.heddle.store.format.NodeIds;
-import dev.heddle.store.format.RecordBlock;
-import dev.heddle.store.format.RowKey;
-import org.openjdk.jmh.annotations.State;
-import dev.heddle.store.format.TaskCodec;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Page;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.state.TaskRecord;
-import dev.heddle.store.database.Database;
-import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.NodeIds;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.TaskCodec;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -94,18 +91,21 @@ final class TaskSearch {
         int marks = state == null ? RecordBlock.ANY_MARK : TaskCodec.markOf(state);
         NodeIds nodes = new NodeIds();
         List<TaskRecord> found = new ArrayList<>();
-        blocks.visit(RowKey.blockOfTask(app.number(), after.group(), after.index() + 1), blocks.withMarks(marks), (key, block) -> {
-            boolean sameGroup = key.series() == after.group();
-            if (oneGroup && !sameGroup) {
-                return false;
-            }
-            block.only(marks).forEach((slot, record) -> {
-                if (found.size() < rows && (!sameGroup || key.numberAt(slot) > after.index())) {
-                    found.add(TaskCodec.read(app, key, slot, record, nodes));
-                }
-            });
-            return found.size() < rows;
-        });
+        blocks.visit(
+                RowKey.blockOfTask(app.number(), after.group(), after.index() + 1),
+                blocks.withMarks(marks),
+                (key, block) -> {
+                    boolean sameGroup = key.series() == after.group();
+                    if (oneGroup && !sameGroup) {
+                        return false;
+                    }
+                    block.only(marks).forEach((slot, record) -> {
+                        if (found.size() < rows && (!sameGroup || key.numberAt(slot) > after.index())) {
+                            found.add(TaskCodec.read(app, key, slot, record, nodes));
+                        }
+                    });
+                    return found.size() < rows;
+                });
         return found;
     }
 

@@ -1,20 +1,21 @@
 package dev.heddle.store.log;
 
-import dev.heddle.store.format.AppListing;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.manager.journal.PendingCharges;
+import dev.heddle.store.database.StoreException;
+import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.StoredJson;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
-import dev.heddle.store.database.StoreException;
-import dev.heddle.store.format.StoredJson;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The changes that are committed, but not yet in the tables. Any thread may read it, and gets copies. A reader must
  * look here first and in the tables second, since a checkpoint may move a row in between.
@@ -85,9 +86,13 @@ public final class Backlog {
     public List<AppListing> listings() {
         List<String> listings;
         synchronized (this) {
-            listings = relisted.stream().map(app -> rows.json().get(RowKey.of(app, RowKey.Kind.LISTING))).toList();
+            listings = relisted.stream()
+                    .map(app -> rows.json().get(RowKey.of(app, RowKey.Kind.LISTING)))
+                    .toList();
         }
-        return listings.stream().map(json -> StoredJson.read(json, AppListing.class)).toList();
+        return listings.stream()
+                .map(json -> StoredJson.read(json, AppListing.class))
+                .toList();
     }
 
     /** Applies the changes of one application, or with 0 those of the nodes, to rows that were read from the tables. */

@@ -1,9 +1,10 @@
 package dev.heddle.store.log;
 
 import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.store.format.RowKey;
 import java.util.Deque;
 import java.util.List;
-import dev.heddle.store.format.RowKey;
+
 /**
  * A checkpoint that is under way. It is complete once each of its rows has been written, in whatever version is then
  * the latest. A row may thus be ahead of the checkpoint, and replaying the log takes it to the same last version.

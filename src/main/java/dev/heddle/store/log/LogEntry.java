@@ -1,38 +1,39 @@
 package dev.heddle.store.log;
 
-import dev.heddle.store.format.AppListing;
-import dev.heddle.manager.state.AppRecord;
-import java.util.ArrayList;
-import dev.heddle.manager.state.AskRecord;
-import dev.heddle.api.AttemptId;
-import dev.heddle.manager.state.AttemptRecord;
-import dev.heddle.manager.state.AuditRecord;
-import java.math.BigDecimal;
-import dev.heddle.manager.state.ChangeSet;
-import dev.heddle.manager.state.ChargeRecord;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
-import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
-import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.store.format.Envelope;
-import dev.heddle.manager.state.EventRecord;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import dev.heddle.store.format.RowKey.Kind;
-import java.util.List;
-import java.util.Map;
 import dev.heddle.api.NodeId;
-import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.journal.PendingCharges;
+import dev.heddle.manager.state.AppRecord;
+import dev.heddle.manager.state.AskRecord;
+import dev.heddle.manager.state.AttemptRecord;
+import dev.heddle.manager.state.AuditRecord;
+import dev.heddle.manager.state.ChangeSet;
+import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.EventRecord;
+import dev.heddle.manager.state.NodeRecord;
+import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.Envelope;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
-import java.nio.charset.StandardCharsets;
+import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.StoredText;
 import dev.heddle.store.format.TaskCodec;
-import dev.heddle.manager.state.TaskRecord;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+
 /**
  * The bytes of one commit in the log: a run of items. Most items are a row's kind, its key and its new content, so
  * replaying one twice does no harm. A charge is an amount to add, and is replayed exactly once.
@@ -69,7 +70,10 @@ final class LogEntry {
         }
         for (TaskRecord record : changes.tasks()) {
             int index = record.task().index();
-            slot(RowKey.blockOfTask(record.app().number(), record.group(), index), index, TaskCodec.write(record.task()));
+            slot(
+                    RowKey.blockOfTask(record.app().number(), record.group(), index),
+                    index,
+                    TaskCodec.write(record.task()));
         }
     }
 
@@ -90,7 +94,10 @@ final class LogEntry {
             row(RowKey.ofAttempt(id, Kind.ASKS_ENDED, ""), RowSet.DELETED);
         }
         for (EventRecord record : changes.events()) {
-            row(RowKey.numbered(record.app().number(), Kind.EVENT, record.event().number()), StoredJson.of(record));
+            row(
+                    RowKey.numbered(
+                            record.app().number(), Kind.EVENT, record.event().number()),
+                    StoredJson.of(record));
         }
     }
 
@@ -155,7 +162,12 @@ final class LogEntry {
                 continue;
             }
             Kind kind = Kind.of(code);
-            RowKey key = new RowKey(in.readUInt32(), kind, in.readUInt32(), in.readUInt32(), in.readInt64(),
+            RowKey key = new RowKey(
+                    in.readUInt32(),
+                    kind,
+                    in.readUInt32(),
+                    in.readUInt32(),
+                    in.readInt64(),
                     kind.isBlock() ? "" : StoredText.read(in));
             if (kind.isBlock()) {
                 RecordBlock block = blocks.get(key);
@@ -181,7 +193,10 @@ final class LogEntry {
         for (int left = in.readUInt32(); left > 0; left--) {
             tags.add(StoredText.read(in));
         }
-        return new ChargeRecord(hourMs, new ChargeRecord.Account(queue, user, tags), StoredText.read(in),
+        return new ChargeRecord(
+                hourMs,
+                new ChargeRecord.Account(queue, user, tags),
+                StoredText.read(in),
                 new BigDecimal(StoredText.read(in)));
     }
 }

@@ -1,18 +1,19 @@
 package dev.heddle.store.log;
 
-import dev.heddle.store.format.AppListing;
 import dev.heddle.manager.state.AskRecord;
-import java.util.function.BooleanSupplier;
 import dev.heddle.manager.state.ChangeSet;
+import dev.heddle.manager.state.RMStateStore;
+import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.format.RowKey;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
-import org.jspecify.annotations.Nullable;
-import dev.heddle.manager.state.RMStateStore;
-import dev.heddle.manager.state.RecoveredState;
 import java.util.concurrent.locks.ReentrantLock;
-import dev.heddle.store.format.RowKey;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Commits by appending to the log, and writes checkpoints in small steps between commits. One transaction writes at a
  * time, whichever thread it is on.
@@ -69,7 +70,10 @@ public final class LoggedStore implements RMStateStore {
             List<AskRecord> launches = lastWritten.newLaunches(changes.asks());
             byte[] entry = LogEntry.write(changes, listings);
             long sequence = backlog.sequence() + 1;
-            tables.append(epoch, sequence, entry,
+            tables.append(
+                    epoch,
+                    sequence,
+                    entry,
                     new DirectRows(changes.cluster(), changes.settings(), changes.submissions(), launches));
             backlog.apply(sequence, entry);
             lastWritten.committed(listings, launches, changes.endedAttempts());

@@ -1,13 +1,14 @@
 package dev.heddle.store.log;
 
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
-import dev.heddle.store.format.RecordBlock;
-import dev.heddle.store.format.RowKey;
 import java.util.SortedMap;
 import java.util.TreeMap;
+
 /** Rows of any tables, or changes to them: the latest JSON of each, or a block of containers or tasks. */
 public final class RowSet {
     /** In changes, the JSON that deletes a row. */
@@ -78,7 +79,9 @@ public final class RowSet {
     }
 
     List<RowKey> keysOf(int app) {
-        return keys(RowKey.of(app, RowKey.Kind.CONTAINERS), RowKey.of(app, RowKey.Kind.AUDIT).end());
+        return keys(
+                RowKey.of(app, RowKey.Kind.CONTAINERS),
+                RowKey.of(app, RowKey.Kind.AUDIT).end());
     }
 
     List<RowKey> keys() {

@@ -1,34 +1,35 @@
 package dev.heddle.store.log;
 
 import dev.heddle.api.AppId;
-import dev.heddle.store.format.AppListing;
 import dev.heddle.manager.state.AppRecord;
-import java.util.ArrayList;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.AttemptRecord;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.store.format.RowKey.Kind;
-import java.util.List;
-import java.util.Map;
-import dev.heddle.store.format.NodeIds;
 import dev.heddle.manager.state.NodeRecord;
-import dev.heddle.store.format.RecordBlock;
 import dev.heddle.manager.state.RecoveredState;
-import dev.heddle.store.format.RowKey;
-import java.util.SortedMap;
-import java.util.SortedSet;
+import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.database.StoreException;
+import dev.heddle.store.format.AppListing;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.NodeIds;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.format.StoredJson;
-import dev.heddle.manager.state.SubmissionRecord;
-import java.util.function.Supplier;
 import dev.heddle.store.format.TaskCodec;
-import dev.heddle.manager.state.TaskRecord;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
 /**
  * Loads the live state for a recovery: the tables, with the backlog on top. It does not read ended applications, so
  * their number does not matter.
@@ -72,9 +73,11 @@ public final class StateLoader {
     private List<RecoveredState.App> apps(List<Integer> numbers) {
         Tables.Apps stored = tables.apps(numbers);
         numbers.forEach(number -> backlog.applyTo(stored.rows(), number));
-        Map<Integer, List<AskRecord>> launches =
-                stored.launches().stream().collect(Collectors.groupingBy(ask -> ask.attempt().app().number()));
-        return numbers.parallelStream().map(number -> app(number, stored, launches.getOrDefault(number, List.of()))).toList();
+        Map<Integer, List<AskRecord>> launches = stored.launches().stream()
+                .collect(Collectors.groupingBy(ask -> ask.attempt().app().number()));
+        return numbers.parallelStream()
+                .map(number -> app(number, stored, launches.getOrDefault(number, List.of())))
+                .toList();
     }
 
     private RecoveredState.App app(int number, Tables.Apps stored, List<AskRecord> launches) {
@@ -86,15 +89,18 @@ public final class StateLoader {
         }
         AppId id = submission.id();
         List<ContainerRecord> containers = new ArrayList<>();
-        rows.blocks(number, Kind.CONTAINERS).forEach((key, block) -> block.forEach((slot, record) -> {
-            if ((record[0] & ContainerCodec.LIVE) != 0) {
-                containers.add(ContainerCodec.read(id, key, slot, record, nodeIds));
-            }
-        }));
+        rows.blocks(number, Kind.CONTAINERS)
+                .forEach((key, block) -> block.forEach((slot, record) -> {
+                    if ((record[0] & ContainerCodec.LIVE) != 0) {
+                        containers.add(ContainerCodec.read(id, key, slot, record, nodeIds));
+                    }
+                }));
         return new RecoveredState.App(
                 submission,
                 StoredJson.read(app, AppRecord.class),
-                rows.json(number, Kind.ATTEMPT).values().stream().map(json -> StoredJson.read(json, AttemptRecord.class)).toList(),
+                rows.json(number, Kind.ATTEMPT).values().stream()
+                        .map(json -> StoredJson.read(json, AttemptRecord.class))
+                        .toList(),
                 asks(number, rows, launches),
                 containers,
                 tasks(id, stored));
@@ -107,20 +113,30 @@ public final class StateLoader {
                 asks.put(RowKey.ofAttempt(ask.attempt(), Kind.ASK, ask.id()), ask);
             }
         }
-        rows.json(app, Kind.ASK).forEach((key, json) -> asks.merge(key, StoredJson.read(json, AskRecord.class),
-                (withLaunch, latest) -> latest.withLaunch(withLaunch.launch())));
+        rows.json(app, Kind.ASK)
+                .forEach((key, json) -> asks.merge(
+                        key,
+                        StoredJson.read(json, AskRecord.class),
+                        (withLaunch, latest) -> latest.withLaunch(withLaunch.launch())));
         return List.copyOf(asks.values());
     }
 
     /** Decodes one block at a time, as the manager asks for it, since a job may have a million tasks. */
     private Iterable<TaskRecord> tasks(AppId id, Tables.Apps stored) {
         RowKey first = RowKey.of(id.number(), Kind.TASKS);
-        SortedMap<RowKey, Supplier<RecordBlock>> blocks = new TreeMap<>(stored.unreadTasks().subMap(first, first.end()));
-        stored.rows().blocks(id.number(), Kind.TASKS).forEach((key, block) ->
-                blocks.merge(key, () -> block, (unread, changes) -> () -> unread.get().apply(block)));
+        SortedMap<RowKey, Supplier<RecordBlock>> blocks =
+                new TreeMap<>(stored.unreadTasks().subMap(first, first.end()));
+        stored.rows()
+                .blocks(id.number(), Kind.TASKS)
+                .forEach((key, block) -> blocks.merge(
+                        key,
+                        () -> block,
+                        (unread, changes) -> () -> unread.get().apply(block)));
         return () -> blocks.entrySet().stream()
-                .<TaskRecord>mapMulti((block, out) -> block.getValue().get().forEach((slot, record) ->
-                        out.accept(TaskCodec.read(id, block.getKey(), slot, record, nodeIds))))
+                .<TaskRecord>mapMulti((block, out) -> block.getValue()
+                        .get()
+                        .forEach((slot, record) ->
+                                out.accept(TaskCodec.read(id, block.getKey(), slot, record, nodeIds))))
                 .iterator();
     }
 }

@@ -3,15 +3,16 @@ package dev.heddle.store.log;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.manager.state.SettingRecord;
+import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
-import dev.heddle.manager.state.SettingRecord;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
-import dev.heddle.manager.state.SubmissionRecord;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The database, as the log sees it. Each write is one transaction, and throws if the stored epoch is no longer
  * {@code epoch}. It is on disk when it returns; after an exception it may or may not be.
@@ -29,7 +30,10 @@ public interface Tables {
      * @param rows their rows, without listings, events and the containers that are not live
      * @param unreadTasks reads the blocks of tasks that were too many to be among the rows
      */
-    record Apps(Map<Integer, SubmissionRecord> submissions, List<AskRecord> launches, RowSet rows,
+    record Apps(
+            Map<Integer, SubmissionRecord> submissions,
+            List<AskRecord> launches,
+            RowSet rows,
             SortedMap<RowKey, Supplier<RecordBlock>> unreadTasks) {}
 
     /** Reads for one recovery. It keeps count of the heap that they take. */

@@ -1,25 +1,26 @@
 package dev.heddle.store.retention;
 
 import dev.heddle.api.AppId;
-import java.util.ArrayList;
-import dev.heddle.store.history.BlockScan;
-import dev.heddle.store.state.BlockTable;
-import java.util.stream.Collectors;
-import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.api.ContainerId;
 import dev.heddle.store.database.Database;
-import java.util.function.Function;
-import java.util.HashMap;
-import dev.heddle.store.state.JpaStateStore;
-import java.util.List;
-import java.util.LongSummaryStatistics;
-import java.util.Map;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.format.NodeIds;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
-import dev.heddle.store.log.RowSet;
-import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.TaskCodec;
+import dev.heddle.store.history.BlockScan;
+import dev.heddle.store.log.RowSet;
+import dev.heddle.store.state.BlockTable;
+import dev.heddle.store.state.JpaStateStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /**
  * One sweep over the ended containers of live applications, which deletes the oldest beyond the limits. A task's latest
  * container stays, since its outputs and logs are found through it.
@@ -44,8 +45,14 @@ final class ContainerTrimmer {
             if ((marks & ContainerCodec.OF_TASK) != 0 && (marks & ContainerCodec.RETRY) == 0) {
                 return new Amount(0, 0);
             }
-            return new Amount(blocks.stream().mapToLong(block -> block.records() - block.live()).sum(),
-                    diagnosticsBytes + blocks.stream().mapToLong(BlockTable.Summary::bytes).sum());
+            return new Amount(
+                    blocks.stream()
+                            .mapToLong(block -> block.records() - block.live())
+                            .sum(),
+                    diagnosticsBytes
+                            + blocks.stream()
+                                    .mapToLong(BlockTable.Summary::bytes)
+                                    .sum());
         }
     }
 
@@ -64,7 +71,8 @@ final class ContainerTrimmer {
     /** Beyond the bytes, the user who holds the most loses first, and of that user's applications the largest. */
     void trim(int maxPerApp, long maxBytes) {
         List<App> apps = liveApps();
-        boolean mayBeTooLarge = apps.stream().mapToLong(app -> app.atMost().bytes).sum() > maxBytes;
+        boolean mayBeTooLarge =
+                apps.stream().mapToLong(app -> app.atMost().bytes).sum() > maxBytes;
         Map<String, Map<App, Long>> byUser = new HashMap<>();
         for (App app : apps) {
             if (app.atMost().containers > (mayBeTooLarge ? 0 : maxPerApp)) {
@@ -87,7 +95,8 @@ final class ContainerTrimmer {
 
     private List<App> liveApps() {
         List<App> apps = new ArrayList<>();
-        List<App> listed = database.list(Sql.of("select cluster_id, app_number, user_name from app_listing where live = true"),
+        List<App> listed = database.list(
+                Sql.of("select cluster_id, app_number, user_name from app_listing where live = true"),
                 (row, number) -> new App(new AppId(row.getLong(1), row.getInt(2)), row.getString(3), List.of(), 0));
         for (List<App> batch : Sql.batches(listed, APPS_PER_QUERY)) {
             List<Integer> numbers = batch.stream().map(app -> app.id.number()).toList();
@@ -95,9 +104,15 @@ final class ContainerTrimmer {
                     .filter(block -> block.key().kind() == RowKey.Kind.CONTAINERS)
                     .collect(Collectors.groupingBy(block -> block.key().app()));
             Map<Integer, Long> diagnostics = new HashMap<>();
-            database.forEachRow(Sql.of("select app_number, sum(bytes) from long_diagnostics where true")
-                    .andIn("app_number", numbers).append(" group by app_number"), row -> diagnostics.put(row.getInt(1), row.getLong(2)));
-            batch.forEach(app -> apps.add(new App(app.id, app.user, blocks.getOrDefault(app.id.number(), List.of()),
+            database.forEachRow(
+                    Sql.of("select app_number, sum(bytes) from long_diagnostics where true")
+                            .andIn("app_number", numbers)
+                            .append(" group by app_number"),
+                    row -> diagnostics.put(row.getInt(1), row.getLong(2)));
+            batch.forEach(app -> apps.add(new App(
+                    app.id,
+                    app.user,
+                    blocks.getOrDefault(app.id.number(), List.of()),
                     diagnostics.getOrDefault(app.id.number(), 0L))));
         }
         return apps;
@@ -140,8 +155,10 @@ final class ContainerTrimmer {
         for (BlockTable.Summary summary : app.blocks) {
             HistoryPurger.checkRunning();
             RowKey key = summary.key();
-            RecordBlock ended = summary.records() > summary.live() ? table.read(key).only(ContainerCodec.ENDED) : new RecordBlock();
-            Map<Integer, Integer> diagnostics = (ended.marks() & ContainerCodec.CUT) == 0 ? Map.of() : table.sizesOfDiagnostics(key);
+            RecordBlock ended =
+                    summary.records() > summary.live() ? table.read(key).only(ContainerCodec.ENDED) : new RecordBlock();
+            Map<Integer, Integer> diagnostics =
+                    (ended.marks() & ContainerCodec.CUT) == 0 ? Map.of() : table.sizesOfDiagnostics(key);
             Map<RowKey, RecordBlock> tasks = new HashMap<>();
             for (int slot = 0; slot < RecordBlock.SLOTS; slot++) {
                 byte[] record = ended.get(slot);
@@ -149,8 +166,11 @@ final class ContainerTrimmer {
                     continue;
                 }
                 ContainerId id = new ContainerId(key.series(), app.id.attempt(key.attempt()), key.numberAt(slot));
-                ContainerCodec.TaskOf task = (record[0] & ContainerCodec.OF_TASK) == 0 ? null : ContainerCodec.taskOf(record);
-                if ((task == null || hasLaterTry(id, task, groups, block -> tasks.computeIfAbsent(block, committed::read)))
+                ContainerCodec.TaskOf task =
+                        (record[0] & ContainerCodec.OF_TASK) == 0 ? null : ContainerCodec.taskOf(record);
+                if ((task == null
+                                || hasLaterTry(
+                                        id, task, groups, block -> tasks.computeIfAbsent(block, committed::read)))
                         && !visitor.visit(key, slot, record.length + diagnostics.getOrDefault(slot, 0))) {
                     return;
                 }
@@ -158,11 +178,17 @@ final class ContainerTrimmer {
         }
     }
 
-    private boolean hasLaterTry(ContainerId id, ContainerCodec.TaskOf task, Map<String, Integer> groups, Function<RowKey, RecordBlock> tasks) {
+    private boolean hasLaterTry(
+            ContainerId id,
+            ContainerCodec.TaskOf task,
+            Map<String, Integer> groups,
+            Function<RowKey, RecordBlock> tasks) {
         RowKey key = RowKey.blockOfTask(id.app().number(), groups.getOrDefault(task.name(), -1), task.index());
         int slot = RecordBlock.slotOf(task.index());
         byte[] record = tasks.apply(key).get(slot);
-        ContainerId latest = record == null ? null : TaskCodec.read(id.app(), key, slot, record, nodes).task().containerId();
+        ContainerId latest = record == null
+                ? null
+                : TaskCodec.read(id.app(), key, slot, record, nodes).task().containerId();
         return latest != null && latest.compareTo(id) > 0;
     }
 
@@ -172,8 +198,13 @@ final class ContainerTrimmer {
         for (BlockTable.Summary summary : table.summaries(List.of(app.id.number()))) {
             RowKey key = summary.key();
             if (key.kind() == RowKey.Kind.TASKS && !places.containsValue(key.series())) {
-                committed.read(key).forEach((slot, record) ->
-                        places.put(TaskCodec.read(app.id, key, slot, record, nodes).task().name(), key.series()));
+                committed
+                        .read(key)
+                        .forEach((slot, record) -> places.put(
+                                TaskCodec.read(app.id, key, slot, record, nodes)
+                                        .task()
+                                        .name(),
+                                key.series()));
             }
         }
         return places;

@@ -1,13 +1,14 @@
 package dev.heddle.store.state;
 
-import jakarta.persistence.Column;
 import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
-import dev.heddle.store.format.RecordBlock;
-import dev.heddle.store.format.RowKey;
 import jakarta.persistence.Table;
+
 /** The entities that hold containers and tasks. */
 @SuppressWarnings("NullAway.Init") // JPA demands constructors without arguments, which leave the fields unset.
 final class BlockEntities {
@@ -46,8 +47,13 @@ final class BlockEntities {
     @Table(name = "block_tasks")
     static final class BlockTaskRow {
         @Embeddable
-        record BlockTaskKey(int appNumber, @Column(length = Entities.MAX_CHARS) String taskName, int series,
-                int attemptNumber, long blockNumber, int taskBlock) {}
+        record BlockTaskKey(
+                int appNumber,
+                @Column(length = Entities.MAX_CHARS) String taskName,
+                int series,
+                int attemptNumber,
+                long blockNumber,
+                int taskBlock) {}
 
         @EmbeddedId
         BlockTaskKey key;

@@ -1,19 +1,20 @@
 package dev.heddle.store.state;
 
-import java.util.function.BiConsumer;
-import java.util.Comparator;
-import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.database.Database;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.heddle.store.format.RecordBlock;
-import java.sql.ResultSet;
-import dev.heddle.store.format.RowKey;
-import java.sql.SQLException;
-import dev.heddle.store.database.Sql;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
 /** Reads blocks of containers and tasks as the tables have them, without the backlog. */
 public final class BlockTable {
     /** The columns that order an application's blocks of one kind. */
@@ -32,20 +33,24 @@ public final class BlockTable {
 
     /** Empty if there is no such row. */
     public RecordBlock read(RowKey key) {
-        List<RecordBlock> found = database.list(at("select body from", key), (row, number) -> RecordBlock.read(row.getBytes(1)));
+        List<RecordBlock> found =
+                database.list(at("select body from", key), (row, number) -> RecordBlock.read(row.getBytes(1)));
         return found.isEmpty() ? new RecordBlock() : found.get(0);
     }
 
     /** Visits all blocks of these applications. */
     void forEachOf(List<Integer> apps, BiConsumer<RowKey, RecordBlock> visitor) {
-        database.forEachRow(Sql.of("select " + KEY + ", body from blocks where true").andIn("app_number", apps),
+        database.forEachRow(
+                Sql.of("select " + KEY + ", body from blocks where true").andIn("app_number", apps),
                 row -> visitor.accept(keyOf(row), RecordBlock.read(row.getBytes(6))));
     }
 
     /** In the order of their keys. */
     public List<Summary> summaries(List<Integer> apps) {
-        Sql query = Sql.of("select " + KEY + ", marks, records, live, bytes from blocks where true").andIn("app_number", apps);
-        List<Summary> found = database.list(query,
+        Sql query = Sql.of("select " + KEY + ", marks, records, live, bytes from blocks where true")
+                .andIn("app_number", apps);
+        List<Summary> found = database.list(
+                query,
                 (row, number) -> new Summary(keyOf(row), row.getInt(6), row.getInt(7), row.getInt(8), row.getInt(9)));
         found.sort(Comparator.comparing(Summary::key));
         return found;
@@ -53,17 +58,26 @@ public final class BlockTable {
 
     /** The first keys from this one on, of its application and kind, whose blocks have one of these marks. */
     public List<RowKey> keysFrom(RowKey first, int marks, int limit) {
-        Sql blocks = Sql.of("select " + KEY + " from blocks where app_number = ? and kind = ?", first.app(), first.kind().code())
+        Sql blocks = Sql.of(
+                        "select " + KEY + " from blocks where app_number = ? and kind = ?",
+                        first.app(),
+                        first.kind().code())
                 .and(database.embedded() ? "bitand(marks, cast(? as integer)) <> 0" : "marks & ? <> 0", marks);
         return database.list(Sql.firstOf(from(blocks, first), limit, KEY), (row, number) -> keyOf(row));
     }
 
     /** The highest key of one group's blocks of tasks. */
     public Optional<RowKey> lastOfGroup(int app, int group) {
-        Sql query = Sql.of("select max(block_number) from blocks where app_number = ? and kind = ? and series = ?",
-                app, RowKey.Kind.TASKS.code(), group).append(" having count(*) > 0");
-        return database.list(query, (row, number) -> new RowKey(app, RowKey.Kind.TASKS, group, 0, row.getLong(1), ""))
-                .stream().findFirst();
+        Sql query = Sql.of(
+                        "select max(block_number) from blocks where app_number = ? and kind = ? and series = ?",
+                        app,
+                        RowKey.Kind.TASKS.code(),
+                        group)
+                .append(" having count(*) > 0");
+        return database
+                .list(query, (row, number) -> new RowKey(app, RowKey.Kind.TASKS, group, 0, row.getLong(1), ""))
+                .stream()
+                .findFirst();
     }
 
     /** The first keys from this one on of the blocks of containers that may have tries of a group, an index or both. */
@@ -72,8 +86,15 @@ public final class BlockTable {
         Sql blocks = Sql.of("select " + order + " from block_tasks where app_number = ?", first.app())
                 .andIfGiven("task_name = ?", task)
                 .andIfGiven("task_block = ?", index == null ? null : index / RecordBlock.SLOTS);
-        return database.list(Sql.firstOf(from(blocks, first), limit, order), (row, number) -> new RowKey(first.app(),
-                first.kind(), row.getInt("series"), row.getInt("attempt_number"), row.getLong("block_number"), ""));
+        return database.list(
+                Sql.firstOf(from(blocks, first), limit, order),
+                (row, number) -> new RowKey(
+                        first.app(),
+                        first.kind(),
+                        row.getInt("series"),
+                        row.getInt("attempt_number"),
+                        row.getLong("block_number"),
+                        ""));
     }
 
     /** The record with its diagnostics, if those are in a row of their own. */
@@ -82,28 +103,49 @@ public final class BlockTable {
             return record;
         }
         // Retention may have deleted both since the block was read.
-        return database.list(diagnosticsAt("select body from", key, slot), (row, number) -> ContainerCodec.join(record, row.getBytes(1)))
-                .stream().findFirst().orElse(record);
+        return database
+                .list(
+                        diagnosticsAt("select body from", key, slot),
+                        (row, number) -> ContainerCodec.join(record, row.getBytes(1)))
+                .stream()
+                .findFirst()
+                .orElse(record);
     }
 
     /** The sizes of the diagnostics that are cut out of this block, by slot. */
     public Map<Integer, Integer> sizesOfDiagnostics(RowKey key) {
         Map<Integer, Integer> sizes = new HashMap<>();
-        database.forEachRow(Sql.of("select container_number, bytes from long_diagnostics")
-                .append(" where app_number = ? and epoch = ? and attempt_number = ?", key.app(), key.series(), key.attempt())
-                .and("container_number between ? and ?", key.numberAt(0), key.numberAt(RecordBlock.SLOTS - 1)),
+        database.forEachRow(
+                Sql.of("select container_number, bytes from long_diagnostics")
+                        .append(
+                                " where app_number = ? and epoch = ? and attempt_number = ?",
+                                key.app(),
+                                key.series(),
+                                key.attempt())
+                        .and("container_number between ? and ?", key.numberAt(0), key.numberAt(RecordBlock.SLOTS - 1)),
                 row -> sizes.put(RecordBlock.slotOf(row.getLong(1)), row.getInt(2)));
         return sizes;
     }
 
     static Sql at(String verb, RowKey key) {
-        return Sql.of(verb + " blocks where app_number = ? and kind = ? and series = ? and attempt_number = ? and block_number = ?",
-                key.app(), key.kind().code(), key.series(), key.attempt(), key.number());
+        return Sql.of(
+                verb
+                        + " blocks where app_number = ? and kind = ? and series = ? and attempt_number = ? and block_number = ?",
+                key.app(),
+                key.kind().code(),
+                key.series(),
+                key.attempt(),
+                key.number());
     }
 
     static Sql diagnosticsAt(String verb, RowKey key, int slot) {
-        return Sql.of(verb + " long_diagnostics where app_number = ? and epoch = ? and attempt_number = ? and container_number = ?",
-                key.app(), key.series(), key.attempt(), key.numberAt(slot));
+        return Sql.of(
+                verb
+                        + " long_diagnostics where app_number = ? and epoch = ? and attempt_number = ? and container_number = ?",
+                key.app(),
+                key.series(),
+                key.attempt(),
+                key.numberAt(slot));
     }
 
     private static List<Sql> from(Sql blocks, RowKey first) {
@@ -111,6 +153,7 @@ public final class BlockTable {
     }
 
     private static RowKey keyOf(ResultSet row) throws SQLException {
-        return new RowKey(row.getInt(1), RowKey.Kind.of(row.getInt(2)), row.getInt(3), row.getInt(4), row.getLong(5), "");
+        return new RowKey(
+                row.getInt(1), RowKey.Kind.of(row.getInt(2)), row.getInt(3), row.getInt(4), row.getLong(5), "");
     }
 }

@@ -1,25 +1,15 @@
 package dev.heddle.store.state;
 
+import dev.heddle.api.AppId;
+import dev.heddle.manager.state.AskRecord;
+import dev.heddle.manager.state.ClusterRecord;
+import dev.heddle.manager.state.SettingRecord;
+import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.store.database.Database;
+import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.StoredJson;
-import dev.heddle.api.AppId;
-import dev.heddle.api.Application;
-import dev.heddle.api.AttemptId;
-import dev.heddle.api.ContainerId;
-import dev.heddle.json.Json;
-import dev.heddle.manager.state.AppRecord;
-import dev.heddle.manager.state.AskRecord;
-import dev.heddle.manager.state.AttemptRecord;
-import dev.heddle.manager.state.ClusterRecord;
-import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.manager.state.EventRecord;
-import dev.heddle.manager.state.NodeRecord;
-import dev.heddle.manager.state.SettingRecord;
-import dev.heddle.manager.state.SubmissionRecord;
-import dev.heddle.manager.state.TaskRecord;
-import dev.heddle.store.database.Database;
-import dev.heddle.store.database.Sql;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.EmbeddedId;
@@ -29,8 +19,6 @@ import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.Table;
 import jakarta.persistence.ValidationMode;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import org.hibernate.SessionFactory;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategySnakeCaseImpl;
 import org.hibernate.cfg.AvailableSettings;
@@ -60,7 +48,11 @@ public final class Entities {
                         TagRow.class,
                         AttemptRow.class,
                         AskRow.class,
-                        AskCountRow.class, LogRow.class, BlockEntities.BlockRow.class, BlockEntities.BlockTaskRow.class, BlockEntities.DiagnosticsRow.class,
+                        AskCountRow.class,
+                        LogRow.class,
+                        BlockEntities.BlockRow.class,
+                        BlockEntities.BlockTaskRow.class,
+                        BlockEntities.DiagnosticsRow.class,
                         EventRow.class,
                         AuditRow.class)
                 .xmlMappings(false)

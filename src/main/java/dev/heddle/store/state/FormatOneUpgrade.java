@@ -1,30 +1,31 @@
 package dev.heddle.store.state;
 
 import dev.heddle.api.Container;
-import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.api.ContainerId;
-import dev.heddle.manager.state.ContainerRecord;
-import dev.heddle.store.database.Database;
 import dev.heddle.api.ExitReason;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
 import dev.heddle.api.Locality;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.heddle.api.NodeId;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.heddle.store.format.RecordBlock;
 import dev.heddle.api.Resources;
-import dev.heddle.store.format.RowKey;
-import dev.heddle.store.log.RowSet;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Schema;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.TaskCodec;
-import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.store.log.RowSet;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Packs the containers and tasks that format 1 kept one to a row into blocks. Each old table is only read, and is
  * dropped once all of it is packed. If the server is killed meanwhile, the next start packs that table again.
@@ -33,7 +34,8 @@ final class FormatOneUpgrade {
     private static final Logger LOG = LoggerFactory.getLogger(FormatOneUpgrade.class);
     private static final int ROWS_PER_QUERY = 256;
     private static final long BYTES_PER_TRANSACTION = 1 << 20;
-    private static final List<String> CONTAINER_KEY = List.of("app_number", "epoch", "attempt_number", "container_number");
+    private static final List<String> CONTAINER_KEY =
+            List.of("app_number", "epoch", "attempt_number", "container_number");
     private static final List<String> TASK_KEY = List.of("app_number", "group_index", "task_index");
 
     private final Database database;
@@ -47,8 +49,16 @@ final class FormatOneUpgrade {
      * @param nodes one for each id from {@code first} on; null where the container had started or ended
      * @param released the places of released grants whose master had yet to acknowledge that
      */
-    record GrantRun(ContainerId first, String askId, Resources resources, int priority, boolean gang, Locality locality,
-            Instant grantedAt, List<@Nullable NodeId> nodes, List<Integer> released) {}
+    record GrantRun(
+            ContainerId first,
+            String askId,
+            Resources resources,
+            int priority,
+            boolean gang,
+            Locality locality,
+            Instant grantedAt,
+            List<@Nullable NodeId> nodes,
+            List<Integer> released) {}
 
     private interface Packer {
         void pack(String json) throws IOException;
@@ -111,7 +121,10 @@ final class FormatOneUpgrade {
 
     private void pack(TaskRecord record) throws IOException {
         int index = record.task().index();
-        packed.put(RowKey.blockOfTask(record.app().number(), record.group(), index), RecordBlock.slotOf(index), TaskCodec.write(record.task()));
+        packed.put(
+                RowKey.blockOfTask(record.app().number(), record.group(), index),
+                RecordBlock.slotOf(index),
+                TaskCodec.write(record.task()));
     }
 
     private void pack(ContainerRecord record) throws IOException {
@@ -129,8 +142,20 @@ final class FormatOneUpgrade {
                         new ContainerId(run.first.epoch(), run.first.attempt(), run.first.number() + place),
                         released ? Container.State.COMPLETED : Container.State.ACQUIRED,
                         Objects.requireNonNullElse(node, new NodeId("unknown", 0)),
-                        run.resources, run.askId, run.locality, false, null, null, null, null,
-                        released ? ExitReason.RELEASED : null, "", null, run.grantedAt, null, null);
+                        run.resources,
+                        run.askId,
+                        run.locality,
+                        false,
+                        null,
+                        null,
+                        null,
+                        null,
+                        released ? ExitReason.RELEASED : null,
+                        "",
+                        null,
+                        run.grantedAt,
+                        null,
+                        null);
                 pack(new ContainerRecord(grant, run.priority, run.gang, false, released));
             }
         }

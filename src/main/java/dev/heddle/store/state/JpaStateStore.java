@@ -1,21 +1,22 @@
 package dev.heddle.store.state;
 
 import dev.heddle.manager.state.ChangeSet;
-import dev.heddle.store.log.CheckpointLimits;
-import dev.heddle.store.database.Database;
-import java.util.concurrent.Executors;
-import java.util.List;
-import dev.heddle.store.log.LoggedStore;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
-import dev.heddle.store.log.RowSet;
-import java.util.concurrent.ScheduledExecutorService;
-import org.hibernate.SessionFactory;
+import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.log.CheckpointLimits;
+import dev.heddle.store.log.LoggedStore;
+import dev.heddle.store.log.RowSet;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.hibernate.SessionFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** The commit log on H2 or PostgreSQL, with a thread that writes its checkpoints. */
 public final class JpaStateStore implements RMStateStore, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JpaStateStore.class);
@@ -46,7 +47,8 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
     public JpaStateStore(Database database, SessionFactory sessions, @Nullable SharedStore shared) {
         this.database = database;
         this.tables = new JpaTables(database, sessions, shared);
-        this.log = new LoggedStore(tables, CheckpointLimits.forHeap(Runtime.getRuntime().maxMemory()));
+        this.log = new LoggedStore(
+                tables, CheckpointLimits.forHeap(Runtime.getRuntime().maxMemory()));
         var unused = checkpointer.scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
     }
 

@@ -1,21 +1,22 @@
 package dev.heddle.store.state;
 
 import dev.heddle.manager.state.ChargeRecord;
-import java.sql.Connection;
 import dev.heddle.store.database.Database;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.database.StoreException;
 import dev.heddle.store.log.DirectRows;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.store.log.RowSet;
+import dev.heddle.store.log.Tables;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import dev.heddle.store.log.RowSet;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
 import org.hibernate.SessionFactory;
-import dev.heddle.store.database.Sql;
 import org.hibernate.StatelessSession;
-import dev.heddle.store.database.StoreException;
-import dev.heddle.store.log.Tables;
+import org.jspecify.annotations.Nullable;
+
 /** The tables in H2 or PostgreSQL. Every transaction first locks the epoch, which shuts out a former leader. */
 final class JpaTables implements Tables {
     /** H2 keeps what a transaction deletes in memory, and an entry can be large. */
@@ -69,22 +70,32 @@ final class JpaTables implements Tables {
     @Override
     public void checkpoint(int epoch, long sequence, List<ChargeRecord> charges) {
         Sql advance = Sql.of("update store set checkpoint_number = ? where checkpoint_number < ?", sequence, sequence);
-        inEpoch(epoch, session -> session.doReturningWork(connection -> {
-            if (update(connection, advance) == 1) {
-                UsageRows.add(connection, charges);
-            }
-            return true;
-        }));
+        inEpoch(
+                epoch,
+                session -> session.doReturningWork(connection -> {
+                    if (update(connection, advance) == 1) {
+                        UsageRows.add(connection, charges);
+                    }
+                    return true;
+                }));
     }
 
     @Override
     public boolean cut(int epoch, long sequence) {
-        return inEpoch(epoch, session -> session.doReturningWork(connection -> {
-            long first = number(connection, "select min(sequence_number) from commit_log");
-            long last = Math.min(sequence, first + ENTRIES_PER_CUT - 1);
-            return update(connection, Sql.of("delete from commit_log where sequence_number between ? and ?", first, last)) > 0
-                    && last < sequence;
-        }));
+        return inEpoch(
+                epoch,
+                session -> session.doReturningWork(connection -> {
+                    long first = number(connection, "select min(sequence_number) from commit_log");
+                    long last = Math.min(sequence, first + ENTRIES_PER_CUT - 1);
+                    return update(
+                                            connection,
+                                            Sql.of(
+                                                    "delete from commit_log where sequence_number between ? and ?",
+                                                    first,
+                                                    last))
+                                    > 0
+                            && last < sequence;
+                }));
     }
 
     void execute(int epoch, List<Sql> statements) {
@@ -98,7 +109,8 @@ final class JpaTables implements Tables {
         return inTransaction(session -> {
             int stored = session.doReturningWork(this::lockEpoch);
             if (stored != epoch) {
-                throw new StoreException("the store is at epoch " + stored + ", not " + epoch + ": another server has taken over");
+                throw new StoreException(
+                        "the store is at epoch " + stored + ", not " + epoch + ": another server has taken over");
             }
             return work.apply(session);
         });
@@ -130,7 +142,8 @@ final class JpaTables implements Tables {
 
     /** H2 needs no lock: only one server can open it, and that writes one transaction at a time. */
     private int lockEpoch(Connection connection) throws SQLException {
-        return (int) number(connection, "select epoch from store where id = 1" + (database.embedded() ? "" : " for update"));
+        return (int)
+                number(connection, "select epoch from store where id = 1" + (database.embedded() ? "" : " for update"));
     }
 
     private int raiseEpoch(Connection connection) throws SQLException {

@@ -1,27 +1,28 @@
 package dev.heddle.store.state;
 
-import dev.heddle.store.format.AppListing;
-import java.util.ArrayList;
 import dev.heddle.manager.state.AuditRecord;
-import java.util.stream.Collectors;
+import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.RecordBlock;
+import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.log.DirectRows;
+import dev.heddle.store.log.RowSet;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.PreparedStatement;
-import dev.heddle.store.format.RecordBlock;
-import java.sql.ResultSet;
-import dev.heddle.store.format.RowKey;
-import dev.heddle.store.log.RowSet;
 import java.util.Set;
-import dev.heddle.store.database.Sql;
-import org.hibernate.StatelessSession;
-import dev.heddle.store.format.StoredJson;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.heddle.manager.state.SubmissionRecord;
+import org.hibernate.StatelessSession;
+import org.jspecify.annotations.Nullable;
+
 /** Gathers the entities and deletions of one transaction, and writes them as a JDBC batch for each table. */
 final class RowWriter {
     /** A longer record has its diagnostics cut out, which bounds the size of a block. */
@@ -59,7 +60,8 @@ final class RowWriter {
 
     /** Statements with the same text run together, in the order in which the texts first appear. */
     static void execute(StatelessSession session, List<Sql> statements) {
-        Map<String, List<Sql>> byText = statements.stream().collect(Collectors.groupingBy(Sql::text, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<Sql>> byText =
+                statements.stream().collect(Collectors.groupingBy(Sql::text, LinkedHashMap::new, Collectors.toList()));
         byText.forEach((text, alike) -> session.doWork(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(text)) {
                 for (Sql each : alike) {
@@ -79,8 +81,12 @@ final class RowWriter {
             case ASK -> upsert(new Entities.AskCountRow(key, json));
             case EVENT -> upsert(new Entities.EventRow(key, json));
             case AUDIT -> upsert(new AuditRow(StoredJson.read(json, AuditRecord.class)));
-            case ASKS_ENDED -> Stream.of("asks", "ask_counts").forEach(table -> deletions.add(
-                    Sql.of("delete from " + table + " where app_number = ? and attempt_number = ?", key.app(), key.attempt())));
+            case ASKS_ENDED ->
+                Stream.of("asks", "ask_counts")
+                        .forEach(table -> deletions.add(Sql.of(
+                                "delete from " + table + " where app_number = ? and attempt_number = ?",
+                                key.app(),
+                                key.attempt())));
             case NODE -> {
                 if (json.equals(RowSet.DELETED)) {
                     deletions.add(Sql.of("delete from nodes where id = ?", key.name()));
@@ -139,7 +145,8 @@ final class RowWriter {
     private static Set<ContainerCodec.TaskOf> taskBlocks(RecordBlock containers) {
         Set<ContainerCodec.TaskOf> found = new HashSet<>();
         containers.forEach((slot, record) -> {
-            ContainerCodec.TaskOf task = (record[0] & ContainerCodec.OF_TASK) == 0 ? null : ContainerCodec.taskOf(record);
+            ContainerCodec.TaskOf task =
+                    (record[0] & ContainerCodec.OF_TASK) == 0 ? null : ContainerCodec.taskOf(record);
             if (task != null) {
                 found.add(new ContainerCodec.TaskOf(task.name(), task.index() / RecordBlock.SLOTS));
             }

@@ -1,12 +1,12 @@
 package dev.heddle.store.state;
 
-import dev.heddle.store.log.Backlog;
-import dev.heddle.store.log.StateLoader;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.lease.Lease;
 import dev.heddle.store.lease.PostgresLease;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.log.StateLoader;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -42,8 +42,7 @@ public final class SharedStore implements AutoCloseable {
         TransactionTemplate snapshot = new TransactionTemplate(new DataSourceTransactionManager(database.dataSource()));
         snapshot.setReadOnly(true);
         snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
-        return Objects.requireNonNull(
-                snapshot.execute(status -> {
+        return Objects.requireNonNull(snapshot.execute(status -> {
             TableReader tables = new TableReader(database, Runtime.getRuntime().maxMemory());
             return use.apply(new StateLoader(tables, Backlog.replay(tables)).read(Integer.MAX_VALUE));
         }));

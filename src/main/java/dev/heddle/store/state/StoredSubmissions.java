@@ -1,6 +1,5 @@
 package dev.heddle.store.state;
 
-import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Footprint;
 import dev.heddle.api.Launch;

@@ -1,24 +1,25 @@
 package dev.heddle.store.state;
 
-import java.util.ArrayList;
 import dev.heddle.manager.state.AskRecord;
-import java.util.function.BiConsumer;
 import dev.heddle.manager.state.ClusterRecord;
-import java.util.stream.Collectors;
-import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.store.database.Database;
-import dev.heddle.store.format.RowKey.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
+import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.log.RowSet;
-import dev.heddle.manager.state.SettingRecord;
-import java.util.SortedMap;
-import dev.heddle.store.database.Sql;
-import java.util.function.Supplier;
 import dev.heddle.store.log.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the log and the live rows for one recovery. */
 public final class TableReader implements Tables.Reader {
     /** A query's whole result may be in memory, and an entry can be large. */
@@ -46,7 +47,8 @@ public final class TableReader implements Tables.Reader {
 
     @Override
     public long checkpoint() {
-        return database.list(Sql.of("select checkpoint_number from store"), (row, number) -> row.getLong(1)).get(0);
+        return database.list(Sql.of("select checkpoint_number from store"), (row, number) -> row.getLong(1))
+                .get(0);
     }
 
     @Override
@@ -64,7 +66,9 @@ public final class TableReader implements Tables.Reader {
 
     @Override
     public @Nullable ClusterRecord cluster() {
-        return database.records(Sql.of("select body from cluster"), ClusterRecord.class).stream().findFirst().orElse(null);
+        return database.records(Sql.of("select body from cluster"), ClusterRecord.class).stream()
+                .findFirst()
+                .orElse(null);
     }
 
     @Override
@@ -75,13 +79,16 @@ public final class TableReader implements Tables.Reader {
     @Override
     public RowSet nodes() {
         RowSet rows = new RowSet();
-        database.forEachRow(Sql.of("select id, body from nodes"), row -> rows.put(RowKey.ofNode(row.getString(1)), row.getString(2)));
+        database.forEachRow(
+                Sql.of("select id, body from nodes"),
+                row -> rows.put(RowKey.ofNode(row.getString(1)), row.getString(2)));
         return rows;
     }
 
     @Override
     public List<Integer> liveApps() {
-        return database.numbers(Sql.of("select app_number from app_listing where live = true order by live, app_number"));
+        return database.numbers(
+                Sql.of("select app_number from app_listing where live = true order by live, app_number"));
     }
 
     @Override
@@ -90,13 +97,16 @@ public final class TableReader implements Tables.Reader {
         read(rows, Kind.APP, "0, '', body from apps", numbers);
         read(rows, Kind.ATTEMPT, "attempt_number, '', body from attempts", numbers);
         read(rows, Kind.ASK, "attempt_number, ask_id, body from ask_counts", numbers);
-        List<AskRecord> launches = database.records(Sql.of("select body from asks where true").andIn("app_number", numbers), AskRecord.class);
+        List<AskRecord> launches = database.records(
+                Sql.of("select body from asks where true").andIn("app_number", numbers), AskRecord.class);
         return new Tables.Apps(submissions.read(numbers), launches, rows, readBlocks(rows, numbers));
     }
 
     private void read(RowSet rows, Kind kind, String columns, List<Integer> apps) {
-        database.forEachRow(Sql.of("select app_number, " + columns + " where true").andIn("app_number", apps),
-                row -> rows.put(new RowKey(row.getInt(1), kind, 0, row.getInt(2), 0, row.getString(3)), row.getString(4)));
+        database.forEachRow(
+                Sql.of("select app_number, " + columns + " where true").andIn("app_number", apps),
+                row -> rows.put(
+                        new RowKey(row.getInt(1), kind, 0, row.getInt(2), 0, row.getString(3)), row.getString(4)));
     }
 
     /** Returns the blocks of tasks that it left unread. */
@@ -106,26 +116,29 @@ public final class TableReader implements Tables.Reader {
         BiConsumer<RowKey, RecordBlock> keep =
                 (key, block) -> found.put(key, key.kind() == Kind.TASKS ? block : block.only(ContainerCodec.LIVE));
         List<Integer> small = new ArrayList<>();
-        blocks.summaries(apps).stream().collect(Collectors.groupingBy(summary -> summary.key().app())).forEach((app, own) -> {
-            if (own.size() <= FEW_BLOCKS && taskBytesLeft > 0) {
-                small.add(app);
-                own.forEach(block -> taskBytesLeft -= block.key().kind() == Kind.TASKS ? block.bytes() : 0);
-                return;
-            }
-            for (BlockTable.Summary block : own) {
-                if (block.key().kind() == Kind.TASKS) {
-                    unread.put(block.key(), () -> blocks.read(block.key()));
-                } else if (block.live() > 0) {
-                    keep.accept(block.key(), blocks.read(block.key()));
-                }
-            }
-        });
+        blocks.summaries(apps).stream()
+                .collect(Collectors.groupingBy(summary -> summary.key().app()))
+                .forEach((app, own) -> {
+                    if (own.size() <= FEW_BLOCKS && taskBytesLeft > 0) {
+                        small.add(app);
+                        own.forEach(block -> taskBytesLeft -= block.key().kind() == Kind.TASKS ? block.bytes() : 0);
+                        return;
+                    }
+                    for (BlockTable.Summary block : own) {
+                        if (block.key().kind() == Kind.TASKS) {
+                            unread.put(block.key(), () -> blocks.read(block.key()));
+                        } else if (block.live() > 0) {
+                            keep.accept(block.key(), blocks.read(block.key()));
+                        }
+                    }
+                });
         if (!small.isEmpty()) {
             blocks.forEachOf(small, keep);
         }
         found.forEach((key, block) -> {
             if (key.kind() == Kind.CONTAINERS) {
-                block.only(ContainerCodec.CUT).forEach((slot, record) -> block.put(slot, blocks.whole(key, slot, record)));
+                block.only(ContainerCodec.CUT)
+                        .forEach((slot, record) -> block.put(slot, blocks.whole(key, slot, record)));
             }
             rows.put(key, block);
         });

@@ -1,8 +1,8 @@
 package dev.heddle.store.state;
 
-import dev.heddle.store.format.StoredJson;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.StoredJson;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,4 +1,4 @@
-/** The {@code RMStateStore}: its JPA entities, the writing of each commit, and the loading of all that is live. */
+/** The tables under the commit log: their JPA entities, and how they are written, read and upgraded. */
 @NullMarked
 package dev.heddle.store.state;
 

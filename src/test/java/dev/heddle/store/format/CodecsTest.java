@@ -1,12 +1,12 @@
 package dev.heddle.store.format;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Locality;
 import dev.heddle.api.Task;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import org.junit.jupiter.api.Test;
 
 class CodecsTest {
@@ -15,7 +15,9 @@ class CodecsTest {
         assertThat(ContainerCodec.STATES).containsExactlyInAnyOrder(Container.State.values());
         assertThat(ContainerCodec.LOCALITIES).containsExactlyInAnyOrder(Locality.values());
         assertThat(ContainerCodec.EXIT_REASONS).containsExactlyInAnyOrder(ExitReason.values());
-        assertThat(TaskCodec.STATES).containsExactlyInAnyOrder(Task.State.values()).hasSizeLessThanOrEqualTo(7);
+        assertThat(TaskCodec.STATES)
+                .containsExactlyInAnyOrder(Task.State.values())
+                .hasSizeLessThanOrEqualTo(7);
     }
 
     @Test
