@@ -51,7 +51,7 @@ server:
   max-http-request-header-size: 24KB
   tomcat:
     # Every node keeps a connection open, and every parked call holds one.
-    max-connections: 30000
+    max-connections: 100000
     max-keep-alive-requests: -1
     accept-count: 1024
     # Threads start on demand. RequestLimiter divides them among users, masters and nodes.

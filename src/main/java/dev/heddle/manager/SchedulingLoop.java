@@ -59,7 +59,7 @@ final class SchedulingLoop implements Scheduler.Listener {
     /** Runs one pass, which is cheap if nothing has changed. Must not be called from an event handler. */
     void run() {
         dispatcher.drain();
-        paused = journal.isBusy();
+        paused = journal.backPressure().pausesGrants();
         if (paused || suspended) {
             return;
         }

@@ -14,6 +14,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.journal.BackPressure;
 import dev.heddle.manager.state.Commit;
 import java.time.Duration;
 import java.util.List;
@@ -24,20 +25,17 @@ import org.junit.jupiter.api.Test;
 
 /** How the manager limits the work that piles up while a commit is slow. */
 class BackPressureTest {
+    private static final int MAX_WAITING_NODES = 2 * BackPressure.MAX_CALLS;
+    private static final int FULL_ROWS = 2 * BackPressure.MAX_CHANGES;
+
     /** A whole number of scheduling slices; each task changes two rows. */
-    // The limits that docs/architecture.md states.
-    private static final int MAX_WAITING_NODES = 256;
-
-    private static final int BUSY_ROWS = 3000;
-    private static final int FULL_ROWS = 6000;
-
-    private static final int TASKS_PER_COMMIT = 2 * SchedulingLoop.GRANTS_PER_SLICE;
+    private static final int TASKS_PER_COMMIT = BackPressure.MAX_CHANGES / 2;
 
     private final TestCluster cluster = new TestCluster();
 
     @Test
     void grantingPausesWhenTheNextCommitIsFullAndGoesOnWhenThatBegins() {
-        int tasks = TASKS_PER_COMMIT + 3 * SchedulingLoop.GRANTS_PER_SLICE;
+        int tasks = TASKS_PER_COMMIT + 4 * SchedulingLoop.GRANTS_PER_SLICE;
         cluster.node("n1", tasks);
         CompletableFuture<Application> reply = submit(tasks);
         Commit slow = cluster.rm.nextCommit().orElseThrow();
@@ -92,14 +90,15 @@ class BackPressureTest {
     }
 
     @Test
-    void aStormOfRegistrationsHoldsFewThreadsAndIsToldToRest() {
+    void aStormOfRegistrationsHoldsFewThreadsAndALargeClusterHeartbeatsLessOften() {
         cluster.commit();
 
-        List<CompletableFuture<NodeReply>> joining = join(4000);
+        List<CompletableFuture<NodeReply>> joining = join(26_000);
 
         assertThat(joining).filteredOn(reply -> !reply.isDone()).hasSize(MAX_WAITING_NODES);
-        assertThat(joining.get(BUSY_ROWS - 2).join().nextHeartbeatMs()).isEqualTo(1000);
-        assertThat(joining.get(3999).join().nextHeartbeatMs()).isEqualTo(2000);
+        assertThat(joining.get(4999).join().nextHeartbeatMs()).isEqualTo(1000);
+        assertThat(joining.get(9999).join().nextHeartbeatMs()).isEqualTo(2000);
+        assertThat(joining.get(25_999).join().nextHeartbeatMs()).isEqualTo(5000);
     }
 
     @Test

@@ -15,18 +15,7 @@ import org.jspecify.annotations.Nullable;
  * crash could lose. One commit is in flight at a time; changes made meanwhile form the next one.
  */
 public final class Journal {
-    /**
-     * Granting pauses at this many changed rows: they change faster than they are stored, and replies wait for them.
-     */
-    private static final int BUSY_ROWS = 3000;
-
-    /** At this many, container exits are deferred too. It is higher, so that granting cannot starve them. */
-    private static final int FULL_ROWS = 2 * BUSY_ROWS;
-
-    /** Exits are also deferred once the uncommitted ones take this many bytes. */
-    private static final long FULL_BYTES = 4 << 20;
-
-    private long exitBytes;
+    private final BackPressure backPressure = new BackPressure(this);
     private Set<Durable> changed = new LinkedHashSet<>();
     private List<HeldReply> held = new ArrayList<>();
     private @Nullable List<HeldReply> inFlight;
@@ -43,17 +32,13 @@ public final class Journal {
         changed.remove(row);
     }
 
-    public boolean isBusy() {
-        return changed.size() >= BUSY_ROWS;
+    public BackPressure backPressure() {
+        return backPressure;
     }
 
-    /** Counts a container's exit, whose diagnostics can make its row a hundred times larger than others. */
-    public void countExitBytes(long bytes) {
-        exitBytes += bytes;
-    }
-
-    public boolean isFull() {
-        return changed.size() >= FULL_ROWS || (exitBytes >= FULL_BYTES && !changed.isEmpty());
+    /** How many rows the next commit has so far. */
+    int changes() {
+        return changed.size();
     }
 
     /** Completes with the value once all changes so far are durable. */
@@ -94,7 +79,7 @@ public final class Journal {
         inFlight = held;
         held = new ArrayList<>();
         changed = new LinkedHashSet<>();
-        exitBytes = 0;
+        backPressure.commitBegan();
         return Optional.of(commit);
     }
 

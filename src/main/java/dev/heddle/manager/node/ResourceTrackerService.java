@@ -4,7 +4,6 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
-import dev.heddle.api.Footprint;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.MasterKey;
 import dev.heddle.api.Node;
@@ -16,6 +15,7 @@ import dev.heddle.api.UnregisterRequest;
 import dev.heddle.dispatch.LivenessMonitor;
 import dev.heddle.manager.access.ClusterIdentity;
 import dev.heddle.manager.container.RMContainer;
+import dev.heddle.manager.journal.BackPressure;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.runtime.ResponseSequence;
@@ -27,8 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves agents' registrations and heartbeats, and expires the nodes that stop sending them. */
 public final class ResourceTrackerService {
-    /** The heartbeat rate of all nodes together while the store is behind. More would take CPU from the store. */
-    private static final int THROTTLED_HEARTBEATS_PER_SECOND = 2000;
+    /** A larger cluster gets a longer interval, so that idle heartbeats do not take the server's processors. */
+    private static final int HEARTBEATS_PER_SECOND = 5000;
+
+    private static final long MAX_STRETCHED_INTERVAL_MS = 5000;
 
     /** How soon a node should heartbeat again when its large launch was deferred. */
     private static final long LARGE_LAUNCH_RETRY_MS = 100;
@@ -40,9 +42,10 @@ public final class ResourceTrackerService {
     private final ClusterIdentity identity;
     private final Runnable scheduling;
     private final LivenessMonitor<RMNode> liveness;
-    private final PendingNodeReplies replies;
+    private final BackPressure backPressure;
     private final LargeReplyLimiter largeReplies;
     private final long intervalMs;
+    private final long longestIntervalMs;
 
     /** How a registration reaches the applications that have files on the node. */
     public interface LiveApps {
@@ -65,9 +68,11 @@ public final class ResourceTrackerService {
         this.scheduling = scheduling;
         this.liveness = new LivenessMonitor<>(
                 context.dispatcher(), context.settings().nodeExpiry().toMillis(), RMNode::expire);
-        this.replies = new PendingNodeReplies(context.journal());
+        this.backPressure = context.journal().backPressure();
         this.largeReplies = new LargeReplyLimiter(context.settings().appMemoryBytes() / 8);
         this.intervalMs = context.settings().heartbeatInterval().toMillis();
+        this.longestIntervalMs = Math.min(
+                MAX_STRETCHED_INTERVAL_MS, context.settings().nodeExpiry().toMillis() / 4);
     }
 
     public void recover(NodeRecord record) {
@@ -111,11 +116,11 @@ public final class ResourceTrackerService {
                 node.resources(),
                 null);
         // An agent repeats a registration that a crash loses, so only the key must be durable before the reply.
-        if (replies.areTooMany() && identity.isNewestKeyDurable()) {
+        if (backPressure.defersCommands() && identity.isNewestKeyDurable()) {
             return CompletableFuture.completedFuture(reply);
         }
         CompletableFuture<NodeReply> call = new CompletableFuture<>();
-        replies.sendWhenDurable(call, reply);
+        backPressure.answerNode(call, reply);
         return call;
     }
 
@@ -172,12 +177,12 @@ public final class ResourceTrackerService {
         scheduling.run();
 
         NodeMailbox mailbox = node.agent().mailbox();
-        boolean takes = mailbox.isDurable() || !replies.areTooMany();
+        boolean takes = mailbox.isDurable() || !backPressure.defersCommands();
         largeReplies.acknowledged(node.id());
         boolean large = largeReplies.haveRoom(context.nowMs());
         NodeMailbox.Commands commands = takes ? mailbox.take(large) : mailbox.takeNothing();
         largeReplies.sent(node.id(), commands.launchBytes(), context.nowMs());
-        long nextMs = nextHeartbeatMs(takes && mailbox.hasLaunches());
+        long nextMs = takes ? nextHeartbeatMs(mailbox.hasLaunches()) : intervalMs;
         if (nextMs == 0 && !large && commands.launch().isEmpty()) {
             nextMs = Math.min(LARGE_LAUNCH_RETRY_MS, intervalMs);
         }
@@ -186,18 +191,14 @@ public final class ResourceTrackerService {
         if (commands.durable() && !keyChanged && (key == null || identity.isNewestKeyDurable())) {
             call.complete(reply);
         } else {
-            replies.sendWhenDurable(call, reply);
+            backPressure.answerNode(call, reply);
         }
         return call;
     }
 
     private long nextHeartbeatMs(boolean hasMore) {
-        if (!context.journal().isBusy()) {
-            return hasMore ? 0 : intervalMs;
-        }
-        long throttledMs = nodes.all().size() * 1000L / THROTTLED_HEARTBEATS_PER_SECOND;
-        long safeMs = context.settings().nodeExpiry().toMillis() / 4;
-        return Math.max(intervalMs, Math.min(throttledMs, safeMs));
+        long stretchedMs = Math.min(nodes.all().size() * 1000L / HEARTBEATS_PER_SECOND, longestIntervalMs);
+        return hasMore ? 0 : Math.max(intervalMs, stretchedMs);
     }
 
     private boolean isOnOlderKey(RMNode node, @Nullable Integer heldId) {
@@ -216,7 +217,7 @@ public final class ResourceTrackerService {
         if (heldId != null
                 && heldId == identity.newestKeyId()
                 && heldId != node.agent().key().id()
-                && !replies.areTooMany()) {
+                && !backPressure.defersCommands()) {
             node.agent().key().confirm(identity.keyFor(node.id()));
         }
         boolean changed = node.agent().key().id() != before;
@@ -226,9 +227,9 @@ public final class ResourceTrackerService {
         return changed;
     }
 
-    /** Defers exits while the journal is full. That is safe: a node repeats an exit until told to forget it. */
+    /** Defers exits while the store is far behind. That is safe: a node repeats an exit until told to forget it. */
     private void reportWhatFits(RMNode node, List<ContainerStatus> statuses) {
-        boolean exitsWait = context.journal().isFull();
+        boolean exitsWait = backPressure.defersExits();
         for (ContainerStatus status : statuses) {
             RMContainer container = node.container(status.containerId());
             if (!exitsWait
@@ -245,7 +246,7 @@ public final class ResourceTrackerService {
         if (container != null) {
             container.report(status);
             if (status.state() == ContainerStatus.State.COMPLETED) {
-                context.journal().countExitBytes(Footprint.of(status));
+                backPressure.countExit(status);
             }
         }
         if (node.container(status.containerId()) != null) {

@@ -14,6 +14,7 @@ import dev.heddle.json.Json;
 import dev.heddle.manager.master.UnsignedReply;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -56,7 +57,7 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
     @Override
     protected Object readInternal(Class<?> type, HttpInputMessage message) throws IOException {
         boolean document = WRITTEN_BY_PEOPLE.contains(type);
-        checkContentType(message.getHeaders(), document);
+        checkContentType(message.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), document);
         byte[] body = bounded(message.getBody());
         return document ? Documents.read(body, type) : message(body, type);
     }
@@ -67,8 +68,13 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
     }
 
     static byte[] bounded(InputStream in) throws IOException {
-        byte[] body = in.readNBytes(Documents.MAX_BYTES + 1);
-        if (body.length > Documents.MAX_BYTES) {
+        return bounded(in, -1, Documents.MAX_BYTES);
+    }
+
+    /** @param length -1 if it is not known */
+    static byte[] bounded(InputStream in, long length, int maxBytes) throws IOException {
+        byte[] body = in.readNBytes(length < 0 || length > maxBytes ? maxBytes + 1 : (int) length);
+        if (body.length > maxBytes) {
             throw tooLarge();
         }
         return body;
@@ -87,9 +93,13 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
     }
 
     /** Requires JSON or YAML, which a web page cannot send to another site without a CORS preflight. */
-    private static void checkContentType(HttpHeaders headers, boolean yamlAllowed) {
-        MediaType given = headers.getContentType();
-        String name = given == null ? "" : given.getType() + "/" + given.getSubtype();
+    static void checkContentType(@Nullable String given, boolean yamlAllowed) {
+        int parameters = given == null ? -1 : given.indexOf(';');
+        String name = given == null
+                ? ""
+                : (parameters < 0 ? given : given.substring(0, parameters))
+                        .strip()
+                        .toLowerCase(Locale.ROOT);
         if (!name.equals(MediaType.APPLICATION_JSON_VALUE) && !(yamlAllowed && YAML_TYPES.contains(name))) {
             throw ProblemMapper.refusal(
                     415,

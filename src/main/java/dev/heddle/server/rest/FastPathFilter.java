@@ -1,16 +1,13 @@
 package dev.heddle.server.rest;
 
-import static org.springframework.http.MediaType.ALL_VALUE;
-import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
-
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Headers;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.ProblemException;
 import dev.heddle.json.Documents;
-import dev.heddle.manager.access.Caller;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.RouteRules;
 import jakarta.servlet.DispatcherType;
@@ -25,23 +22,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpHeaders;
 
 /**
  * Handles node registrations, heartbeats and allocate calls without Spring MVC, which costs several times as much as a
- * heartbeat itself. It is the last filter, so a request has passed every check by now. It takes only requests in the
- * exact form that agents and masters send. All others go to MVC, which calls the same routes or reports the error.
+ * heartbeat itself. It is the last filter, so a request has passed every check by now. It is the only way in for these
+ * calls: their routes' annotations serve the OpenAPI document alone.
  */
 @SuppressWarnings("serial") // A filter is never serialized.
 final class FastPathFilter extends HttpFilter {
     static final int ORDER = Ordered.LOWEST_PRECEDENCE;
+
+    /** Nodes may send larger bodies: agents of 0.1.0 report 500 containers at a time, with full diagnostics. */
+    private static final int NODE_BODY_BYTES = 2 * Documents.MAX_BYTES;
 
     private final NodeRoutes nodes;
     private final MasterRoutes masters;
     private final FastPathReplies replies;
 
     /** A matched route with its path variables, to be called with the request's body. */
-    private record Call(Sender sender, Function<byte[], CompletableFuture<?>> route) {}
+    private record Call(Sender sender, int maxBytes, Function<byte[], CompletableFuture<?>> route) {}
 
     private interface Sender {
         void send(CompletableFuture<?> reply, HttpServletRequest request, HttpServletResponse response)
@@ -63,7 +62,7 @@ final class FastPathFilter extends HttpFilter {
             }
             return;
         }
-        Call call = isPlain(request) ? call(request) : null;
+        Call call = call(request, RouteRules.of(request));
         if (call == null) {
             chain.doFilter(request, response);
         } else {
@@ -71,67 +70,58 @@ final class FastPathFilter extends HttpFilter {
         }
     }
 
-    private static boolean isPlain(HttpServletRequest request) {
-        long length = request.getContentLengthLong();
-        return length > 0
-                && (length <= Documents.MAX_BYTES || (length <= 2L * Documents.MAX_BYTES && isFromNode(request)))
-                && APPLICATION_JSON_VALUE.equals(request.getContentType())
-                && acceptsJson(request.getHeader(HttpHeaders.ACCEPT));
+    private @Nullable Call call(HttpServletRequest request, RouteRules.Match match) {
+        return switch (match.route()) {
+            case RouteRules.REGISTER_NODE ->
+                new Call(
+                        replies::toNode,
+                        NODE_BODY_BYTES,
+                        body -> nodes.registerNode(
+                                Objects.requireNonNull(CallerResolver.of(request)),
+                                request.getHeader(Headers.NODE_SECRET),
+                                ApiConverter.message(body, NodeRegistration.class)));
+            case RouteRules.HEARTBEAT ->
+                new Call(
+                        replies::toNode,
+                        NODE_BODY_BYTES,
+                        body -> nodes.heartbeat(
+                                id(match, "nodeId", NodeId::parse), ApiConverter.message(body, Heartbeat.class)));
+            case RouteRules.ALLOCATE ->
+                new Call(
+                        replies::toMaster,
+                        Documents.MAX_BYTES,
+                        body -> masters.allocate(
+                                id(match, "attemptId", AttemptId::parse),
+                                ApiConverter.message(body, AllocateRequest.class),
+                                request));
+            default -> null;
+        };
     }
 
-    /** Nodes may send larger bodies: agents of 0.1.0 report 500 containers at a time, with full diagnostics. */
-    private static boolean isFromNode(HttpServletRequest request) {
-        String route = RouteRules.of(request).route();
-        return route.equals(RouteRules.REGISTER_NODE) || route.equals(RouteRules.HEARTBEAT);
-    }
-
-    private static boolean acceptsJson(@Nullable String accept) {
-        return accept == null
-                || accept.equals(ALL_VALUE)
-                || accept.equals(APPLICATION_JSON_VALUE)
-                || accept.startsWith(APPLICATION_JSON_VALUE + ",");
-    }
-
-    private @Nullable Call call(HttpServletRequest request) {
-        RouteRules.Match match = RouteRules.of(request);
+    private static <T> T id(RouteRules.Match match, String name, Function<String, T> parse) {
         try {
-            return switch (match.route()) {
-                case RouteRules.REGISTER_NODE -> {
-                    Caller caller = Objects.requireNonNull(CallerResolver.of(request));
-                    yield new Call(
-                            replies::toNode,
-                            body -> nodes.registerNode(
-                                    caller,
-                                    request.getHeader(Headers.NODE_SECRET),
-                                    ApiConverter.message(body, NodeRegistration.class)));
-                }
-                case RouteRules.HEARTBEAT -> {
-                    NodeId node = NodeId.parse(match.variable("nodeId"));
-                    yield new Call(
-                            replies::toNode,
-                            body -> nodes.heartbeat(node, ApiConverter.message(body, Heartbeat.class)));
-                }
-                case RouteRules.ALLOCATE -> {
-                    AttemptId attempt = AttemptId.parse(match.variable("attemptId"));
-                    yield new Call(
-                            replies::toMaster,
-                            body -> masters.allocate(
-                                    attempt, ApiConverter.message(body, AllocateRequest.class), request));
-                }
-                default -> null;
-            };
-        } catch (IllegalArgumentException malformedId) {
-            return null;
+            return parse.apply(match.variable(name));
+        } catch (IllegalArgumentException malformed) {
+            throw ProblemException.invalid(name + ": " + malformed.getMessage());
         }
     }
 
     private static CompletableFuture<?> begin(Call call, HttpServletRequest request) {
         try {
-            return call.route().apply(request.getInputStream().readNBytes(request.getContentLength()));
+            return call.route().apply(body(request, call.maxBytes()));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(ProblemMapper.missingBody());
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
+    }
+
+    private static byte[] body(HttpServletRequest request, int maxBytes) throws IOException {
+        byte[] body = ApiConverter.bounded(request.getInputStream(), request.getContentLengthLong(), maxBytes);
+        if (body.length == 0) {
+            throw ProblemMapper.missingBody();
+        }
+        ApiConverter.checkContentType(request.getContentType(), false);
+        return body;
     }
 }

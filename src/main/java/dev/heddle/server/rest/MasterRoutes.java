@@ -51,7 +51,7 @@ record MasterRoutes(ManagerEngine engine, UploadStore uploads, Transfers transfe
         return engine.call(Lane.MASTER, manager -> manager.masters().register(attemptId, token, given));
     }
 
-    /** Usually called by the {@link FastPathFilter}. */
+    /** Called by the {@link FastPathFilter}. */
     @Operation(summary = "Ask for and release containers, and collect grants and completions")
     @PostMapping("/allocate")
     @ApiResponse(

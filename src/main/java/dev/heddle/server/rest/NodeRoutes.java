@@ -35,6 +35,7 @@ import org.springframework.web.bind.annotation.RestController;
 record NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake logs) {
     private static final int MAX_SECRET_LENGTH = 256;
 
+    /** Called by the {@link FastPathFilter}. */
     @Operation(summary = "Join the cluster, listing every container that the node has")
     @PostMapping("/register")
     CompletableFuture<NodeReply> registerNode(
@@ -48,7 +49,7 @@ record NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake log
         return engine.call(Lane.CLUSTER, manager -> manager.nodes().register(registration, secret));
     }
 
-    /** Usually called by the {@link FastPathFilter}. */
+    /** Called by the {@link FastPathFilter}. */
     @Operation(summary = "Report what changed, and collect commands")
     @PostMapping("/{nodeId}/heartbeat")
     CompletableFuture<NodeReply> heartbeat(@PathVariable NodeId nodeId, @RequestBody Heartbeat heartbeat) {

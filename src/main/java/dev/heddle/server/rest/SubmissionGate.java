@@ -1,6 +1,7 @@
 package dev.heddle.server.rest;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.manager.journal.BackPressure;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -15,17 +16,16 @@ import java.util.function.Supplier;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Limits how many submissions wait for the manager and the store, since every other reply waits behind them. Refusing
+ * Applies {@link BackPressure} to submissions, since every other reply waits behind them. Refusing
  * costs CPU too, so excess submissions are refused before their bodies are read, with staggered Retry-After times.
  */
 final class SubmissionGate {
-    static final int MAX_WAITING = 128;
     static final int RETURNS_A_SECOND = 250;
 
     /** Well within the time for which clients go on trying. */
     static final int MAX_RETRY_AFTER_SECONDS = 10;
 
-    private final Semaphore places = new Semaphore(MAX_WAITING);
+    private final Semaphore places = new Semaphore(BackPressure.MAX_CALLS);
     private final InstantSource clock;
 
     /** The time at which the most recently refused caller was told to retry. */

@@ -3,6 +3,7 @@ package dev.heddle.server.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.manager.journal.BackPressure;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +14,7 @@ class SubmissionGateTest {
     private Instant now = Instant.EPOCH;
     private final SubmissionGate gate = new SubmissionGate(() -> now);
     private final List<CompletableFuture<String>> waiting = Stream.generate(CompletableFuture<String>::new)
-            .limit(SubmissionGate.MAX_WAITING)
+            .limit(BackPressure.MAX_CALLS)
             .toList();
 
     SubmissionGateTest() {
