@@ -10,7 +10,6 @@ import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +21,7 @@ import java.util.regex.Pattern;
  * once, and jobs at a fixed rate. The arguments are the minutes, the jobs a second, and any settings for the server.
  */
 public final class ChurnBenchmark {
-    private static final Fleet.Shape NODES = new Fleet.Shape(4, 1000, 4, Duration.ofSeconds(1), Duration.ZERO);
+    private static final Fleet.Shape NODES = Fleet.Shape.ofAgents(4, 1000);
     private static final int TASKS_PER_JOB = 10;
     private static final int KEPT_APPS = 500;
     private static final Pattern HEAP_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");

@@ -1,125 +1,103 @@
 package dev.heddle.bench;
 
-import dev.heddle.api.AppId;
-import dev.heddle.api.AppSpec;
-import dev.heddle.api.Application;
-import dev.heddle.api.Container;
-import dev.heddle.api.FinalStatus;
-import dev.heddle.api.Task;
-import dev.heddle.bench.load.Submitters;
+import dev.heddle.bench.load.CyclingMaster;
+import dev.heddle.bench.load.Fleet;
+import dev.heddle.bench.load.RepeatedJob;
+import dev.heddle.bench.load.Successes;
 import dev.heddle.bench.load.WideFleet;
 import dev.heddle.bench.measure.Claims;
-import dev.heddle.bench.measure.Cores;
+import dev.heddle.bench.measure.Loops;
 import dev.heddle.bench.measure.Options;
-import dev.heddle.client.HeddleClient;
-import dev.heddle.json.Json;
+import dev.heddle.bench.measure.Round;
+import dev.heddle.bench.measure.Schedule;
+import dev.heddle.bench.measure.Sustained;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
- * Containers a second through their whole cycle: granted, launched by a simulated node, reported running, reported
- * ended, and recorded. A round lasts from the first submission to the end of the last job. The server is then killed, and
- * the run fails unless every task and container is in its store as a success. A first argument that is a JDBC URL names an
- * empty database, in place of H2; one that begins with {@code --} is a setting for the server.
+ * Containers a second through their whole life: granted, reported running by a simulated node, and reported ended in its
+ * next heartbeat. Under masters a container counts when its master hears of the end, and as a job's task when its node is
+ * told that the end is stored. The server is then killed, and the run fails unless those containers are in its history.
+ *
+ * <p>The arguments are those of {@link Schedule} with the defaults of {@link Schedule#CYCLE}, those below, and any settings
+ * for the server, which begin with {@code --}. Every node has its own connection.
  *
  * <pre>
- * nodes=200    each on its own connection
- * slots=32     containers that a node holds
- * jobs=20      in a round, all at once
- * tasks=2000   in a job; each ends as soon as it has been reported running
- * warmup=1     rounds that are not shown
- * rounds=3     rounds that are
- * jfr=         a file for a flight recording of the server during those
+ * jobs=false   whether the applications are jobs, each of which runs a batch of tasks at a time and is then replaced
+ * tasks=50000  in a job
+ * database=    the JDBC URL of a PostgreSQL on this machine, in which the run makes and drops a schema; otherwise H2
+ * check=90000  how many of each application's newest containers are looked for in history; 0 leaves out the check
+ * jar=         the jar that the launcher starts, in place of the checkout's
+ * jvm=         more options for the server's JVM, separated by spaces
+ * jfr=         a file for a flight recording of the server during the rounds
  * </pre>
  */
 public final class CycleBenchmark {
-    private static final String DEFAULTS = "nodes=200 slots=32 jobs=20 tasks=2000 warmup=1 rounds=3 jfr=";
+    private static final String DEFAULTS = Schedule.DEFAULTS + Schedule.CYCLE
+            + " warmup=90 rounds=10 seconds=30 jobs=false tasks=50000 database= jar= jvm= jfr= check="
+            + Successes.KEPT_AN_APP;
 
     private final Options options;
     private final Rig rig = new Rig();
+    private final Successes successes = new Successes();
+    private final Schedule schedule;
+    private final Database database;
     private final Server server;
-    private final HeddleClient client;
-    private final List<AppId> jobs = new ArrayList<>();
 
-    private CycleBenchmark(String[] args) throws IOException, InterruptedException {
+    private CycleBenchmark(String[] args) throws IOException, InterruptedException, SQLException {
         options = new Options(DEFAULTS, Server.withoutSettings(args));
-        server = new Server(rig, false, Server.settings(args));
-        client = server.client();
+        schedule = new Schedule(options);
+        database = Database.create(rig, options.text("database"));
+        rig.launchAs(options);
+        server = new Server(rig, false, database.settingsWith(args));
     }
 
     public static void main(String[] args) throws Exception {
-        new CycleBenchmark(Arrays.stream(args)
-                        .map(arg -> arg.startsWith("jdbc:") ? "--spring.datasource.url=" + arg : arg)
-                        .toArray(String[]::new))
-                .run();
+        new CycleBenchmark(args).run();
     }
 
     private void run() throws IOException, InterruptedException {
-        int containers = options.number("jobs") * options.number("tasks");
-        try (WideFleet fleet =
-                new WideFleet(server.port(), "", options.number("nodes"), options.number("slots"), () -> 0)) {
-            rig.await("the nodes", fleet::isInService);
-            for (int round = 0; round < options.number("warmup"); round++) {
-                runJobs();
-            }
-            server.startRecording(options.text("jfr"));
-            System.out.println("containers/s  server CPU each  cores: server  driver  others");
-            for (int round = 0; round < options.number("rounds"); round++) {
-                Cores.Mark mark = Cores.mark(server.pid());
-                runJobs();
-                Cores cores = mark.since();
-                double rate = containers / cores.seconds();
-                System.out.printf(
-                        "%,12.0f %13.0f us %14.2f %7.2f %7.2f%n",
-                        rate, 1e6 * cores.server() / rate, cores.server(), cores.driver(), cores.others());
-            }
-            server.stopRecording(options.text("jfr"));
-        }
-        checkRecords();
-    }
-
-    private void runJobs() {
-        AppSpec spec = Json.mapper().readValue(Submitters.job("default", options.number("tasks")), AppSpec.class);
-        int first = jobs.size();
-        for (int job = 0; job < options.number("jobs"); job++) {
-            jobs.add(client.submit(spec).id());
-        }
-        jobs.subList(first, jobs.size()).forEach(client::awaitEnd);
-    }
-
-    private void checkRecords() throws IOException, InterruptedException {
+        System.out.printf("%n%s%n", Sustained.of(measure()).text());
         server.kill();
-        server.start();
-        long succeeded = 0;
-        long tasks = 0;
-        long containers = 0;
-        for (AppId job : jobs) {
-            Application app = client.app(job);
-            succeeded += app.finalStatus() == FinalStatus.SUCCEEDED ? 1 : 0;
-            tasks += client.tasks(job, null, Task.State.SUCCEEDED).stream().count();
-            containers += client.containers(job).stream()
-                    .filter(CycleBenchmark::ranAndSucceeded)
-                    .count();
-        }
-        server.close();
-        long expected = (long) jobs.size() * options.number("tasks");
         Claims claims = new Claims();
-        claims.check(
-                succeeded == jobs.size() && tasks == expected && containers == expected,
-                "after kill -9, the store has as successes %d of %d jobs, and %,d tasks and %,d containers of %,d",
-                succeeded,
-                jobs.size(),
-                tasks,
-                containers,
-                expected);
+        if (options.number("check") > 0) {
+            server.start();
+            successes.check(server.client(), options.number("check"), claims);
+            server.close();
+        }
         claims.exit();
     }
 
-    private static boolean ranAndSucceeded(Container container) {
-        return container.state() == Container.State.COMPLETED
-                && container.startedAt() != null
-                && Integer.valueOf(0).equals(container.exitCode());
+    private List<Round> measure() throws IOException, InterruptedException {
+        boolean jobs = options.flag("jobs");
+        Fleet.Shape shape = Fleet.Shape.of(options, options.number("nodes"));
+        Consumer<String> onForgotten = jobs ? this::succeeded : container -> {};
+        try (WideFleet fleet = new WideFleet(server.port(), "", shape, onForgotten);
+                Loops loops = new Loops()) {
+            rig.await("the nodes", fleet::isInService);
+            int batch = options.number("batch");
+            List<Loops.Step> apps = new ArrayList<>();
+            for (int app = 0; app < options.number("apps"); app++) {
+                apps.add(
+                        jobs
+                                ? new RepeatedJob(server.client(), options.number("tasks"), batch)
+                                : new CyclingMaster(
+                                        server.port(), fleet, batch, options.number("amMs"), this::succeeded));
+            }
+            schedule.warmUp(server.pid(), loops, apps);
+            server.startRecording(options.text("jfr"));
+            List<Round> rounds = schedule.printRounds(
+                    server.pid(), database.pid(), fleet.tally().heartbeats());
+            server.stopRecording(options.text("jfr"));
+            return rounds;
+        }
+    }
+
+    private void succeeded(String container) {
+        successes.add(container);
+        schedule.containers().increment();
     }
 }

@@ -1,15 +1,13 @@
 package dev.heddle.bench;
 
 import dev.heddle.bench.load.Fleet;
-import dev.heddle.bench.load.SimulatedMaster;
+import dev.heddle.bench.load.ReleasingMaster;
+import dev.heddle.bench.measure.Cores;
 import dev.heddle.bench.measure.Demand;
 import dev.heddle.bench.measure.Loops;
 import dev.heddle.bench.measure.Options;
 import dev.heddle.bench.measure.Schedule;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -25,44 +23,22 @@ public final class GrantsBenchmark {
     private GrantsBenchmark() {}
 
     public static void main(String[] args) throws Exception {
-        Options options = new Options(
-                Schedule.DEFAULTS + " auth=false jfr=",
-                Arrays.stream(args).filter(a -> !a.startsWith("--")).toArray(String[]::new));
-        String[] settings = Arrays.stream(args).filter(a -> a.startsWith("--")).toArray(String[]::new);
+        Options options = new Options(Schedule.DEFAULTS + " auth=false jfr=", Server.withoutSettings(args));
         Schedule schedule = new Schedule(options);
         Rig rig = new Rig();
-        try (Server server = new Server(rig, options.flag("auth"), settings);
-                Fleet fleet = new Fleet(server.port(), server.nodeToken(), shape(options));
+        try (Server server = new Server(rig, options.flag("auth"), Server.settings(args));
+                Fleet fleet = new Fleet(
+                        server.port(), server.nodeToken(), Fleet.Shape.of(options, options.number("connections")));
                 Loops loops = new Loops()) {
             rig.await("the nodes", fleet::isInService);
             List<Loops.Step> masters = new ArrayList<>();
             for (Demand demand : schedule.demands()) {
-                masters.add(
-                        new SimulatedMaster(server.port(), server.adminToken(), demand, options.number("amMs"))
-                                ::allocate);
+                masters.add(new ReleasingMaster(server.port(), server.adminToken(), demand, options.number("amMs")));
             }
             schedule.warmUp(server.pid(), loops, masters);
-
-            String recording = options.text("jfr");
-            if (!recording.isEmpty()) {
-                server.jcmd("JFR.start", "name=rounds", "settings=profile");
-            }
-            schedule.printRounds(server.pid(), fleet.tally().heartbeats());
-            if (!recording.isEmpty()) {
-                server.jcmd(
-                        "JFR.stop",
-                        "name=rounds",
-                        "filename=" + Path.of(recording).toAbsolutePath());
-            }
+            server.startRecording(options.text("jfr"));
+            schedule.printRounds(server.pid(), Cores.EMBEDDED, fleet.tally().heartbeats());
+            server.stopRecording(options.text("jfr"));
         }
-    }
-
-    private static Fleet.Shape shape(Options options) {
-        return new Fleet.Shape(
-                options.number("nodes"),
-                Schedule.NODE_SLOTS,
-                options.number("connections"),
-                Duration.ofMillis(options.number("nodeMs")),
-                Duration.ZERO);
     }
 }

@@ -1,6 +1,7 @@
 package dev.heddle.bench;
 
 import dev.heddle.api.Cluster;
+import dev.heddle.bench.load.Fleet;
 import dev.heddle.bench.load.Submitters;
 import dev.heddle.bench.load.WideFleet;
 import dev.heddle.bench.measure.Claims;
@@ -61,7 +62,7 @@ public final class OverloadBenchmark {
         Claims claims = new Claims();
         int few = options.number("few");
         int seconds = options.number("seconds");
-        try (WideFleet fleet = new WideFleet(server.port(), "", options.number("nodes"), SLOTS, () -> 0)) {
+        try (WideFleet fleet = new WideFleet(server.port(), "", Fleet.Shape.ofAgents(options.number("nodes"), SLOTS))) {
             rig.await("the nodes", fleet::isInService);
             int epoch = client.cluster().epoch();
             System.out.println("phase    users   sent/s  accepted/s  refused/s  finished/s  submit p99  heartbeat p99"

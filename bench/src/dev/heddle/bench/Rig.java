@@ -1,5 +1,6 @@
 package dev.heddle.bench;
 
+import dev.heddle.bench.measure.Options;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -26,6 +27,8 @@ public final class Rig {
     private final Path folder;
     private final List<Process> started = new CopyOnWriteArrayList<>();
     private final List<String> javaOptions = new ArrayList<>();
+    private final List<Runnable> lastSteps = new CopyOnWriteArrayList<>();
+    private String jar = "";
 
     public Rig() throws IOException {
         folder = Files.createTempDirectory("heddle-bench-");
@@ -42,12 +45,26 @@ public final class Rig {
         command.addAll(List.of(words));
         ProcessBuilder launcher = new ProcessBuilder(command);
         javaOptions.forEach(option -> launcher.environment().merge("HEDDLE_JAVA_OPTS", option, (a, b) -> a + " " + b));
+        if (!jar.isEmpty()) {
+            launcher.environment().put("HEDDLE_JAR", jar);
+        }
         return start(launcher);
     }
 
     /** For every {@link #heddle} from now on. */
     public void addJavaOption(String option) {
         javaOptions.add(option);
+    }
+
+    /** Applies the options {@code jar} and {@code jvm}, where they are not empty, to every {@link #heddle} from now on. */
+    void launchAs(Options options) {
+        jar = options.text("jar");
+        addJavaOption(options.text("jvm"));
+    }
+
+    /** Runs when the benchmark exits, after its processes have ended. */
+    void atExit(Runnable step) {
+        lastSteps.add(step);
     }
 
     public Process start(ProcessBuilder command) throws IOException {
@@ -148,6 +165,7 @@ public final class Rig {
             stop(process);
             offspring.forEach(ProcessHandle::destroyForcibly);
         }
+        lastSteps.forEach(Runnable::run);
         try (Stream<Path> files = Files.walk(folder)) {
             files.sorted(Comparator.reverseOrder())
                     .forEach(file -> file.toFile().delete());

@@ -2,16 +2,19 @@ package dev.heddle.bench.load;
 
 import dev.heddle.bench.measure.Latencies;
 import dev.heddle.bench.measure.Loops;
-import java.time.Duration;
+import dev.heddle.bench.measure.Options;
+import dev.heddle.bench.measure.Schedule;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 
 /**
- * Simulated nodes, which register and heartbeat until closed, through restarts of the server. A node calls early when a
- * container has begun or ended, or when the server asks it to.
+ * Simulated nodes that share a few blocking connections, and register and heartbeat until closed, through restarts of the
+ * server.
  */
 public final class Fleet implements AutoCloseable {
     private final Loops loops = new Loops();
@@ -21,11 +24,34 @@ public final class Fleet implements AutoCloseable {
 
     /**
      * @param slots a node's size, in GiB and in vcores
-     * @param connections how many the nodes share; each has a thread, and one call in flight
-     * @param heartbeat a node's interval; zero is as fast as the server answers
-     * @param runTime how long a launched container runs before it succeeds
+     * @param connections how many the nodes share; each has one call in flight
+     * @param heartbeatMs a node's fixed interval, or {@link #AS_AGENTS}; zero is as fast as the server answers
+     * @param usageMs how often a node reports new usage for every running container; zero is never
+     * @param runNanos gives each container the time after which it succeeds
      */
-    public record Shape(int nodes, int slots, int connections, Duration heartbeat, Duration runTime) {}
+    public record Shape(int nodes, int slots, int connections, int heartbeatMs, int usageMs, LongSupplier runNanos) {
+        /** Nodes call at the interval that the server names, and earlier when a container has begun or ended. */
+        public static final int AS_AGENTS = -1;
+
+        /** An agent's default. */
+        public static final int USAGE_MS = 1000;
+
+        /** Nodes with a connection each and an agent's timing, whose containers end once reported running. */
+        public static Shape ofAgents(int nodes, int slots) {
+            return new Shape(nodes, slots, nodes, AS_AGENTS, USAGE_MS, () -> 0);
+        }
+
+        /** The same with a {@link Schedule}'s size and interval. */
+        public static Shape of(Options options, int connections) {
+            return new Shape(
+                    options.number("nodes"),
+                    options.number("slots"),
+                    connections,
+                    options.number("nodeMs"),
+                    USAGE_MS,
+                    () -> 0);
+        }
+    }
 
     /**
      * @param heartbeats from sending one, or in a {@link WideFleet} from when it was due, to having its reply
@@ -33,6 +59,7 @@ public final class Fleet implements AutoCloseable {
      * @param forgotten containers whose end the server has stored
      * @param stopped containers that the server told a node to stop
      * @param retries calls that met a broken connection, 503 or 429
+     * @param intervalMs the longest that a reply has named since it was last reset
      */
     public record Tally(
             Latencies heartbeats,
@@ -42,7 +69,8 @@ public final class Fleet implements AutoCloseable {
             LongAdder forgotten,
             LongAdder stopped,
             LongAdder resyncs,
-            LongAdder retries) {
+            LongAdder retries,
+            LongAccumulator intervalMs) {
         static Tally empty() {
             return new Tally(
                     new Latencies(),
@@ -52,7 +80,8 @@ public final class Fleet implements AutoCloseable {
                     new LongAdder(),
                     new LongAdder(),
                     new LongAdder(),
-                    new LongAdder());
+                    new LongAdder(),
+                    new LongAccumulator(Math::max, 0));
         }
     }
 
@@ -64,8 +93,7 @@ public final class Fleet implements AutoCloseable {
         for (int connection = 0; connection < connections; connection++) {
             PriorityQueue<SimulatedNode> nodes = new PriorityQueue<>(Comparator.comparingLong(SimulatedNode::dueNanos));
             for (int n = connection; n < shape.nodes(); n += connections) {
-                long first = start + shape.heartbeat().toNanos() * n / shape.nodes();
-                nodes.add(new SimulatedNode("node-" + n + ":8042", shape, shape.runTime()::toNanos, tally, first));
+                nodes.add(new SimulatedNode(n, shape, tally, start, container -> {}));
             }
             Wire wire = new Wire(port);
             wires.add(wire);

@@ -12,29 +12,42 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.Arrays;
 import tools.jackson.core.JsonParser;
 
 /** A {@link Caller}'s own connection, which never blocks. It connects when first used, and again after a failure. */
 final class Link implements Reply {
+    /** Linux has 28,000 ports for each local address, and is slow to find one when half are taken. */
+    private static final int LINKS_AN_ADDRESS = 10_000;
+
+    private static final byte[] BLANK_LINE = "\r\n\r\n".getBytes(ISO_8859_1);
+    private static final byte[] LINE_END = "\r\n".getBytes(ISO_8859_1);
+    private static final byte[] LAST_CHUNK = "\r\n0\r\n\r\n".getBytes(ISO_8859_1);
+
     final Caller caller;
 
     private final Selector selector;
     private final int port;
     private final String token;
+    private final int number;
     private SocketChannel channel;
     private SelectionKey key;
     private ByteBuffer request;
 
-    /** What has arrived of the reply, a character a byte. */
-    private String received = "";
+    /** What has arrived of the reply. Once that is whole, its body lies between the two offsets below. */
+    private byte[] received = new byte[512];
 
-    private byte[] body;
+    private int length;
+    private int bodyStart;
+    private int bodyEnd;
 
-    Link(Selector selector, int port, String token, Caller caller) {
+    /** @param number its place among the links to one port, from 0 */
+    Link(Selector selector, int port, String token, Caller caller, int number) {
         this.selector = selector;
         this.port = port;
         this.token = token;
         this.caller = caller;
+        this.number = number;
     }
 
     boolean isCalling() {
@@ -48,6 +61,9 @@ final class Link implements Reply {
             channel = SocketChannel.open();
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+            if (number >= LINKS_AN_ADDRESS) {
+                channel.bind(new InetSocketAddress("127.0.0." + (1 + number / LINKS_AN_ADDRESS), 0));
+            }
             key = channel.register(selector, SelectionKey.OP_CONNECT, this);
             if (!channel.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
                 return;
@@ -64,9 +80,12 @@ final class Link implements Reply {
             if (channel.read(scratch.clear()) < 0) {
                 throw new EOFException("the server closed the connection");
             }
-            byte[] bytes = new byte[scratch.flip().remaining()];
-            scratch.get(bytes);
-            received += new String(bytes, ISO_8859_1);
+            int count = scratch.flip().remaining();
+            if (length + count > received.length) {
+                received = Arrays.copyOf(received, Math.max(length + count, 2 * received.length));
+            }
+            scratch.get(received, length, count);
+            length += count;
             deliverIfWhole();
         }
     }
@@ -77,42 +96,49 @@ final class Link implements Reply {
     }
 
     private void deliverIfWhole() {
-        int start = received.indexOf("\r\n\r\n") + 4;
-        if (start < 4) {
+        bodyStart = endOf(BLANK_LINE, 0);
+        if (bodyStart < 0) {
             return;
         }
-        String head = received.substring(0, start);
-        body = head.contains("Transfer-Encoding: chunked")
-                ? chunks(start)
-                : bytes(start, number(head, "Content-Length: "));
-        if (body != null) {
-            received = "";
-            request = null;
-            if (head.contains("Connection: close")) {
-                hangUp();
+        String head = new String(received, 0, bodyStart, ISO_8859_1);
+        if (head.contains("Transfer-Encoding: chunked")) {
+            if (endOf(LAST_CHUNK, length - LAST_CHUNK.length) < 0) {
+                return;
             }
-            caller.answered(Integer.parseInt(head, 9, 12, 10), number(head, "Retry-After: "), this);
+            joinChunks();
+        } else {
+            bodyEnd = bodyStart + number(head, "Content-Length: ");
+            if (length < bodyEnd) {
+                return;
+            }
         }
+        length = 0;
+        request = null;
+        if (head.contains("Connection: close")) {
+            hangUp();
+        }
+        caller.answered(Integer.parseInt(head, 9, 12, 10), number(head, "Retry-After: "), this);
     }
 
-    private byte[] bytes(int start, int length) {
-        return received.length() < start + length
-                ? null
-                : received.substring(start, start + length).getBytes(ISO_8859_1);
+    /** The offset after the first occurrence of these bytes, or -1. */
+    private int endOf(byte[] bytes, int from) {
+        for (int at = from; at + bytes.length <= length; at++) {
+            if (received[at] == bytes[0] && Arrays.equals(received, at, at + bytes.length, bytes, 0, bytes.length)) {
+                return at + bytes.length;
+            }
+        }
+        return -1;
     }
 
-    private byte[] chunks(int start) {
-        if (!received.endsWith("\r\n0\r\n\r\n")) {
-            return null;
+    private void joinChunks() {
+        bodyEnd = bodyStart;
+        for (int at = bodyStart; at < length; ) {
+            int data = endOf(LINE_END, at);
+            int size = Integer.parseInt(new String(received, at, data - at - LINE_END.length, ISO_8859_1), 16);
+            System.arraycopy(received, data, received, bodyEnd, size);
+            bodyEnd += size;
+            at = data + size + LINE_END.length;
         }
-        StringBuilder all = new StringBuilder();
-        for (int at = start; at < received.length(); ) {
-            int data = received.indexOf('\n', at) + 1;
-            int length = Integer.parseInt(received, at, data - 2, 16);
-            all.append(received, data, data + length);
-            at = data + length + 2;
-        }
-        return all.toString().getBytes(ISO_8859_1);
     }
 
     private static int number(String head, String name) {
@@ -122,12 +148,12 @@ final class Link implements Reply {
 
     @Override
     public JsonParser json() {
-        return Wire.parser(body, body.length);
+        return Wire.parser(received, bodyStart, bodyEnd - bodyStart);
     }
 
     @Override
     public String text() {
-        return new String(body, UTF_8);
+        return new String(received, bodyStart, bodyEnd - bodyStart, UTF_8);
     }
 
     void hangUp() {
@@ -140,6 +166,6 @@ final class Link implements Reply {
         }
         channel = null;
         request = null;
-        received = "";
+        length = 0;
     }
 }

@@ -27,7 +27,7 @@ public final class Switchboard implements AutoCloseable {
 
     /** @param token the bearer, or empty for none */
     public Switchboard(int port, String token, List<? extends Caller> callers) throws IOException {
-        callers.forEach(caller -> links.add(new Link(selector, port, token, caller)));
+        callers.forEach(caller -> links.add(new Link(selector, port, token, caller, links.size())));
         resting.addAll(links);
         loops.start("switchboard", System.nanoTime(), this::turn);
     }

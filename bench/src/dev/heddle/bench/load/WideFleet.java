@@ -1,35 +1,42 @@
 package dev.heddle.bench.load;
 
 import java.io.IOException;
-import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * Simulated nodes that each have a connection of their own, as agents do, and heartbeat every second. A heartbeat is timed
- * from when it was due, to the millisecond by which the {@link Switchboard} wakes.
+ * Simulated nodes that can each have a connection of their own, as agents do, all on one thread. A heartbeat is timed from
+ * when it was due, to the millisecond by which the {@link Switchboard} wakes.
  */
 public final class WideFleet implements AutoCloseable {
-    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-
     private final Fleet.Tally tally = Fleet.Tally.empty();
-    private final int nodes;
+    private final Map<String, SimulatedNode> nodes = new LinkedHashMap<>();
     private final Switchboard switchboard;
 
-    /**
-     * @param slots a node's size, in GiB and in vcores
-     * @param runNanos gives each container the time after which it succeeds
-     */
-    public WideFleet(int port, String token, int nodes, int slots, LongSupplier runNanos) throws IOException {
-        this.nodes = nodes;
-        Fleet.Shape shape = new Fleet.Shape(nodes, slots, nodes, HEARTBEAT, Duration.ZERO);
-        long start = System.nanoTime();
-        List<SimulatedNode> all = IntStream.range(0, nodes)
-                .mapToObj(n -> new SimulatedNode(
-                        "node-" + n + ":8042", shape, runNanos, tally, start + HEARTBEAT.toNanos() * n / nodes))
+    public WideFleet(int port, String token, Fleet.Shape shape) throws IOException {
+        this(port, token, shape, container -> {});
+    }
+
+    /** @param onForgotten gets the id of each container that succeeded, once the server has stored its end */
+    public WideFleet(int port, String token, Fleet.Shape shape, Consumer<String> onForgotten) throws IOException {
+        List<SharedCaller> connections = Stream.generate(SharedCaller::new)
+                .limit(Math.min(shape.connections(), shape.nodes()))
                 .toList();
-        this.switchboard = new Switchboard(port, token, all);
+        long start = System.nanoTime();
+        for (int n = 0; n < shape.nodes(); n++) {
+            SimulatedNode node = new SimulatedNode(n, shape, tally, start, onForgotten);
+            nodes.put(node.id(), node);
+            connections.get(n % connections.size()).add(node);
+        }
+        this.switchboard = new Switchboard(port, token, connections);
+    }
+
+    /** Stands for a master's call to an agent. The node reports the container in its next heartbeat. From any thread. */
+    void start(String node, String container) {
+        nodes.get(node).start(container);
     }
 
     public Fleet.Tally tally() {
@@ -37,7 +44,7 @@ public final class WideFleet implements AutoCloseable {
     }
 
     public boolean isInService() {
-        return tally.inService().sum() == nodes;
+        return tally.inService().sum() == nodes.size();
     }
 
     @Override

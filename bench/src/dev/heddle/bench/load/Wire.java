@@ -46,11 +46,11 @@ public final class Wire implements Reply, AutoCloseable {
 
     @Override
     public JsonParser json() {
-        return parser(body, bodyLength);
+        return parser(body, 0, bodyLength);
     }
 
-    static JsonParser parser(byte[] body, int length) {
-        JsonParser parser = JSON.createParser(ObjectReadContext.empty(), body, 0, length);
+    static JsonParser parser(byte[] bytes, int offset, int length) {
+        JsonParser parser = JSON.createParser(ObjectReadContext.empty(), bytes, offset, length);
         parser.nextToken();
         return parser;
     }

@@ -1,5 +1,7 @@
 package dev.heddle.bench.measure;
 
+import java.util.concurrent.atomic.LongAdder;
+
 /**
  * What one master wants, and when: a batch of containers, and the next as soon as that is complete and its turn has come.
  * Both systems' masters follow it, so that they offer the same load.
@@ -7,6 +9,7 @@ package dev.heddle.bench.measure;
 public final class Demand {
     private final int batch;
     private final Latencies grants;
+    private final LongAdder containers;
     private volatile Turns turns = new Turns(0, 0);
     private int missing;
     private long askedNanos;
@@ -14,9 +17,10 @@ public final class Demand {
     private record Turns(long everyNanos, long firstNanos) {}
 
     /** It asks without a pause until it is paced. */
-    public Demand(int batch, Latencies grants) {
+    public Demand(int batch, Latencies grants, LongAdder containers) {
         this.batch = batch;
         this.grants = grants;
+        this.containers = containers;
     }
 
     /** From any thread. A turn that is missed is not made up. */
@@ -34,9 +38,10 @@ public final class Demand {
         return batch;
     }
 
-    public void granted(int containers) {
-        missing -= containers;
-        grants.record(System.nanoTime() - askedNanos, containers);
+    public void granted(int count) {
+        missing -= count;
+        containers.add(count);
+        grants.record(System.nanoTime() - askedNanos, count);
     }
 
     public boolean isMet() {

@@ -7,7 +7,7 @@ import java.util.Map;
 public final class Options {
     private final Map<String, String> values = new LinkedHashMap<>();
 
-    /** @param defaults every key with its default, separated by spaces */
+    /** @param defaults every key with its default, separated by spaces; of two for one key, the later holds */
     public Options(String defaults, String... args) {
         for (String pair : defaults.strip().split("\\s+", -1)) {
             String[] parts = pair.split("=", 2);

@@ -13,11 +13,30 @@ import java.util.stream.IntStream;
 public final class Proc {
     private static final double TICKS_PER_SECOND = 100;
 
+    /** Where user time stands in a stat file, counted from the field after the name. System time follows it. */
+    private static final int OWN_TIMES = 11;
+
+    private static final int ENDED_CHILDREN_TIMES = 13;
+
     private Proc() {}
 
     /** User and system time. */
     public static double cpuSeconds(long pid) {
         return cpuSeconds(read(pid + "/stat"));
+    }
+
+    /** With that of its children, those that have ended too. A child that ends during the call may be left out. */
+    public static double familyCpuSeconds(long pid) {
+        String parent = read(pid + "/stat");
+        return cpuSeconds(parent)
+                + ticksAsSeconds(parent, ENDED_CHILDREN_TIMES)
+                + ProcessHandle.of(pid)
+                        .orElseThrow()
+                        .children()
+                        .map(child -> statOf(Path.of("/proc/" + child.pid())))
+                        .filter(stat -> !stat.isEmpty())
+                        .mapToDouble(Proc::cpuSeconds)
+                        .sum();
     }
 
     /** That of a JVM's compiler threads since {@code before}. They come and go, so each is counted by itself. */
@@ -31,7 +50,7 @@ public final class Proc {
         Map<Path, Double> seconds = new HashMap<>();
         try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc/" + pid, "task"))) {
             for (Path thread : threads) {
-                String stat = statOfThread(thread);
+                String stat = statOf(thread);
                 if (stat.contains(" CompilerThre")) {
                     seconds.put(thread, cpuSeconds(stat));
                 }
@@ -42,18 +61,22 @@ public final class Proc {
         return seconds;
     }
 
-    /** Empty if the thread has just ended. */
-    private static String statOfThread(Path thread) {
+    /** Empty if the process or thread has just ended. */
+    private static String statOf(Path folder) {
         try {
-            return Files.readString(thread.resolve("stat"));
+            return Files.readString(folder.resolve("stat"));
         } catch (IOException e) {
             return "";
         }
     }
 
     private static double cpuSeconds(String stat) {
+        return ticksAsSeconds(stat, OWN_TIMES);
+    }
+
+    private static double ticksAsSeconds(String stat, int first) {
         String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-        return (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) / TICKS_PER_SECOND;
+        return (Long.parseLong(fields[first]) + Long.parseLong(fields[first + 1])) / TICKS_PER_SECOND;
     }
 
     /** User, nice, system and interrupt time of all cores. */
@@ -68,6 +91,10 @@ public final class Proc {
     /** In millions of bytes, with the pages that it shares. */
     public static double residentMb(long pid) {
         return kib(pid + "/status", "VmRSS") * 1024 / 1e6;
+    }
+
+    public static String name(long pid) {
+        return field(pid + "/status", "Name");
     }
 
     public static double memoryGib() {

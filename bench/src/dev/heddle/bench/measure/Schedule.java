@@ -2,12 +2,14 @@ package dev.heddle.bench.measure;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * The course of a run of load, the same for Heddle and for YARN.
  *
  * <pre>
- * nodes=1000      nodes of 64 GiB and 64 vcores
+ * nodes=1000      simulated nodes
+ * slots=64        a node's size, in GiB and in vcores
  * nodeMs=1000     a node's heartbeat interval; 0 is as fast as possible
  * connections=32  how many the nodes share
  * apps=100        masters; with 0, the server's CPU is divided by the heartbeats
@@ -22,27 +24,39 @@ import java.util.List;
  */
 public final class Schedule {
     public static final String DEFAULTS = """
-            nodes=1000 nodeMs=1000 connections=32 apps=100 batch=200 askMs=0 amMs=100
+            nodes=1000 slots=64 nodeMs=1000 connections=32 apps=100 batch=200 askMs=0 amMs=100
             warmup=30 settle=0 rounds=3 seconds=5
             """;
-    public static final int NODE_SLOTS = 64;
+
+    /**
+     * What differs for containers that live a whole life. A master then keeps a batch asked for or running, and calls every
+     * {@code amMs}. A life takes at most three heartbeats and two calls, so these allow over 100,000 containers a second.
+     */
+    public static final String CYCLE = "nodes=200 slots=256 nodeMs=120 apps=20 batch=2560 amMs=50";
+
     private static final int SETTLE_STEP_SECONDS = 4;
     private static final double SETTLED_COMPILER_CORES = 0.05;
 
     private final Options options;
     private final Latencies grants = new Latencies();
+    private final LongAdder containers = new LongAdder();
     private final List<Demand> demands = new ArrayList<>();
 
     public Schedule(Options options) {
         this.options = options;
         for (int i = 0; i < options.number("apps"); i++) {
-            demands.add(new Demand(options.number("batch"), grants));
+            demands.add(new Demand(options.number("batch"), grants, containers));
         }
     }
 
     /** One for each master. */
     public List<Demand> demands() {
         return demands;
+    }
+
+    /** What a round's rate counts. A {@link Demand} adds its grants; a load of whole lives adds their ends instead. */
+    public LongAdder containers() {
+        return containers;
     }
 
     /** Starts the masters. They ask flat out for the first two thirds, since a light load would leave the code cold. */
@@ -76,11 +90,16 @@ public final class Schedule {
         return options.number(interval) * 1_000_000L * master / demands.size();
     }
 
-    public void printRounds(long serverPid, Latencies heartbeats) throws InterruptedException {
+    /** @param databasePid as for {@link Cores#mark(long, long)} */
+    public List<Round> printRounds(long serverPid, long databasePid, Latencies heartbeats) throws InterruptedException {
         System.out.println(Round.HEADER);
-        for (int round = 0; round < options.number("rounds"); round++) {
-            System.out.println(Round.measure(serverPid, options.number("seconds"), grants, heartbeats)
-                    .line());
+        List<Round> rounds = new ArrayList<>();
+        for (int i = 0; i < options.number("rounds"); i++) {
+            Round round =
+                    Round.measure(serverPid, databasePid, options.number("seconds"), containers, grants, heartbeats);
+            System.out.println(round.line());
+            rounds.add(round);
         }
+        return rounds;
     }
 }

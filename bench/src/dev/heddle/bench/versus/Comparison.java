@@ -37,6 +37,19 @@ public final class Comparison implements Callable<Integer> {
     private Map<String, String> overrides = new LinkedHashMap<>();
 
     @Option(
+            names = "--load",
+            paramLabel = "NAME=VALUE",
+            split = ",",
+            description = "changes the simulated load of both systems, as in warmup=60,rounds=4,seconds=30,batch=320")
+    private List<String> load = new ArrayList<>();
+
+    @Option(
+            names = "--postgresql",
+            paramLabel = "JDBC_URL",
+            description = "adds cycle's rows on a PostgreSQL on this machine; each run makes and drops a schema")
+    private String database = "";
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "shows this")
@@ -56,17 +69,19 @@ public final class Comparison implements Callable<Integer> {
             YarnJars.prepare();
         }
         Rig rig = new Rig();
-        Trials trials = new Trials(rig, brief ? Trials.Length.SHORT : Trials.Length.FULL);
+        Trials trials = new Trials(rig, brief ? Trials.Length.SHORT : Trials.Length.FULL, load);
         Report report = new Report();
         try {
-            for (Row row : Row.ALL) {
-                if (works.contains(row.work())) {
+            for (Row row : Row.all()) {
+                if (works.contains(row.work()) && !(row.setup().postgresql && database.isEmpty())) {
                     report.add(
                             row,
                             only == Side.HEDDLE
                                     ? new Rounds()
                                     : run(trials, row, new Yarn(rig, row.tuning(), overrides)),
-                            only == Side.YARN ? new Rounds() : run(trials, row, new Heddle(rig, row.auth())));
+                            only == Side.YARN
+                                    ? new Rounds()
+                                    : run(trials, row, new Heddle(rig, row.setup(), database)));
                 }
             }
         } finally {

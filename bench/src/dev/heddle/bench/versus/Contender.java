@@ -13,13 +13,19 @@ interface Contender {
     String name();
 
     /** Runs simulated nodes and masters in a JVM of their own, with the arguments of a {@code Schedule}. */
-    List<Round> load(List<String> arguments) throws IOException, InterruptedException;
+    List<Round> load(Work work, List<String> arguments) throws IOException, InterruptedException;
 
     /** Returns when the server has given its first answer. */
     Cluster start() throws IOException, InterruptedException;
 
-    /** Reads what a load driver printed. */
+    /** Shows what a load driver printed, and reads its table, which ends at an empty line. */
     static List<Round> rounds(String output) {
-        return output.lines().skip(1).map(Round::parse).toList();
+        List<Round> rounds = output.lines()
+                .skip(1)
+                .takeWhile(line -> !line.isEmpty())
+                .map(Round::parse)
+                .toList();
+        System.err.print(output);
+        return rounds;
     }
 }

@@ -3,7 +3,11 @@ package dev.heddle.bench.versus;
 /** What a round of work measures. */
 enum Figure {
     CONTAINERS("/s"),
+    SLOWEST_ROUND("/s"),
+    FASTEST_ROUND("/s"),
     SERVER_CPU("us"),
+    DATABASE_CPU("us"),
+    DRIVER_CPU("us"),
     P50("ms"),
     P99("ms"),
     FIRST_INSTRUCTION("ms"),

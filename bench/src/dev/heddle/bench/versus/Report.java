@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The table of ratios, for people and as JSON. */
 final class Report {
-    private static final String LINE = "%-10s %-33s %10s %10s %7s %8s  %s%n";
+    private static final String LINE = "%-10s %-44s %10s %10s %7s %8s  %s%n";
     private static final MathContext DIGITS = new MathContext(3);
     private static final double DISTURBING_CORES = 0.15;
 
@@ -55,6 +55,9 @@ final class Report {
             if (!isCompared()) {
                 return "not compared";
             }
+            if (row.goal().equals(Goal.NONE)) {
+                return "";
+            }
             return isMissed() ? "missed" : "met";
         }
     }
@@ -63,7 +66,7 @@ final class Report {
     void add(Row row, Rounds yarn, Rounds heddle) {
         results.add(new Result(row, yarn.of(row.figure()), heddle.of(row.figure())));
         doubt(row.work() + " on YARN", yarn);
-        doubt(row.work() + " on Heddle", heddle);
+        doubt(row.work() + " on Heddle (" + row.setup() + ")", heddle);
     }
 
     private void doubt(String run, Rounds rounds) {
@@ -94,7 +97,9 @@ final class Report {
                     result.verdict()));
         }
         warnings.forEach(warning -> table.append("warning: ").append(warning).append('\n'));
-        return table + "\nMedians; the ratio is Heddle's figure over YARN's. On " + hardware + ".";
+        return table
+                + "\nFor cycle, the whole measured time; otherwise medians. The ratio is Heddle's figure over YARN's. On "
+                + hardware + ".";
     }
 
     String json() {
@@ -105,7 +110,8 @@ final class Report {
             Row row = result.row();
             ObjectNode entry = rows.addObject()
                     .put("work", row.work().toString())
-                    .put("figure", row.title())
+                    .put("figure", row.title().strip())
+                    .put("heddleSetup", row.setup().toString())
                     .put("unit", row.figure().unit)
                     .put("yarn", number(result.yarn()))
                     .put("heddle", number(result.heddle()))

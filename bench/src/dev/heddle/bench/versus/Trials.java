@@ -3,6 +3,8 @@ package dev.heddle.bench.versus;
 import dev.heddle.bench.Rig;
 import dev.heddle.bench.measure.Proc;
 import dev.heddle.bench.measure.Round;
+import dev.heddle.bench.measure.Schedule;
+import dev.heddle.bench.measure.Sustained;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,10 +20,12 @@ final class Trials {
 
     private final Rig rig;
     private final Length length;
+    private final List<String> loadOverrides;
 
     /**
      * @param warmupSeconds of simulated load
      * @param settleSeconds how much longer it may last while the server's JIT is busy; grants get three times that
+     * @param cycle the times of whole containers, as arguments of a {@link Schedule}
      * @param warmupLaunches single containers that a real node runs before it is measured
      * @param launches those of one round
      */
@@ -30,15 +34,18 @@ final class Trials {
             int roundSeconds,
             int warmupSeconds,
             int settleSeconds,
+            String cycle,
             int warmupLaunches,
             int launches,
             int idleSeconds) {
-        static final Length FULL = new Length(3, 4, 12, 48, 40, 10, 8);
+        static final Length FULL = new Length(3, 4, 12, 48, "warmup=90 rounds=10 seconds=30", 40, 10, 8);
         /** Enough to see that everything runs, and too cold for figures. */
-        static final Length SHORT = new Length(1, 2, 3, 0, 2, 3, 1);
+        static final Length SHORT = new Length(1, 2, 3, 0, "warmup=3 rounds=2 seconds=2", 2, 3, 1);
     }
 
-    Trials(Rig rig, Length length) {
+    /** @param loadOverrides arguments of a {@link Schedule} that win over a work's own, for both systems */
+    Trials(Rig rig, Length length, List<String> loadOverrides) {
+        this.loadOverrides = loadOverrides;
         this.rig = rig;
         this.length = length;
     }
@@ -46,9 +53,10 @@ final class Trials {
     Rounds run(Work work, Contender contender) throws IOException, InterruptedException {
         int settle = length.settleSeconds();
         return switch (work) {
-            case GRANTS -> load(contender, 3 * settle, "apps=100", "batch=200");
-            case LATENCY -> load(contender, settle, "apps=10", "batch=1", "askMs=47");
-            case HEARTBEAT -> load(contender, settle, "apps=0", "nodeMs=0");
+            case CYCLE -> cycle(contender);
+            case GRANTS -> load(work, contender, 3 * settle, "apps=100", "batch=200");
+            case LATENCY -> load(work, contender, settle, "apps=10", "batch=1", "askMs=47");
+            case HEARTBEAT -> load(work, contender, settle, "apps=0", "nodeMs=0");
             case LAUNCH -> launch(contender);
             case JOB -> job(contender);
             case IDLE -> idle(contender);
@@ -56,22 +64,44 @@ final class Trials {
         };
     }
 
-    private Rounds load(Contender contender, int settleSeconds, String... shape)
+    /** Its figures are those of all rounds together, since a median would hide the stalls of a store. */
+    private Rounds cycle(Contender contender) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of((Schedule.CYCLE + " " + length.cycle()).split(" ")));
+        arguments.addAll(loadOverrides);
+        List<Round> measured = contender.load(Work.CYCLE, arguments);
+        Sustained all = Sustained.of(measured);
+        Rounds rounds = withDisturbances(measured);
+        rounds.add(Figure.CONTAINERS, all.rate());
+        rounds.add(Figure.SLOWEST_ROUND, all.slowest());
+        rounds.add(Figure.FASTEST_ROUND, all.fastest());
+        rounds.add(Figure.SERVER_CPU, all.serverMicros() + all.databaseMicros());
+        rounds.add(Figure.DATABASE_CPU, all.databaseMicros());
+        rounds.add(Figure.DRIVER_CPU, all.driverMicros());
+        return rounds;
+    }
+
+    private static Rounds withDisturbances(List<Round> measured) {
+        Rounds rounds = new Rounds();
+        for (Round round : measured) {
+            rounds.add(Figure.COMPILER_CORES, round.compilerCores());
+            rounds.add(Figure.OTHER_CORES, round.otherCores());
+        }
+        return rounds;
+    }
+
+    private Rounds load(Work work, Contender contender, int settleSeconds, String... shape)
             throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(shape));
         arguments.addAll(List.of("warmup=" + length.warmupSeconds(), "settle=" + settleSeconds));
         arguments.addAll(List.of("rounds=" + length.rounds(), "seconds=" + length.roundSeconds()));
-        List<Round> measured = contender.load(arguments);
-        System.err.println(Round.HEADER);
-        Rounds rounds = new Rounds();
+        arguments.addAll(loadOverrides);
+        List<Round> measured = contender.load(work, arguments);
+        Rounds rounds = withDisturbances(measured);
         for (Round round : measured) {
-            System.err.println(round.line());
             rounds.add(Figure.CONTAINERS, round.containersPerSecond());
             rounds.add(Figure.SERVER_CPU, round.serverMicros());
             rounds.add(Figure.P50, round.p50Ms());
             rounds.add(Figure.P99, round.p99Ms());
-            rounds.add(Figure.COMPILER_CORES, round.compilerCores());
-            rounds.add(Figure.OTHER_CORES, round.otherCores());
         }
         return rounds;
     }

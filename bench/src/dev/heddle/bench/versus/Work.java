@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** What both systems are given to do. One run of it may yield the figures of several rows. */
 enum Work {
+    CYCLE,
     GRANTS,
     LATENCY,
     LAUNCH,

@@ -21,12 +21,13 @@ record Yarn(Rig rig, String tuning, Map<String, String> overrides) implements Co
     }
 
     @Override
-    public List<Round> load(List<String> arguments) throws IOException, InterruptedException {
+    public List<Round> load(Work work, List<String> arguments) throws IOException, InterruptedException {
         YarnHome home = new YarnHome(rig, tuning, overrides);
         home.nameSimulatedNodes();
         try (Cluster cluster = new YarnCluster(rig, home)) {
             List<String> words = new ArrayList<>(DRIVER_OPTIONS);
             words.addAll(List.of("dev.heddle.bench.yarn.YarnLoad", "pid=" + cluster.serverPid()));
+            words.add("cycle=" + (work == Work.CYCLE));
             words.addAll(arguments);
             words.addAll(home.words("bench.load"));
             return Contender.rounds(rig.run(home.java(words)));

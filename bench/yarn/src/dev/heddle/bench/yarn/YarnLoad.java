@@ -1,5 +1,6 @@
 package dev.heddle.bench.yarn;
 
+import dev.heddle.bench.measure.Cores;
 import dev.heddle.bench.measure.Demand;
 import dev.heddle.bench.measure.Latencies;
 import dev.heddle.bench.measure.Loops;
@@ -8,22 +9,27 @@ import dev.heddle.bench.measure.Schedule;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
 import org.apache.hadoop.yarn.server.api.ServerRMProxy;
 
 /**
- * What {@code GrantsBenchmark} does to Heddle, done to the ResourceManager that the class path's configuration names.
- * The arguments are those of {@link Schedule}, and {@code pid}, the ResourceManager's.
+ * What {@code GrantsBenchmark} or, with {@code cycle=true}, {@code CycleBenchmark} does to Heddle, done to the
+ * ResourceManager that the class path's configuration names. The other arguments are those of {@link Schedule}, and
+ * {@code pid}, the ResourceManager's.
  */
 public final class YarnLoad {
     private final YarnConfiguration configuration = new YarnConfiguration();
     private final Latencies heartbeats = new Latencies();
     private final Loops loops = new Loops();
+    private final Map<NodeId, YarnNode> nodesById = new HashMap<>();
     private final Options options;
 
     private YarnLoad(Options options) {
@@ -31,7 +37,7 @@ public final class YarnLoad {
     }
 
     public static void main(String[] args) throws Exception {
-        new YarnLoad(new Options(Schedule.DEFAULTS + " pid=", args)).run();
+        new YarnLoad(new Options(Schedule.DEFAULTS + " pid= cycle=false", args)).run();
     }
 
     private void run() throws Exception {
@@ -45,10 +51,16 @@ public final class YarnLoad {
             client.start();
             List<Loops.Step> masters = new ArrayList<>();
             for (Demand demand : schedule.demands()) {
-                masters.add(new YarnMaster(client, demand, options.number("amMs"))::allocate);
+                YarnMasterCalls calls = new YarnMasterCalls(client);
+                int pollMs = options.number("amMs");
+                masters.add(
+                        options.flag("cycle")
+                                ? new YarnCyclingMaster(
+                                        calls, nodesById, options.number("batch"), pollMs, schedule.containers())
+                                : new YarnReleasingMaster(calls, demand, pollMs));
             }
             schedule.warmUp(options.number("pid"), loops, masters);
-            schedule.printRounds(options.number("pid"), heartbeats);
+            schedule.printRounds(options.number("pid"), Cores.EMBEDDED, heartbeats);
         } finally {
             loops.close();
         }
@@ -61,7 +73,9 @@ public final class YarnLoad {
                         () -> ServerRMProxy.createRMProxy(configuration, ResourceTracker.class));
         Queue<YarnNode> nodes = new ArrayDeque<>();
         for (int n = connection; n < options.number("nodes"); n += connections) {
-            nodes.add(new YarnNode(tracker, n));
+            YarnNode node = new YarnNode(tracker, n, options.number("slots"));
+            nodes.add(node);
+            nodesById.put(node.id(), node);
         }
         long stepNanos = options.number("nodeMs") * 1_000_000L / nodes.size();
         long phaseNanos = stepNanos * connection / connections;

@@ -1,8 +1,14 @@
 package dev.heddle.bench.yarn;
 
-import dev.heddle.bench.measure.Schedule;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
@@ -17,18 +23,23 @@ import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 
-/** A NodeManager that only heartbeats. Nothing dials its address, since no container is started. */
+/**
+ * A NodeManager that starts no process, and whose address nothing dials. It reports a container as running in one heartbeat
+ * and as complete in the next.
+ */
 final class YarnNode {
     private final ResourceTracker tracker;
     private final NodeId id;
     private final MasterKey containerKey;
     private final MasterKey nodeKey;
+    private final Queue<ContainerId> started = new ConcurrentLinkedQueue<>();
+    private final List<ContainerId> running = new ArrayList<>();
     private int responseId;
 
-    YarnNode(ResourceTracker tracker, int index) throws IOException, YarnException {
+    YarnNode(ResourceTracker tracker, int index, int slots) throws IOException, YarnException {
         this.tracker = tracker;
         this.id = NodeId.newInstance("node-" + index, 8042);
-        Resource size = Resource.newInstance(Schedule.NODE_SLOTS * 1024, Schedule.NODE_SLOTS);
+        Resource size = Resource.newInstance(slots * 1024, slots);
         RegisterNodeManagerRequest request =
                 RegisterNodeManagerRequest.newInstance(id, id.getPort(), size, "3.5.0", List.of(), List.of());
         request.setNodeStatus(status());
@@ -36,6 +47,15 @@ final class YarnNode {
         expectNormal(response.getNodeAction(), response.getDiagnosticsMessage());
         this.containerKey = response.getContainerTokenMasterKey();
         this.nodeKey = response.getNMTokenMasterKey();
+    }
+
+    NodeId id() {
+        return id;
+    }
+
+    /** Stands for a master's call to the node. From any thread. */
+    void start(ContainerId container) {
+        started.add(container);
     }
 
     void heartbeat() throws IOException, YarnException {
@@ -49,12 +69,27 @@ final class YarnNode {
         return NodeStatus.newInstance(
                 id,
                 responseId,
-                List.of(),
+                takeChanges(),
                 List.of(),
                 NodeHealthStatus.newInstance(true, "", System.currentTimeMillis()),
                 ResourceUtilization.newInstance(0, 0, 0),
                 ResourceUtilization.newInstance(0, 0, 0),
                 List.of());
+    }
+
+    private List<ContainerStatus> takeChanges() {
+        List<ContainerStatus> changes = new ArrayList<>();
+        for (ContainerId container : running) {
+            changes.add(
+                    ContainerStatus.newInstance(container, ContainerState.COMPLETE, "", ContainerExitStatus.SUCCESS));
+        }
+        running.clear();
+        for (ContainerId container = started.poll(); container != null; container = started.poll()) {
+            running.add(container);
+            changes.add(
+                    ContainerStatus.newInstance(container, ContainerState.RUNNING, "", ContainerExitStatus.INVALID));
+        }
+        return changes;
     }
 
     private void expectNormal(NodeAction action, String diagnostics) {

@@ -1,9 +1,9 @@
 package dev.heddle.bench.yarn;
 
-import dev.heddle.bench.measure.Demand;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.List;
+import java.util.OptionalInt;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -11,7 +11,6 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
-import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -23,24 +22,16 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.Records;
 
-/**
- * An unmanaged master. It asks for containers of 1 GiB and 1 vcore anywhere, starts none, and releases each in the call
- * after the one that delivered it.
- */
-final class YarnMaster {
+/** An unmanaged master's side of the protocol. It asks for containers of 1 GiB and 1 vcore anywhere. */
+final class YarnMasterCalls {
     private static final int LAUNCH_POLLS = 6000;
     private static final int LAUNCH_POLL_MS = 5;
 
     private final ApplicationMasterProtocol protocol;
-    private final Demand demand;
-    private final long pollNanos;
-    private List<ContainerId> held = List.of();
     private int responseId;
 
     /** Submits its application and registers. */
-    YarnMaster(YarnClient client, Demand demand, int pollMs) throws IOException, YarnException, InterruptedException {
-        this.demand = demand;
-        this.pollNanos = pollMs * 1_000_000L;
+    YarnMasterCalls(YarnClient client) throws IOException, YarnException, InterruptedException {
         ApplicationId app = submit(client);
         awaitLaunch(client, app);
         UserGroupInformation user = UserGroupInformation.createRemoteUser(app.toString());
@@ -50,18 +41,19 @@ final class YarnMaster {
         protocol.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("localhost", -1, ""));
     }
 
-    /** Calls once, and returns the {@link System#nanoTime} at which to call again. */
-    long allocate() throws IOException, YarnException {
-        int more = demand.ask();
-        List<ResourceRequest> asks = more == 0
+    /** @param wanted how many containers are still wanted; empty leaves that as it is */
+    AllocateResponse allocate(OptionalInt wanted, List<ContainerId> release) throws IOException, YarnException {
+        List<ResourceRequest> asks = wanted.isEmpty()
                 ? List.of()
                 : List.of(ResourceRequest.newInstance(
-                        Priority.newInstance(1), ResourceRequest.ANY, Resource.newInstance(1024, 1), more));
-        AllocateResponse response = protocol.allocate(AllocateRequest.newInstance(responseId, 0.5f, asks, held, null));
+                        Priority.newInstance(1),
+                        ResourceRequest.ANY,
+                        Resource.newInstance(1024, 1),
+                        wanted.getAsInt()));
+        AllocateResponse response =
+                protocol.allocate(AllocateRequest.newInstance(responseId, 0.5f, asks, release, null));
         responseId = response.getResponseId();
-        held = response.getAllocatedContainers().stream().map(Container::getId).toList();
-        demand.granted(held.size());
-        return demand.isMet() ? demand.nextAskNanos() : System.nanoTime() + pollNanos;
+        return response;
     }
 
     private static ApplicationId submit(YarnClient client) throws IOException, YarnException {
