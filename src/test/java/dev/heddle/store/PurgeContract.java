@@ -1,5 +1,9 @@
 package dev.heddle.store;
 
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.sql.SQLException;
+import java.sql.Connection;
 import static dev.heddle.api.Application.State.FINISHED;
 import static dev.heddle.api.Application.State.RUNNING;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -92,6 +96,30 @@ abstract class PurgeContract {
     @AfterAll
     void close() {
         open.close();
+    }
+
+    @Test
+    void anApplicationThatEndsDuringASweepDoesNotComeBackFromTheLog() {
+        store(1, RUNNING, 1);
+        AtomicBoolean endsAtNextRead = new AtomicBoolean();
+        Database racing = Database.open(new DelegatingDataSource(open.pool()) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                if (endsAtNextRead.getAndSet(false)) {
+                    commit(List.of(app(1, FINISHED)));
+                    open.store().log().writeLists();
+                }
+                return super.getConnection();
+            }
+        });
+        endsAtNextRead.set(true);
+
+        new HistoryPurger(racing, open.store())
+                .expire(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, MANY), LATER.plus(DAY));
+        open.store().recover();
+
+        assertThat(purge.expired()).containsExactly(id(1));
+        assertThat(history.app(id(1))).isEmpty();
     }
 
     @Test

@@ -108,6 +108,19 @@ abstract class StoreContract {
     }
 
     @Test
+    void aRepeatedSubmissionDoesNotFindTheFirstUntilItsApplicationCanBeRead() {
+        SubmissionRecord first = submission(1, "ann", "key", submission(1).spec());
+        commit(first);
+
+        assertThat(history.submissionByKey("ann", "key")).isEmpty();
+        assertThat(history.submission(id(1))).isEmpty();
+
+        commit(app(1, RUNNING));
+
+        assertThat(history.submissionByKey("ann", "key")).contains(first);
+    }
+
+    @Test
     void aSmallHeapRecoversEveryTaskOfAJobInPages() {
         List<TaskRecord> tasks = IntStream.range(0, 6000)
                 .mapToObj(i -> task(1, i / 2000, "main", i % 2000, Task.State.SUCCEEDED))

@@ -168,7 +168,8 @@ public final class HistoryReader {
             }
             found.add(Json.mapper().readValue(body, SubmissionRecord.class));
         });
-        return found.stream().findFirst();
+        // A commit's submission is in its table a moment before the rest of the application is in the backlog.
+        return found.stream().findFirst().filter(record -> has(record.id()));
     }
 
     /** Newest first. The cursor is an application's id. */

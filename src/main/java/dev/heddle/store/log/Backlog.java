@@ -104,10 +104,14 @@ public final class Backlog {
 
     /** Starts a checkpoint of all that is here now. The charges move to it. */
     synchronized Checkpoint beginCheckpoint() {
-        Checkpoint checkpoint = new Checkpoint(sequence, new ArrayDeque<>(rows.keys()), charges.records());
+        Checkpoint checkpoint = new Checkpoint(sequence, new ArrayDeque<>(rows.keys()), charges.records(), logBytes);
         charges.clear();
-        logBytes = 0;
         return checkpoint;
+    }
+
+    /** Only now do its entries stop counting, since a recovery would have replayed them until now. */
+    synchronized void endCheckpoint(Checkpoint checkpoint) {
+        logBytes -= checkpoint.logBytes();
     }
 
     /** The audit log, and all rows of the applications whose listing has changed. */
@@ -141,7 +145,7 @@ public final class Backlog {
         return rows.bytes();
     }
 
-    /** The bytes of the entries since the last checkpoint began. */
+    /** The bytes of the entries that a recovery would replay. */
     synchronized long logBytes() {
         return logBytes;
     }

@@ -12,5 +12,6 @@ import java.util.List;
  * @param sequence the last entry that it covers
  * @param rowsLeft the rows that those entries changed, and that it has yet to write
  * @param charges the sum of those entries' charges
+ * @param logBytes the size of those entries
  */
-record Checkpoint(long sequence, Deque<RowKey> rowsLeft, List<ChargeRecord> charges) {}
+record Checkpoint(long sequence, Deque<RowKey> rowsLeft, List<ChargeRecord> charges, long logBytes) {}

@@ -124,6 +124,7 @@ public final class LoggedStore implements RMStateStore {
                 writeNext(checkpoint.rowsLeft());
             } else {
                 tables.checkpoint(epoch, checkpoint.sequence(), checkpoint.charges());
+                backlog.endCheckpoint(checkpoint);
                 checkpointed = checkpoint.sequence();
                 underWay = null;
                 uncut = true;

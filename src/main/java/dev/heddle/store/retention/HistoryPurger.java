@@ -64,9 +64,13 @@ public final class HistoryPurger {
 
     /** Hides the applications that are beyond the limits, so that reads no longer find them. */
     public void expire(int epoch, HistoryLimits limits, Instant now) {
-        // A replay of the log would bring back an application that is still in it.
         store.log().checkpoint();
-        Sql.batches(ended.beyond(limits, now), APPS_PER_TRANSACTION).forEach(apps -> hide(epoch, apps));
+        List<AppId> beyond = ended.beyond(limits, now);
+        if (!beyond.isEmpty()) {
+            // One may have ended since that checkpoint, and a replay of the log would bring it back.
+            store.log().checkpoint();
+            Sql.batches(beyond, APPS_PER_TRANSACTION).forEach(apps -> hide(epoch, apps));
+        }
     }
 
     /** Some of the applications that have expired and are yet to be erased. */
