@@ -24,12 +24,20 @@ import java.util.function.Function;
 /** Drives the production manager as the engine does, with one commit in flight, over a store that can fail. */
 final class ModelServer implements ManagerListener {
     private final World world;
-    private final MemoryStore store;
-    private final Consumer<ChangeSet> onCommit;
+    private final ModelStore store;
     private final Consumer<NodeId> onNudge;
-    private final double faultChance;
+    private final double stallChance;
+    private final int writeBehindMs;
+
+    /** Recounting costs more than all else. A wrong count stays wrong, so most seeds recount only now and then. */
+    private final int eventsPerRecount;
+
     private final Map<Long, CompletableFuture<?>> openCalls = new LinkedHashMap<>();
     private long calls;
+    private long events;
+
+    /** Whether the process has recovered, and has not been killed since. It may be between two managers. */
+    private boolean running;
 
     /** Null while the server is down. */
     private ResourceManager manager;
@@ -44,17 +52,32 @@ final class ModelServer implements ManagerListener {
         void accept(T reply, ProblemException refusal);
     }
 
-    ModelServer(World world, MemoryStore store, Consumer<ChangeSet> onCommit, Consumer<NodeId> onNudge) {
+    ModelServer(World world, ModelStore store, Consumer<NodeId> onNudge) {
         this.world = world;
         this.store = store;
-        this.onCommit = onCommit;
         this.onNudge = onNudge;
-        this.faultChance = world.pick(List.of(0.0, 0.01, 0.04));
+        this.stallChance = world.pick(List.of(0.0, 0.02, 0.08));
+        this.writeBehindMs = world.pick(List.of(1000, 4000, 60_000));
+        this.eventsPerRecount = world.oneIn(20) ? 1 : 32;
     }
 
-    /** The manager gets only what survives the stored JSON. */
-    void start() {
-        RecoveredState stored = Json.read(Json.write(store.recover()), RecoveredState.class);
+    void boot() {
+        start();
+        writeBehind();
+    }
+
+    private void start() {
+        RecoveredState stored;
+        try {
+            stored = store.recover();
+        } catch (ModelStore.Fault fault) {
+            // The epoch may have been raised, so the checkpoints stop, as they do in production.
+            kill();
+            world.after(world.between(100, 2000), this::start);
+            return;
+        }
+        world.meetIf(running, Occurrence.RECOVERY_IN_SAME_PROCESS);
+        running = true;
         epoch = stored.epoch();
         world.log("server starts epoch", epoch);
         dispatcher = new Dispatcher(world.clock);
@@ -106,7 +129,28 @@ final class ModelServer implements ManagerListener {
             if (inFlight != null && world.oneIn(2)) {
                 write(inFlight);
             }
+            kill();
             goDown(world.oneIn(6) ? world.between(10_000, 40_000) : world.between(100, 4000));
+        }
+    }
+
+    private void kill() {
+        running = false;
+        store.loseMemory();
+    }
+
+    /** Goes on after a failed commit too, while that is in doubt. */
+    private void writeBehind() {
+        world.after(world.between(1, writeBehindMs), this::writeBehind);
+        try {
+            if (running) {
+                store.writeBehind();
+            }
+        } catch (ModelStore.Fault fault) {
+            if (manager != null && world.oneIn(2)) {
+                world.meet(Occurrence.CRASH_WHILE_WRITING_TABLES, epoch);
+                crash();
+            }
         }
     }
 
@@ -118,9 +162,15 @@ final class ModelServer implements ManagerListener {
     private void afterWork() {
         manager.nextCommit().ifPresent(commit -> {
             inFlight = commit;
-            boolean stalls = world.strikes(Occurrence.COMMIT_STALLED, 2 * faultChance, epoch);
+            boolean stalls = world.strikes(Occurrence.COMMIT_STALLED, stallChance, epoch);
             world.after(stalls ? world.between(500, 5000) : world.between(1, 40), () -> endCommit(commit));
         });
+        if (++events % eventsPerRecount == 0) {
+            checkManager();
+        }
+    }
+
+    void checkManager() {
         List<String> faults = manager.views().checkInvariants();
         world.check(faults.isEmpty(), "the accounting adds up", faults);
         world.check(illegalEvents() == illegalEventsBefore, "no life cycle meets an illegal event");
@@ -130,12 +180,10 @@ final class ModelServer implements ManagerListener {
         if (!isInFlight(commit)) {
             return;
         }
-        if (world.strikes(Occurrence.COMMIT_FAILED, faultChance / 2, epoch)) {
-            goDown(world.between(100, 2000));
-            return;
-        }
-        write(commit);
-        if (world.strikes(Occurrence.COMMIT_FAILED_AFTER_EFFECT, faultChance / 2, epoch)) {
+        if (!write(commit)) {
+            if (world.oneIn(2)) {
+                kill();
+            }
             goDown(world.between(100, 2000));
             return;
         }
@@ -150,14 +198,20 @@ final class ModelServer implements ManagerListener {
         return inFlight == commit;
     }
 
-    private void write(Commit commit) {
-        if (commit.changes().size() > 0) {
-            store.commit(epoch, commit.changes());
-            onCommit.accept(commit.changes());
+    /** Returns false if the outcome is in doubt. */
+    private boolean write(Commit commit) {
+        try {
+            if (commit.changes().size() > 0) {
+                store.commit(epoch, commit.changes());
+            }
+            return true;
+        } catch (ModelStore.Fault fault) {
+            return false;
         }
     }
 
     private void goDown(long forMs) {
+        checkManager();
         manager = null;
         inFlight = null;
         List.copyOf(openCalls.values()).forEach(call -> call.completeExceptionally(unavailable()));

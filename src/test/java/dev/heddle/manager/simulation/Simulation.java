@@ -32,6 +32,7 @@ final class Simulation {
     final Promises promises;
     final Network network;
 
+    private final ModelStore realStore;
     private final ModelServer server;
     private final ModelUsers users;
     private final Map<NodeId, ModelAgent> agents = new LinkedHashMap<>();
@@ -43,7 +44,8 @@ final class Simulation {
         runs = new Runs(world, store);
         ledger = new Ledger(world, store, this::agent, runs);
         promises = new Promises(world, store, ledger);
-        server = new ModelServer(world, store, this::committed, this::nudge);
+        realStore = new ModelStore(world, store, this::committed);
+        server = new ModelServer(world, realStore, this::nudge);
         network = new Network(world, server);
         users = new ModelUsers(this);
         for (int number = world.between(2, 4); number > 0; number--) {
@@ -53,7 +55,7 @@ final class Simulation {
     }
 
     void run() {
-        server.start();
+        server.boot();
         agents.values().forEach(ModelAgent::boot);
         users.applyQueueFile(this::planStorm);
         runFor(STORM_MS);
@@ -69,7 +71,9 @@ final class Simulation {
         }
         world.check(unfinished().isEmpty(), "all work finishes once the faults stop", unfinished());
         world.throwIfViolated();
+        server.checkManager();
         checkNothingIsAllocated(server.idleManager());
+        realStore.checkTables();
         world.throwIfViolated();
     }
 

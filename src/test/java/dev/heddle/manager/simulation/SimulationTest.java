@@ -13,6 +13,18 @@ class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("heddle.firstSeed", 0);
     private static final int EVENTS_SHOWN = Integer.getInteger("heddle.events", 60);
 
+    /** Runs the seeds from the first argument up to the second, without JUnit, and stops at a failure. */
+    public static void main(String[] args) {
+        long first = Long.parseLong(args[0]);
+        long end = Long.parseLong(args[1]);
+        for (long seed = first; seed < end; seed++) {
+            run(seed);
+            if ((seed + 1) % 1000 == 0 || seed + 1 == end) {
+                System.out.println("seeds " + first + " to " + seed + " pass");
+            }
+        }
+    }
+
     @Test
     void everyGuaranteeHoldsUnderFaultsAndAllWorkFinishesAfterThem() {
         Set<Occurrence> met = EnumSet.noneOf(Occurrence.class);
