@@ -102,7 +102,9 @@ public final class MemoryStore implements RMStateStore {
 
     private static <K, V> void put(Map<K, V> table, List<V> rows, Function<V, K> key) {
         if (rows.size() > 1) {
-            assertThat(rows.stream().map(key).distinct().count()).as("rows with distinct keys").isEqualTo(rows.size());
+            assertThat(rows.stream().map(key).distinct().count())
+                    .as("rows with distinct keys")
+                    .isEqualTo(rows.size());
         }
         rows.forEach(row -> table.put(key.apply(row), row));
     }

@@ -1,9 +1,5 @@
 package dev.heddle.store;
 
-import org.springframework.jdbc.datasource.DelegatingDataSource;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.sql.SQLException;
-import java.sql.Connection;
 import static dev.heddle.api.Application.State.FINISHED;
 import static dev.heddle.api.Application.State.RUNNING;
 import static dev.heddle.api.Container.State.COMPLETED;
@@ -41,12 +37,15 @@ import dev.heddle.store.history.HistoryReader;
 import dev.heddle.store.retention.HistoryLimits;
 import dev.heddle.store.retention.HistoryPurger;
 import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,6 +54,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** What retention promises on every database. Application {@code n} ends {@code n + 1} seconds after the start. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)

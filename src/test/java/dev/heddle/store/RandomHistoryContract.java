@@ -1,6 +1,5 @@
 package dev.heddle.store;
 
-import java.util.function.BiFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppEvent;
@@ -24,6 +23,7 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -101,7 +101,8 @@ abstract class RandomHistoryContract {
         private void change(App app) {
             List<Object> records = new ArrayList<>();
             int attempt = Math.max(1, app.attempts.size() + (random.nextInt(6) == 0 ? 1 : 0));
-            AttemptRecord latest = Records.attempt(app.number, attempt, pick(List.of(Attempt.State.values())));
+            AttemptRecord latest = Records.attempt(
+                    /* app= */ app.number, /* number= */ attempt, pick(List.of(Attempt.State.values())));
             app.attempts.put(attempt, latest.attempt());
             records.add(latest);
             EventRecord event = Records.event(app.number, app.events.size() + 1, "event");
@@ -153,8 +154,8 @@ abstract class RandomHistoryContract {
             int after = Math.min(COUNTS.get(group), before + random.nextInt(COUNTS.get(group) / 5));
             for (int index = 0; index < after; index++) {
                 if (index >= before || random.nextInt(20) == 0) {
-                    TaskRecord record =
-                            Records.task(app.number, group, GROUPS.get(group), index, pick(List.of(Task.State.values())));
+                    TaskRecord record = Records.task(
+                            app.number, group, GROUPS.get(group), index, pick(List.of(Task.State.values())));
                     if (index < before) {
                         started.set(index, record.task());
                     } else {

@@ -1,6 +1,5 @@
 package dev.heddle.manager.simulation;
 
-
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
@@ -85,7 +84,8 @@ final class MemoryTables implements Tables, Tables.Reader {
             direct.submissions()
                     .forEach(each -> submissions.put(each.id().number(), stored(each, SubmissionRecord.class)));
             direct.launches()
-                    .forEach(ask -> launches.put(RowKey.ofAttempt(ask.attempt(), Kind.ASK, ask.id()), StoredJson.of(ask)));
+                    .forEach(ask ->
+                            launches.put(RowKey.ofAttempt(ask.attempt(), Kind.ASK, ask.id()), StoredJson.of(ask)));
         });
     }
 
@@ -94,7 +94,11 @@ final class MemoryTables implements Tables, Tables.Reader {
         inEpoch(epoch, Transaction.ROWS, () -> {
             changes.blocks()
                     .forEach((key, block) -> blocks.put(
-                            key, new RecordBlock().apply(blocks.get(key)).apply(block).only(RecordBlock.ANY_MARK)));
+                            key,
+                            new RecordBlock()
+                                    .apply(blocks.get(key))
+                                    .apply(block)
+                                    .only(RecordBlock.ANY_MARK)));
             changes.json().forEach(this::write);
         });
     }
@@ -186,7 +190,8 @@ final class MemoryTables implements Tables, Tables.Reader {
         List<AskRecord> asks = new ArrayList<>();
         SortedMap<RowKey, Supplier<RecordBlock>> unread = new TreeMap<>();
         for (int app : numbers) {
-            Stream.of(Kind.APP, Kind.ATTEMPT, Kind.ASK).forEach(kind -> range(json, app, kind).forEach(rows::put));
+            Stream.of(Kind.APP, Kind.ATTEMPT, Kind.ASK)
+                    .forEach(kind -> range(json, app, kind).forEach(rows::put));
             range(launches, app, Kind.ASK).values().forEach(ask -> asks.add(StoredJson.read(ask, AskRecord.class)));
             range(blocks, app, Kind.CONTAINERS).forEach((key, block) -> rows.put(key, block.only(ContainerCodec.LIVE)));
             range(blocks, app, Kind.TASKS).forEach((key, block) -> {

@@ -1,6 +1,5 @@
 package dev.heddle.manager.simulation;
 
-
 import dev.heddle.api.AppId;
 import dev.heddle.manager.MemoryStore;
 import dev.heddle.manager.state.AppRecord;
@@ -157,7 +156,10 @@ final class ModelStore {
         world.check(tables.log.isEmpty(), "a checkpoint cuts the log", tables.log.keySet());
         world.check(tables.launches.isEmpty(), "no launch outlives its attempt", tables.launches.keySet());
         sameRows(Kind.APP, AppRecord.class, expected.apps.values());
-        sameRows(Kind.LISTING, AppListing.class, expected.apps.values().stream().map(AppListing::of).toList());
+        sameRows(
+                Kind.LISTING,
+                AppListing.class,
+                expected.apps.values().stream().map(AppListing::of).toList());
         sameRows(Kind.ATTEMPT, AttemptRecord.class, expected.attempts.values());
         sameRows(Kind.ASK, AskRecord.class, expected.asks.values());
         sameRows(Kind.EVENT, EventRecord.class, expected.events.values());
@@ -166,7 +168,8 @@ final class ModelStore {
         same(
                 "the tables hold every container and task",
                 blockRecords(),
-                Stream.concat(expected.containers.values().stream(), expected.tasks.values().stream()).toList());
+                Stream.concat(expected.containers.values().stream(), expected.tasks.values().stream())
+                        .toList());
         same("each charge is added once", sums(tables.charges), sums(expected.charges));
     }
 
