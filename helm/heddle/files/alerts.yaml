@@ -60,6 +60,12 @@ groups:
         annotations:
           summary: A life cycle met an event that it does not allow
           description: "This is a bug in Heddle; the log of {{ $labels.instance }} names the event."
+      - alert: HeddleUnreadableApp
+        expr: heddle_unreadable_apps > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An application is set aside because its rows cannot be read
+          description: "Kill {{ $labels.app }}, or repair its rows and restart the server."
 
   - name: heddle-cluster
     rules:

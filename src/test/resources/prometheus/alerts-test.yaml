@@ -93,6 +93,16 @@ tests:
         eval_time: 25m
         exp_samples:
           - {labels: '{instance="a",severity="info"}', value: 1}
+  - name: HeddleUnreadableApp
+    interval: 1m
+    input_series:
+      - {series: 'heddle_unreadable_apps{instance="a",app="application_1_0001"}', values: 1x30}
+      - {series: 'heddle_unreadable_apps{instance="b"}', values: 0x30}
+    promql_expr_test:
+      - expr: count without (alertname, alertstate) (ALERTS{alertname="HeddleUnreadableApp", alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{app="application_1_0001",instance="a",severity="warning"}', value: 1}
   - name: HeddleNoNodes
     interval: 1m
     input_series:

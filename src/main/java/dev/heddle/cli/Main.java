@@ -8,6 +8,7 @@ import dev.heddle.cli.admin.AuditCommand;
 import dev.heddle.cli.admin.BackupCommand;
 import dev.heddle.cli.admin.KeysCommand;
 import dev.heddle.cli.admin.RestoreCommand;
+import dev.heddle.cli.admin.SalvageCommand;
 import dev.heddle.cli.admin.TokenCommand;
 import dev.heddle.cli.admin.UsageCommand;
 import dev.heddle.cli.admin.WhoamiCommand;
@@ -78,6 +79,7 @@ public final class Main {
             HostsCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            SalvageCommand.class,
             KeysCommand.class,
             TokenCommand.class,
             WhoamiCommand.class,

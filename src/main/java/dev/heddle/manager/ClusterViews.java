@@ -17,6 +17,7 @@ import dev.heddle.api.Waiting;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.RMApp;
+import dev.heddle.manager.app.UnreadableApps;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.job.JobDriver;
 import dev.heddle.manager.journal.Journal;
@@ -53,10 +54,12 @@ public final class ClusterViews {
     private final NodeRegistry nodes;
     private final AppRegistry apps;
     private final WaitingAppsScan waitingScan;
+    private final UnreadableApps unreadable;
     private final long clusterId;
     private final Instant startedAt;
 
-    ClusterViews(RMContext context, NodeRegistry nodes, AppRegistry apps, long clusterId) {
+    ClusterViews(RMContext context, NodeRegistry nodes, AppRegistry apps, UnreadableApps unreadable, long clusterId) {
+        this.unreadable = unreadable;
         this.context = context;
         this.journal = context.journal();
         this.nodes = nodes;
@@ -166,7 +169,8 @@ public final class ClusterViews {
     }
 
     public CompletableFuture<List<Application>> freshenApps(List<Application> stored) {
-        return journal.whenDurable(stored.stream().map(this::freshen).toList());
+        return journal.whenDurable(
+                stored.stream().map(this::freshen).map(unreadable::shown).toList());
     }
 
     public CompletableFuture<List<Container>> freshenContainers(List<Container> stored) {

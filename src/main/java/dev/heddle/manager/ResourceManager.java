@@ -12,6 +12,7 @@ import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.ClientService;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.app.RMAppAttempt;
+import dev.heddle.manager.app.UnreadableApps;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.job.JobDriver;
 import dev.heddle.manager.journal.AppliedChanges;
@@ -111,7 +112,8 @@ public final class ResourceManager {
         masters = new ApplicationMasterService(context, apps, identity, scheduling::run);
         Function<RMApp, AppDriver> drivers =
                 app -> app.spec().kind() == Application.Kind.JOB ? new JobDriver(context, app) : masters.newDriver(app);
-        clients = new ClientService(context, apps, nodes, drivers, identity, scheduling::run);
+        UnreadableApps unreadable = new UnreadableApps(context, stored.unreadable());
+        clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, scheduling::run);
         tracker = new ResourceTrackerService(context, nodes, hosts, apps, identity, scheduling::run);
         admin = new AdminService(context, scheduling);
         changes = new AppliedChanges(context.journal(), context.storedSettings());
@@ -119,7 +121,7 @@ public final class ResourceManager {
         partitions = new PartitionService(context, nodes, nodeAdmin, admin::exclusiveLabels);
         keys = new KeyService(context, identity, nodes);
         tokens = new TokenService(context, apps::isCurrent, identity);
-        views = new ClusterViews(context, nodes, apps, identity.id());
+        views = new ClusterViews(context, nodes, apps, unreadable, identity.id());
 
         // An event is handled after the transition that posted it, so that no state machine is entered twice at once,
         // and before the next scheduling pass, so that the scheduler sees all its consequences.
@@ -133,8 +135,7 @@ public final class ResourceManager {
         dispatcher.register(MasterSession.WakeUp.class, event -> event.session().answerParked());
 
         beforeRecovery.accept(scheduling.scheduler());
-        stored.nodes().forEach(tracker::recover);
-        stored.apps().forEach(clients::recover);
+        Recovery.load(stored, tracker::recover, clients::recover);
     }
 
     /** The tables of the four life cycles. */

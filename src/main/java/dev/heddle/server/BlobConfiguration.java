@@ -11,6 +11,7 @@ import dev.heddle.store.backup.ReadOnlyStore;
 import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.FolderBlobStore;
 import dev.heddle.store.blob.PostgresBlobStore;
+import dev.heddle.store.database.StoreException;
 import dev.heddle.store.history.HistoryReader;
 import dev.heddle.store.state.JpaStateStore;
 import java.io.IOException;
@@ -31,12 +32,14 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class BlobConfiguration {
     /** Frees space on a nearly full disk. Call it before opening the embedded store, which needs free space. */
-    static void freeRoomForStore(HeddleProperties properties, ServerDataDir dataDir) {
+    static void freeRoomForStore(HeddleProperties properties, ServerDataDir dataDir, Runnable checkStore) {
         Path path = dataDir.path();
         DiskBudget disk = diskOf(dataDir);
         try {
             Backup.deleteLeftover(path);
             if (disk.isNearlyFull() && Files.exists(StoreConfiguration.h2File(path))) {
+                // A store that has lost changes does not know all the files that are needed.
+                checkStore.run();
                 BlobStore blobs = folder(dataDir);
                 try (ReadOnlyStore store = new ReadOnlyStore(path)) {
                     Quota.freeForStore(
@@ -48,6 +51,8 @@ class BlobConfiguration {
                                             .quota()));
                 }
             }
+        } catch (StoreException refused) {
+            throw refused;
         } catch (IOException | RuntimeException e) {
             LoggerFactory.getLogger(BlobConfiguration.class).warn("Cannot free room in {}: {}", path, e.toString());
         }

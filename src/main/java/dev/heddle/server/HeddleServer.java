@@ -7,6 +7,8 @@ import dev.heddle.server.auth.ConfiguredTokens;
 import dev.heddle.server.failover.Leadership;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
+import dev.heddle.store.backup.LossCheck;
+import dev.heddle.store.database.Database;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
@@ -146,10 +148,16 @@ public final class HeddleServer implements AutoCloseable {
             if (StoreConfiguration.isNewH2(storeUrl, dataDir.path())) {
                 queues.requireUsable();
             }
-            if (storeUrl.equals(StoreConfiguration.h2Url(dataDir.path()))) {
-                BlobConfiguration.freeRoomForStore(properties, dataDir);
+            boolean embedded = storeUrl.equals(StoreConfiguration.h2Url(dataDir.path()));
+            if (embedded) {
+                String user = context.getEnvironment().getProperty("spring.datasource.username");
+                String password = context.getEnvironment().getProperty("spring.datasource.password");
+                BlobConfiguration.freeRoomForStore(
+                        properties, dataDir, () -> LossCheck.run(dataDir.path(), user, password));
             }
-            store.begin(context.getEnvironment());
+            store.begin(
+                    context.getEnvironment(),
+                    pool -> embedded ? LossCheck.open(dataDir.path(), pool) : Database.open(pool));
             addBeans(context, store, queues, dataDir, properties, properties.auth(), properties.files());
             addBeans(context, properties.history(), properties.limits(), properties.yarnRest());
         });

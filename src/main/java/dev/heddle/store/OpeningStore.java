@@ -5,6 +5,7 @@ import dev.heddle.store.database.Database;
 import dev.heddle.store.state.Entities;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.hibernate.SessionFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -21,9 +22,15 @@ public final class OpeningStore {
 
     /** Begins to open the database that {@code spring.datasource.*} describes. */
     public void begin(Environment environment) {
+        begin(environment, Database::open);
+    }
+
+    /** The same, with another way to open it. */
+    public void begin(Environment environment, Function<HikariDataSource, Database> opener) {
         HikariDataSource described = pool(Binder.get(environment));
         pool = described;
-        opened = CompletableFuture.supplyAsync(() -> open(described), task -> new Thread(task, "open-store").start());
+        opened = CompletableFuture.supplyAsync(
+                () -> open(opener.apply(described)), task -> new Thread(task, "open-store").start());
     }
 
     /** Closes the store after a failed start, when no bean may own it yet. It waits for a running migration. */
@@ -56,8 +63,7 @@ public final class OpeningStore {
         }
     }
 
-    private static Opened open(HikariDataSource pool) {
-        Database database = Database.open(pool);
+    private static Opened open(Database database) {
         return new Opened(database, Entities.sessionFactory(database));
     }
 

@@ -34,7 +34,7 @@ public record OpenStore(HikariDataSource pool, SessionFactory sessions, JpaState
         return store.log().inTurn(() -> {
             for (String table :
                     ("cluster settings nodes submissions apps app_listing app_tags attempts asks ask_counts blocks"
-                                    + " block_tasks long_diagnostics events audit resource_usage purging expired commit_log")
+                                    + " block_tasks long_diagnostics unreadable_rows events audit resource_usage purging expired commit_log")
                             .split(" ")) {
                 execute("truncate table " + table);
             }

@@ -19,9 +19,11 @@ import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.manager.state.UnreadableApp;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,6 +41,7 @@ public final class ClientService {
     private final RMContext context;
     private final Journal journal;
     private final AppRegistry apps;
+    private final UnreadableApps unreadable;
     private final NodeRegistry nodes;
     private final Function<RMApp, AppDriver> drivers;
     private final ClusterIdentity identity;
@@ -51,6 +54,7 @@ public final class ClientService {
     public ClientService(
             RMContext context,
             AppRegistry apps,
+            UnreadableApps unreadable,
             NodeRegistry nodes,
             Function<RMApp, AppDriver> drivers,
             ClusterIdentity identity,
@@ -58,6 +62,7 @@ public final class ClientService {
         this.context = context;
         this.journal = context.journal();
         this.apps = apps;
+        this.unreadable = unreadable;
         this.nodes = nodes;
         this.drivers = drivers;
         this.identity = identity;
@@ -142,6 +147,7 @@ public final class ClientService {
     }
 
     public CompletableFuture<Optional<Application>> show(AppId id) {
+        unreadable.check(id);
         return journal.whenDurable(Optional.ofNullable(apps.find(id)).map(RMApp::view));
     }
 
@@ -158,20 +164,31 @@ public final class ClientService {
 
     public CompletableFuture<Optional<Application>> kill(Caller caller, AppId id, @Nullable String reason) {
         RMApp app = apps.findLive(id);
+        UnreadableApp aside = unreadable.find(id);
+        boolean explained = reason != null && !reason.isBlank();
+        String message = "killed by " + caller.user() + (explained ? ": " + reason : "");
+        Application killed;
         if (app != null) {
             checkMayChange(caller, app);
-            String message = "killed by " + caller.user() + (reason == null || reason.isBlank() ? "" : ": " + reason);
             app.end(AppOutcome.unsuccessful(FinalStatus.KILLED, "KILLED", message, "submit it again"));
-            context.audit()
-                    .changed(
-                            caller.user(),
-                            AuditEntry.KILL,
-                            id,
-                            "owner " + app.user() + (reason == null || reason.isBlank() ? "" : "; " + reason));
             scheduling.run();
-            return journal.whenDurable(Optional.of(app.view()));
+            killed = app.view();
+        } else if (aside != null) {
+            String owner = aside.record().app().user();
+            if (!caller.admin() && !caller.user().equals(owner)) {
+                throw notOwner(id, owner);
+            }
+            killed = unreadable.kill(aside, message);
+        } else {
+            return show(id);
         }
-        return show(id);
+        context.audit()
+                .changed(
+                        caller.user(),
+                        AuditEntry.KILL,
+                        id,
+                        "owner " + killed.user() + (explained ? "; " + reason : ""));
+        return journal.whenDurable(Optional.of(killed));
     }
 
     public CompletableFuture<Optional<Application>> change(Caller caller, AppId id, AppChange change) {
@@ -207,6 +224,10 @@ public final class ClientService {
     }
 
     public CompletableFuture<Optional<Why>> why(AppId id) {
+        UnreadableApp aside = unreadable.find(id);
+        if (aside != null) {
+            return journal.whenDurable(Optional.of(new Why(List.of(UnreadableApps.why(aside)))));
+        }
         return journal.whenDurable(Optional.ofNullable(apps.find(id)).map(app -> new Why(app.why())));
     }
 
@@ -276,9 +297,13 @@ public final class ClientService {
         if (!caller.admin()
                 && !caller.user().equals(app.user())
                 && !context.scheduler().administers(caller.asSubmitter(), app.queue())) {
-            throw ProblemException.forbidden(
-                    app.id() + " belongs to " + app.user() + "; only its owner or an administrator may change it");
+            throw notOwner(app.id(), app.user());
         }
+    }
+
+    private static ProblemException notOwner(AppId id, String owner) {
+        return ProblemException.forbidden(
+                id + " belongs to " + owner + "; only its owner or an administrator may change it");
     }
 
     private Application withToken(RMApp app) {

@@ -2,6 +2,7 @@ package dev.heddle.manager.state;
 
 import dev.heddle.api.Application;
 import dev.heddle.api.Reason;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +18,8 @@ public record AppRecord(
         boolean live,
         long meteredAtMs,
         int events,
-        @Nullable Reason failure) {}
+        @Nullable Reason failure) {
+    public AppRecord {
+        Objects.requireNonNull(app, "app is missing");
+    }
+}

@@ -3,6 +3,7 @@ package dev.heddle.manager.state;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Resources;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,10 @@ public record AskRecord(
         int priority,
         int granted,
         @Nullable Launch launch) {
+
+    public AskRecord {
+        Objects.requireNonNull(attempt, "attempt is missing");
+    }
 
     public AskRecord withLaunch(@Nullable Launch other) {
         return new AskRecord(attempt, id, resources, priority, granted, other);

@@ -3,6 +3,7 @@ package dev.heddle.manager.state;
 import dev.heddle.api.Node;
 import dev.heddle.api.Resources;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A node as of its last durable change; a plain heartbeat is not stored. The reported values are before overrides. */
@@ -11,4 +12,8 @@ public record NodeRecord(
         @Nullable String instanceId,
         int keyId,
         Resources reportedResources,
-        Map<String, String> reportedLabels) {}
+        Map<String, String> reportedLabels) {
+    public NodeRecord {
+        Objects.requireNonNull(node, "node is missing");
+    }
+}

@@ -8,13 +8,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster null in a new store
  * @param apps those whose record is {@code live}, by id
+ * @param unreadable the live ones that are set aside, and so are not among {@code apps}
  */
 public record RecoveredState(
         int epoch,
         @Nullable ClusterRecord cluster,
         List<SettingRecord> settings,
         List<NodeRecord> nodes,
-        List<App> apps) {
+        List<App> apps,
+        List<UnreadableApp> unreadable) {
+    public RecoveredState(
+            int epoch,
+            @Nullable ClusterRecord cluster,
+            List<SettingRecord> settings,
+            List<NodeRecord> nodes,
+            List<App> apps) {
+        this(epoch, cluster, settings, nodes, apps, List.of());
+    }
+
     /**
      * One live application.
      *

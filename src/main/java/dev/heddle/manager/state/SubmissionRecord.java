@@ -3,6 +3,7 @@ package dev.heddle.manager.state;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,8 @@ public record SubmissionRecord(
 
     /** Interns the groups: a user may have hundreds of them, and thousands of applications. */
     public SubmissionRecord {
+        Objects.requireNonNull(id, "id is missing");
+        Objects.requireNonNull(spec, "spec is missing");
         groups = groups.stream().map(String::intern).toList();
     }
 }

@@ -6,6 +6,7 @@ import dev.heddle.dispatch.DispatcherThread;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.dispatch.Timer;
+import dev.heddle.manager.Recovery;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.Commit;
@@ -72,8 +73,9 @@ final class ManagerTerm {
         this.listener = listener;
         this.lease = lease;
         this.epoch = state.epoch();
-        this.dispatcher = new Dispatcher(clock);
-        this.manager = new ResourceManager(settings.manager(), dispatcher, new SecureRandom(), state, listener);
+        Recovery recovery = Recovery.of(settings.manager(), clock, new SecureRandom(), state, listener);
+        this.dispatcher = recovery.dispatcher();
+        this.manager = recovery.manager();
         this.clusterId = manager.clusterId();
         this.publisher = new MetricsPublisher(dispatcher, manager.views(), listener, () -> refusal == null);
         this.thread = new DispatcherThread(

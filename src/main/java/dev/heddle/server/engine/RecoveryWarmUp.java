@@ -3,9 +3,9 @@ package dev.heddle.server.engine;
 import dev.heddle.api.Application;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeId;
-import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.json.Json;
+import dev.heddle.manager.Recovery;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.state.RecoveredState;
@@ -20,8 +20,9 @@ public final class RecoveryWarmUp implements ManagerListener {
 
     /** The manager has no thread and no store, so it can only be read. */
     public static ResourceManager of(EngineSettings settings, RecoveredState state, SteadyClock clock) {
-        ResourceManager manager = new ResourceManager(
-                settings.manager(), new Dispatcher(clock), new SecureRandom(), state, new RecoveryWarmUp());
+        ResourceManager manager = Recovery.of(
+                        settings.manager(), clock, new SecureRandom(), state, new RecoveryWarmUp())
+                .manager();
         Json.write(manager.views().snapshot().cluster());
         return manager;
     }

@@ -3,6 +3,8 @@ package dev.heddle.server.files;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.Problem;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.server.space.BlobOwners;
 import dev.heddle.store.blob.BlobStore;
@@ -83,11 +85,7 @@ final class UploadsInUse {
         Set<String> digests = new HashSet<>();
         Map<AppId, List<String>> specs = new HashMap<>();
         for (AppId app : history.liveAppsMentioning(Upload.SCHEME)) {
-            List<String> named = inSpecs.containsKey(app)
-                    ? inSpecs.get(app)
-                    : history.submission(app)
-                            .map(found -> UploadStore.digestsIn(found.spec()))
-                            .orElse(List.of());
+            List<String> named = inSpecs.containsKey(app) ? inSpecs.get(app) : inSpecOf(app);
             specs.put(app, named);
             digests.addAll(named);
         }
@@ -107,6 +105,20 @@ final class UploadsInUse {
             }
         }
         return sha256 -> digests.contains(sha256) || justNamed.containsKey(sha256);
+    }
+
+    /** A spec that cannot be read protects nothing, and must not stop the sweep. */
+    private List<String> inSpecOf(AppId app) {
+        try {
+            return history.submission(app)
+                    .map(found -> UploadStore.digestsIn(found.spec()))
+                    .orElse(List.of());
+        } catch (ProblemException e) {
+            if (!e.problem().code().equals(Problem.UNREADABLE)) {
+                throw e;
+            }
+            return List.of();
+        }
     }
 
     /** Asks are not validated as specs are, so an ask protects only the uploads that its own user owns. */

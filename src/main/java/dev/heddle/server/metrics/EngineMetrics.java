@@ -6,6 +6,7 @@ import dev.heddle.api.FinalStatus;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Waiting;
 import dev.heddle.manager.ClusterSnapshot;
+import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.server.agents.Nudger;
 import dev.heddle.server.engine.EngineListener;
 import io.micrometer.core.instrument.Counter;
@@ -34,6 +35,7 @@ final class EngineMetrics implements EngineListener {
 
     private final Nudger nudger;
     private final LoadHistory history;
+    private final UnreadableAppsGauge unreadable;
     private final Timer grantWait;
     private final Timer commitTime;
     private final Counter committedRows;
@@ -53,6 +55,7 @@ final class EngineMetrics implements EngineListener {
     EngineMetrics(MeterRegistry registry, Nudger nudger, LoadHistory history) {
         this.nudger = nudger;
         this.history = history;
+        unreadable = new UnreadableAppsGauge(registry);
         grantWait = histogram(registry, "heddle.grant.wait", "Time from ask to grant", GRANT_BUCKETS_MS);
         commitTime = histogram(registry, "heddle.commit.duration", "Time of a group commit", CALL_BUCKETS_MS);
         committedRows = counter(registry, "heddle.commit.rows", "Rows written to the store");
@@ -94,6 +97,11 @@ final class EngineMetrics implements EngineListener {
     public void nodeFailed(NodeId node, String why) {
         // Only the first line: a health report is the node's own text, and could forge log entries.
         LOG.warn("Node {} is {}", node, why.lines().findFirst().orElse(""));
+    }
+
+    @Override
+    public void setAside(List<UnreadableApp> apps) {
+        unreadable.show(apps);
     }
 
     @Override
@@ -158,6 +166,7 @@ final class EngineMetrics implements EngineListener {
 
     @Override
     public void deposed() {
+        unreadable.show(List.of());
         forgetReadings();
     }
 

@@ -63,7 +63,7 @@ final class AppJson {
                 .put("user", app.user())
                 .put("name", app.name())
                 .put("queue", app.queue())
-                .put("state", app.state().name())
+                .put("state", AppQuery.State.of(app).name())
                 .put("finalStatus", app.finalStatus().name())
                 .put(
                         "progress",

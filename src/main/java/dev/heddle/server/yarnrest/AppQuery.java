@@ -23,6 +23,13 @@ final class AppQuery {
         FAILED,
         KILLED;
 
+        /** YARN has no state for an application that is set aside, and its clients refuse any other name. */
+        static State of(Application app) {
+            return app.state() == Application.State.UNKNOWN
+                    ? ACCEPTED
+                    : valueOf(app.state().name());
+        }
+
         /** A submission is answered only once it is accepted, so no application is ever seen in the states before. */
         Optional<Application.State> ours() {
             return compareTo(ACCEPTED) < 0 ? Optional.empty() : Optional.of(Application.State.valueOf(name()));
@@ -97,7 +104,7 @@ final class AppQuery {
     }
 
     boolean matches(Application app) {
-        return (states.isEmpty() || states.contains(State.valueOf(app.state().name())))
+        return (states.isEmpty() || states.contains(State.of(app)))
                 && (outcomes.isEmpty()
                         || outcomes.contains(Outcome.valueOf(app.finalStatus().name())))
                 && (name == null || name.equals(app.name()))

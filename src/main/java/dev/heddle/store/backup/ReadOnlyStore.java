@@ -13,8 +13,11 @@ public final class ReadOnlyStore implements AutoCloseable {
     private final SingleConnectionDataSource source;
 
     public ReadOnlyStore(Path dataDir) {
-        source = new SingleConnectionDataSource(
-                StoreConfiguration.h2Url(dataDir) + ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r", "", "", true);
+        source = new SingleConnectionDataSource(url(dataDir), "", "", true);
+    }
+
+    static String url(Path dataDir) {
+        return StoreConfiguration.h2Url(dataDir) + ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r";
     }
 
     public HistoryReader history() {

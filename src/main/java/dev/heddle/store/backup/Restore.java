@@ -4,6 +4,8 @@ import dev.heddle.json.Json;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.FolderBlobStore;
+import dev.heddle.store.database.CommitMarker;
+import dev.heddle.store.database.CommitMarker.Position;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.StoreException;
 import java.io.EOFException;
@@ -18,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -54,7 +57,7 @@ public final class Restore {
             String url = StoreConfiguration.h2Url(stage);
             unpackStore(zip, StoreConfiguration.h2File(stage));
             unpackBlobs(zip, stage.resolve("blobs"));
-            renewIds(url, now);
+            renewIds(url + ";IFEXISTS=TRUE", dataDir, now);
             FileSystemUtils.deleteRecursively(dataDir.resolve("blobs"));
             Files.move(stage.resolve("blobs"), dataDir.resolve("blobs"), StandardCopyOption.ATOMIC_MOVE);
             Files.move(stage.resolve("store"), dataDir.resolve("store"), StandardCopyOption.ATOMIC_MOVE);
@@ -71,7 +74,18 @@ public final class Restore {
         }
     }
 
-    private static boolean hasFiles(Path folder) {
+    /** Accepts whatever the store in {@code dataDir} has lost, as if what is left were a backup. */
+    public static void salvage(Path dataDir, Instant now) {
+        // Throws, with nothing changed, if H2 cannot open the file.
+        LossCheck.stored(dataDir, null, null);
+        try {
+            renewIds(StoreConfiguration.h2Url(dataDir), dataDir, now);
+        } catch (DataAccessException e) {
+            throw new CommitMarker(dataDir).damaged(e.getMostSpecificCause());
+        }
+    }
+
+    static boolean hasFiles(Path folder) {
         try (Stream<Path> paths = Files.walk(folder)) {
             return paths.anyMatch(path -> !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS));
         } catch (NoSuchFileException none) {
@@ -121,8 +135,9 @@ public final class Restore {
      * The ids issued after the backup are unknown. To avoid reusing one, new applications get a new cluster id, and new
      * containers get an epoch higher than any that can have been reached.
      */
-    private static void renewIds(String url, Instant now) {
-        try (SingleConnectionDataSource source = new SingleConnectionDataSource(url + ";IFEXISTS=TRUE", "", "", true)) {
+    private static void renewIds(String url, Path dataDir, Instant now) {
+        Position reached = Objects.requireNonNullElse(new CommitMarker(dataDir).read(), Position.START);
+        try (SingleConnectionDataSource source = new SingleConnectionDataSource(url, "", "", true)) {
             Database.open(source);
             JdbcTemplate jdbc = new JdbcTemplate(source);
             for (String body : jdbc.queryForList("select body from cluster", String.class)) {
@@ -137,7 +152,9 @@ public final class Restore {
             }
             jdbc.update(
                     "update store set epoch = greatest(epoch + 1, ?)",
-                    Duration.between(EPOCH_ORIGIN, now).toSeconds());
+                    Math.max(
+                            reached.epoch() + 1L,
+                            Duration.between(EPOCH_ORIGIN, now).toSeconds()));
             jdbc.execute("checkpoint sync");
         }
     }

@@ -3,7 +3,7 @@ package dev.heddle.store.database;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ProblemException;
-import dev.heddle.json.Json;
+import dev.heddle.store.format.StoredJson;
 import java.nio.channels.OverlappingFileLockException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.hibernate.StatelessSession;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -34,14 +35,21 @@ public final class Database {
 
     private static final int FETCH_ROWS = 1000;
     private static final int H2_ALREADY_OPEN = 90020;
+    private static final int H2_FILE_CORRUPTED = 90030;
 
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
     private final boolean embedded;
+    private final @Nullable CommitMarker marker;
     private final Semaphore readers = new Semaphore(MAX_READERS, true);
     private volatile long refuseReadsUntilNanos = System.nanoTime();
 
     private Database(DataSource dataSource, boolean embedded) {
+        this(dataSource, embedded, null);
+    }
+
+    private Database(DataSource dataSource, boolean embedded, @Nullable CommitMarker marker) {
+        this.marker = marker;
         this.dataSource = dataSource;
         this.embedded = embedded;
         jdbc = new JdbcTemplate(dataSource);
@@ -60,16 +68,44 @@ public final class Database {
                     dataSource,
                     connection.getMetaData().getDatabaseProductName().equals("H2"));
         } catch (SQLException e) {
-            throw new StoreException(
-                    e.getErrorCode() == H2_ALREADY_OPEN
-                            ? "another server is using the store in this data directory; stop it, or choose another --data-dir"
-                            : "cannot open the store: "
-                                    + String.valueOf(e.getMessage())
-                                            .lines()
-                                            .findFirst()
-                                            .orElse(""),
-                    e);
+            throw cannotOpen(e);
         }
+    }
+
+    public static boolean isAlreadyOpen(SQLException failure) {
+        return failure.getErrorCode() == H2_ALREADY_OPEN;
+    }
+
+    public static StoreException cannotOpen(SQLException failure) {
+        return new StoreException(
+                isAlreadyOpen(failure)
+                        ? "another server is using the store in this data directory; stop it, or choose another --data-dir"
+                        : "cannot open the store: "
+                                + String.valueOf(failure.getMessage())
+                                        .lines()
+                                        .findFirst()
+                                        .orElse(""),
+                failure);
+    }
+
+    /** The same database, whose progress is noted in this marker. */
+    public Database markedIn(CommitMarker marker) {
+        return new Database(dataSource, embedded, marker);
+    }
+
+    /** Only the store in a server's data directory has one. */
+    public @Nullable CommitMarker marker() {
+        return marker;
+    }
+
+    /** Names the ways out if the failure is that H2 found its file damaged. */
+    public RuntimeException explained(RuntimeException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (marker != null && cause instanceof SQLException sql && sql.getErrorCode() == H2_FILE_CORRUPTED) {
+                return marker.damaged(sql);
+            }
+        }
+        return failure;
     }
 
     /** Wraps an embedded database without migrating it. */
@@ -122,7 +158,7 @@ public final class Database {
 
     /** The records in the query's {@code body} column. */
     public <T> List<T> records(Sql query, Class<T> type) {
-        return list(query, (row, number) -> Json.mapper().readValue(row.getString("body"), type));
+        return list(query, (row, number) -> StoredJson.read(row.getString("body"), type));
     }
 
     public List<Integer> numbers(Sql query) {

@@ -11,7 +11,7 @@ import org.flywaydb.core.Flyway;
 /** Brings a database to the format that this version reads and writes. */
 public final class Schema {
     /** The number of the last migration, which writes it to the {@code store} table. */
-    public static final int FORMAT = 2;
+    public static final int FORMAT = 3;
 
     /** The key of PostgreSQL's advisory lock: "heddle" in ASCII. */
     private static final long MIGRATION_LOCK = 0x686564646c65L;
@@ -62,7 +62,7 @@ public final class Schema {
         }
     }
 
-    private static int storedFormat(Connection connection) throws SQLException {
+    static int storedFormat(Connection connection) throws SQLException {
         if (!hasTable(connection, "store")) {
             return 0;
         }

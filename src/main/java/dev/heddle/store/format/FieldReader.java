@@ -3,7 +3,6 @@ package dev.heddle.store.format;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -35,7 +34,7 @@ final class FieldReader {
                 end = 1 + in.getTotalBytesRead();
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("the record of a container or task is damaged: " + e.getMessage(), e);
+            throw new UnreadableRowException("the record of a container or task", e);
         }
     }
 

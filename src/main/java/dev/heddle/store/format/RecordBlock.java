@@ -2,7 +2,6 @@ package dev.heddle.store.format;
 
 import com.google.protobuf.CodedInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +41,7 @@ public final class RecordBlock {
                 block.put(in.readUInt32(), in.readByteArray());
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("a block of containers or tasks is damaged: " + e.getMessage(), e);
+            throw new UnreadableRowException("a block of containers or tasks", e);
         }
         return block;
     }

@@ -1,6 +1,8 @@
 package dev.heddle.store.format;
 
 import dev.heddle.json.Json;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** The JSON text of a stored record. */
@@ -16,7 +18,12 @@ public final class StoredJson {
     }
 
     public static <T> T read(String json, Class<T> type) {
-        return Json.mapper().readValue(json, type);
+        try {
+            return Objects.requireNonNull(Json.mapper().readValue(json, type), "it is null");
+        } catch (RuntimeException e) {
+            String noun = type.getSimpleName().replace("Record", "").toLowerCase(Locale.ROOT);
+            throw new UnreadableRowException("the " + noun + " row", e);
+        }
     }
 
     static boolean hasSurrogates(String text) {

@@ -17,12 +17,12 @@ import dev.heddle.api.Task;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageReport;
-import dev.heddle.json.Json;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.AppListing;
@@ -30,9 +30,12 @@ import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.TaskCodec;
+import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.log.Backlog;
 import dev.heddle.store.log.LoggedStore;
+import dev.heddle.store.state.AppRemains;
 import dev.heddle.store.state.JpaStateStore;
+import dev.heddle.store.state.UnreadableRows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -46,6 +49,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -96,7 +100,12 @@ public final class HistoryReader {
     }
 
     public Optional<AppRecord> app(AppId id) {
-        return apps(List.of(id.number())).stream()
+        return reading(
+                        id,
+                        () -> apps(List.of(id.number()), (number, damage) -> {
+                            throw damage;
+                        }))
+                .stream()
                 .filter(record -> record.app().id().equals(id))
                 .findAny();
     }
@@ -144,15 +153,21 @@ public final class HistoryReader {
     }
 
     public Optional<SubmissionRecord> submission(AppId id) {
-        return submission(Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number()))
-                .filter(record -> record.id().equals(id));
+        Sql query = Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number());
+        return reading(id, () -> submission(query)).filter(record -> record.id().equals(id));
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
-        return submission(Sql.of(
-                "select " + specColumn() + " from submissions where idempotency_key = ? and user_name = ?",
-                idempotencyKey,
-                user));
+        Sql where = Sql.of(" from submissions where idempotency_key = ? and user_name = ?", idempotencyKey, user);
+        try {
+            return submission(new Sql("select " + specColumn() + where.text(), where.arguments()));
+        } catch (UnreadableRowException e) {
+            List<AppId> ids = database.appIds(new Sql(
+                    "select cluster_id, app_number from app_listing where app_number in (select app_number"
+                            + where.text() + ")",
+                    where.arguments()));
+            throw ids.isEmpty() ? e : UnreadableApp.problem(ids.get(0), UnreadableApp.describe(e));
+        }
     }
 
     private String specColumn() {
@@ -166,7 +181,7 @@ public final class HistoryReader {
             if (body == null) {
                 throw new LargeSpecException();
             }
-            found.add(Json.mapper().readValue(body, SubmissionRecord.class));
+            found.add(StoredJson.read(body, SubmissionRecord.class));
         });
         // A commit's submission is in its table a moment before the rest of the application is in the backlog.
         return found.stream().findFirst().filter(record -> has(record.id()));
@@ -183,7 +198,7 @@ public final class HistoryReader {
             if (bytes >= MAX_PAGE_BYTES) {
                 return new Page<>(apps, apps.get(apps.size() - 1).id().toString());
             }
-            for (AppRecord record : apps(batch)) {
+            for (AppRecord record : apps(batch, this::standIn)) {
                 Application app = record.app();
                 apps.add(app);
                 bytes += Footprint.of(app.diagnostics()) + Footprint.of(app.tags());
@@ -239,10 +254,9 @@ public final class HistoryReader {
     /** Visits the asks of live attempts that have this text anywhere in their JSON. */
     public void forEachAskMentioning(String text, Consumer<AskRecord> visitor) {
         database.forEachRow(Sql.of("select body from asks where position(? in body) > 0", text), row -> {
-            AskRecord ask = StoredJson.read(row.getString(1), AskRecord.class);
-            if (backlog.get().json(RowKey.ofAttempt(ask.attempt(), Kind.ASKS_ENDED, "")) == null) {
-                visitor.accept(ask);
-            }
+            ifReadable(row.getString(1), AskRecord.class)
+                    .filter(ask -> backlog.get().json(RowKey.ofAttempt(ask.attempt(), Kind.ASKS_ENDED, "")) == null)
+                    .forEach(visitor);
         });
     }
 
@@ -282,7 +296,8 @@ public final class HistoryReader {
                 .andIn("app_number", apps.stream().map(AppId::number).toList());
         database.forEachRow(query, row -> rows.add(row.getString(1)));
         return rows.stream()
-                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt())
+                .flatMap(json -> ifReadable(json, AttemptRecord.class))
+                .map(AttemptRecord::attempt)
                 .collect(Collectors.toMap(
                         attempt -> attempt.id().app(),
                         attempt -> attempt,
@@ -293,7 +308,8 @@ public final class HistoryReader {
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
         int last = after == null ? 0 : cursor(after, AttemptId::parse).number();
         List<Attempt> found = numbered(app, Kind.ATTEMPT, "attempt", last, rows(limit))
-                .map(json -> StoredJson.read(json, AttemptRecord.class).attempt())
+                .map(row -> reading(app, () -> StoredJson.read(row.getValue(), AttemptRecord.class))
+                        .attempt())
                 .toList();
         return Page.of(found, limit, attempt -> attempt.id().toString());
     }
@@ -302,9 +318,19 @@ public final class HistoryReader {
     public Page<AppEvent> events(AppId app, @Nullable String after, int limit) {
         int last = after == null ? 0 : cursor(after, Integer::parseInt);
         List<AppEvent> found = numbered(app, Kind.EVENT, "event", last, rows(limit))
-                .map(json -> StoredJson.read(json, EventRecord.class).event())
+                .map(row -> event(app, row.getKey().intValue(), row.getValue()))
                 .toList();
         return Page.of(found, limit, event -> Integer.toString(event.number()));
+    }
+
+    /** Nothing depends on an event, so a damaged one is only a gap in the timeline. */
+    private static AppEvent event(AppId app, int number, String json) {
+        try {
+            return StoredJson.read(json, EventRecord.class).event();
+        } catch (UnreadableRowException e) {
+            DamageLog.once(app, e);
+            return new AppEvent(number, Instant.EPOCH, "UNREADABLE", UnreadableApp.describe(e), null);
+        }
     }
 
     /** Newest first. The cursor is an entry's id. */
@@ -325,7 +351,9 @@ public final class HistoryReader {
     }
 
     public Optional<Container> container(ContainerId id) {
-        return has(id.app()) ? new ContainerSearch(blocks(), id.app()).one(id) : Optional.empty();
+        return has(id.app())
+                ? reading(id.app(), () -> new ContainerSearch(blocks(), id.app()).one(id))
+                : Optional.empty();
     }
 
     /** In the order of granting. The cursor is a container's id, so the last one seen asks for those that are newer. */
@@ -334,7 +362,7 @@ public final class HistoryReader {
         ContainerId last = containerBefore(app, after);
         checkLimit(limit);
         return has(app)
-                ? new ContainerSearch(blocks(), app).page(last, task, index, limit)
+                ? reading(app, () -> new ContainerSearch(blocks(), app).page(last, task, index, limit))
                 : new Page<>(List.of(), null);
     }
 
@@ -350,11 +378,16 @@ public final class HistoryReader {
         TaskSearch.Place start = after == null ? TaskSearch.Place.BEFORE_ALL : cursor(after, TaskSearch.Place::parse);
         List<TaskSpec> groups =
                 submission(app).map(record -> record.spec().tasks()).orElse(List.of());
-        return new TaskSearch(blocks(), app, groups, state, groupIsSkipped).page(name, start, limit);
+        return readingTasks(
+                app, () -> new TaskSearch(blocks(), app, groups, state, groupIsSkipped).page(name, start, limit));
     }
 
     /** The indexes that have succeeded, by their group's place in the spec. A group with none is left out. */
     public Map<Integer, BitSet> succeededTasks(AppId app) {
+        return readingTasks(app, () -> readSucceeded(app));
+    }
+
+    private Map<Integer, BitSet> readSucceeded(AppId app) {
         Map<Integer, BitSet> succeeded = new TreeMap<>();
         if (has(app)) {
             int mark = TaskCodec.markOf(Task.State.SUCCEEDED);
@@ -409,7 +442,8 @@ public final class HistoryReader {
     }
 
     /** Those of these applications that are stored, newest first. */
-    private List<AppRecord> apps(List<Integer> numbers) {
+    private List<AppRecord> apps(
+            List<Integer> numbers, BiFunction<Integer, UnreadableRowException, Optional<AppRecord>> ifDamaged) {
         SortedMap<Integer, String> rows = new TreeMap<>(Comparator.reverseOrder());
         for (int number : numbers) {
             rows.compute(number, (same, none) -> backlog.get().json(RowKey.of(number, Kind.APP)));
@@ -419,9 +453,48 @@ public final class HistoryReader {
                     Sql.of("select app_number, body from apps where true").andIn("app_number", numbers),
                     row -> rows.putIfAbsent(row.getInt(1), row.getString(2)));
         }
-        return rows.values().stream()
-                .map(json -> StoredJson.read(json, AppRecord.class))
-                .toList();
+        List<AppRecord> records = new ArrayList<>();
+        rows.forEach((number, json) -> {
+            try {
+                records.add(StoredJson.read(json, AppRecord.class));
+            } catch (UnreadableRowException e) {
+                ifDamaged.apply(number, e).ifPresent(records::add);
+            }
+        });
+        return records;
+    }
+
+    private Optional<AppRecord> standIn(int number, UnreadableRowException damage) {
+        Optional<AppRecord> record = AppRemains.read(database, number, UnreadableApp.describe(damage));
+        record.ifPresent(found -> DamageLog.once(found.app().id(), damage));
+        return record;
+    }
+
+    /** Names the application if one of its rows is damaged. */
+    private static <T> T reading(AppId app, Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (UnreadableRowException e) {
+            DamageLog.once(app, e);
+            throw UnreadableApp.problem(app, UnreadableApp.describe(e));
+        }
+    }
+
+    /** For a reader that looks at many applications, and can do without one row. */
+    private static <T> Stream<T> ifReadable(String json, Class<T> type) {
+        try {
+            return Stream.of(StoredJson.read(json, type));
+        } catch (UnreadableRowException e) {
+            return Stream.empty();
+        }
+    }
+
+    /** A task without a record counts as never started, which is wrong if its record is among the unreadable rows. */
+    private <T> T readingTasks(AppId app, Supplier<T> read) {
+        return reading(app, () -> {
+            UnreadableRows.requireNone(database, List.of(app.number()));
+            return read.get();
+        });
     }
 
     /** The applications that meet a condition, which is given both for the table and for the backlog. */
@@ -435,7 +508,7 @@ public final class HistoryReader {
     }
 
     /** The JSON of an application's first attempts or events after a number. */
-    private Stream<String> numbered(AppId app, Kind kind, String noun, int after, int rows) {
+    private Stream<Map.Entry<Long, String>> numbered(AppId app, Kind kind, String noun, int after, int rows) {
         if (!has(app)) {
             return Stream.of();
         }
@@ -447,7 +520,7 @@ public final class HistoryReader {
                 .and(noun + "_number > ?", after)
                 .first(rows, "app_number, " + noun + "_number");
         database.forEachRow(query, row -> found.putIfAbsent(row.getLong(1), row.getString(2)));
-        return found.tailMap((long) after, false).values().stream().limit(rows);
+        return found.tailMap((long) after, false).entrySet().stream().limit(rows);
     }
 
     /** One more than a page holds, to learn whether another follows. */

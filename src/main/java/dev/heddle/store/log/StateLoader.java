@@ -9,8 +9,8 @@ import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.store.database.Sql;
-import dev.heddle.store.database.StoreException;
 import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.format.NodeIds;
@@ -19,27 +19,37 @@ import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.TaskCodec;
+import dev.heddle.store.format.UnreadableRowException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Loads the live state for a recovery: the tables, with the backlog on top. It does not read ended applications, so
  * their number does not matter.
  */
 public final class StateLoader {
+    private static final Logger LOG = LoggerFactory.getLogger(StateLoader.class);
     private static final int APPS_PER_QUERY = 500;
 
     private final Tables.Reader tables;
     private final Backlog backlog;
     private final NodeIds nodeIds = new NodeIds();
+
+    /** Why each application that is set aside cannot be read. */
+    private final Map<Integer, RuntimeException> failures = new ConcurrentSkipListMap<>();
 
     public StateLoader(Tables.Reader tables, Backlog backlog) {
         this.tables = tables;
@@ -57,26 +67,73 @@ public final class StateLoader {
         }
         List<RecoveredState.App> apps = new ArrayList<>();
         Sql.batches(List.copyOf(live), APPS_PER_QUERY).forEach(numbers -> apps.addAll(apps(numbers)));
-        return new RecoveredState(epoch, tables.cluster(), tables.settings(), nodes(), apps);
+        return new RecoveredState(epoch, tables.cluster(), tables.settings(), nodes(), apps, unreadable());
     }
 
     private List<NodeRecord> nodes() {
         RowSet rows = tables.nodes();
         backlog.applyTo(rows, 0);
-        return List.copyOf(rows.json().values()).parallelStream()
-                .filter(json -> !json.equals(RowSet.DELETED))
-                .map(json -> StoredJson.read(json, NodeRecord.class))
+        return List.copyOf(rows.json().entrySet()).parallelStream()
+                .filter(row -> !row.getValue().equals(RowSet.DELETED))
+                .flatMap(StateLoader::node)
                 .sorted(Comparator.comparing(record -> record.node().id()))
                 .toList();
     }
 
+    private static Stream<NodeRecord> node(Map.Entry<RowKey, String> row) {
+        try {
+            NodeRecord record = StoredJson.read(row.getValue(), NodeRecord.class);
+            Objects.requireNonNull(record.node().id(), "its id is missing");
+            return Stream.of(record);
+        } catch (RuntimeException e) {
+            LOG.warn(
+                    "Node {} is unreadable until it registers again: {}",
+                    row.getKey().name(),
+                    e.getMessage());
+            return Stream.empty();
+        }
+    }
+
+    private List<UnreadableApp> unreadable() {
+        List<UnreadableApp> apps = new ArrayList<>();
+        failures.forEach((number, failure) -> {
+            String cause = UnreadableApp.describe(failure);
+            String latest = backlog.json(RowKey.of(number, Kind.APP));
+            AppRecord record = latest != null
+                    ? StoredJson.read(latest, AppRecord.class)
+                    : tables.remainsOf(number, cause).orElseThrow(() -> failure);
+            apps.add(new UnreadableApp(record, cause));
+        });
+        return apps;
+    }
+
+    /** Finds an application with a damaged row by halving the list. */
     private List<RecoveredState.App> apps(List<Integer> numbers) {
-        Tables.Apps stored = tables.apps(numbers);
+        try {
+            return apps(numbers, tables.apps(numbers));
+        } catch (UnreadableRowException e) {
+            if (numbers.size() == 1) {
+                failures.put(numbers.get(0), e);
+                return List.of();
+            }
+            return Sql.batches(numbers, (numbers.size() + 1) / 2).stream()
+                    .flatMap(half -> apps(half).stream())
+                    .toList();
+        }
+    }
+
+    private List<RecoveredState.App> apps(List<Integer> numbers, Tables.Apps stored) {
         numbers.forEach(number -> backlog.applyTo(stored.rows(), number));
         Map<Integer, List<AskRecord>> launches = stored.launches().stream()
                 .collect(Collectors.groupingBy(ask -> ask.attempt().app().number()));
         return numbers.parallelStream()
-                .map(number -> app(number, stored, launches.getOrDefault(number, List.of())))
+                .<RecoveredState.App>mapMulti((number, out) -> {
+                    try {
+                        out.accept(app(number, stored, launches.getOrDefault(number, List.of())));
+                    } catch (RuntimeException e) {
+                        failures.put(number, e);
+                    }
+                })
                 .toList();
     }
 
@@ -85,7 +142,7 @@ public final class StateLoader {
         SubmissionRecord submission = stored.submissions().get(number);
         String app = rows.json().get(RowKey.of(number, Kind.APP));
         if (submission == null || app == null) {
-            throw new StoreException("the store has only a part of application " + number + "; restore a backup");
+            throw new UnreadableRowException("the " + (app == null ? "app" : "submission") + " row is missing");
         }
         AppId id = submission.id();
         List<ContainerRecord> containers = new ArrayList<>();

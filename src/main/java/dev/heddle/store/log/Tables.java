@@ -1,5 +1,6 @@
 package dev.heddle.store.log;
 
+import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
@@ -9,6 +10,7 @@ import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +54,13 @@ public interface Tables {
 
         List<Integer> liveApps();
 
+        /** Throws an {@code UnreadableRowException} if a row of any of them is damaged. */
         Apps apps(List<Integer> numbers);
+
+        /** What is known of an application that {@link #apps} cannot read: its own row, or else a stand-in. */
+        default Optional<AppRecord> remainsOf(int number, String cause) {
+            return Optional.empty();
+        }
     }
 
     int raiseEpoch();

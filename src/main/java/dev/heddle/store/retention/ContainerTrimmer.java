@@ -9,6 +9,7 @@ import dev.heddle.store.format.NodeIds;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.TaskCodec;
+import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.history.BlockScan;
 import dev.heddle.store.log.RowSet;
 import dev.heddle.store.state.BlockTable;
@@ -155,8 +156,9 @@ final class ContainerTrimmer {
         for (BlockTable.Summary summary : app.blocks) {
             HistoryPurger.checkRunning();
             RowKey key = summary.key();
-            RecordBlock ended =
-                    summary.records() > summary.live() ? table.read(key).only(ContainerCodec.ENDED) : new RecordBlock();
+            RecordBlock ended = summary.records() > summary.live()
+                    ? orEmpty(table::read, key).only(ContainerCodec.ENDED)
+                    : new RecordBlock();
             Map<Integer, Integer> diagnostics =
                     (ended.marks() & ContainerCodec.CUT) == 0 ? Map.of() : table.sizesOfDiagnostics(key);
             Map<RowKey, RecordBlock> tasks = new HashMap<>();
@@ -170,11 +172,23 @@ final class ContainerTrimmer {
                         (record[0] & ContainerCodec.OF_TASK) == 0 ? null : ContainerCodec.taskOf(record);
                 if ((task == null
                                 || hasLaterTry(
-                                        id, task, groups, block -> tasks.computeIfAbsent(block, committed::read)))
+                                        id,
+                                        task,
+                                        groups,
+                                        block -> tasks.computeIfAbsent(block, same -> orEmpty(committed::read, block))))
                         && !visitor.visit(key, slot, record.length + diagnostics.getOrDefault(slot, 0))) {
                     return;
                 }
             }
+        }
+    }
+
+    /** Nothing is deleted from a damaged block, or on the strength of one. It goes when its application expires. */
+    private static RecordBlock orEmpty(Function<RowKey, RecordBlock> reader, RowKey key) {
+        try {
+            return reader.apply(key);
+        } catch (UnreadableRowException damaged) {
+            return new RecordBlock();
         }
     }
 
@@ -198,8 +212,7 @@ final class ContainerTrimmer {
         for (BlockTable.Summary summary : table.summaries(List.of(app.id.number()))) {
             RowKey key = summary.key();
             if (key.kind() == RowKey.Kind.TASKS && !places.containsValue(key.series())) {
-                committed
-                        .read(key)
+                orEmpty(committed::read, key)
                         .forEach((slot, record) -> places.put(
                                 TaskCodec.read(app.id, key, slot, record, nodes)
                                         .task()

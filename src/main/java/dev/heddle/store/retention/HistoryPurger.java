@@ -50,6 +50,7 @@ public final class HistoryPurger {
             "blocks", "app_number, kind, series, attempt_number, block_number",
             "block_tasks", "app_number, task_name, series, attempt_number, block_number, task_block",
             "long_diagnostics", "app_number, epoch, attempt_number, container_number",
+            "unreadable_rows", "app_number, source, row_key",
             "events", EVENT_KEY);
 
     private final Database database;

@@ -18,17 +18,19 @@ import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.TaskCodec;
 import dev.heddle.store.log.RowSet;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Packs the containers and tasks that format 1 kept one to a row into blocks. Each old table is only read, and is
- * dropped once all of it is packed. If the server is killed meanwhile, the next start packs that table again.
+ * dropped once all of it is packed. If the server is killed meanwhile, the next start packs that table again. A row
+ * that cannot be read goes to {@link UnreadableRows}.
  */
 final class FormatOneUpgrade {
     private static final Logger LOG = LoggerFactory.getLogger(FormatOneUpgrade.class);
@@ -71,49 +73,68 @@ final class FormatOneUpgrade {
     }
 
     void run() {
-        if (database.hasTable("containers")) {
-            upgrade("tasks", TASK_KEY, json -> pack(StoredJson.read(json, TaskRecord.class)));
-            upgrade("grant_runs", CONTAINER_KEY, json -> pack(StoredJson.read(json, GrantRun.class)));
-            upgrade("containers", CONTAINER_KEY, json -> pack(StoredJson.read(json, ContainerRecord.class)));
+        boolean old = database.hasTable("containers");
+        upgrade(old, "tasks", TASK_KEY, json -> pack(StoredJson.read(json, TaskRecord.class)));
+        upgrade(old, "grant_runs", CONTAINER_KEY, json -> pack(StoredJson.read(json, GrantRun.class)));
+        upgrade(old, "containers", CONTAINER_KEY, json -> pack(StoredJson.read(json, ContainerRecord.class)));
+    }
+
+    private void upgrade(boolean old, String table, List<String> key, Packer packer) {
+        if (old && database.hasTable(table)) {
+            packTable(table, key, packer);
+        } else {
+            packRepaired(table, packer);
         }
     }
 
-    private void upgrade(String table, List<String> key, Packer packer) {
-        if (!database.hasTable(table)) {
-            return;
-        }
+    private void packTable(String table, List<String> key, Packer packer) {
         String columns = String.join(", ", key);
         Sql all = Sql.of("select " + columns + ", body from " + table + " where true");
         long[] last = new long[key.size()];
         last[0] = -1;
         long count = 0;
-        List<String> rows;
+        List<UnreadableRows.Row> rows;
         do {
             rows = database.list(Sql.firstOf(all.rangesAfter(key, last), ROWS_PER_QUERY, columns), (row, number) -> {
                 for (int i = 0; i < last.length; i++) {
                     last[i] = row.getLong(i + 1);
                 }
-                return row.getString("body");
+                return new UnreadableRows.Row((int) last[0], table, Arrays.toString(last), row.getString("body"));
             });
             if (count == 0 && !rows.isEmpty()) {
                 LOG.info("Upgrading the table {} to the store's format {}", table, Schema.FORMAT);
             }
             count += rows.size();
-            pack(rows, packer);
+            for (UnreadableRows.Row row : rows) {
+                tryToPack(row, packer).ifPresent(failure -> tables.execute(epoch, row.keep(failure)));
+            }
+            writeBeyond(rows.isEmpty() ? 0 : BYTES_PER_TRANSACTION);
         } while (!rows.isEmpty());
         tables.execute(epoch, List.of(Sql.of("drop table " + table)));
     }
 
-    /** Writes what is packed once there is enough, and at the end, when there are no more rows. */
-    private void pack(List<String> rows, Packer packer) {
-        try {
-            for (String json : rows) {
-                packer.pack(json);
+    /** Tries again the rows that an earlier start could not read. */
+    private void packRepaired(String table, Packer packer) {
+        for (UnreadableRows.Row row : UnreadableRows.from(database, table)) {
+            if (tryToPack(row, packer).isEmpty()) {
+                writeBeyond(0);
+                tables.execute(epoch, List.of(row.delete()));
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
-        if (packed.bytes() > (rows.isEmpty() ? 0 : BYTES_PER_TRANSACTION)) {
+    }
+
+    /** Returns the failure, if there is one. */
+    private static Optional<Exception> tryToPack(UnreadableRows.Row row, Packer packer) {
+        try {
+            packer.pack(row.body());
+            return Optional.empty();
+        } catch (IOException | RuntimeException e) {
+            return Optional.of(e);
+        }
+    }
+
+    private void writeBeyond(long bytes) {
+        if (packed.bytes() > bytes) {
             tables.write(epoch, packed);
             packed = new RowSet();
         }

@@ -3,12 +3,14 @@ package dev.heddle.store.state;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.store.database.CommitMarker;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.log.CheckpointLimits;
 import dev.heddle.store.log.LoggedStore;
 import dev.heddle.store.log.RowSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +57,11 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
     @Override
     public RecoveredState recover() {
         writable = false;
-        return log.recover();
+        try {
+            return log.recover();
+        } catch (RuntimeException e) {
+            throw database.explained(e);
+        }
     }
 
     @Override
@@ -107,6 +113,7 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
             if (writable && (++ticks >= TICKS_PER_CHECKPOINT || log.isCheckpointDue())) {
                 ticks = 0;
                 log.checkpoint(() -> writable);
+                Optional.ofNullable(database.marker()).ifPresent(CommitMarker::sync);
             } else if (writable) {
                 log.writeLists();
             }

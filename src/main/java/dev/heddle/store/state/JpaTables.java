@@ -1,6 +1,7 @@
 package dev.heddle.store.state;
 
 import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.store.database.CommitMarker;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.database.StoreException;
@@ -41,6 +42,7 @@ final class JpaTables implements Tables {
             database.reopen(e);
             throw e;
         }
+        mark(epoch, 0, true);
         new FormatOneUpgrade(database, this, epoch).run();
         return epoch;
     }
@@ -57,6 +59,7 @@ final class JpaTables implements Tables {
             RowWriter.write(session, direct);
             return true;
         });
+        mark(epoch, sequence, false);
     }
 
     @Override
@@ -105,6 +108,13 @@ final class JpaTables implements Tables {
         });
     }
 
+    private void mark(int epoch, long sequence, boolean sync) {
+        CommitMarker marker = database.marker();
+        if (marker != null) {
+            marker.write(new CommitMarker.Position(epoch, sequence), sync);
+        }
+    }
+
     private <T> T inEpoch(int epoch, Function<StatelessSession, T> work) {
         return inTransaction(session -> {
             int stored = session.doReturningWork(this::lockEpoch);
@@ -149,6 +159,11 @@ final class JpaTables implements Tables {
     private int raiseEpoch(Connection connection) throws SQLException {
         if (shared != null) {
             shared.lockEpochAsHolder(connection);
+        }
+        CommitMarker marker = database.marker();
+        if (marker != null) {
+            // H2 opens its file again after a failure, and may then fall back to an older version too.
+            marker.check(CommitMarker.Position.of(connection));
         }
         int epoch = lockEpoch(connection) + 1;
         update(connection, Sql.of("update store set epoch = ? where id = 1", epoch));

@@ -8,12 +8,15 @@ import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.log.DirectRows;
 import dev.heddle.store.log.RowSet;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +26,7 @@ import java.util.stream.Stream;
 import org.hibernate.StatelessSession;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the entities and deletions of one transaction, and writes them as a JDBC batch for each table. */
+/** Gathers the entities and statements of one transaction, and writes them as a JDBC batch for each table. */
 final class RowWriter {
     /** A longer record has its diagnostics cut out, which bounds the size of a block. */
     private static final int MAX_RECORD_BYTES = 1024;
@@ -31,7 +34,7 @@ final class RowWriter {
     private final StatelessSession session;
     private final Map<Class<?>, List<Object>> upserts = new LinkedHashMap<>();
     private final List<Object> inserts = new ArrayList<>();
-    private final List<Sql> deletions = new ArrayList<>();
+    private final List<Sql> statements = new ArrayList<>();
 
     private RowWriter(StatelessSession session) {
         this.session = session;
@@ -83,13 +86,13 @@ final class RowWriter {
             case AUDIT -> upsert(new AuditRow(StoredJson.read(json, AuditRecord.class)));
             case ASKS_ENDED ->
                 Stream.of("asks", "ask_counts")
-                        .forEach(table -> deletions.add(Sql.of(
+                        .forEach(table -> statements.add(Sql.of(
                                 "delete from " + table + " where app_number = ? and attempt_number = ?",
                                 key.app(),
                                 key.attempt())));
             case NODE -> {
                 if (json.equals(RowSet.DELETED)) {
-                    deletions.add(Sql.of("delete from nodes where id = ?", key.name()));
+                    statements.add(Sql.of("delete from nodes where id = ?", key.name()));
                 } else {
                     upsert(new Entities.NodeRow(key, json));
                 }
@@ -107,7 +110,7 @@ final class RowWriter {
             indexTasks(key, old, block);
         }
         if (block.marks() == 0) {
-            deletions.add(BlockTable.at("delete from", key));
+            statements.add(BlockTable.at("delete from", key));
         } else {
             upsert(new BlockEntities.BlockRow(key, block));
         }
@@ -125,7 +128,7 @@ final class RowWriter {
             old.only(ContainerCodec.CUT).forEach((slot, before) -> {
                 byte[] after = block.get(slot);
                 if (after == null || (after[0] & ContainerCodec.CUT) == 0) {
-                    deletions.add(BlockTable.diagnosticsAt("delete from", key, slot));
+                    statements.add(BlockTable.diagnosticsAt("delete from", key, slot));
                 }
             });
         }
@@ -161,10 +164,24 @@ final class RowWriter {
             try (PreparedStatement select = connection.prepareStatement(query.text())) {
                 query.bind(select);
                 try (ResultSet row = select.executeQuery()) {
-                    return row.next() ? RecordBlock.read(row.getBytes(1)) : null;
+                    return row.next() ? readOrKeep(key, row.getBytes(1)) : null;
                 }
             }
         });
+    }
+
+    /** A damaged block makes way for the changes, or no checkpoint could ever end. */
+    private @Nullable RecordBlock readOrKeep(RowKey key, byte[] body) {
+        try {
+            return RecordBlock.read(body);
+        } catch (UnreadableRowException e) {
+            String place = "%d/%d/%d/%d/%x"
+                    .formatted(key.kind().code(), key.series(), key.attempt(), key.number(), Arrays.hashCode(body));
+            statements.addAll(new UnreadableRows.Row(
+                            key.app(), "blocks", place, HexFormat.of().formatHex(body))
+                    .keep(e));
+            return null;
+        }
     }
 
     private void upsert(Object entity) {
@@ -176,6 +193,6 @@ final class RowWriter {
             session.insertMultiple(inserts);
         }
         upserts.values().forEach(session::upsertMultiple);
-        execute(session, deletions);
+        execute(session, statements);
     }
 }

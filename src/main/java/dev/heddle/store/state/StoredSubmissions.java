@@ -5,11 +5,12 @@ import dev.heddle.api.Footprint;
 import dev.heddle.api.Launch;
 import dev.heddle.api.LaunchLimits;
 import dev.heddle.api.MasterSpec;
-import dev.heddle.json.Json;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.format.UnreadableRowException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +38,18 @@ final class StoredSubmissions {
         this.bytesLeft = ManagerSettings.appMemoryOf(heapBytes) * 3 / 2;
     }
 
+    /** A read that meets a damaged row uses none of the heap's allowance, since the others will be read again. */
     Map<Integer, SubmissionRecord> read(List<Integer> numbers) {
+        long before = bytesLeft;
+        try {
+            return readAll(numbers);
+        } catch (UnreadableRowException e) {
+            bytesLeft = before;
+            throw e;
+        }
+    }
+
+    private Map<Integer, SubmissionRecord> readAll(List<Integer> numbers) {
         Map<Integer, SubmissionRecord> found = new HashMap<>();
         List<Integer> large = new ArrayList<>();
         database.forEachRow(
@@ -49,7 +61,7 @@ final class StoredSubmissions {
                     if (body == null) {
                         large.add(row.getInt(1));
                     } else {
-                        SubmissionRecord small = Json.mapper().readValue(body, SubmissionRecord.class);
+                        SubmissionRecord small = StoredJson.read(body, SubmissionRecord.class);
                         bytesLeft -= Footprint.of(small.spec());
                         found.put(small.id().number(), small);
                     }

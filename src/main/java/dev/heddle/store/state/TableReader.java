@@ -1,5 +1,7 @@
 package dev.heddle.store.state;
 
+import dev.heddle.api.ProblemException;
+import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.SettingRecord;
@@ -13,12 +15,14 @@ import dev.heddle.store.log.RowSet;
 import dev.heddle.store.log.Tables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 
 /** Reads the log and the live rows for one recovery. */
 public final class TableReader implements Tables.Reader {
@@ -93,13 +97,31 @@ public final class TableReader implements Tables.Reader {
 
     @Override
     public Tables.Apps apps(List<Integer> numbers) {
+        UnreadableRows.requireNone(database, numbers);
         RowSet rows = new RowSet();
         read(rows, Kind.APP, "0, '', body from apps", numbers);
         read(rows, Kind.ATTEMPT, "attempt_number, '', body from attempts", numbers);
         read(rows, Kind.ASK, "attempt_number, ask_id, body from ask_counts", numbers);
         List<AskRecord> launches = database.records(
                 Sql.of("select body from asks where true").andIn("app_number", numbers), AskRecord.class);
-        return new Tables.Apps(submissions.read(numbers), launches, rows, readBlocks(rows, numbers));
+        SortedMap<RowKey, Supplier<RecordBlock>> unreadTasks = readBlocks(rows, numbers);
+        return new Tables.Apps(submissions.read(numbers), launches, rows, unreadTasks);
+    }
+
+    @Override
+    public Optional<AppRecord> remainsOf(int number, String cause) {
+        return AppRemains.read(database, number, cause);
+    }
+
+    /** The manager calls this, and must be able to tell a store that does not answer from a damaged application. */
+    private RecordBlock readLater(RowKey key) {
+        try {
+            return blocks.read(key);
+        } catch (DataAccessException e) {
+            ProblemException down = ProblemException.unavailable("the store cannot be read");
+            down.initCause(e);
+            throw down;
+        }
     }
 
     private void read(RowSet rows, Kind kind, String columns, List<Integer> apps) {
@@ -126,7 +148,7 @@ public final class TableReader implements Tables.Reader {
                     }
                     for (BlockTable.Summary block : own) {
                         if (block.key().kind() == Kind.TASKS) {
-                            unread.put(block.key(), () -> blocks.read(block.key()));
+                            unread.put(block.key(), () -> readLater(block.key()));
                         } else if (block.live() > 0) {
                             keep.accept(block.key(), blocks.read(block.key()));
                         }

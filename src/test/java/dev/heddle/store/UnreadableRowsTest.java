@@ -1,0 +1,182 @@
+package dev.heddle.store;
+
+import static dev.heddle.store.Records.app;
+import static dev.heddle.store.Records.ask;
+import static dev.heddle.store.Records.attempt;
+import static dev.heddle.store.Records.changes;
+import static dev.heddle.store.Records.container;
+import static dev.heddle.store.Records.containerId;
+import static dev.heddle.store.Records.event;
+import static dev.heddle.store.Records.id;
+import static dev.heddle.store.Records.submission;
+import static dev.heddle.store.Records.task;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.heddle.api.AppEvent;
+import dev.heddle.api.AppFilter;
+import dev.heddle.api.Application;
+import dev.heddle.api.Attempt;
+import dev.heddle.api.Container;
+import dev.heddle.api.Page;
+import dev.heddle.api.Task;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.retention.HistoryLimits;
+import dev.heddle.store.retention.HistoryPurger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Of three live applications, the second has a damaged row. */
+class UnreadableRowsTest {
+    private static final HistoryLimits LIMITS = new HistoryLimits(Duration.ofDays(1), 10, 10, 1 << 20, 0);
+
+    private static OpenStore open;
+    private static JdbcTemplate sql;
+
+    private int epoch;
+
+    @BeforeAll
+    static void open(@TempDir Path home) {
+        open = OpenStore.at(StoreConfiguration.h2Url(home));
+        sql = new JdbcTemplate(open.pool());
+    }
+
+    @AfterAll
+    static void close() {
+        open.close();
+    }
+
+    @BeforeEach
+    void fill() {
+        epoch = open.empty();
+        for (int app = 1; app <= 3; app++) {
+            commit(
+                    submission(app),
+                    app(app, Application.State.RUNNING),
+                    attempt(app, 1, Attempt.State.RUNNING),
+                    ask(app, 1, "a", 0),
+                    container(containerId(app, 1, 1, 1), Container.State.RUNNING),
+                    container(containerId(app, 1, 1, 2), Container.State.COMPLETED),
+                    task(app, 0, "t", 0, Task.State.SUCCEEDED),
+                    event(app, 1, "one"),
+                    event(app, 2, "two"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "update submissions set body = '{' where true",
+                "update submissions set body = '{}' where true",
+                "update submissions set body = regexp_replace(body, '\"count\":\\d+', '\"count\":-1') where true",
+                "delete from submissions where true",
+                "update apps set body = 'null' where true",
+                "update apps set body = '{}' where true",
+                "delete from apps where true",
+                "update attempts set body = '' where true",
+                "update asks set body = '{}' where true",
+                "update ask_counts set body = '[' where true",
+                "update blocks set body = X'00' where kind = 0",
+                "update blocks set body = X'00' where kind = 1"
+            })
+    void aRecoverySetsThatApplicationAside(String damage) {
+        damage(damage);
+
+        assertSecondIsSetAside();
+    }
+
+    @Test
+    void aListShowsItFromItsListingAndAReadOfItNamesTheCause() {
+        damage("update apps set body = '{' where true");
+        AppFilter all = new AppFilter(Set.of(), null, null, null, null, null, null);
+
+        Page<Application> page = open.history().apps(all, null, 2);
+
+        assertThat(page.items()).extracting(Application::id).containsExactly(id(3), id(2));
+        assertThat(page.items().get(1).diagnostics()).contains("the app row is damaged");
+        assertThat(open.history().apps(all, page.next(), 2).items()).hasSize(1);
+        assertThatThrownBy(() -> open.history().requireApp(id(2))).hasMessageStartingWith(id(2) + " cannot be read");
+    }
+
+    @Test
+    void aDamagedEventIsAGapInTheTimeline() {
+        damage("update events set body = '{' where event_number = 1");
+
+        assertThat(open.history().events(id(2), null, 10).items())
+                .extracting(AppEvent::message)
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("the event row is damaged"),
+                        second -> assertThat(second).isEqualTo("two"));
+        assertThat(open.store().recover().apps()).hasSize(3);
+    }
+
+    @Test
+    void aSweepPassesOverADamagedBlock() {
+        damage("update blocks set body = X'00' where true");
+
+        new HistoryPurger(open.store().database(), open.store()).trimLive(epoch, LIMITS);
+
+        assertThat(open.history().containers(id(3), null, null, null, 10).items())
+                .hasSize(1);
+        assertThatThrownBy(() -> open.history().containers(id(2), null, null, null, 10))
+                .hasMessageContainingAll(id(2).toString(), "checksum");
+    }
+
+    @Test
+    void aCheckpointKeepsADamagedBlockAndGoesOn() {
+        damage("update blocks set body = X'00ff' where kind = 1");
+
+        commit(task(2, 0, "t", 1, Task.State.SUCCEEDED));
+
+        assertThat(sql.queryForList("select body from unreadable_rows", String.class))
+                .containsExactly("00ff");
+        assertThatThrownBy(() -> open.history().succeededTasks(id(2))).hasMessageContaining("unreadable_rows");
+        assertSecondIsSetAside();
+        sql.execute("delete from unreadable_rows");
+        assertThat(open.store().recover().apps()).hasSize(3);
+    }
+
+    @Test
+    void anUpgradeKeepsARowThatItCannotPackAndPacksItOnceItIsRepaired() {
+        ContainerRecord old = container(containerId(2, 1, 1, 3), Container.State.RUNNING);
+        sql.execute(
+                "create table containers (app_number int, epoch int, attempt_number int, container_number bigint, body varchar)");
+        sql.update("insert into containers values (2, 1, 1, 3, ?)", "x" + StoredJson.of(old));
+
+        assertSecondIsSetAside();
+        assertSecondIsSetAside();
+        sql.execute("update unreadable_rows set body = substring(body, 2)");
+
+        assertThat(open.store().recover().apps().get(1).containers()).contains(old);
+        assertThat(sql.queryForList("select body from unreadable_rows")).isEmpty();
+    }
+
+    private void assertSecondIsSetAside() {
+        RecoveredState state = open.store().recover();
+        assertThat(state.apps()).extracting(app -> app.submission().id()).containsExactly(id(1), id(3));
+        assertThat(state.unreadable()).singleElement().satisfies(app -> {
+            assertThat(app.id()).isEqualTo(id(2));
+            assertThat(app.cause()).containsAnyOf("damaged", "missing");
+        });
+    }
+
+    private void damage(String statement) {
+        assertThat(sql.update(statement + " and app_number = 2")).isPositive();
+    }
+
+    private void commit(Object... records) {
+        open.store().commit(epoch, changes(records));
+        open.store().log().checkpoint();
+    }
+}
