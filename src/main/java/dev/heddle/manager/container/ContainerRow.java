@@ -4,11 +4,12 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
 import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
+import dev.heddle.manager.journal.FrequentRow;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.state.ContainerRecord;
 
 /** What is stored of one container. */
-public final class ContainerRow implements Durable {
+public final class ContainerRow extends FrequentRow {
     private final Journal journal;
     private final RMContainer container;
     private boolean written;
@@ -42,12 +43,12 @@ public final class ContainerRow implements Durable {
     }
 
     void changed() {
-        journal.changed(this);
+        changed(journal);
     }
 
     /** A grant that ended unused leaves no history, unless it expired: that points to a bug in its master. */
     @Override
-    public void save(ChangeSetBuilder out) {
+    protected void write(ChangeSetBuilder out) {
         if (!endedUnused() || undelivered || container.exit().reason() == ExitReason.EXPIRED) {
             out.add(container.record(container.view(), undelivered));
             written = true;

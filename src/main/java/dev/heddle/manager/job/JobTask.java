@@ -5,12 +5,12 @@ import dev.heddle.api.Task;
 import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.journal.ChangeSetBuilder;
-import dev.heddle.manager.journal.Durable;
+import dev.heddle.manager.journal.FrequentRow;
 import dev.heddle.manager.state.TaskRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A task that has been given a container at least once. */
-final class JobTask implements Durable {
+final class JobTask extends FrequentRow {
     private final AppId app;
     private final int group;
     private Task task;
@@ -78,7 +78,7 @@ final class JobTask implements Durable {
     }
 
     @Override
-    public void save(ChangeSetBuilder out) {
+    protected void write(ChangeSetBuilder out) {
         out.add(new TaskRecord(app, group, task));
     }
 }

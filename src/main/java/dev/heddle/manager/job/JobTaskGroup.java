@@ -24,6 +24,7 @@ import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.ResourceRequest;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,10 +48,13 @@ final class JobTaskGroup {
     private final RMApp app;
     private final int place;
     private final TaskSpec spec;
+    private final Launch launch;
     private final ResourceRequest request;
     private final TaskCounter counter;
     private final BitSet pending;
-    private final Map<Integer, JobTask> tried = new TreeMap<>();
+
+    /** By index in a gang. A hash map is faster, and other groups need no order. */
+    private final Map<Integer, JobTask> tried;
 
     /** No index below this one is pending. */
     private int lowestPending;
@@ -73,6 +77,8 @@ final class JobTaskGroup {
                         .plus(Objects.requireNonNullElse(spec.killGrace(), Launch.DEFAULT_KILL_GRACE))
                         .toMillis();
         this.request = new ResourceRequest(spec.name(), spec.size(), 0, spec.placement(), false, runLimitMs);
+        this.tried = spec.gang() ? new TreeMap<>() : new HashMap<>();
+        this.launch = spec.launch();
         this.pending = spec.indexSet();
         this.counter = new TaskCounter(jobCounter);
         counter.add(PENDING, pending.cardinality());
@@ -233,7 +239,7 @@ final class JobTaskGroup {
         } else if (to != RUNNING && !spec.gang()) {
             tried.remove(index);
         }
-        context.journal().changed(task);
+        task.changed(context.journal());
     }
 
     private void ask() {
@@ -267,7 +273,7 @@ final class JobTaskGroup {
             env.put(Env.PEERS, gangPeers());
             env.put(Env.GANG_PORT, Integer.toString(gangPort(tryNumber)));
         }
-        return spec.launch().withEnv(env);
+        return launch.withEnv(env);
     }
 
     private String gangPeers() {

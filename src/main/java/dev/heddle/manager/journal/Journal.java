@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private final BackPressure backPressure = new BackPressure(this);
     private Set<Durable> changed = new LinkedHashSet<>();
+    private List<Durable> appended = new ArrayList<>();
     private List<HeldReply> held = new ArrayList<>();
     private @Nullable List<HeldReply> inFlight;
     private long commitsDone;
@@ -25,6 +26,11 @@ public final class Journal {
 
     public void changed(Durable row) {
         changed.add(row);
+    }
+
+    /** A cheaper {@link #changed}, for a {@link FrequentRow}. */
+    void changedOnce(Durable row) {
+        appended.add(row);
     }
 
     /** For a row that is to be deleted. */
@@ -38,7 +44,7 @@ public final class Journal {
 
     /** How many rows the next commit has so far. */
     int changes() {
-        return changed.size();
+        return changed.size() + appended.size();
     }
 
     /** Completes with the value once all changes so far are durable. */
@@ -65,7 +71,7 @@ public final class Journal {
     }
 
     private boolean hasUncommitted() {
-        return !changed.isEmpty() || !held.isEmpty();
+        return changes() > 0 || !held.isEmpty();
     }
 
     public Optional<Commit> nextCommit() {
@@ -74,11 +80,13 @@ public final class Journal {
         }
         ChangeSetBuilder rows = new ChangeSetBuilder();
         changed.forEach(row -> row.save(rows));
+        appended.forEach(row -> row.save(rows));
         Commit commit = new Commit(
                 rows.toChangeSet(), held.stream().map(HeldReply::release).toList());
         inFlight = held;
         held = new ArrayList<>();
         changed = new LinkedHashSet<>();
+        appended = new ArrayList<>();
         backPressure.commitBegan();
         return Optional.of(commit);
     }
@@ -98,7 +106,7 @@ public final class Journal {
     }
 
     private boolean isClean() {
-        return changed.isEmpty() && inFlight == null;
+        return changes() == 0 && inFlight == null;
     }
 
     public void abandon(ProblemException why) {

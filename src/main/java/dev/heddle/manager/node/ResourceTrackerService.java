@@ -231,11 +231,10 @@ public final class ResourceTrackerService {
     private void reportWhatFits(RMNode node, List<ContainerStatus> statuses) {
         boolean exitsWait = backPressure.defersExits();
         for (ContainerStatus status : statuses) {
-            RMContainer container = node.container(status.containerId());
-            if (!exitsWait
-                    || status.state() != ContainerStatus.State.COMPLETED
-                    || container == null
-                    || !container.exitCanWait()) {
+            RMContainer container = exitsWait && status.state() == ContainerStatus.State.COMPLETED
+                    ? node.container(status.containerId())
+                    : null;
+            if (container == null || !container.exitCanWait()) {
                 report(node, status);
             }
         }
@@ -249,7 +248,7 @@ public final class ResourceTrackerService {
                 backPressure.countExit(status);
             }
         }
-        if (node.container(status.containerId()) != null) {
+        if (container != null && container.state() != Container.State.COMPLETED) {
             return;
         }
         if (status.state() == ContainerStatus.State.COMPLETED) {

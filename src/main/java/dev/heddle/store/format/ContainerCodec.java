@@ -104,14 +104,14 @@ public final class ContainerCodec {
 
     private ContainerCodec() {}
 
-    public static byte[] write(ContainerRecord record) throws IOException {
+    public static byte[] write(ContainerRecord record, FieldWriter out) throws IOException {
         Container container = record.container();
         Resources size = container.resources();
         ContainerUsage usage = container.usage();
         String task = Objects.requireNonNullElse(container.task(), "");
         String countable = size.countable().isEmpty() ? "" : StoredJson.of(size.countable());
         boolean retry = container.tryNumber() != null && container.tryNumber() > 1;
-        FieldWriter out = new FieldWriter(
+        out.begin(
                 (record.live() ? LIVE : ENDED) | (retry ? RETRY : 0) | (task.isEmpty() ? 0 : OF_TASK),
                 task.length()
                         + container.nodeId().host().length()

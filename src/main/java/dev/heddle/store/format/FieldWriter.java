@@ -7,20 +7,21 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one packed record: its marks, and then its fields. A null field is left out. */
-final class FieldWriter {
+/** Writes packed records, one after another: the marks, and then the fields. A null field is left out. */
+public final class FieldWriter {
     /** Enough for all the numbers of any record. */
-    private static final int NUMBER_BYTES = 240;
+    private static final int NUMBER_BYTES = 300;
 
     /** A character takes up to six bytes, as a JSON escape. */
     private static final int BYTES_PER_CHAR = 6;
 
-    private final byte[] buffer;
-    private final CodedOutputStream out;
+    private byte[] buffer = new byte[0];
+    private CodedOutputStream out = CodedOutputStream.newInstance(buffer);
 
-    /** @param chars at least the length of all its texts together */
-    FieldWriter(int marks, int chars) throws IOException {
-        buffer = new byte[NUMBER_BYTES + BYTES_PER_CHAR * chars];
+    /** @param chars at least the length of all the record's texts together */
+    void begin(int marks, int chars) throws IOException {
+        int bytes = NUMBER_BYTES + BYTES_PER_CHAR * chars;
+        buffer = bytes > buffer.length ? new byte[2 * bytes] : buffer;
         out = CodedOutputStream.newInstance(buffer);
         out.writeRawByte(marks);
     }
@@ -62,8 +63,10 @@ final class FieldWriter {
     }
 
     void text(int field, @Nullable String text) throws IOException {
-        if (text != null && !text.isEmpty()) {
+        if (text != null && StoredJson.hasSurrogates(text)) {
             out.writeByteArray(field, StoredText.bytes(text));
+        } else if (text != null && !text.isEmpty()) {
+            out.writeString(field, text);
         }
     }
 

@@ -37,10 +37,10 @@ public final class TaskCodec {
         return 1 << STATES.indexOf(state);
     }
 
-    public static byte[] write(Task task) throws IOException {
+    public static byte[] write(Task task, FieldWriter out) throws IOException {
         ContainerId container = task.containerId();
         NodeId node = task.nodeId();
-        FieldWriter out = new FieldWriter(
+        out.begin(
                 markOf(task.state()),
                 task.name().length() + (node == null ? 0 : node.host().length()));
         out.text(NAME, task.name());

@@ -19,6 +19,7 @@ import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.ContainerCodec;
 import dev.heddle.store.format.Envelope;
+import dev.heddle.store.format.FieldWriter;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.RowKey.Kind;
@@ -45,6 +46,7 @@ final class LogEntry {
     private static final int USUAL_ITEM_BYTES = 90;
 
     private final CodedOutputStream out;
+    private final FieldWriter fields = new FieldWriter();
 
     private LogEntry(CodedOutputStream out) {
         this.out = out;
@@ -63,7 +65,7 @@ final class LogEntry {
     private void writeBlocks(ChangeSet changes) throws IOException {
         for (ContainerRecord record : changes.containers()) {
             ContainerId id = record.container().id();
-            slot(RowKey.blockOf(id), id.number(), ContainerCodec.write(record));
+            slot(RowKey.blockOf(id), id.number(), ContainerCodec.write(record, fields));
         }
         for (ContainerId id : changes.droppedContainers()) {
             slot(RowKey.blockOf(id), id.number(), RecordBlock.DELETED);
@@ -73,7 +75,7 @@ final class LogEntry {
             slot(
                     RowKey.blockOfTask(record.app().number(), record.group(), index),
                     index,
-                    TaskCodec.write(record.task()));
+                    TaskCodec.write(record.task(), fields));
         }
     }
 

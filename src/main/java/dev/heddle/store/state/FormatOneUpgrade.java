@@ -12,6 +12,7 @@ import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Schema;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.ContainerCodec;
+import dev.heddle.store.format.FieldWriter;
 import dev.heddle.store.format.RecordBlock;
 import dev.heddle.store.format.RowKey;
 import dev.heddle.store.format.StoredJson;
@@ -43,6 +44,7 @@ final class FormatOneUpgrade {
     private final Database database;
     private final JpaTables tables;
     private final int epoch;
+    private final FieldWriter fields = new FieldWriter();
     private RowSet packed = new RowSet();
 
     /**
@@ -145,12 +147,12 @@ final class FormatOneUpgrade {
         packed.put(
                 RowKey.blockOfTask(record.app().number(), record.group(), index),
                 RecordBlock.slotOf(index),
-                TaskCodec.write(record.task()));
+                TaskCodec.write(record.task(), fields));
     }
 
     private void pack(ContainerRecord record) throws IOException {
         ContainerId id = record.container().id();
-        packed.put(RowKey.blockOf(id), RecordBlock.slotOf(id.number()), ContainerCodec.write(record));
+        packed.put(RowKey.blockOf(id), RecordBlock.slotOf(id.number()), ContainerCodec.write(record, fields));
     }
 
     /** A run did not keep the node of a released grant. Nothing needs it, and the record goes once it is delivered. */
