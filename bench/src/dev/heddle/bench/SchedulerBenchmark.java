@@ -4,6 +4,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Resources;
+import dev.heddle.scheduler.InvariantChecker;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.SchedulerConfig;
@@ -103,10 +104,10 @@ public class SchedulerBenchmark implements Scheduler.Listener {
     /** A scheduler that left the cluster empty would be quick for the wrong reason. */
     @TearDown
     public void checkBooks() {
-        if (!scheduler.audit().isEmpty()
+        if (!InvariantChecker.of(scheduler).isEmpty()
                 || scheduler.used().vcores() < 0.8 * scheduler.capacity().vcores()) {
-            throw new IllegalStateException(
-                    "using " + scheduler.used() + " of " + scheduler.capacity() + "; " + scheduler.audit());
+            throw new IllegalStateException("using " + scheduler.used() + " of " + scheduler.capacity() + "; "
+                    + InvariantChecker.of(scheduler));
         }
     }
 

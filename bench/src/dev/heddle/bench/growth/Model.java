@@ -18,6 +18,7 @@ import dev.heddle.api.TaskSpec;
 import dev.heddle.api.UnregisterRequest;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.ManualClock;
+import dev.heddle.manager.ManagerInvariants;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.Submission;
@@ -140,7 +141,7 @@ public final class Model implements ManagerListener {
     }
 
     public void checkBooks() {
-        List<String> faults = manager.views().checkInvariants();
+        List<String> faults = ManagerInvariants.of(manager);
         if (!faults.isEmpty()) {
             throw new IllegalStateException(faults.toString());
         }

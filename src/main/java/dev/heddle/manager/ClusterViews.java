@@ -25,7 +25,6 @@ import dev.heddle.manager.node.NodeFilter;
 import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.node.RMNode;
 import dev.heddle.manager.runtime.RMContext;
-import dev.heddle.manager.runtime.StateCounts;
 import dev.heddle.scheduler.QueueDetail;
 import dev.heddle.scheduler.Scheduler;
 import dev.heddle.token.ServerToken;
@@ -41,18 +40,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Read-only views of the live state. History comes from the store; the {@code freshen} methods update it. */
 public final class ClusterViews {
     private static final long AGENT_ACCESS_MS = Duration.ofMinutes(10).toMillis();
 
-    private final RMContext context;
+    final RMContext context;
     private final Journal journal;
-    private final NodeRegistry nodes;
-    private final AppRegistry apps;
+    final NodeRegistry nodes;
+    final AppRegistry apps;
     private final WaitingAppsScan waitingScan;
     private final UnreadableApps unreadable;
     private final long clusterId;
@@ -198,47 +195,6 @@ public final class ClusterViews {
                 .mapToLong(StateMachine::illegalEvents)
                 .sum();
         return new ClusterSnapshot(totals(), context.scheduler().queues(), illegalEvents);
-    }
-
-    /** Recomputes the resource totals and state counts, and lists each one that differs from the maintained value. */
-    public List<String> checkInvariants() {
-        Scheduler scheduler = context.scheduler();
-        List<String> faults = new ArrayList<>(scheduler.audit());
-        for (RMNode node : nodes.all()) {
-            compare(
-                    faults,
-                    node.id(),
-                    sum(node.containers()),
-                    node.isGone() ? Resources.NONE : scheduler.used(node.id()));
-        }
-        apps.live().forEach(app -> {
-            compare(faults, app.id(), sum(app.containers().all()), scheduler.used(app.id()));
-            compare(
-                    faults,
-                    app.id(),
-                    sum(app.containers().all()),
-                    app.containers().meter().held());
-        });
-        recount(faults, nodes.all().stream().map(RMNode::state), context.nodeStates());
-        recount(faults, apps.live().map(RMApp::shownState), context.liveAppStates());
-        return faults;
-    }
-
-    private static <S> void recount(List<String> faults, Stream<S> states, StateCounts<S> kept) {
-        Map<S, Integer> found = states.collect(Collectors.toMap(state -> state, state -> 1, Integer::sum));
-        if (!found.equals(kept.all())) {
-            faults.add("there are " + found + ", but they are counted as " + kept.all());
-        }
-    }
-
-    private static void compare(List<String> faults, Object holder, Resources held, Resources accounted) {
-        if (!held.equals(accounted)) {
-            faults.add(holder + " has containers of " + held + ", but is accounted as " + accounted);
-        }
-    }
-
-    private static Resources sum(List<RMContainer> containers) {
-        return containers.stream().map(RMContainer::resources).reduce(Resources.NONE, Resources::plus);
     }
 
     private Application freshen(Application stored) {

@@ -246,11 +246,6 @@ public final class Scheduler {
         return app == null ? Resources.NONE : core.kinds.resources(core.limits.headroom(app));
     }
 
-    public Resources used(AppId id) {
-        SchedulerApp app = core.apps.get(id);
-        return app == null ? Resources.NONE : core.kinds.resources(app.used());
-    }
-
     public Resources used(NodeId id) {
         SchedulerNode node = core.nodes.find(id);
         return node == null ? Resources.NONE : core.kinds.resources(node.used());
@@ -337,12 +332,6 @@ public final class Scheduler {
     List<Obstacle> obstacles(AppId id) {
         SchedulerApp app = core.apps.get(id);
         return app == null ? List.of() : new Explainer(core.view).of(app);
-    }
-
-    /** Every mismatch in the accounting, and every limit that a grant has exceeded. Slow; empty when all is correct. */
-    public List<String> audit() {
-        core.settle();
-        return InvariantChecker.of(core);
     }
 
     /** Adds or updates the node. If its labels move it to the other pool, its containers are charged to that pool. */

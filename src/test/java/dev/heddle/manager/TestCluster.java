@@ -94,7 +94,7 @@ public final class TestCluster implements ManagerListener {
 
     public <T> T call(CompletableFuture<T> reply) {
         commit();
-        assertThat(rm.views().checkInvariants()).isEmpty();
+        assertThat(ManagerInvariants.of(rm)).isEmpty();
         assertThat(rm.views().snapshot().illegalEvents()).isEqualTo(illegalEventsBefore);
         assertThat(reply).isDone();
         return reply.join();

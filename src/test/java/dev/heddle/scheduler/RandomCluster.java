@@ -80,7 +80,7 @@ final class RandomCluster implements Scheduler.Listener {
 
     void audit() {
         schedule(0);
-        assertThat(scheduler.audit()).isEmpty();
+        assertThat(InvariantChecker.of(scheduler)).isEmpty();
     }
 
     void letPass(long ms) {

@@ -124,7 +124,7 @@ class SchedulerTest {
         cluster.release(only);
 
         assertThatThrownBy(() -> scheduler.release(only)).hasMessageContaining("released already");
-        assertThat(scheduler.audit()).isEmpty();
+        assertThat(InvariantChecker.of(scheduler)).isEmpty();
     }
 
     @Test
@@ -136,7 +136,7 @@ class SchedulerTest {
         scheduler.core().accounting.setOutstanding(only.demand(), 1);
         only.demand().app().queue().pending().add(only.request().resources(), 1);
 
-        assertThat(scheduler.audit())
+        assertThat(InvariantChecker.of(scheduler))
                 .anyMatch(fault -> fault.startsWith("a:8042: used"))
                 .anyMatch(fault -> fault.startsWith("root.default: pending"))
                 .anyMatch(fault -> fault.contains("not queued"));

@@ -150,7 +150,7 @@ final class SmallCluster implements Scheduler.Listener {
     List<Allocation> schedule() {
         fresh.clear();
         assertThat(scheduler.schedule(Integer.MAX_VALUE)).isFalse();
-        assertThat(scheduler.audit()).isEmpty();
+        assertThat(InvariantChecker.of(scheduler)).isEmpty();
         running.addAll(fresh);
         return List.copyOf(fresh);
     }

@@ -38,7 +38,8 @@ public final class LeafUser {
     /** By the index of the shape. */
     private final Map<Integer, SchedulerApp> firstByShape = new HashMap<>();
 
-    private ShapeSet capped = ShapeSet.EMPTY;
+    /** The shapes of which one more grant would exceed the user's limit. */
+    ShapeSet capped = ShapeSet.EMPTY;
 
     LeafUser(Queue queue, String user) {
         this.queue = queue;
@@ -63,11 +64,6 @@ public final class LeafUser {
 
     public ShapeSet wanted() {
         return runQueue.wanted();
-    }
-
-    /** The shapes of which one more grant would exceed the user's limit. */
-    public ShapeSet capped() {
-        return capped;
     }
 
     /** Stops offering these shapes until the user holds less, or at most {@code passesAtUsers} users are busy. */

@@ -48,10 +48,6 @@ public final class NodeTracker {
         return capacity;
     }
 
-    public ResourceVector free() {
-        return free;
-    }
-
     /** It holds for each node from when that is next {@link #put}. */
     public void configure(ClusterSettings settings) {
         choice = settings.nodeChoice();

@@ -140,10 +140,6 @@ public final class Queue implements Schedulable {
         return Collections.unmodifiableList(children);
     }
 
-    public List<RunQueue.Ticket> tickets() {
-        return Collections.unmodifiableList(tickets);
-    }
-
     public Map<String, LeafUser> users() {
         return Collections.unmodifiableMap(users);
     }
@@ -166,10 +162,6 @@ public final class Queue implements Schedulable {
 
     public int apps() {
         return apps;
-    }
-
-    public ShapeSet capped() {
-        return capped;
     }
 
     /** The parent must have been configured. */

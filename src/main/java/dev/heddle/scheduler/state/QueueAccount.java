@@ -43,10 +43,6 @@ public final class QueueAccount {
         return busyUsers;
     }
 
-    public boolean overdrawn() {
-        return overdrawn;
-    }
-
     /** Whether it may take this much more. Being over the limit of one resource does not bar the use of others. */
     public boolean admits(ResourceVector more) {
         for (int i = 0; i < more.length(); i++) {

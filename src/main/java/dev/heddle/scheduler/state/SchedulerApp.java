@@ -59,10 +59,6 @@ public final class SchedulerApp implements Schedulable {
         return ticket;
     }
 
-    public RunQueue.Ticket userTicket() {
-        return userTicket;
-    }
-
     public Map<String, Demand> demands() {
         return Collections.unmodifiableMap(demands);
     }

@@ -66,10 +66,6 @@ public final class SchedulerNode {
         return used;
     }
 
-    public ResourceVector reserved() {
-        return reserved;
-    }
-
     public Set<Reservation> reservations() {
         return Collections.unmodifiableSet(reservations);
     }
@@ -100,10 +96,6 @@ public final class SchedulerNode {
 
     public ResourceVector size() {
         return size;
-    }
-
-    public boolean overdrawn() {
-        return overdrawn;
     }
 
     void describe(NodeSpec newSpec, ResourceVector newSize) {

@@ -6,6 +6,8 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.StateMachine;
+import dev.heddle.json.Json;
+import dev.heddle.manager.ManagerInvariants;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.state.Commit;
@@ -168,7 +170,7 @@ final class ModelServer implements ManagerListener {
     }
 
     void checkManager() {
-        List<String> faults = manager.views().checkInvariants();
+        List<String> faults = ManagerInvariants.of(manager);
         world.check(faults.isEmpty(), "the accounting adds up", faults);
         world.check(illegalEvents() == illegalEventsBefore, "no life cycle meets an illegal event");
     }

@@ -10,6 +10,7 @@ import dev.heddle.scheduler.state.QueueAccount;
 import dev.heddle.scheduler.state.SchedulerApp;
 import dev.heddle.scheduler.state.Shape;
 import dev.heddle.scheduler.state.ShapeSet;
+import dev.heddle.scheduler.state.StateFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -72,7 +73,7 @@ final class LimitInvariants {
             QueueAccount account = queue.account(pool);
             compare(queue.path(), account.usage(), usage(queue, pool));
             require(
-                    account.overdrawn() || account.usage().used().fitsIn(account.limit()),
+                    StateFields.overdrawn(account) || account.usage().used().fitsIn(account.limit()),
                     queue.path(),
                     "is over its maximum");
             long busy = queue.users().values().stream()
@@ -80,7 +81,7 @@ final class LimitInvariants {
                     .count();
             require(account.busyUsers() == busy, queue.path(), "miscounts its busy users");
         }
-        queue.capped()
+        StateFields.capped(queue)
                 .forEach(index -> require(
                         core.limits.refuses(queue, core.shapes.get(index)), queue.path(), "sets aside what it allows"));
         queue.users().values().forEach(this::checkUser);
@@ -97,13 +98,14 @@ final class LimitInvariants {
                 core.admission.running(leafUser.user()) == running.getOrDefault(leafUser.user(), 0),
                 name,
                 "has running applications miscounted");
-        leafUser.capped().forEach(index -> {
+        StateFields.capped(leafUser).forEach(index -> {
             Shape shape = core.shapes.get(index);
             int busyUsers = leaf.account(shape.key().pool()).busyUsers();
             require(core.limits.refuses(leafUser, shape, busyUsers), name, "has set aside what the user limit allows");
         });
-        ShapeSet offered =
-                leafUser.apps().stream().map(app -> app.ticket().wanted()).reduce(leafUser.capped(), ShapeSet::union);
+        ShapeSet offered = leafUser.apps().stream()
+                .map(app -> app.ticket().wanted())
+                .reduce(StateFields.capped(leafUser), ShapeSet::union);
         require(
                 leaf.userLimit() == null || offered.sameAs(leafUser.wanted()),
                 name,

@@ -6,6 +6,7 @@ import dev.heddle.scheduler.state.NodeTracker;
 import dev.heddle.scheduler.state.Queue;
 import dev.heddle.scheduler.state.Reservation;
 import dev.heddle.scheduler.state.SchedulerNode;
+import dev.heddle.scheduler.state.StateFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +40,8 @@ final class ReservationInvariants {
             }
         }
         core.nodes.all().stream()
-                .filter(node -> node.reserved().minus(total(reserved, node)).resources() != 0)
+                .filter(node ->
+                        StateFields.reserved(node).minus(total(reserved, node)).resources() != 0)
                 .forEach(node -> faults.add(node.id() + ": reserved room does not add up"));
         core.queues.all().stream()
                 .filter(queue -> Stream.of(queue.shared(), queue.exclusive())

@@ -1,5 +1,6 @@
 package dev.heddle.scheduler;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.Resources;
 import dev.heddle.scheduler.queue.FairShares;
 import dev.heddle.scheduler.resource.PendingResources;
@@ -13,6 +14,7 @@ import dev.heddle.scheduler.state.SchedulerApp;
 import dev.heddle.scheduler.state.SchedulerNode;
 import dev.heddle.scheduler.state.Shape;
 import dev.heddle.scheduler.state.ShapeSet;
+import dev.heddle.scheduler.state.StateFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,11 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Recomputes the accounting from the allocations and asks alone, and reports each difference. It is slow, and for
- * checks only.
- */
-final class InvariantChecker {
+/** Recomputes the scheduler's accounting from the allocations and asks alone, and reports each difference. */
+public final class InvariantChecker {
     private static final class Totals {
         Resources used = Resources.NONE;
         final PendingResources pending = new PendingResources();
@@ -48,7 +47,10 @@ final class InvariantChecker {
         this.kinds = core.kinds;
     }
 
-    static List<String> of(SchedulerCore core) {
+    /** Every mismatch in the accounting, and every limit that a grant has exceeded. Empty when all is correct. */
+    public static List<String> of(Scheduler scheduler) {
+        SchedulerCore core = scheduler.core();
+        core.settle();
         InvariantChecker audit = new InvariantChecker(core);
         core.apps.values().forEach(audit::checkApp);
         core.queues.all().forEach(audit::checkQueue);
@@ -58,6 +60,10 @@ final class InvariantChecker {
         audit.expect("the cluster", "shapes", core.shapes.count(), audit.shapes.size());
         audit.faults.addAll(ReservationInvariants.of(core));
         return audit.faults;
+    }
+
+    public static Resources used(Scheduler scheduler, AppId id) {
+        return scheduler.core().kinds.resources(scheduler.app(id).used());
     }
 
     private void checkApp(SchedulerApp app) {
@@ -82,7 +88,7 @@ final class InvariantChecker {
         }
         expect(app.id(), "used", kinds.resources(app.used()), totals(app).used);
         expect(app.id(), "pending", app.pending().total(), totals(app).pending.total());
-        RunQueue.Ticket ticket = app.queue().userLimit() == null ? app.ticket() : app.userTicket();
+        RunQueue.Ticket ticket = app.queue().userLimit() == null ? app.ticket() : StateFields.userTicket(app);
         require(
                 ticket.wanted().sameAs(app.admitted() ? wanted : ShapeSet.EMPTY),
                 app.id() + " is not queued for what it wants");
@@ -94,8 +100,9 @@ final class InvariantChecker {
         expect(queue.path(), "pending", queue.pending().total(), expected.pending.total());
         expect(queue.path(), "applications", queue.apps(), expected.apps);
         expect(queue.path(), "containers", queue.containers(), expected.containers);
-        ShapeSet offered =
-                queue.tickets().stream().map(RunQueue.Ticket::wanted).reduce(queue.capped(), ShapeSet::union);
+        ShapeSet offered = StateFields.tickets(queue).stream()
+                .map(RunQueue.Ticket::wanted)
+                .reduce(StateFields.capped(queue), ShapeSet::union);
         require(
                 queue.parent() == null || offered.sameAs(queue.wanted()),
                 queue.path() + " is not queued for what it wants");
@@ -120,21 +127,21 @@ final class InvariantChecker {
             boolean available = node.spec().availability() == NodeSpec.Availability.AVAILABLE;
             Resources room = available
                     ? size.minus(expected.used)
-                            .minus(kinds.resources(node.reserved()))
+                            .minus(kinds.resources(StateFields.reserved(node)))
                             .max(Resources.NONE)
                     : Resources.NONE;
             expect(node.id(), "used", kinds.resources(node.used()), expected.used);
             expect(node.id(), "free", kinds.resources(node.free()), room);
             expect(node.id(), "containers", node.allocations().size(), expected.containers);
             require(
-                    node.overdrawn() || expected.used.fitsIn(size),
+                    StateFields.overdrawn(node) || expected.used.fitsIn(size),
                     node.id() + " holds " + expected.used + " in " + size);
             capacity = available ? capacity.plus(size) : capacity;
             free = free.plus(room);
             containers += expected.containers;
         }
         expect("the cluster", "capacity", kinds.resources(core.nodes.capacity()), capacity);
-        expect("the cluster", "free", kinds.resources(core.nodes.free()), free);
+        expect("the cluster", "free", kinds.resources(StateFields.free(core.nodes)), free);
         expect("the cluster", "containers", core.queues.root().containers(), containers);
     }
 
