@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +38,8 @@ public record Launch(
     /** YAML takes a key of any length, but the JSON readers of the store and the nodes do not. */
     private static final int MAX_KEY_LENGTH = 4096;
 
+    private static final int FEW_VARIABLES = 4;
+
     public enum Dialect {
         /**
          * The command and {@code env} are a ContainerLaunchContext's, unexpanded, and {@code credentials} is Hadoop's
@@ -51,7 +54,7 @@ public record Launch(
         if (dialect == Dialect.YARN && command.script() == null) {
             throw new IllegalArgumentException("command is a list; in the yarn dialect it must be one string");
         }
-        env = variables("env", env);
+        env = env instanceof ExtendedVariables ? env : variables("env", env);
         secrets = variables("secrets", namedSecrets(secrets));
         files = Checks.list("files", files);
         Set<String> names = new HashSet<>();
@@ -75,8 +78,9 @@ public record Launch(
 
     /** This launch with more variables, which win over those it has. */
     public Launch withEnv(Map<String, String> more) {
-        return new Launch(
-                command, merged(env, more), secrets, files, outputs, credentials, serviceData, killGrace, dialect);
+        boolean onlyAdds = more.size() <= FEW_VARIABLES && Collections.disjoint(env.keySet(), more.keySet());
+        Map<String, String> all = onlyAdds ? new ExtendedVariables(env, variables("env", more)) : merged(env, more);
+        return new Launch(command, all, secrets, files, outputs, credentials, serviceData, killGrace, dialect);
     }
 
     /** This launch with more secrets, which win over those it has. */

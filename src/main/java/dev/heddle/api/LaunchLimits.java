@@ -44,14 +44,14 @@ public final class LaunchLimits {
 
     /** Throws a 400 that names {@code field}. */
     public static void check(String field, Launch launch) {
-        violation(launch, 0).ifPresent(why -> {
+        violation(launch, Footprint.of(launch), 0).ifPresent(why -> {
             throw ProblemException.invalid(field + ": " + why);
         });
     }
 
     /** Why this launch, with the server's variables added, is too large for a node; empty if it is not. */
-    public static Optional<String> objectionToSent(Launch launch) {
-        return violation(launch, ADDED_BYTES);
+    public static Optional<String> objectionToSent(Launch launch, long footprint) {
+        return violation(launch, footprint, ADDED_BYTES);
     }
 
     /** A replacement for a launch that cannot run. It prints the reason and fails like any command, on any agent. */
@@ -64,8 +64,7 @@ public final class LaunchLimits {
         return over("the launch takes", bytes, MAX_BYTES) + ADVICE;
     }
 
-    private static Optional<String> violation(Launch launch, int slack) {
-        long bytes = Footprint.of(launch);
+    private static Optional<String> violation(Launch launch, long bytes, int slack) {
         if (bytes <= MAX_OUTPUTS_BYTES) {
             return Optional.empty();
         }

@@ -30,7 +30,7 @@ class LaunchLimitsTest {
     void aWordMayBeAsLongAsLinuxTakes() {
         String longest = "x".repeat((128 << 10) - "A=".length() - 1);
 
-        assertThat(LaunchLimits.objectionToSent(PLAIN.withEnv(Map.of("A", longest))))
+        assertThat(LaunchLimits.objectionToSent(PLAIN.withEnv(Map.of("A", longest)), longest.length()))
                 .isEmpty();
         refused(PLAIN.withSecrets(Map.of("A", longest + "x")), "secrets.A has 131072 bytes");
         refused(Launch.of(Command.exec("echo", "é".repeat(64 << 10))), "an argument of command has 131072 bytes");

@@ -107,7 +107,7 @@ public final class ContainerSteps implements AutoCloseable {
             throw ProblemException.invalid(LaunchLimits.tooLarge(bytes));
         }
         Launch launch = readLaunch(id);
-        LaunchLimits.objectionToSent(launch).ifPresent(why -> {
+        LaunchLimits.objectionToSent(launch, Footprint.of(launch)).ifPresent(why -> {
             throw ProblemException.invalid(why);
         });
         return launch;

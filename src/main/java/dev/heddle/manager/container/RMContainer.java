@@ -105,6 +105,7 @@ public final class RMContainer {
     private final Locality locality;
     private final Instant grantedAt;
     private final ContainerRow row;
+    private final LatestUsage usage = new LatestUsage();
     private final StateMachine.Instance<State, Trigger> life;
 
     /** The deadline of the current state: to start, to finish, or to confirm a stop. */
@@ -117,7 +118,6 @@ public final class RMContainer {
     private boolean diagnosticsCut;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
-    private @Nullable ContainerUsage usage;
     private @Nullable ContainerExit exit;
 
     /** {@code stored} is null for a new grant. */
@@ -157,7 +157,7 @@ public final class RMContainer {
         row.recovered();
         seenByNode = state() != ACQUIRED;
         startedAt = stored.startedAt();
-        usage = stored.usage();
+        usage.set(stored.usage());
         switch (state()) {
             case ACQUIRED -> startExpiry();
             case RUNNING -> startTimeout();
@@ -174,9 +174,7 @@ public final class RMContainer {
     }
 
     public void report(ContainerStatus status) {
-        if (status.usage() != null) {
-            usage = status.usage();
-        }
+        usage.set(status.usage());
         switch (status.state()) {
             case LOCALIZING -> life.fire(LOCALIZE);
             case RUNNING -> life.fire(LAUNCH);
@@ -380,11 +378,11 @@ public final class RMContainer {
     }
 
     public Container view() {
-        return view(state(), exit, usage, startedAt, finishedAt);
+        return view(state(), exit, usage.get(), startedAt, finishedAt);
     }
 
     public Snapshot snapshot() {
-        return new Snapshot(this, state(), exit, usage, startedAt);
+        return new Snapshot(this, state(), exit, usage.get(), startedAt);
     }
 
     ContainerRecord record(Container view, boolean undelivered) {

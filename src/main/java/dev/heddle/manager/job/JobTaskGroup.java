@@ -48,7 +48,6 @@ final class JobTaskGroup {
     private final RMApp app;
     private final int place;
     private final TaskSpec spec;
-    private final Launch launch;
     private final ResourceRequest request;
     private final TaskCounter counter;
     private final BitSet pending;
@@ -66,6 +65,9 @@ final class JobTaskGroup {
     private long askedAtMs;
     private @Nullable String gangPeers;
 
+    /** What the launches of its tasks share. It is built for the first. */
+    private @Nullable Launch sharedLaunch;
+
     JobTaskGroup(RMContext context, RMApp app, int place, TaskCounter jobCounter) {
         this.context = context;
         this.app = app;
@@ -78,7 +80,6 @@ final class JobTaskGroup {
                         .toMillis();
         this.request = new ResourceRequest(spec.name(), spec.size(), 0, spec.placement(), false, runLimitMs);
         this.tried = spec.gang() ? new TreeMap<>() : new HashMap<>();
-        this.launch = spec.launch();
         this.pending = spec.indexSet();
         this.counter = new TaskCounter(jobCounter);
         counter.add(PENDING, pending.cardinality());
@@ -202,6 +203,7 @@ final class JobTaskGroup {
         }
         counter.move(PENDING, SKIPPED, counter.of(PENDING));
         pending.clear();
+        sharedLaunch = null;
     }
 
     private boolean isBrokenGang() {
@@ -264,16 +266,27 @@ final class JobTaskGroup {
 
     private Launch launch(int index, int tryNumber) {
         Map<String, String> env = new LinkedHashMap<>();
-        env.put(Env.APP_ID, app.id().toString());
-        env.put(Env.TASK_NAME, spec.name());
         env.put(Env.TASK_INDEX, Integer.toString(index));
-        env.put(Env.TASK_COUNT, Integer.toString(spec.count()));
         env.put(Env.TASK_TRY, Integer.toString(tryNumber));
         if (spec.gang()) {
             env.put(Env.PEERS, gangPeers());
             env.put(Env.GANG_PORT, Integer.toString(gangPort(tryNumber)));
         }
-        return launch.withEnv(env);
+        return sharedLaunch().withEnv(env);
+    }
+
+    private Launch sharedLaunch() {
+        if (sharedLaunch == null) {
+            sharedLaunch = spec.launch()
+                    .withEnv(Map.of(
+                            Env.APP_ID,
+                            app.id().toString(),
+                            Env.TASK_NAME,
+                            spec.name(),
+                            Env.TASK_COUNT,
+                            Integer.toString(spec.count())));
+        }
+        return sharedLaunch;
     }
 
     private String gangPeers() {

@@ -228,7 +228,7 @@ final class NodeMailbox {
             if (container.state() == Container.State.ACQUIRED) {
                 bytes += launchBytes;
                 // Check the limits again: a gang's host list is known only now, and a stored launch may predate them.
-                Launch sent = LaunchLimits.objectionToSent(launch)
+                Launch sent = LaunchLimits.objectionToSent(launch, launchBytes)
                         .map(LaunchLimits::failing)
                         .orElse(launch);
                 starts.add(new NodeReply.Start(container.id(), container.app().user(), container.resources(), sent));

@@ -16,6 +16,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
     private final ParsingMemory.Reservation memory;
     private final Duration timeout;
     private final long beganNanos = System.nanoTime();
+    private final long length;
     private long readBytes;
 
     MeteredRequest(
@@ -24,6 +25,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
             ParsingMemory.Reservation memory,
             Duration timeout) {
         super(request);
+        this.length = request.getContentLengthLong();
         this.permit = permit;
         this.memory = memory;
         this.timeout = timeout;
@@ -47,7 +49,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
     /** {@code bytes} are those of the last read, or -1 at the end. */
     private void enterIfWhole(int bytes) {
         readBytes += Math.max(0, bytes);
-        if (bytes < 0 || readBytes == getContentLengthLong()) {
+        if (bytes < 0 || readBytes == length) {
             memory.enter();
         }
     }
@@ -63,7 +65,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
         public int read() throws IOException {
             int value = in.read();
             count(value < 0 ? 0 : 1);
-            memory.note(value);
+            memory.note(new byte[] {(byte) value}, 0, value < 0 ? 0 : 1);
             enterIfWhole(value < 0 ? -1 : 1);
             return value;
         }
@@ -72,9 +74,7 @@ final class MeteredRequest extends HttpServletRequestWrapper {
         public int read(byte[] buffer, int offset, int length) throws IOException {
             int bytes = in.read(buffer, offset, length);
             count(Math.max(0, bytes));
-            for (int i = 0; i < bytes; i++) {
-                memory.note(buffer[offset + i]);
-            }
+            memory.note(buffer, offset, bytes);
             enterIfWhole(bytes);
             return bytes;
         }

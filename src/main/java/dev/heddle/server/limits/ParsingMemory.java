@@ -3,6 +3,7 @@ package dev.heddle.server.limits;
 import dev.heddle.api.ProblemException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * Limits the memory used by parsed request bodies, which can be a hundred times their size. A body that has arrived
@@ -18,6 +19,11 @@ final class ParsingMemory {
 
     /** The highest cost that a document within the size limits can have. */
     private static final long MAX_COST = 128L << 20;
+
+    /** 1 for each character that begins a value. A lookup is several times faster than a branch here. */
+    private static final int[] SEPARATORS = IntStream.range(0, 256)
+            .map(each -> ",\n\r[{".indexOf(each) < 0 ? 0 : 1)
+            .toArray();
 
     private final int maxKib;
     private final Semaphore kib;
@@ -35,14 +41,15 @@ final class ParsingMemory {
         private boolean entered;
         private int heldKib;
 
-        void note(int character) {
-            cost += COST_OF_A_BYTE;
-            switch (character) {
-                case ',', '\n', '\r', '[', '{' -> cost += COST_OF_A_VALUE;
-                case '*' -> stars++;
-                case '&' -> anchors = true;
-                default -> {}
+        void note(byte[] bytes, int offset, int length) {
+            int values = 0;
+            for (int i = offset; i < offset + length; i++) {
+                byte each = bytes[i];
+                values += SEPARATORS[each & 0xFF];
+                stars += each == '*' ? 1 : 0;
+                anchors |= each == '&';
             }
+            cost += (long) COST_OF_A_BYTE * Math.max(0, length) + (long) COST_OF_A_VALUE * values;
         }
 
         /** Reserves the memory once the whole body has arrived. Throws a 503 if it is not available soon. */

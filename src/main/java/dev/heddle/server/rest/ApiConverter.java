@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Set;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
@@ -38,6 +39,8 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
 
     private static final Set<String> YAML_TYPES =
             Set.of("application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml");
+
+    private static final int TRUSTED_LENGTH = 128 << 10;
 
     ApiConverter() {
         super(MediaType.APPLICATION_JSON);
@@ -73,7 +76,9 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
 
     /** @param length -1 if it is not known */
     static byte[] bounded(InputStream in, long length, int maxBytes) throws IOException {
-        byte[] body = in.readNBytes(length < 0 || length > maxBytes ? maxBytes + 1 : (int) length);
+        // A larger body gets memory only as it arrives, since its sender may stall.
+        byte[] body =
+                length >= 0 && length <= TRUSTED_LENGTH ? IOUtils.toByteArray(in, length) : in.readNBytes(maxBytes + 1);
         if (body.length > maxBytes) {
             throw tooLarge();
         }

@@ -6,7 +6,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.StateMachine;
-import dev.heddle.json.Json;
 import dev.heddle.manager.ManagerInvariants;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.runtime.ManagerListener;
