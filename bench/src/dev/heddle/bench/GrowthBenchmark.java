@@ -11,14 +11,18 @@ import dev.heddle.bench.measure.Options;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
  * What an operation costs when one thing is ten times as large. The real manager runs in this process, without HTTP,
  * whose cost no size changes; what is stored is on H2. The two sizes take turns, and each figure is the median of the
- * turns, in CPU time. It fails if an operation costs over twice as much, or a scan over twice as much for each item.
+ * turns, in CPU time. It fails if the dispatcher's part of an operation costs over twice as much. Work in the store fails
+ * if it costs over twice as much, or, for a scan, over twice as much for each row.
  *
  * <pre>
  * nodes=1000    the smaller size, as are the next five
@@ -39,6 +43,17 @@ public final class GrowthBenchmark {
     private static final List<String> STORED = List.of("history", "ran");
     private static final int GROWTH = 10;
     private static final double MAX_RATIO = 2;
+
+    /** In microseconds, at the two sizes. */
+    private record Costs(double small, double large) {
+        double ratio() {
+            return large / small;
+        }
+
+        String text() {
+            return "%,10.1f %,10.1f %7.2f".formatted(small, large, ratio());
+        }
+    }
 
     private final Options options;
     private final Rig rig = new Rig();
@@ -85,7 +100,9 @@ public final class GrowthBenchmark {
             return;
         }
         int size = options.number(grown);
-        System.out.printf("%n%-41s %,10d %,10d %7s%n", "microseconds, by " + grown, size, GROWTH * size, "ratio");
+        System.out.printf("%n%-41s %29s   %29s%n", "", "on the dispatcher", "in all");
+        String sizes = "%,10d %,10d %7s".formatted(size, GROWTH * size, "ratio");
+        System.out.printf("%-41s %s   %s%n", "microseconds, by " + grown, sizes, sizes);
         try (Scene small = scenes.apply(1);
                 Scene large = scenes.apply(GROWTH)) {
             List<Operation> ofSmall = small.operations();
@@ -97,24 +114,32 @@ public final class GrowthBenchmark {
     }
 
     private void compare(Operation small, Operation large) {
+        Optional<Costs> onDispatcher = measure(small.onDispatcher(), large.onDispatcher());
+        Costs whole =
+                measure(small.whole(), large.whole()).or(() -> onDispatcher).orElseThrow();
+        claims.check(
+                onDispatcher.orElse(whole).ratio() <= MAX_RATIO * (small.isScan() ? GROWTH : 1),
+                "%-33s %29s   %s%s",
+                small.name(),
+                onDispatcher.map(Costs::text).orElse(""),
+                whole.text(),
+                small.isScan() ? "  a scan" : "");
+    }
+
+    private Optional<Costs> measure(@Nullable IntConsumer small, @Nullable IntConsumer large) {
+        if (small == null || large == null) {
+            return Optional.empty();
+        }
         int turns = options.number("turns");
         long turnNanos = TimeUnit.MILLISECONDS.toNanos(options.number("turnMs"));
-        Operation.Timer[] timers = {small.timer(), large.timer()};
+        Operation.Timer[] timers = {new Operation.Timer(small), new Operation.Timer(large)};
         double[][] micros = new double[timers.length][turns];
         for (int turn = -turns; turn < turns; turn++) {
             for (int size = 0; size < timers.length; size++) {
                 micros[size][Math.max(0, turn)] = timers[size].microsEach(turnNanos);
             }
         }
-        double ratio = median(micros[1]) / median(micros[0]);
-        claims.check(
-                ratio <= MAX_RATIO * (small.isScan() ? GROWTH : 1),
-                "%-33s %,10.1f %,10.1f %7.2f%s",
-                small.name(),
-                median(micros[0]),
-                median(micros[1]),
-                ratio,
-                small.isScan() ? "  a scan" : "");
+        return Optional.of(new Costs(median(micros[0]), median(micros[1])));
     }
 
     private static double median(double[] values) {

@@ -3,10 +3,14 @@ package dev.heddle.bench.growth;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.bench.load.QueueFiles;
+import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.node.NodeFilter;
+import dev.heddle.manager.node.NodeSummaries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** A full cluster whose jobs all want more. It has no store. */
 public final class LiveScene implements Scene {
@@ -41,32 +45,56 @@ public final class LiveScene implements Scene {
 
     @Override
     public List<Operation> operations() {
-        NodeFilter all = new NodeFilter(Set.of(), null, null);
+        NodeFilter absent = new NodeFilter(Set.of(), null, "absent");
         return List.of(
-                Operation.of("idle heartbeat", i -> pick(nodes, i).heartbeat(0)),
-                Operation.of("end and replace a container", this::turnOver),
-                Operation.of("submit and kill a job", i -> model.kill(model.submit("ada", job(i, 1)))),
-                Operation.of("a node leaves and joins", i -> {
+                Operation.onDispatcher("idle heartbeat", i -> pick(nodes, i).heartbeat(0)),
+                Operation.onDispatcher("end and replace a container", this::turnOver),
+                Operation.onDispatcher("submit and kill a job", i -> model.kill(model.submit("ada", job(i, 1)))),
+                Operation.onDispatcher("a node leaves and joins", i -> {
                     pick(nodes, i).leave();
                     pick(nodes, i).register();
                 }),
-                Operation.of("show a job", i -> model.call(rm -> rm.clients().show(pick(apps, i)))),
-                Operation.of("show the totals", i -> model.call(rm -> rm.views().cluster())),
-                Operation.of("a page of nodes", i -> model.call(rm -> rm.views().nodes(all, null, PAGE))),
-                Operation.scan("all queues, after a change", i -> {
-                    turnOver(i);
-                    model.call(rm -> rm.views().queues());
+                Operation.onDispatcher(
+                        "show a job", i -> model.call(rm -> rm.clients().show(pick(apps, i)))),
+                Operation.onDispatcher(
+                        "show the totals", i -> model.call(rm -> rm.views().cluster())),
+                Operation.onDispatcher(
+                        "a page of nodes",
+                        i -> model.call(rm -> rm.views().nodes(nodes.get(0).id(), PAGE))),
+                Operation.split("search the nodes", i -> {
+                    NodeSummaries all = afterChange(i, rm -> rm.views().nodeSummaries());
+                    return () -> all.find(absent, null, PAGE);
                 }),
-                Operation.scan(
-                        "all nodes by rack", i -> model.call(rm -> rm.views().racks())),
-                Operation.scan(
-                        "why a job waits", i -> model.call(rm -> rm.clients().why(pick(apps, i)))),
-                Operation.scan(
-                        "census of all that waits",
-                        i -> model.call(rm -> {
+                Operation.split(
+                        "all nodes by rack",
+                        i -> afterChange(i, rm -> rm.views().nodeSummaries())::racks),
+                Operation.split(
+                        "all queues", i -> afterChange(i, rm -> rm.views().queues())),
+                Operation.split(
+                        "all queues in detail",
+                        i -> afterChange(i, rm -> rm.views().queueDetails())),
+                Operation.split(
+                        "the metrics",
+                        i -> afterChange(
+                                        i,
+                                        rm -> CompletableFuture.completedFuture(
+                                                rm.views().snapshot()))
+                                .queues()),
+                Operation.onDispatcher(
+                        "why a job waits",
+                        i -> afterChange(i, rm -> rm.clients().why(pick(apps, i)))),
+                Operation.onDispatcher(
+                        "count all that waits",
+                        i -> afterChange(i, rm -> {
                             rm.views().waitingScan().advance(() -> true);
                             return rm.views().waiting();
                         })));
+    }
+
+    /** Replaces a container first, so that the read cannot repeat its last answer. */
+    private <T> T afterChange(int i, Function<ResourceManager, CompletableFuture<T>> read) {
+        turnOver(i);
+        return model.call(read);
     }
 
     private void turnOver(int i) {

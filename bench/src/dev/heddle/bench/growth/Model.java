@@ -73,7 +73,7 @@ public final class Model implements ManagerListener {
         this.manager = new ResourceManager(settings(), dispatcher, new Random(1), state, this);
     }
 
-    /** Nodes do not expire, as only some are played at a time. */
+    /** Nodes do not expire, as only some are played at a time. The jobs have more tasks than the default allows. */
     private static ManagerSettings settings() {
         ManagerSettings usual = ManagerSettings.DEFAULTS;
         return new ManagerSettings(
@@ -85,7 +85,7 @@ public final class Model implements ManagerListener {
                 NEVER,
                 usual.maxLiveApps(),
                 usual.maxLiveAppsOfUser(),
-                usual.maxLiveTasks(),
+                Integer.MAX_VALUE,
                 usual.maxParkedCalls(),
                 usual.appMemoryBytes());
     }

@@ -1,29 +1,53 @@
 package dev.heddle.bench.growth;
 
 import java.lang.management.ManagementFactory;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something to time.
  *
- * @param isScan whether it looks at everything of some kind, and so is judged by its cost for each
- * @param step does it once, given how often it has been done before
+ * @param onDispatcher does the dispatcher's part once, given how often that has been done before; null if it has none
+ * @param whole likewise for all of it; null if the dispatcher does all
+ * @param isScan whether it is a query of the store that looks at every row, and so is judged by its cost for each
  */
-public record Operation(String name, boolean isScan, IntConsumer step) {
-    static Operation of(String name, IntConsumer step) {
-        return new Operation(name, false, step);
+public record Operation(
+        String name,
+        @Nullable IntConsumer onDispatcher,
+        @Nullable IntConsumer whole,
+        boolean isScan) {
+    static Operation onDispatcher(String name, IntConsumer step) {
+        return new Operation(name, step, null, false);
     }
 
-    static Operation scan(String name, IntConsumer step) {
-        return new Operation(name, true, step);
+    /** @param step does the dispatcher's part, and returns what another thread would do */
+    static Operation split(String name, IntFunction<Supplier<?>> step) {
+        // The results are kept, so that the compiler cannot drop the work.
+        AtomicReference<Object> result = new AtomicReference<>();
+        return new Operation(
+                name,
+                i -> result.set(step.apply(i)),
+                i -> result.set(step.apply(i).get()),
+                false);
     }
 
-    /** Times it in this thread's CPU time, which other work on the machine disturbs least. */
+    static Operation inStore(String name, IntConsumer step) {
+        return new Operation(name, null, step, false);
+    }
+
+    static Operation scanOfStore(String name, IntConsumer step) {
+        return new Operation(name, null, step, true);
+    }
+
+    /** Times a step in this thread's CPU time, which other work on the machine disturbs least. */
     public static final class Timer {
         private final IntConsumer step;
         private int done;
 
-        private Timer(IntConsumer step) {
+        public Timer(IntConsumer step) {
             this.step = step;
         }
 
@@ -40,10 +64,6 @@ public record Operation(String name, boolean isScan, IntConsumer step) {
             }
             return spent / 1e3 / (done - first);
         }
-    }
-
-    public Timer timer() {
-        return new Timer(step);
     }
 
     private static long cpuNanos() {

@@ -80,7 +80,7 @@ public final class StoredScene implements Scene {
         Set<Application.State> finished = Set.of(Application.State.FINISHED);
         AppFilter absentName = new AppFilter(Set.of(), null, null, null, "absent", null, null);
         return List.of(
-                Operation.of("read an ended job", i -> read(ended.get(i % ended.size()))),
+                Operation.inStore("read an ended job", i -> read(ended.get(i % ended.size()))),
                 apps("newest jobs", AppFilter.ALL),
                 apps("jobs by state", new AppFilter(finished, null, null, null, null, null, null)),
                 apps("jobs by user", new AppFilter(Set.of(), "user1", null, null, null, null, null)),
@@ -89,11 +89,11 @@ public final class StoredScene implements Scene {
                 tasks("a job's tasks", null),
                 tasks("its running tasks", Task.State.RUNNING),
                 tasks("its pending tasks", Task.State.PENDING),
-                Operation.of("its containers", i -> full(history.containers(live, null, null, null, PAGE))),
-                Operation.of("store a task's end and the next", i -> node.heartbeat(1)),
-                Operation.of("store a job and its kill", i -> model.kill(model.submit("ada", job(i, 1)))),
-                Operation.scan("count jobs by state", i -> history.appsByState()),
-                Operation.scan("search for a name that none has", i -> history.apps(absentName, null, PAGE)));
+                Operation.inStore("its containers", i -> full(history.containers(live, null, null, null, PAGE))),
+                Operation.inStore("store a task's end and the next", i -> node.heartbeat(1)),
+                Operation.inStore("store a job and its kill", i -> model.kill(model.submit("ada", job(i, 1)))),
+                Operation.scanOfStore("count jobs by state", i -> history.appsByState()),
+                Operation.scanOfStore("search for a name that none has", i -> history.apps(absentName, null, PAGE)));
     }
 
     private void read(AppId app) {
@@ -103,11 +103,11 @@ public final class StoredScene implements Scene {
     }
 
     private Operation apps(String name, AppFilter filter) {
-        return Operation.of(name, i -> full(history.apps(filter, null, PAGE)));
+        return Operation.inStore(name, i -> full(history.apps(filter, null, PAGE)));
     }
 
     private Operation tasks(String name, Task.State state) {
-        return Operation.of(name, i -> full(history.tasks(live, null, state, group -> false, null, PAGE)));
+        return Operation.inStore(name, i -> full(history.tasks(live, null, state, group -> false, null, PAGE)));
     }
 
     private static void full(Page<?> page) {

@@ -10,7 +10,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
-import dev.heddle.api.Racks;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Waiting;
@@ -23,6 +22,7 @@ import dev.heddle.manager.job.JobDriver;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.node.NodeFilter;
 import dev.heddle.manager.node.NodeRegistry;
+import dev.heddle.manager.node.NodeSummaries;
 import dev.heddle.manager.node.RMNode;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.scheduler.QueueDetail;
@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +41,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Read-only views of the live state. History comes from the store; the {@code freshen} methods update it. */
@@ -70,13 +72,29 @@ public final class ClusterViews {
         return journal.whenDurable(totals());
     }
 
-    public CompletableFuture<Page<Node>> nodes(NodeFilter filter, @Nullable NodeId after, int limit) {
-        List<Node> found = nodes.after(after).stream()
-                .filter(filter::matches)
-                .limit(limit + 1L)
+    /** Ordered by id. */
+    public CompletableFuture<Page<Node>> nodes(@Nullable NodeId after, int limit) {
+        List<Node> found = new ArrayList<>();
+        // A stream would first count all the nodes that follow.
+        Iterator<RMNode> following = nodes.after(after).iterator();
+        while (found.size() <= limit && following.hasNext()) {
+            found.add(following.next().view());
+        }
+        return journal.whenDurable(Page.of(found, limit, node -> node.id().toString()));
+    }
+
+    /** The nodes that {@link NodeSummaries#find} has found, without any that no longer match. */
+    public CompletableFuture<Page<Node>> nodes(Page<NodeId> found, NodeFilter filter) {
+        List<Node> matching = found.items().stream()
+                .map(nodes::find)
+                .filter(node -> node != null && filter.matches(node.summary()))
                 .map(RMNode::view)
                 .toList();
-        return journal.whenDurable(Page.of(found, limit, node -> node.id().toString()));
+        return journal.whenDurable(new Page<>(matching, found.next()));
+    }
+
+    public CompletableFuture<NodeSummaries> nodeSummaries() {
+        return journal.whenDurable(nodes.summaries());
     }
 
     public CompletableFuture<Node> node(NodeId id) {
@@ -99,17 +117,6 @@ public final class ClusterViews {
         return CompletableFuture.completedFuture(UploadAccess.find(query, nodes, apps));
     }
 
-    public CompletableFuture<Racks> racks() {
-        Map<String, List<Racks.NodeLoad>> byRack = new TreeMap<>();
-        for (RMNode node : nodes.all()) {
-            byRack.computeIfAbsent(node.rack(), unused -> new ArrayList<>())
-                    .add(new Racks.NodeLoad(node.id(), node.state(), node.load()));
-        }
-        return journal.whenDurable(new Racks(byRack.entrySet().stream()
-                .map(rack -> new Racks.Rack(rack.getKey(), rack.getValue()))
-                .toList()));
-    }
-
     public WaitingAppsScan waitingScan() {
         return waitingScan;
     }
@@ -124,7 +131,8 @@ public final class ClusterViews {
         return journal.whenDurable(latest);
     }
 
-    public CompletableFuture<List<QueueInfo>> queues() {
+    /** See {@link Scheduler#queues}. */
+    public CompletableFuture<Supplier<List<QueueInfo>>> queues() {
         return journal.whenDurable(context.scheduler().queues());
     }
 
@@ -147,7 +155,7 @@ public final class ClusterViews {
         return context.scheduler().whyStranded();
     }
 
-    public CompletableFuture<List<QueueDetail>> queueDetails() {
+    public CompletableFuture<Supplier<List<QueueDetail>>> queueDetails() {
         return journal.whenDurable(context.scheduler().queueDetails());
     }
 

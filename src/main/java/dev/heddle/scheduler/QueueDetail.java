@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -48,29 +49,37 @@ public record QueueDetail(
             Resources pending,
             Resources limit) {}
 
-    static QueueDetail of(QueueInfo info, SchedulerCore core) {
-        Queue queue = core.queues.nearest(info.path());
+    /** Reads the queue now. The info comes later, since its fair share depends on all queues. */
+    static Function<QueueInfo, QueueDetail> of(Queue queue, SchedulerCore core) {
         Map<String, Long> largest = new HashMap<>();
         queue.lineage()
                 .flatMap(each -> Stream.ofNullable(each.settings().maxContainer()))
                 .forEach(max -> max.amounts().forEach((name, amount) -> largest.merge(name, amount, Math::min)));
-        return new QueueDetail(
+        QueueSettings settings = queue.settings();
+        boolean created = queue.origin() == Queue.Origin.CREATED;
+        boolean createsQueues = queue.template() != null;
+        boolean preemptible = !Objects.equals(queue.preemption().preemptible(), false);
+        double masterShare = queue.masterShare();
+        List<String> allowedLabels = queue.labels().allowed();
+        PoolUsage shared = queue.shared().usage();
+        PoolUsage exclusive = queue.exclusive().usage();
+        Resources usedByMasters = sum(core, shared.usedByMasters(), exclusive.usedByMasters());
+        long pendingContainers = shared.wanted() + exclusive.wanted();
+        List<User> users = queue.users().values().stream()
+                .map(leafUser -> user(leafUser, core))
+                .toList();
+        return info -> new QueueDetail(
                 info,
-                queue.settings(),
-                queue.origin() == Queue.Origin.CREATED,
-                queue.template() != null,
-                !Objects.equals(queue.preemption().preemptible(), false),
-                queue.masterShare(),
+                settings,
+                created,
+                createsQueues,
+                preemptible,
+                masterShare,
                 new ResourceSpec(largest),
-                queue.labels().allowed(),
-                sum(
-                        core,
-                        queue.shared().usage().usedByMasters(),
-                        queue.exclusive().usage().usedByMasters()),
-                queue.shared().usage().wanted() + queue.exclusive().usage().wanted(),
-                queue.users().values().stream()
-                        .map(leafUser -> user(leafUser, core))
-                        .toList());
+                allowedLabels,
+                usedByMasters,
+                pendingContainers,
+                users);
     }
 
     private static User user(LeafUser leafUser, SchedulerCore core) {

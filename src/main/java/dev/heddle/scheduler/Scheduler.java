@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,7 @@ public final class Scheduler {
 
     private final SchedulerCore core;
     private final QueuePlacement placer;
+    private @Nullable QueueDetails details;
 
     public Scheduler(SchedulerConfig config, LongSupplier nowMs, Listener listener) {
         this.core = new SchedulerCore(config, nowMs, listener);
@@ -290,15 +292,18 @@ public final class Scheduler {
         return core.nodes.largest();
     }
 
-    /** Every queue, each parent before its children. */
-    public List<QueueInfo> queues() {
+    /** Every queue as it is now, each parent before its children. Any thread may get the list, which is the slow part. */
+    public Supplier<List<QueueInfo>> queues() {
         core.settle();
         return core.queues.describe();
     }
 
-    /** As {@link #queues}, at the cost of a pass over all applications. */
-    public List<QueueDetail> queueDetails() {
-        return queues().stream().map(info -> QueueDetail.of(info, core)).toList();
+    /** As {@link #queues}, with more about each. */
+    public Supplier<List<QueueDetail>> queueDetails() {
+        Supplier<List<QueueInfo>> infos = queues();
+        QueueDetails now = QueueDetails.of(core.queues.root(), details, core);
+        details = now;
+        return () -> now.with(infos.get());
     }
 
     /** Why it waits, the most binding reason first; empty only if it wants nothing. Asking changes no decision. */

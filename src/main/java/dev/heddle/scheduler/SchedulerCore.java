@@ -109,7 +109,8 @@ final class SchedulerCore {
         view = new SchedulerView(
                 kinds,
                 Collections.unmodifiableMap(apps),
-                nodes.all(),
+                nodes,
+                accounting.holders(),
                 queues.root(),
                 limits,
                 admission,

@@ -100,7 +100,7 @@ final class BusyScene {
     }
 
     List<QueueInfo> queues() {
-        return cluster.call(cluster.rm.views().queues());
+        return cluster.call(cluster.rm.views().queues()).get();
     }
 
     String randomFile() {

@@ -22,7 +22,6 @@ import dev.heddle.fuzz.Samples;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
 import dev.heddle.manager.access.Caller;
-import dev.heddle.manager.node.NodeFilter;
 import dev.heddle.queuefile.QueueFile;
 import java.time.Duration;
 import java.util.List;
@@ -66,8 +65,8 @@ class ManagerFuzzTest {
 
         void look() {
             Json.write(cluster.call(rm().views().cluster()));
-            Json.write(cluster.call(rm().views().queues()));
-            Json.write(cluster.call(rm().views().nodes(NodeFilter.ALL, null, 100)));
+            Json.write(cluster.call(rm().views().queues()).get());
+            Json.write(cluster.call(rm().views().nodes(null, 100)));
             List.copyOf(cluster.store.apps.keySet())
                     .forEach(id -> cluster.call(rm().clients().why(id)));
         }

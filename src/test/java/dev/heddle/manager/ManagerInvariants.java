@@ -1,10 +1,12 @@
 package dev.heddle.manager;
 
+import dev.heddle.api.Node;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.node.NodeRegistry;
+import dev.heddle.manager.node.NodeSummary;
 import dev.heddle.manager.node.RMNode;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.runtime.StateCounts;
@@ -33,6 +35,12 @@ public final class ManagerInvariants {
                     sum(node.containers()),
                     node.isGone() ? Resources.NONE : scheduler.used(node.id()));
         }
+        List<NodeSummary> kept = nodes.summaries().where(node -> true).toList();
+        if (!kept.equals(nodes.all().stream()
+                .map(node -> summarize(node.view(), scheduler))
+                .toList())) {
+            faults.add("the summaries of the nodes are out of date: " + kept);
+        }
         apps.live().forEach(app -> {
             compare(faults, app.id(), sum(app.containers().all()), InvariantChecker.used(scheduler, app.id()));
             compare(
@@ -57,6 +65,11 @@ public final class ManagerInvariants {
         if (!held.equals(accounted)) {
             faults.add(holder + " has containers of " + held + ", but is accounted as " + accounted);
         }
+    }
+
+    private static NodeSummary summarize(Node node, Scheduler scheduler) {
+        double load = Math.round(scheduler.load(node.id()) * 1000) / 1000.0;
+        return new NodeSummary(node.id(), node.state(), node.rack(), node.labels(), node.resources(), load);
     }
 
     private static Resources sum(List<RMContainer> containers) {

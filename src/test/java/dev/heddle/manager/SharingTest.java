@@ -180,7 +180,7 @@ class SharingTest {
         cluster.call(cluster.rm.clients().change(ALICE, id, new AppChange("prod", null, null)));
         cluster.restart();
 
-        assertThat(cluster.call(cluster.rm.views().queues()))
+        assertThat(cluster.call(cluster.rm.views().queues()).get())
                 .filteredOn(queue -> queue.leaf() && !queue.used().isZero())
                 .extracting(QueueInfo::path, QueueInfo::used)
                 .containsExactly(tuple("root.prod", SLOT.times(2)));
@@ -228,7 +228,7 @@ class SharingTest {
     }
 
     private List<String> paths() {
-        return cluster.call(cluster.rm.views().queues()).stream()
+        return cluster.call(cluster.rm.views().queues()).get().stream()
                 .map(QueueInfo::path)
                 .toList();
     }

@@ -21,7 +21,6 @@ import dev.heddle.dispatch.ManualClock;
 import dev.heddle.json.Json;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.Submission;
-import dev.heddle.manager.node.NodeFilter;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.Commit;
@@ -193,9 +192,9 @@ public final class TestCluster implements ManagerListener {
         assertThat(totals.pending()).isEqualTo(Resources.NONE);
         assertThat(totals.containers() + totals.acceptedApps() + totals.runningApps())
                 .isZero();
-        assertThat(call(rm.views().queues()))
+        assertThat(call(rm.views().queues()).get())
                 .allMatch(queue -> queue.used().isZero() && queue.pending().isZero());
-        assertThat(call(rm.views().nodes(NodeFilter.ALL, null, 1000)).items())
+        assertThat(call(rm.views().nodes(null, 1000)).items())
                 .allMatch(node -> node.used().isZero());
         assertThat(store.containers.values()).noneMatch(ContainerRecord::live);
         assertThat(store.asks).isEmpty();

@@ -1,8 +1,8 @@
 package dev.heddle.scheduler;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
-import dev.heddle.scheduler.queue.FairShares;
 import dev.heddle.scheduler.resource.PendingResources;
 import dev.heddle.scheduler.resource.ResourceKinds;
 import dev.heddle.scheduler.state.Allocation;
@@ -55,7 +55,7 @@ public final class InvariantChecker {
         core.apps.values().forEach(audit::checkApp);
         core.queues.all().forEach(audit::checkQueue);
         audit.checkNodes();
-        audit.checkKeptClaims();
+        audit.checkKeptFigures();
         audit.faults.addAll(LimitInvariants.of(core));
         audit.expect("the cluster", "shapes", core.shapes.count(), audit.shapes.size());
         audit.faults.addAll(ReservationInvariants.of(core));
@@ -108,12 +108,13 @@ public final class InvariantChecker {
                 queue.path() + " is not queued for what it wants");
     }
 
-    private void checkKeptClaims() {
-        FairShares kept = core.queues.fairShares();
-        core.queues.forgetClaims();
-        FairShares fresh = core.queues.fairShares();
-        for (Queue queue : core.queues.all()) {
-            expect(queue.path(), "fair share", kinds.resources(kept.of(queue)), kinds.resources(fresh.of(queue)));
+    private void checkKeptFigures() {
+        List<QueueInfo> kept = core.queues.describe().get();
+        core.queues.forgetFigures();
+        List<QueueInfo> fresh = core.queues.describe().get();
+        expect("the cluster", "queues", kept.size(), fresh.size());
+        for (int i = 0; i < Math.min(kept.size(), fresh.size()); i++) {
+            expect(fresh.get(i).path(), "figures", kept.get(i), fresh.get(i));
         }
     }
 

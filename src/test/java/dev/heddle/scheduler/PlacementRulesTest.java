@@ -57,12 +57,12 @@ class PlacementRulesTest {
         String path = cluster.scheduler.place(BOB, null);
         assertThat(path).isEqualTo("root.users.bob_dot_b");
         assertRefused(400, "maxContainer of " + path, () -> cluster.scheduler.checkSize(path, size(2, 1)));
-        assertThat(cluster.scheduler.queues()).hasSize(4);
+        assertThat(cluster.scheduler.queues().get()).hasSize(4);
 
         AppId app = cluster.app(path, request(size(1, 1)), 8);
         assertThat(cluster.schedule()).hasSize(2);
         cluster.finish(app);
-        assertThat(cluster.scheduler.queues()).hasSize(4);
+        assertThat(cluster.scheduler.queues().get()).hasSize(4);
     }
 
     @Test

@@ -113,7 +113,7 @@ class QueuesTest {
         cluster.schedule();
 
         assertThat(cluster.counts(apps)).isEqualTo(numbers(shares));
-        assertThat(cluster.scheduler.queues().subList(1, 5))
+        assertThat(cluster.scheduler.queues().get().subList(1, 5))
                 .extracting(queue -> (int) (queue.fairShare().memoryMb() / 1024))
                 .isEqualTo(numbers(shares));
     }
@@ -187,7 +187,7 @@ class QueuesTest {
         cluster.app("b", request(size(1, 3)), PLENTY);
         cluster.schedule();
 
-        assertThat(cluster.scheduler.queues())
+        assertThat(cluster.scheduler.queues().get())
                 .allMatch(queue -> queue.fairShare().equals(queue.used()))
                 .extracting(QueueInfo::fairShare)
                 .containsExactly(size(14, 9), size(12, 3), size(2, 6));
@@ -201,7 +201,7 @@ class QueuesTest {
         List.of("q1", "q2", "a").forEach(queue -> cluster.app(queue, CORE, PLENTY));
         List.of("b", "q4").forEach(queue -> cluster.app(queue, MEMORY, PLENTY));
 
-        assertThat(cluster.scheduler.queues())
+        assertThat(cluster.scheduler.queues().get())
                 .filteredOn(QueueInfo::leaf)
                 .extracting(QueueInfo::fairShare)
                 .containsExactly(size(0, 10), size(0, 10), size(0, 10), size(15, 0), size(15, 0));
@@ -228,7 +228,7 @@ class QueuesTest {
         Arrays.setAll(queues, i -> queue("q" + i).with(q -> q.min = mins[i]));
         SmallCluster cluster = new SmallCluster(queues);
         cluster.node("n", size(32, 32));
-        return cluster.scheduler.queues().stream()
+        return cluster.scheduler.queues().get().stream()
                 .skip(1)
                 .map(queue -> queue.min().memoryMb())
                 .toList();

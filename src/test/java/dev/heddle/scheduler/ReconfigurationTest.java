@@ -62,7 +62,7 @@ class ReconfigurationTest {
         assertThat(cluster.schedule()).hasSize(1);
         assertThat(cluster.queue("root.b").stopped()).isTrue();
         cluster.finish(app);
-        assertThat(cluster.scheduler.queues()).extracting(QueueInfo::path).containsExactly("root", "root.a");
+        assertThat(cluster.scheduler.queues().get()).extracting(QueueInfo::path).containsExactly("root", "root.a");
     }
 
     @Test
@@ -70,13 +70,13 @@ class ReconfigurationTest {
         SmallCluster cluster = cluster(A, QueueConfig.of("p", B));
         cluster.app("a");
         cluster.app("b");
-        List<QueueInfo> before = cluster.scheduler.queues();
+        List<QueueInfo> before = cluster.scheduler.queues().get();
 
         assertThatThrownBy(() -> cluster.scheduler.reconfigure(file(QueueConfig.of("a", B))))
                 .hasMessageStartingWith("root.a has 1 application, so it cannot become a parent");
         assertThatThrownBy(() -> cluster.scheduler.reconfigure(file(QueueConfig.of("p"))))
                 .hasMessageStartingWith("root.p has 1 application, so it cannot become a leaf");
-        assertThat(cluster.scheduler.queues()).isEqualTo(before);
+        assertThat(cluster.scheduler.queues().get()).isEqualTo(before);
     }
 
     @Test

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -42,7 +43,7 @@ class SchedulerPropertiesTest {
             cluster.endEverything();
             cluster.settle();
 
-            assertThat(cluster.scheduler.queues()).allSatisfy(queue -> {
+            assertThat(cluster.scheduler.queues().get()).allSatisfy(queue -> {
                 assertThat(queue.used().plus(queue.pending())).isEqualTo(Resources.NONE);
                 assertThat(queue.containers() + queue.admittedApps()).isZero();
             });
@@ -96,6 +97,40 @@ class SchedulerPropertiesTest {
                 SEEDS / 4,
                 seed -> assertThat(run(seed, each -> each.ledger.apps.keySet().forEach(each.scheduler::why)).history)
                         .isEqualTo(run(seed, each -> {}).history));
+    }
+
+    @Test
+    void whatIsKeptFromEarlierReadsChangesNoAnswer() {
+        forEachSeed(SEEDS, seed -> {
+            RandomCluster readOften = run(seed, cluster -> {
+                cluster.letPass(0);
+                var unused = answers(cluster);
+            });
+            RandomCluster readOnce = run(seed, cluster -> {
+                cluster.letPass(0);
+                cluster.scheduler.core().settle();
+            });
+
+            assertThat(answers(readOften)).isEqualTo(answers(readOnce));
+        });
+    }
+
+    @Test
+    void aCopyOfTheQueuesShowsTheMomentAtWhichItWasMade() {
+        forEachSeed(SEEDS / 4, seed -> {
+            RandomCluster changed = run(seed, each -> {});
+            Supplier<List<QueueDetail>> copy = changed.scheduler.queueDetails();
+            changed.endEverything();
+
+            assertThat(copy.get())
+                    .isEqualTo(run(seed, each -> {}).scheduler.queueDetails().get());
+        });
+    }
+
+    private static List<Object> answers(RandomCluster cluster) {
+        List<Object> answers = new ArrayList<>(cluster.scheduler.queueDetails().get());
+        cluster.ledger.apps.keySet().forEach(app -> answers.addAll(cluster.scheduler.obstacles(app)));
+        return answers;
     }
 
     @Property(tries = 30, shrinking = ShrinkingMode.OFF)

@@ -180,7 +180,7 @@ final class SmallCluster implements Scheduler.Listener {
     }
 
     QueueInfo queue(String path) {
-        return scheduler.queues().stream()
+        return scheduler.queues().get().stream()
                 .filter(queue -> queue.path().equals(path))
                 .findFirst()
                 .orElseThrow();

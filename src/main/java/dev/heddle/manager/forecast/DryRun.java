@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a copy of the manager on a virtual clock, until its scheduler has nothing left to decide. */
@@ -83,12 +84,12 @@ public final class DryRun {
     /** @param file null to keep the one in force */
     private Result run(@Nullable QueueFile file, Duration atLeast, BooleanSupplier hasTime) {
         containers = new ContainerChanges(image);
-        CompletableFuture<List<QueueInfo>> before = manager.views().queues();
+        CompletableFuture<List<QueueInfo>> before = manager.views().queues().thenApply(Supplier::get);
         if (file != null) {
             var unused = manager.admin().applyQueueFile(ADMIN, file, false);
         }
         boolean settled = settle(startMs + atLeast.toMillis(), hasTime);
-        CompletableFuture<List<QueueInfo>> after = manager.views().queues();
+        CompletableFuture<List<QueueInfo>> after = manager.views().queues().thenApply(Supplier::get);
         Map<AppId, Reason> stranded = new HashMap<>();
         boolean examined = findStranded(stranded, hasTime);
         return new Result(settled && examined, before.join(), after.join(), containers, stranded);

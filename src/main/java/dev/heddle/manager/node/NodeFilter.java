@@ -21,13 +21,13 @@ public record NodeFilter(
         search = search == null ? null : search.strip().toLowerCase(Locale.ROOT);
     }
 
-    public boolean matches(RMNode node) {
+    public boolean matches(NodeSummary node) {
         return (states.isEmpty() || states.contains(node.state()))
                 && (rack == null || rack.equals(node.rack()))
                 && (search == null || mentions(node, search));
     }
 
-    private static boolean mentions(RMNode node, String part) {
+    private static boolean mentions(NodeSummary node, String part) {
         return contains(node.id().toString(), part)
                 || contains(node.rack(), part)
                 || node.labels().entrySet().stream()

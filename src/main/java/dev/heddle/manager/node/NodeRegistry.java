@@ -2,8 +2,10 @@ package dev.heddle.manager.node;
 
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -14,13 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class NodeRegistry {
     private final Map<NodeId, RMNode> byId = new HashMap<>();
     private final NavigableMap<NodeId, RMNode> inOrder = new TreeMap<>();
+    private final List<SummaryBlock> blocks = new ArrayList<>();
 
     void add(RMNode node) {
+        node.listIn(blockWithRoom());
         byId.put(node.id(), node);
         inOrder.put(node.id(), node);
     }
 
     void remove(RMNode node) {
+        node.listIn(null);
         byId.remove(node.id());
         inOrder.remove(node.id());
     }
@@ -49,5 +54,21 @@ public final class NodeRegistry {
 
     public Collection<RMNode> all() {
         return inOrder.values();
+    }
+
+    /** Visits only the blocks in which a node has changed since the last call. */
+    public NodeSummaries summaries() {
+        return new NodeSummaries(blocks.stream().map(SummaryBlock::summaries).toList());
+    }
+
+    private SummaryBlock blockWithRoom() {
+        for (SummaryBlock block : blocks) {
+            if (block.hasRoom()) {
+                return block;
+            }
+        }
+        SummaryBlock block = new SummaryBlock();
+        blocks.add(block);
+        return block;
     }
 }

@@ -1,7 +1,6 @@
 package dev.heddle.manager.node;
 
 import dev.heddle.api.AuditEntry;
-import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
@@ -47,27 +46,33 @@ public final class PartitionService {
         this.exclusiveLabels = exclusiveLabels;
     }
 
-    /** The partitions that are declared or have a node, ordered by name. */
-    public CompletableFuture<List<Partition>> list() {
-        List<Partition> partitions = new ArrayList<>();
-        members()
-                .forEach((name, members) -> partitions.add(new Partition(
-                        name,
-                        isExclusive(name),
-                        members.stream().map(Node::id).toList(),
-                        members.stream().map(Node::resources).reduce(Resources.NONE, Resources::plus))));
-        return context.journal().whenDurable(partitions);
+    /** The partitions that are declared or have a node, ordered by name. Getting them visits every node, on any thread. */
+    public CompletableFuture<Supplier<List<Partition>>> list() {
+        Set<String> declared = declared();
+        NodeSummaries all = nodes.summaries();
+        List<String> exclusive = exclusiveLabels.get();
+        return context.journal()
+                .whenDurable(() -> members(declared, all).entrySet().stream()
+                        .map(each -> new Partition(
+                                each.getKey(),
+                                isExclusive(each.getKey(), exclusive),
+                                each.getValue().stream().map(NodeSummary::id).toList(),
+                                each.getValue().stream()
+                                        .map(NodeSummary::resources)
+                                        .reduce(Resources.NONE, Resources::plus)))
+                        .toList());
     }
 
     /** @param exclusive the names that the caller expects to be exclusive; only the queue file can make them so */
-    public CompletableFuture<List<Partition>> declare(Caller caller, Set<String> names, Set<String> exclusive) {
+    public CompletableFuture<Supplier<List<Partition>>> declare(
+            Caller caller, Set<String> names, Set<String> exclusive) {
         caller.requireAdmin("add node labels");
         for (String name : names) {
             if (!NAME.matcher(name).matches()) {
                 throw ProblemException.invalid(
                         "a label has 1 to 255 letters, digits, - and _, and starts with a letter or digit");
             }
-            if (exclusive.contains(name) && !isExclusive(name)) {
+            if (exclusive.contains(name) && !isExclusive(name, exclusiveLabels.get())) {
                 throw ProblemException.invalid("the queue file decides what is exclusive; first add " + LABEL + "="
                         + name + " to its exclusiveLabels");
             }
@@ -81,9 +86,9 @@ public final class PartitionService {
     }
 
     /** Also takes the nodes out of them. */
-    public CompletableFuture<List<Partition>> remove(Caller caller, Set<String> names) {
+    public CompletableFuture<Supplier<List<Partition>>> remove(Caller caller, Set<String> names) {
         caller.requireAdmin("remove node labels");
-        Map<String, List<Node>> members = members();
+        Map<String, List<NodeSummary>> members = members(declared(), nodes.summaries());
         checkKnown(names, members);
         names.forEach(name -> members.getOrDefault(name, List.of()).forEach(node -> move(caller, node.id(), "")));
         Set<String> declared = declared();
@@ -92,9 +97,11 @@ public final class PartitionService {
     }
 
     /** Moves all the nodes or none. An empty name takes a node out of its partition. */
-    public CompletableFuture<List<Partition>> assign(Caller caller, Map<NodeId, String> partitions) {
+    public CompletableFuture<Supplier<List<Partition>>> assign(Caller caller, Map<NodeId, String> partitions) {
         caller.requireAdmin("change a node");
-        checkKnown(partitions.values().stream().filter(name -> !name.isEmpty()).toList(), members());
+        checkKnown(
+                partitions.values().stream().filter(name -> !name.isEmpty()).toList(),
+                members(declared(), nodes.summaries()));
         partitions.keySet().forEach(nodes::require);
         partitions.forEach((id, name) -> move(caller, id, name));
         return list();
@@ -108,14 +115,14 @@ public final class PartitionService {
         var unused = nodeAdmin.override(caller, id, change);
     }
 
-    private CompletableFuture<List<Partition>> store(
+    private CompletableFuture<Supplier<List<Partition>>> store(
             Caller caller, String action, Set<String> names, Set<String> declared) {
         context.storedSettings().set(DECLARED, String.join("\n", declared));
         context.audit().changed(caller.user(), action, null, String.join(", ", new TreeSet<>(names)));
         return list();
     }
 
-    private static void checkKnown(Collection<String> names, Map<String, List<Node>> members) {
+    private static void checkKnown(Collection<String> names, Map<String, List<NodeSummary>> members) {
         for (String name : names) {
             if (!members.containsKey(name)) {
                 throw ProblemException.invalid("the cluster has no label " + name + "; it has " + members.keySet());
@@ -123,23 +130,25 @@ public final class PartitionService {
         }
     }
 
-    private Map<String, List<Node>> members() {
-        Map<String, List<Node>> members = new TreeMap<>();
-        declared().forEach(name -> members.put(name, new ArrayList<>()));
-        nodes.all().stream().filter(node -> !node.isGone()).map(RMNode::view).forEach(node -> {
-            String name = node.labels().getOrDefault(LABEL, "");
-            if (!name.isEmpty()) {
-                members.computeIfAbsent(name, unused -> new ArrayList<>()).add(node);
-            }
-        });
+    private static Map<String, List<NodeSummary>> members(Set<String> declared, NodeSummaries all) {
+        Map<String, List<NodeSummary>> members = new TreeMap<>();
+        declared.forEach(name -> members.put(name, new ArrayList<>()));
+        all.where(node -> !RMNode.GONE.contains(node.state())
+                        && !partitionOf(node).isEmpty())
+                .forEachOrdered(node -> members.computeIfAbsent(partitionOf(node), unused -> new ArrayList<>())
+                        .add(node));
         return members;
+    }
+
+    private static String partitionOf(NodeSummary node) {
+        return node.labels().getOrDefault(LABEL, "");
     }
 
     private Set<String> declared() {
         return context.storedSettings().get(DECLARED).orElse("").lines().collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private boolean isExclusive(String name) {
-        return exclusiveLabels.get().contains(LABEL) || exclusiveLabels.get().contains(LABEL + "=" + name);
+    private static boolean isExclusive(String name, List<String> exclusiveLabels) {
+        return exclusiveLabels.contains(LABEL) || exclusiveLabels.contains(LABEL + "=" + name);
     }
 }

@@ -81,7 +81,7 @@ public final class RMNode implements ContainerHost, Durable {
     private static final Set<State> WITHDRAWN = EnumSet.of(DRAINING, DRAINED);
     private static final Set<State> CONNECTED = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED);
     private static final Set<State> PRESENT = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED, RECONNECTING);
-    private static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, EXCLUDED);
+    static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, EXCLUDED);
 
     public static final StateMachine<RMNode, State, Trigger> LIFE_CYCLE = StateMachine.<RMNode, State, Trigger>builder(
                     "RMNode", NEW, Trigger.class)
@@ -119,6 +119,9 @@ public final class RMNode implements ContainerHost, Durable {
     private Instant registeredAt = Instant.EPOCH;
     private long lastHeartbeatMs;
     private long lastPeriodicMs;
+    private @Nullable SummaryBlock block;
+    /** Null once anything in it may have changed. */
+    private @Nullable NodeSummary summary;
 
     RMNode(RMContext context, NodeId id, MasterKey key, State state) {
         this.context = context;
@@ -245,6 +248,7 @@ public final class RMNode implements ContainerHost, Durable {
 
     private boolean fire(Trigger trigger) {
         boolean moved = life.fire(trigger);
+        forgetSummary();
         counted.moveTo(state());
         return moved;
     }
@@ -301,6 +305,7 @@ public final class RMNode implements ContainerHost, Durable {
     }
 
     private void tellScheduler() {
+        forgetSummary();
         if (isGone()) {
             context.scheduler().removeNode(id);
             return;
@@ -330,11 +335,13 @@ public final class RMNode implements ContainerHost, Durable {
 
     public void add(RMContainer container) {
         containers.put(container.id(), container);
+        forgetSummary();
     }
 
     @Override
     public void remove(RMContainer container) {
         containers.remove(container.id());
+        forgetSummary();
         agent.mailbox().cancelLaunch(container);
     }
 
@@ -420,17 +427,30 @@ public final class RMNode implements ContainerHost, Durable {
         return capacity.resources();
     }
 
-    public String rack() {
-        return rack;
+    /** Puts its summary in that block, or with null in none. */
+    void listIn(@Nullable SummaryBlock next) {
+        if (block != null) {
+            block.remove(this);
+        }
+        block = next;
+        if (block != null) {
+            block.add(this);
+        }
     }
 
-    Map<String, String> labels() {
-        return capacity.labels();
+    public NodeSummary summary() {
+        if (summary == null) {
+            double load = Math.round(context.scheduler().load(id) * 1000) / 1000.0;
+            summary = new NodeSummary(id, state(), rack, capacity.labels(), resources(), load);
+        }
+        return summary;
     }
 
-    /** The highest granted fraction of any resource that it has, to three places. */
-    public double load() {
-        return Math.round(context.scheduler().load(id) * 1000) / 1000.0;
+    private void forgetSummary() {
+        if (summary != null && block != null) {
+            block.changed();
+        }
+        summary = null;
     }
 
     AgentConnection agent() {

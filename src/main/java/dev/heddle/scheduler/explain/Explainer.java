@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Explains why an application waits. It only reads, so asking changes no later decision. */
 public final class Explainer {
     public static final int MAX_REASONS = 8;
-    /** Each costs a pass over the nodes. */
+    /** Each costs a pass over the classes of nodes. */
     private static final int MAX_ASKS_EXAMINED = 16;
 
     private final SchedulerView view;
@@ -113,7 +113,7 @@ public final class Explainer {
     }
 
     private AtNodes atNodes(WaitingAsk waiter) {
-        WhyNoNode filters = new WhyNoNode(view.nodes(), waiter);
+        WhyNoNode filters = new WhyNoNode(new NodeSet(view.nodes().classes().all()), waiter);
         Obstacle noNode = filters.obstacle();
         return noNode != null
                 ? new AtNodes(noNode, true)

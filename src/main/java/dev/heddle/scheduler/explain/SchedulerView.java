@@ -6,10 +6,10 @@ import dev.heddle.scheduler.preemption.Preemptor;
 import dev.heddle.scheduler.queue.LimitChecker;
 import dev.heddle.scheduler.resource.ResourceKinds;
 import dev.heddle.scheduler.state.AppAdmission;
+import dev.heddle.scheduler.state.LargestHolders;
+import dev.heddle.scheduler.state.NodeTracker;
 import dev.heddle.scheduler.state.Queue;
 import dev.heddle.scheduler.state.SchedulerApp;
-import dev.heddle.scheduler.state.SchedulerNode;
-import java.util.Collection;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
@@ -23,7 +23,8 @@ import java.util.function.LongSupplier;
 public record SchedulerView(
         ResourceKinds kinds,
         Map<AppId, SchedulerApp> apps,
-        Collection<SchedulerNode> nodes,
+        NodeTracker nodes,
+        LargestHolders holders,
         Queue root,
         LimitChecker limits,
         AppAdmission admission,

@@ -4,10 +4,10 @@ import dev.heddle.api.Resources;
 import dev.heddle.scheduler.explain.Obstacle.Code;
 import dev.heddle.scheduler.state.Demand;
 import dev.heddle.scheduler.state.LabelRules;
+import dev.heddle.scheduler.state.NodeClasses;
 import dev.heddle.scheduler.state.NodeSelector;
 import dev.heddle.scheduler.state.SchedulerNode;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -23,18 +23,21 @@ import org.jspecify.annotations.Nullable;
  * filter that leaves too few is the obstacle. Health comes last, so that only nodes whose return would help are named.
  */
 final class WhyNoNode {
+    /** What one ask may have against a node, beyond its class. */
+    private record Standing(boolean blacklisted, boolean withinReach, int running) {}
+
     private final WaitingAsk waiter;
     private final Demand demand;
     private final Resources size;
-    private List<SchedulerNode> kept;
+    private NodeSet kept;
     /** The nodes that the latest filter dropped. */
-    private List<SchedulerNode> dropped = List.of();
+    private NodeSet dropped = NodeSet.EMPTY;
 
-    WhyNoNode(Collection<SchedulerNode> nodes, WaitingAsk waiter) {
+    WhyNoNode(NodeSet nodes, WaitingAsk waiter) {
         this.waiter = waiter;
         this.demand = waiter.demand();
         this.size = waiter.request().resources();
-        this.kept = List.copyOf(nodes);
+        this.kept = tellsNodesApart() ? nodes.dividedBy(this::standingOf) : nodes;
     }
 
     @Nullable
@@ -65,32 +68,38 @@ final class WhyNoNode {
     }
 
     /** Once no obstacle was found: the nodes that could take a container, were they empty. */
-    List<SchedulerNode> suitable() {
-        return kept.stream().filter(node -> slots(node) > 0).toList();
+    NodeSet suitable() {
+        return kept.where(node -> slots(node) > 0);
     }
 
     /** After the last filter: the nodes that could also take a container if they were in service. */
-    List<SchedulerNode> missed() {
-        return dropped.stream().filter(node -> slots(node) > 0).toList();
+    NodeSet missed() {
+        return dropped.where(node -> slots(node) > 0);
     }
 
     /** Keeps the nodes that pass the test, and returns whether enough are left. */
     private boolean retain(Predicate<SchedulerNode> test) {
-        List<SchedulerNode> passed = new ArrayList<>(kept.size());
-        List<SchedulerNode> failed = new ArrayList<>();
-        kept.forEach(node -> (test.test(node) ? passed : failed).add(node));
-        kept = passed;
-        dropped = failed;
+        dropped = kept.where(test.negate());
+        kept = kept.where(test);
         return areEnough(this::capacity);
     }
 
-    /** Counting stops when those that are kept have room for a grant. */
     private boolean areEnough(ToLongFunction<SchedulerNode> room) {
-        long found = 0;
-        for (int i = 0; i < kept.size() && found < waiter.members(); i++) {
-            found += room.applyAsLong(kept.get(i));
-        }
-        return found >= waiter.members();
+        return kept.sum(room) >= waiter.members();
+    }
+
+    private boolean tellsNodesApart() {
+        return !demand.app().blacklist().isEmpty()
+                || hasStrictLocality()
+                || (demand.running() > 0 && waiter.request().placement().maxPerNode() != null);
+    }
+
+    private Standing standingOf(SchedulerNode node) {
+        return new Standing(demand.isBlacklisted(node), isWithinReach(node), demand.runningOn(node));
+    }
+
+    private boolean hasStrictLocality() {
+        return demand.preferences() != null && !waiter.request().placement().relaxLocality();
     }
 
     private long capacity(SchedulerNode node) {
@@ -102,13 +111,13 @@ final class WhyNoNode {
     }
 
     private boolean isWithinReach(SchedulerNode node) {
-        return demand.preferences() == null
-                || waiter.request().placement().relaxLocality()
-                || demand.preferences().wantsPlaceOf(node);
+        return !hasStrictLocality()
+                || Objects.requireNonNull(demand.preferences()).wantsPlaceOf(node);
     }
 
     private Obstacle largerThanEveryNode() {
-        Resources nearest = dropped.stream()
+        Resources nearest = dropped.samples()
+                .sorted(NodeClasses.OLDEST_FIRST)
                 .map(node -> node.spec().resources())
                 .distinct()
                 .max(Comparator.comparingDouble(this::partHeldBy))
@@ -117,7 +126,7 @@ final class WhyNoNode {
         size.countable().keySet().forEach(name -> most.put(name, nearest.amount(name)));
         most.entrySet().removeIf(each -> each.getValue() >= size.amount(each.getKey()));
         List<String> absent = most.keySet().stream()
-                .filter(name -> dropped.stream()
+                .filter(name -> dropped.samples()
                         .allMatch(node -> node.spec().resources().amount(name) == 0))
                 .toList();
         String fact;
@@ -141,19 +150,19 @@ final class WhyNoNode {
     }
 
     private Obstacle largerThanTheCluster() {
-        String message = waiter.needs() + ", but the whole cluster could hold only " + sum(kept, this::capacity);
+        String message = waiter.needs() + ", but the whole cluster could hold only " + kept.sum(this::capacity);
         return waiter.own(Code.TOO_LARGE, "cluster size", message, addNodes());
     }
 
     private Obstacle unlabelled() {
         String labels = ReasonText.labels(demand.shape().key().labels());
         String message = waiter.needs() + " on a node labelled " + labels + ", but "
-                + (kept.isEmpty() ? "no node of that size is" : "those could hold only " + sum(kept, this::capacity));
+                + (kept.isEmpty() ? "no node of that size is" : "those could hold only " + kept.sum(this::capacity));
         return waiter.own(Code.NO_MATCHING_NODE, "labels", message, addNodes());
     }
 
     private Obstacle exclusive() {
-        List<NodeSelector> wanting = dropped.get(0).exclusiveLabels();
+        List<NodeSelector> wanting = dropped.iterator().next().exclusiveLabels();
         Map<String, String> labels = new TreeMap<>(demand.shape().key().labels());
         wanting.forEach(label -> labels.put(label.name(), label.value()));
         String message = waiter.needs() + ", but only work that asks for an exclusive label may run on "
@@ -178,7 +187,7 @@ final class WhyNoNode {
     private Obstacle outOfReach() {
 
         String message = waiter.needs() + " on " + waiter.preferredPlaces() + " only, where "
-                + (kept.isEmpty() ? "no node can take it" : "the nodes could hold only " + sum(kept, this::capacity));
+                + (kept.isEmpty() ? "no node can take it" : "the nodes could hold only " + kept.sum(this::capacity));
         return waiter.own(Code.NO_MATCHING_NODE, "locality", message, new Fix.RelaxLocality(waiter.request()));
     }
 
@@ -188,14 +197,14 @@ final class WhyNoNode {
         long high = (long) demand.running() + waiter.members();
         while (high - low > 1) {
             long middle = (low + high) / 2;
-            if (sum(kept, node -> Math.min(capacity(node), Math.max(0, middle - demand.runningOn(node))))
+            if (kept.sum(node -> Math.min(capacity(node), Math.max(0, middle - demand.runningOn(node))))
                     >= waiter.members()) {
                 high = middle;
             } else {
                 low = middle;
             }
         }
-        long slots = sum(kept, this::slots);
+        long slots = kept.sum(this::slots);
         String message = waiter.needs() + ", but its maxPerNode of " + max + " leaves "
                 + (slots == 0 ? "no place" : "only " + ReasonText.count(slots, "place")) + " on the "
                 + ReasonText.count(kept.size(), "node") + " that it can use";
@@ -204,7 +213,7 @@ final class WhyNoNode {
     }
 
     private Obstacle outOfService() {
-        long slots = sum(kept, this::slots);
+        long slots = kept.sum(this::slots);
         String message = waiter.needs() + ", but "
                 + (slots == 0 ? "every node that could run it is" : "only " + slots + " could run without the nodes")
                 + " out of service: " + ReasonText.some(missed(), WhyNoNode::withReport);
@@ -221,32 +230,26 @@ final class WhyNoNode {
     private String butTheRest() {
         return kept.isEmpty()
                 ? ", and no other node can take it"
-                : ", and the other nodes could hold only " + sum(kept, this::capacity);
+                : ", and the other nodes could hold only " + kept.sum(this::capacity);
     }
 
     private Fix addNodes() {
         return new Fix.AddNodes(
-                waiter.members() - sum(kept, this::capacity),
+                waiter.members() - kept.sum(this::capacity),
                 size,
                 demand.shape().key().labels());
     }
 
     /** The fewest of the dropped nodes that would make up for what is missing. */
     private List<SchedulerNode> enoughOfDropped(ToLongFunction<SchedulerNode> room) {
-        long missing = waiter.members() - sum(kept, room);
+        long missing = waiter.members() - kept.sum(room);
         List<SchedulerNode> enough = new ArrayList<>();
-        Iterator<SchedulerNode> roomiest = dropped.stream()
-                .sorted(Comparator.comparingLong(room).reversed())
-                .iterator();
+        Iterator<SchedulerNode> roomiest = dropped.byRankThenAge(node -> -(double) room.applyAsLong(node));
         while (missing > 0) {
             SchedulerNode node = roomiest.next();
             enough.add(node);
             missing -= room.applyAsLong(node);
         }
         return enough;
-    }
-
-    private static long sum(List<SchedulerNode> nodes, ToLongFunction<SchedulerNode> each) {
-        return nodes.stream().mapToLong(each).sum();
     }
 }

@@ -13,14 +13,12 @@ import dev.heddle.scheduler.state.Reservation;
 import dev.heddle.scheduler.state.SchedulerApp;
 import dev.heddle.scheduler.state.SchedulerNode;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +30,10 @@ final class WhyNoRoom {
     private final SchedulerView view;
     private final WaitingAsk waiter;
     private final Demand demand;
-    private final List<SchedulerNode> suitable;
-    private final List<SchedulerNode> outOfService;
+    private final NodeSet suitable;
+    private final NodeSet outOfService;
 
-    WhyNoRoom(SchedulerView view, WaitingAsk waiter, List<SchedulerNode> suitable, List<SchedulerNode> outOfService) {
+    WhyNoRoom(SchedulerView view, WaitingAsk waiter, NodeSet suitable, NodeSet outOfService) {
         this.view = view;
         this.waiter = waiter;
         this.demand = waiter.demand();
@@ -53,9 +51,9 @@ final class WhyNoRoom {
         if (room < waiter.members()) {
             return full(room);
         }
-        List<Reservation> inTheWay = reservationsInTheWay();
-        if (!inTheWay.isEmpty() && (demand.blocked() || room(node -> node.free()) < waiter.members())) {
-            return reserved(inTheWay.get(0));
+        Reservation inTheWay = reservationInTheWay();
+        if (inTheWay != null && (demand.blocked() || room(SchedulerNode::free) < waiter.members())) {
+            return reserved(inTheWay);
         }
         LocalityPreferences preferences = demand.preferences();
         if (preferences == null || !demand.blocked()) {
@@ -64,30 +62,35 @@ final class WhyNoRoom {
         return waiter.request().placement().relaxLocality() ? localityWait(preferences) : outOfCounts();
     }
 
-    /**
-     * Other demands' reservations on idle room that this one could use; none if that room is too little for a grant.
-     */
-    private List<Reservation> reservationsInTheWay() {
+    /** Another demand's reservation on idle room that this one could use; null if that room is too little for a grant. */
+    private @Nullable Reservation reservationInTheWay() {
+        NodeSet withRoom = suitable.where(node -> slots(node, node.idle()) > 0);
+        if (withRoom.samples().noneMatch(SchedulerNode::hasReservation)) {
+            return null;
+        }
         PlannedNodes planned = new PlannedNodes(demand);
-        Set<Reservation> inTheWay = new LinkedHashSet<>();
+        Reservation inTheWay = null;
         int placed = 0;
-        for (SchedulerNode node : view.nodes()) {
+        for (SchedulerNode node : withRoom) {
             long fitting = Math.min(demand.shape().size().timesIn(node.idle()), waiter.members());
             while (planned.on(node) < fitting && planned.tryAdd(node)) {
                 placed++;
             }
-            if (planned.on(node) > demand.shape().size().timesIn(node.free())) {
-                inTheWay.addAll(node.reservations());
+            if (inTheWay == null && planned.on(node) > demand.shape().size().timesIn(node.free())) {
+                inTheWay = node.reservations().stream()
+                        .filter(each -> !each.demand().equals(demand))
+                        .findFirst()
+                        .orElse(null);
+            }
+            if (inTheWay != null && placed >= waiter.members()) {
+                return inTheWay;
             }
         }
-        inTheWay.removeAll(demand.reservations());
-        return placed >= waiter.members() ? List.copyOf(inTheWay) : List.of();
+        return null;
     }
 
     private long room(Function<SchedulerNode, ResourceVector> roomOn) {
-        return suitable.stream()
-                .mapToLong(node -> slots(node, roomOn.apply(node)))
-                .sum();
+        return suitable.sum(node -> slots(node, roomOn.apply(node)));
     }
 
     private long slots(SchedulerNode node, ResourceVector room) {
@@ -158,21 +161,15 @@ final class WhyNoRoom {
 
     /** What must come free for so many more containers, on the nodes that are nearest to having room for one. */
     private Map<NodeId, Resources> lacking(long containers) {
-        record Candidate(SchedulerNode node, long slots, double distance) {}
-        PriorityQueue<Candidate> nearest = new PriorityQueue<>(Comparator.comparingDouble(Candidate::distance)
-                .thenComparing(candidate -> candidate.node().idText()));
-        for (SchedulerNode node : suitable) {
-            long slots = slots(node, node.idle());
-            if (slots < slots(node, node.size())) {
-                double distance = lack(node, slots + 1).shareOf(demand.shape().size(), ResourceVector.EVERY_RESOURCE);
-                nearest.add(new Candidate(node, slots, distance));
-            }
-        }
+        Iterator<SchedulerNode> nearest = suitable.where(node -> slots(node, node.idle()) < slots(node, node.size()))
+                .byRankThenId(node -> lack(node, slots(node, node.idle()) + 1)
+                        .shareOf(demand.shape().size(), ResourceVector.EVERY_RESOURCE));
         Map<NodeId, Resources> lacking = new LinkedHashMap<>();
         for (long missing = containers; missing > 0; ) {
-            Candidate next = nearest.remove();
-            long more = Math.min(missing, slots(next.node(), next.node().size()) - next.slots());
-            lacking.put(next.node().id(), view.kinds().resources(lack(next.node(), next.slots() + more)));
+            SchedulerNode node = nearest.next();
+            long slots = slots(node, node.idle());
+            long more = Math.min(missing, slots(node, node.size()) - slots);
+            lacking.put(node.id(), view.kinds().resources(lack(node, slots + more)));
             missing -= more;
         }
         return lacking;
@@ -208,26 +205,19 @@ final class WhyNoRoom {
 
     private String shortage(int resource) {
         String name = view.kinds().name(resource);
-        LongSummaryStatistics free = suitable.stream()
-                .mapToLong(node -> Math.max(0, node.idle().get(resource)))
-                .summaryStatistics();
+        ToLongFunction<SchedulerNode> free = node -> Math.max(0, node.idle().get(resource));
+        long most = suitable.samples().mapToLong(free).max().orElseThrow();
+        long total = suitable.sum(free);
         long needed = demand.shape().size().get(resource);
-        String nodes = suitable.size()
-                        == view.nodes().stream()
-                                .filter(SchedulerNode::isAvailable)
-                                .count()
-                ? "the nodes"
-                : "the nodes that it can use";
-        if (free.getMax() >= needed) {
+        String nodes = suitable.size() == view.nodes().availableCount() ? "the nodes" : "the nodes that it can use";
+        if (most >= needed) {
             return nodes + " with enough free " + ReasonText.resource(name) + " lack the rest";
         }
-        if (free.getSum() >= needed) {
-            return nodes + " have " + ReasonText.amount(name, free.getSum()) + " free only in pieces of at most "
-                    + ReasonText.amount(name, free.getMax());
+        if (total >= needed) {
+            return nodes + " have " + ReasonText.amount(name, total) + " free only in pieces of at most "
+                    + ReasonText.amount(name, most);
         }
-        String left = free.getSum() == 0
-                ? "no " + ReasonText.resource(name)
-                : "only " + ReasonText.amount(name, free.getSum());
+        String left = total == 0 ? "no " + ReasonText.resource(name) : "only " + ReasonText.amount(name, total);
         return nodes + " have " + left + " free";
     }
 
@@ -241,13 +231,15 @@ final class WhyNoRoom {
     }
 
     /**
-     * How much of the resource each application holds. If most nodes suit the ask, its total is used, which saves a
-     * pass over every container.
+     * How much of the resource the candidates for the largest holder hold. If most nodes suit the ask, the cluster's
+     * largest holder is named, which saves a pass over every container.
      */
     private Map<SchedulerApp, Long> holdings(int resource) {
         Map<SchedulerApp, Long> held = new LinkedHashMap<>();
-        if (2 * suitable.size() > view.nodes().size()) {
-            view.apps().values().forEach(app -> held.put(app, app.used().get(resource)));
+        if (2 * suitable.size() > view.nodes().all().size()) {
+            view.holders()
+                    .largest(resource)
+                    .ifPresent(app -> held.put(app, app.used().get(resource)));
         } else {
             suitable.stream()
                     .flatMap(node -> node.allocations().stream())

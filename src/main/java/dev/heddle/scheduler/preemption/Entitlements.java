@@ -19,7 +19,7 @@ import java.util.Set;
  */
 record Entitlements(ProjectedUsage projected, QueueTree queues) {
     ResourceVector fairShare(Queue queue) {
-        return queues.fairShares().of(queue);
+        return queues.fairShares().of(queue.path());
     }
 
     /**

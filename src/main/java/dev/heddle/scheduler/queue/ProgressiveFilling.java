@@ -2,7 +2,6 @@ package dev.heddle.scheduler.queue;
 
 import dev.heddle.scheduler.config.Policy;
 import dev.heddle.scheduler.resource.ResourceKinds;
-import dev.heddle.scheduler.state.Queue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -17,7 +16,8 @@ final class ProgressiveFilling {
     private static final double EPSILON = 1e-9;
 
     static final class Claim {
-        final Queue owner;
+        /** The path of its queue. */
+        final String owner;
 
         private final double[] want;
         private final double weight;
@@ -27,7 +27,7 @@ final class ProgressiveFilling {
         private final double most;
         private double met;
 
-        private Claim(Queue owner, double[] want, double weight, double guaranteed, double most) {
+        private Claim(String owner, double[] want, double weight, double guaranteed, double most) {
             this.owner = owner;
             this.want = want;
             this.weight = weight;
@@ -62,7 +62,7 @@ final class ProgressiveFilling {
         this.left = budget;
     }
 
-    void add(Queue owner, double[] want, double[] min, double weight) {
+    void add(String owner, double[] want, double[] min, double weight) {
         double ofBudget = dominant(want, budget);
         if (ofBudget > 0) {
             double most = Math.min(1, 1 / ofBudget);

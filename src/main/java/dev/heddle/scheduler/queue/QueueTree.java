@@ -9,15 +9,16 @@ import dev.heddle.scheduler.resource.ResourceKinds;
 import dev.heddle.scheduler.state.NodePool;
 import dev.heddle.scheduler.state.NodeTracker;
 import dev.heddle.scheduler.state.Queue;
+import dev.heddle.scheduler.state.QueueFigures;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The queues, by path: those of the file, those created on demand, and those that are left to drain. */
@@ -35,6 +36,8 @@ public final class QueueTree {
 
     private boolean stale;
     private @Nullable FairShares fairShares;
+    /** What {@link #fairShares} was computed from. */
+    private @Nullable QueueFigures sharedOut;
 
     public QueueTree(SchedulerConfig config, ResourceKinds kinds) {
         this.kinds = kinds;
@@ -127,7 +130,7 @@ public final class QueueTree {
             return false;
         }
         sizing.sizeAll(nodes);
-        forgetClaims();
+        forgetFigures();
         stale = false;
         return true;
     }
@@ -149,40 +152,37 @@ public final class QueueTree {
         stale = true;
     }
 
-    public void forgetClaims() {
-        all().forEach(Queue::forgetClaim);
+    public void forgetFigures() {
+        all().forEach(Queue::forgetFigures);
+    }
+
+    public QueueFigures figures() {
+        return root.figures(kinds);
     }
 
     public FairShares fairShares() {
-        if (fairShares == null || !root.hasClaim()) {
-            fairShares = new FairShares(root, kinds);
+        QueueFigures now = figures();
+        if (fairShares == null || !now.equals(sharedOut)) {
+            fairShares = new FairShares(now);
+            sharedOut = now;
         }
         return fairShares;
     }
 
-    /** Depth first. */
-    public List<QueueInfo> describe() {
-        List<QueueInfo> infos = new ArrayList<>();
-        describe(root, fairShares(), infos);
-        return infos;
+    /** Every queue as it is now, depth first. Any thread may get the list, which computes the fair shares. */
+    public Supplier<List<QueueInfo>> describe() {
+        QueueFigures now = figures();
+        ResourceKinds names = kinds.copy();
+        return () -> {
+            List<QueueInfo> infos = new ArrayList<>();
+            describe(now, new FairShares(now), names, infos);
+            return infos;
+        };
     }
 
-    private void describe(Queue queue, FairShares shares, List<QueueInfo> infos) {
-        infos.add(new QueueInfo(
-                queue.path(),
-                queue.isLeaf(),
-                queue.settings().policy().name().toLowerCase(Locale.ROOT),
-                queue.settings().weight(),
-                kinds.resources(queue.shared().min()),
-                kinds.resources(queue.shared().max()),
-                kinds.resources(queue.usedInAllPools()),
-                queue.pending().total(),
-                kinds.resources(shares.of(queue)),
-                queue.gate().running(),
-                queue.apps() - queue.gate().running(),
-                queue.containers(),
-                queue.isStopped()));
-        queue.children().forEach(child -> describe(child, shares, infos));
+    private static void describe(QueueFigures queue, FairShares shares, ResourceKinds names, List<QueueInfo> infos) {
+        infos.add(queue.info(names.resources(shares.of(queue.path()))));
+        queue.children().forEach(child -> describe(child, shares, names, infos));
     }
 
     private void check(Queue queue, @Nullable QueueConfig next, List<String> warnings) {
@@ -234,7 +234,7 @@ public final class QueueTree {
         if (queue.parent() != null && !byPath.containsKey(queue.path())) {
             attach(queue.parent());
             queue.parent().addChild(queue);
-            queue.parent().forgetClaim();
+            queue.parent().forgetFigures();
             index(queue);
             for (NodePool pool : NodePool.values()) {
                 sizing.setMaximum(queue, queue.parent(), pool);

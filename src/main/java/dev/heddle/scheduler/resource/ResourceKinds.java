@@ -18,6 +18,13 @@ public final class ResourceKinds {
 
     private final List<String> names = new ArrayList<>(List.of(Resources.MEMORY_MB, Resources.VCORES));
 
+    /** One that learns no more names, for another thread. */
+    public ResourceKinds copy() {
+        ResourceKinds copy = new ResourceKinds();
+        copy.names.addAll(names.subList(copy.count(), count()));
+        return copy;
+    }
+
     public int count() {
         return names.size();
     }

@@ -14,9 +14,14 @@ public final class Accounting {
     private final Set<LeafUser> eased = new LinkedHashSet<>();
 
     private final NodeTracker nodes;
+    private final LargestHolders holders = new LargestHolders();
 
     public Accounting(NodeTracker nodes) {
         this.nodes = nodes;
+    }
+
+    public LargestHolders holders() {
+        return holders;
     }
 
     /** Takes the room on the node, so that the next member of a gang sees it gone. */
@@ -41,6 +46,7 @@ public final class Accounting {
         app.allocations.append(allocation.inApp);
         allocation.host.allocations.append(allocation.onHost);
         app.used.add(allocation.size, 1);
+        holders.changed(app);
         charge(allocation, 1);
     }
 
@@ -53,12 +59,14 @@ public final class Accounting {
         allocation.host.allocations.unlink(allocation.onHost);
         occupy(allocation, -1);
         app.used.add(allocation.size, -1);
+        holders.changed(app);
         charge(allocation, -1);
     }
 
     public void setOutstanding(Demand demand, int outstanding) {
         int change = outstanding - demand.outstanding;
         demand.outstanding = outstanding;
+        demand.app.queue.forgetFigures();
         demand.app.pending.add(demand.request.resources(), change);
         addPending(demand.app.queue, demand.request.resources(), change);
         addWanted(demand, change);
@@ -71,6 +79,7 @@ public final class Accounting {
         } else {
             app.leafUser.apps.remove(app);
         }
+        app.queue.forgetFigures();
         app.allocations.forEach(allocation -> charge(allocation, sign));
         countWanted(app, sign);
         for (Demand demand : app.demands.values()) {
@@ -160,7 +169,7 @@ public final class Accounting {
     }
 
     private void changed(LeafUser leafUser, NodePool pool, boolean wasBusy, int direction) {
-        leafUser.queue.forgetClaim();
+        leafUser.queue.forgetFigures();
         leafUser.queue.account(pool).busyUsers +=
                 Boolean.compare(leafUser.usage(pool).isBusy(), wasBusy);
         if (direction < 0 && leafUser.queue.hasCappedUsers()) {

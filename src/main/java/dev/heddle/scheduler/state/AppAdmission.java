@@ -89,7 +89,7 @@ public final class AppAdmission {
     public void reprioritize(SchedulerApp app, int priority) {
         leave(app);
         app.priority = priority;
-        app.queue.forgetClaim();
+        app.queue.forgetFigures();
         enter(app);
     }
 
@@ -135,6 +135,7 @@ public final class AppAdmission {
     }
 
     private void count(SchedulerApp app, int change) {
+        app.queue.forgetFigures();
         for (Queue queue = app.queue; queue != null; queue = queue.parent) {
             count(queue.gate, change);
         }

@@ -36,10 +36,13 @@ public final class NodeTracker {
     private final NodeGroup none = new NodeGroup();
     private final Map<NodeSelector, NodeGroup> byPlace = new HashMap<>();
     private final Map<Resources, Integer> countBySize = new HashMap<>();
+    private final NodeClasses classes;
+    private long joined;
     private @Nullable Resources largest;
 
     public NodeTracker(ResourceKinds kinds, ClusterSettings settings) {
         this.kinds = kinds;
+        this.classes = new NodeClasses(kinds);
         this.choice = settings.nodeChoice();
         this.labelRules = LabelRules.of(settings);
     }
@@ -70,6 +73,10 @@ public final class NodeTracker {
 
     public Collection<SchedulerNode> all() {
         return Collections.unmodifiableCollection(byId.values());
+    }
+
+    public NodeClasses classes() {
+        return classes;
     }
 
     @Nullable
@@ -122,8 +129,9 @@ public final class NodeTracker {
 
     public SchedulerNode put(NodeSpec spec) {
         ResourceVector size = kinds.vector(spec.resources());
-        SchedulerNode node = byId.computeIfAbsent(spec.id(), id -> new SchedulerNode(spec, size));
+        SchedulerNode node = byId.computeIfAbsent(spec.id(), id -> new SchedulerNode(joined++, spec, size));
         close(node);
+        classes.changed(node);
         node.describe(spec, size);
         node.exclusiveLabels = labelRules.exclusiveAmong(spec.labels());
         if (spec.availability() == NodeSpec.Availability.AVAILABLE) {
@@ -138,6 +146,7 @@ public final class NodeTracker {
         }
         close(node);
         byId.remove(node.id);
+        classes.remove(node);
     }
 
     /** Takes room for {@code count} containers, or gives it back if that is negative. */
@@ -188,6 +197,7 @@ public final class NodeTracker {
     }
 
     private void measureRoom(SchedulerNode node) {
+        classes.changed(node);
         addFree(node, -1);
         for (int i = 0; i < Math.max(node.size.length(), node.free.length()); i++) {
             long room = node.size.get(i) - node.used.get(i) - node.reserved.get(i);

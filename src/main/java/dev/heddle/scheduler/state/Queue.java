@@ -6,6 +6,7 @@ import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.QueueSettings;
 import dev.heddle.scheduler.config.UserLimit;
 import dev.heddle.scheduler.resource.PendingResources;
+import dev.heddle.scheduler.resource.ResourceKinds;
 import dev.heddle.scheduler.resource.ResourceVector;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,9 +70,9 @@ public final class Queue implements Schedulable {
     /** The wanted shapes that a limit of this queue refuses. They are not offered to its parent. */
     ShapeSet capped = ShapeSet.EMPTY;
 
-    /** Its cached claim to a fair share; null once any input may have changed. */
+    /** Null once anything in it may have changed, and then so are those of its ancestors. */
     @Nullable
-    private List<double[]> claim;
+    private QueueFigures figures;
 
     private boolean leaf;
     private long nextChildPosition;
@@ -173,6 +173,7 @@ public final class Queue implements Schedulable {
     }
 
     public void configure(QueueSettings own, ClusterSettings cluster) {
+        forgetFigures();
         settings = own;
         gate.limit = Objects.requireNonNullElse(own.maxRunningApps(), Integer.MAX_VALUE);
         preemption = parent == null ? own.preemption() : own.preemption().under(parent.preemption);
@@ -198,6 +199,7 @@ public final class Queue implements Schedulable {
 
     public void removeChild(Queue child) {
         children.remove(child);
+        forgetFigures();
     }
 
     /** Takes all children out of this queue and its run queue, and returns them by name. */
@@ -261,21 +263,17 @@ public final class Queue implements Schedulable {
         return parent == null ? Stream.of(this) : Stream.concat(Stream.of(this), parent.lineage());
     }
 
-    /** Its claim to a fair share, which is computed only if none is cached. */
-    public List<double[]> claim(Function<Queue, List<double[]>> compute) {
-        if (claim == null) {
-            claim = compute.apply(this);
+    /** Visits only the queues that have changed since the last call, their children and their applications. */
+    public QueueFigures figures(ResourceKinds kinds) {
+        if (figures == null) {
+            figures = new QueueFigures(this, kinds);
         }
-        return claim;
+        return figures;
     }
 
-    public boolean hasClaim() {
-        return claim != null;
-    }
-
-    public void forgetClaim() {
-        for (Queue queue = this; queue != null && queue.claim != null; queue = queue.parent) {
-            queue.claim = null;
+    public void forgetFigures() {
+        for (Queue queue = this; queue != null && queue.figures != null; queue = queue.parent) {
+            queue.figures = null;
         }
     }
 

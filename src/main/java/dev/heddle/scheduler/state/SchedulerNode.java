@@ -13,6 +13,9 @@ import java.util.Set;
  * its room, because the indexes must follow.
  */
 public final class SchedulerNode {
+    /** The order in which the nodes joined. */
+    final long sequence;
+
     final NodeId id;
     final String idText;
     final NodeSelector host;
@@ -40,7 +43,8 @@ public final class SchedulerNode {
     /** It uses more than its size, though no grant exceeded that: it shrank, or recovery restored the excess. */
     boolean overdrawn;
 
-    SchedulerNode(NodeSpec spec, ResourceVector size) {
+    SchedulerNode(long sequence, NodeSpec spec, ResourceVector size) {
+        this.sequence = sequence;
         this.id = spec.id();
         this.idText = id.toString();
         this.host = NodeSelector.host(id.host());

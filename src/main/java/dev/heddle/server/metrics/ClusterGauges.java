@@ -34,12 +34,11 @@ final class ClusterGauges {
     /** @param waiting null until it has been counted */
     static MetricSnapshots of(ClusterSnapshot snapshot, @Nullable Waiting waiting) {
         ClusterGauges all = new ClusterGauges(snapshot.cluster());
-        List<QueueInfo> shown = snapshot.queues().stream()
-                .sorted(MOST_IMPORTANT_FIRST)
-                .limit(MAX_QUEUES)
-                .toList();
+        List<QueueInfo> queues = snapshot.queues().get();
+        List<QueueInfo> shown =
+                queues.stream().sorted(MOST_IMPORTANT_FIRST).limit(MAX_QUEUES).toList();
         all.cluster(snapshot.cluster());
-        all.queues(shown, snapshot.queues().size());
+        all.queues(shown, queues.size());
         if (waiting != null) {
             all.waiting(waiting, shown);
         }

@@ -61,7 +61,13 @@ final class ClusterRoutes {
             @RequestParam(required = false) @Nullable Integer limit) {
         NodeFilter filter = new NodeFilter(Parameters.set(state), rack, search);
         int size = Parameters.limit(limit);
-        return engine.read(Lane.USER, manager -> manager.views().nodes(filter, after, size));
+        if (filter.equals(NodeFilter.ALL)) {
+            return engine.read(Lane.USER, manager -> manager.views().nodes(after, size));
+        }
+        return engine.read(Lane.USER, manager -> manager.views().nodeSummaries())
+                .thenApplyAsync(nodes -> nodes.find(filter, after, size))
+                .thenCompose(found ->
+                        engine.read(Lane.USER, manager -> manager.views().nodes(found, filter)));
     }
 
     @Operation(summary = "Show a node")

@@ -41,7 +41,8 @@ final class OverviewRoutes {
     OverviewRoutes(ManagerEngine engine, LoadHistory history) {
         this.engine = engine;
         this.history = history;
-        this.racks = new CoalescedRead<>(engine, manager -> manager.views().racks());
+        this.racks = new CoalescedRead<>(
+                engine, manager -> manager.views().nodeSummaries().thenApply(nodes -> nodes::racks));
     }
 
     @Operation(summary = "Show use and demand over the last hour, or another span of up to 24h")

@@ -7,7 +7,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ResourceManager;
-import dev.heddle.manager.node.NodeFilter;
 import dev.heddle.server.auth.BoundedWaits;
 import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
@@ -67,13 +66,17 @@ final class YarnBackend {
     }
 
     Stream<Node> nodes() {
-        return items(after -> view(manager ->
-                manager.views().nodes(NodeFilter.ALL, after == null ? null : NodeId.parse(after), Page.MAX_LIMIT)));
+        return items(after ->
+                view(manager -> manager.views().nodes(after == null ? null : NodeId.parse(after), Page.MAX_LIMIT)));
     }
 
     QueueSnapshot queues() {
-        return view(manager ->
-                manager.views().queueDetails().thenCombine(manager.views().largestNode(), QueueSnapshot::new));
+        Supplier<QueueSnapshot> snapshot = view(manager -> manager.views()
+                .queueDetails()
+                .thenCombine(
+                        manager.views().largestNode(),
+                        (queues, largest) -> () -> new QueueSnapshot(queues.get(), largest)));
+        return snapshot.get();
     }
 
     /** Fetches each page only when the one before is used up. */

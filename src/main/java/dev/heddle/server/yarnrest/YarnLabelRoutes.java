@@ -118,15 +118,13 @@ record YarnLabelRoutes(YarnBackend backend) {
         change(response, partitions -> partitions.assign(caller, names));
     }
 
-    private void change(
-            HttpServletResponse response,
-            Function<PartitionService, CompletableFuture<List<PartitionService.Partition>>> change) {
+    private <T> void change(HttpServletResponse response, Function<PartitionService, CompletableFuture<T>> change) {
         backend.call(manager -> change.apply(manager.partitions()));
         response.setStatus(HttpServletResponse.SC_OK);
     }
 
     private Stream<PartitionService.Partition> partitions() {
-        return backend.view(manager -> manager.partitions().list()).stream();
+        return backend.view(manager -> manager.partitions().list()).get().stream();
     }
 
     private static List<YarnRequestBody> required(YarnRequestBody list) {

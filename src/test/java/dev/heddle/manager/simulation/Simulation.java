@@ -152,7 +152,7 @@ final class Simulation {
         Cluster totals = snapshot.cluster();
         world.check(totals.used().isZero() && totals.pending().isZero(), rule, totals);
         world.check(totals.containers() + totals.acceptedApps() + totals.runningApps() == 0, rule, totals);
-        for (QueueInfo queue : snapshot.queues()) {
+        for (QueueInfo queue : snapshot.queues().get()) {
             world.check(
                     queue.used().isZero() && queue.pending().isZero() && queue.admittedApps() + queue.heldApps() == 0,
                     rule,

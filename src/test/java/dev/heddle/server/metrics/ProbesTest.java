@@ -56,8 +56,10 @@ class ProbesTest {
     @Test
     void viewersWhoWaitTogetherShareOneReadingAndLaterOnesGetANewOne() {
         AtomicInteger readings = new AtomicInteger();
-        CoalescedRead<Integer> read =
-                new CoalescedRead<>(engine, manager -> CompletableFuture.completedFuture(readings.incrementAndGet()));
+        CoalescedRead<Integer> read = new CoalescedRead<>(engine, manager -> {
+            int reading = readings.incrementAndGet();
+            return CompletableFuture.completedFuture(() -> reading);
+        });
         blockDispatcher();
         List<CompletableFuture<Integer>> viewers =
                 Stream.generate(read::get).limit(1000).toList();
