@@ -7,8 +7,16 @@ create table if not exists commit_log (
     body            bytea  not null
 );
 
+-- H2 adds a column by copying the table, dropping it and renaming the copy, so a crash can leave no table `store`.
+create table if not exists saved_epoch (epoch integer not null);
+create table if not exists store (id integer primary key, format integer not null, epoch integer not null);
+insert into store (id, format, epoch)
+    select distinct 1, 1, epoch from saved_epoch where not exists (select 1 from store);
+insert into saved_epoch select epoch from store;
+
 -- The last entry of the log whose changes are all in the tables.
 alter table store add column if not exists checkpoint_number bigint default 0 not null;
+drop table saved_epoch;
 
 -- Up to 256 containers (`kind` 0; `series` is their epoch) or tasks (`kind` 1; `series` is their group) in a row.
 -- `marks` has a bit for each state among them, and `live` counts the containers that a recovery needs.

@@ -7,6 +7,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.cli.admin.AuditCommand;
 import dev.heddle.cli.admin.BackupCommand;
 import dev.heddle.cli.admin.KeysCommand;
+import dev.heddle.cli.admin.MigrateCommand;
 import dev.heddle.cli.admin.RestoreCommand;
 import dev.heddle.cli.admin.SalvageCommand;
 import dev.heddle.cli.admin.TokenCommand;
@@ -80,6 +81,7 @@ public final class Main {
             BackupCommand.class,
             RestoreCommand.class,
             SalvageCommand.class,
+            MigrateCommand.class,
             KeysCommand.class,
             TokenCommand.class,
             WhoamiCommand.class,

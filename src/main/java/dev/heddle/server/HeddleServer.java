@@ -8,9 +8,11 @@ import dev.heddle.server.failover.Leadership;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.backup.LossCheck;
+import dev.heddle.store.backup.Migration;
 import dev.heddle.store.database.Database;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
@@ -25,6 +27,9 @@ import org.springframework.core.env.MapPropertySource;
 
 /** A running ResourceManager. It adds no shutdown hook: whoever starts it decides when, and in what order, it stops. */
 public final class HeddleServer implements AutoCloseable {
+    /** Skips Spring's usual locations: the working directory may belong to another Spring project. */
+    static final String CONFIG_LOCATION = "classpath:/application.yaml";
+
     private final ConfigurableApplicationContext context;
     private final ServerDataDir dataDir;
     private final URI url;
@@ -57,7 +62,7 @@ public final class HeddleServer implements AutoCloseable {
      * @throws StartupException if it cannot start; nothing has then been printed or left running
      */
     public static HeddleServer start(ServerOptions options) {
-        checkSettings(options);
+        checkSettings(options.springArgs());
         BindAddress binding = BindAddress.check(options);
         StartupQueues queues = StartupQueues.read(options.queues());
         ServerDataDir dataDir = ServerDataDir.lock(options.dataDir());
@@ -110,8 +115,8 @@ public final class HeddleServer implements AutoCloseable {
     }
 
     /** Refuses arguments that are not settings, which Spring would silently ignore. */
-    private static void checkSettings(ServerOptions options) {
-        for (String argument : options.springArgs()) {
+    static void checkSettings(List<String> arguments) {
+        for (String argument : arguments) {
             if (!argument.matches("(?s)--[\\w-]+(\\.[^=]+)(=.*)?")) {
                 throw new StartupException("\"" + argument
                         + "\" is not an option or a setting; write a setting like --heddle.node-expiry=2m");
@@ -133,8 +138,7 @@ public final class HeddleServer implements AutoCloseable {
         SpringApplication application = new SpringApplication(ServerConfiguration.class);
         application.setRegisterShutdownHook(false);
         Map<String, Object> defaults = new HashMap<>();
-        // Skip Spring's usual locations: the working directory may belong to another Spring project.
-        defaults.put("spring.config.location", "classpath:/application.yaml");
+        defaults.put("spring.config.location", CONFIG_LOCATION);
         defaults.put("spring.datasource.url", StoreConfiguration.h2Url(dataDir.path()));
         defaults.put("heddle.allowed-hosts", binding.allowedHost());
         application.setDefaultProperties(defaults);
@@ -150,6 +154,7 @@ public final class HeddleServer implements AutoCloseable {
             }
             boolean embedded = storeUrl.equals(StoreConfiguration.h2Url(dataDir.path()));
             if (embedded) {
+                Migration.requireNotMoved(dataDir.path());
                 String user = context.getEnvironment().getProperty("spring.datasource.username");
                 String password = context.getEnvironment().getProperty("spring.datasource.password");
                 BlobConfiguration.freeRoomForStore(

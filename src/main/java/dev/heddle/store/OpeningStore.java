@@ -67,7 +67,8 @@ public final class OpeningStore {
         return new Opened(database, Entities.sessionFactory(database));
     }
 
-    private static HikariDataSource pool(Binder settings) {
+    /** The pool that {@code spring.datasource.*} describes. It connects when it is first used. */
+    public static HikariDataSource pool(Binder settings) {
         DataSourceProperties source = settings.bindOrCreate("spring.datasource", DataSourceProperties.class);
         HikariDataSource pool = source.initializeDataSourceBuilder()
                 .type(HikariDataSource.class)

@@ -11,6 +11,7 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.Task;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
+import dev.heddle.store.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
-/** Opens the data directories that each release left when its machine lost power with {@link PinnedWork} in flight. */
+/** Opens the stores and data directories that each release left when its machine lost power with {@link PinnedWork} in flight. */
 @Tag("full") // The recorded master is a Python program.
 @ExtendWith(RealProcesses.class)
 class DataPinIT {
@@ -42,13 +43,19 @@ class DataPinIT {
         try (JarFile jar = new JarFile(Project.JAR.toFile())) {
             version = jar.getManifest().getMainAttributes().getValue(Attributes.Name.IMPLEMENTATION_VERSION);
         }
-        Path own = PINS.resolve(version + ".tar.gz");
-        if (!version.endsWith("-SNAPSHOT") && Files.notExists(own)) {
+        if (!version.endsWith("-SNAPSHOT")) {
+            requireOrRecord(PINS.resolve(version + ".tar.gz"), false);
+            requireOrRecord(PINS.resolve(version + "-postgresql.tar.gz"), true);
+        }
+    }
+
+    private static void requireOrRecord(Path own, boolean onPostgres) throws IOException {
+        if (Files.notExists(own)) {
             assertThat(Boolean.getBoolean("heddle.record"))
                     .withFailMessage("%s is missing; docs/compatibility.md says how to record it", own)
                     .isTrue();
             Files.createDirectories(PINS);
-            DataRecorder.record(own);
+            DataRecorder.record(own, onPostgres);
         }
     }
 
@@ -64,7 +71,9 @@ class DataPinIT {
         Tarball.unpack(tarball, sandbox.path(PinnedCluster.DATA));
         noProcessIsNamedIn(sandbox.path(PinnedCluster.DATA + "/agent/control"));
         work = Json.read(Files.readAllBytes(sandbox.path(PinnedWork.FILE)), PinnedWork.class);
-        cluster = new PinnedCluster(sandbox);
+        Path dump = sandbox.path(PinnedCluster.DUMP);
+        cluster = new PinnedCluster(
+                sandbox, Files.exists(dump) ? TestPostgres.shared().load(dump) : null);
         admin = cluster.admin();
 
         theAnswersAreTheSame();

@@ -16,6 +16,7 @@ import dev.heddle.api.Token;
 import dev.heddle.api.Upload;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.json.Json;
+import dev.heddle.store.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +26,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Gives a new cluster the {@link PinnedWork}, kills it, and packs what it leaves on the disk. */
@@ -72,21 +75,27 @@ final class DataRecorder {
     private final Token token;
     private final Http user;
 
-    private DataRecorder(Sandbox sandbox) throws IOException {
+    private DataRecorder(Sandbox sandbox, @Nullable String postgresUrl) throws IOException {
         this.sandbox = sandbox;
-        cluster = new PinnedCluster(sandbox);
+        cluster = new PinnedCluster(sandbox, postgresUrl);
         admin = cluster.admin();
         token = admin.createToken(PinnedCluster.usersToken().lasting(Duration.ofDays(3650)));
         user = cluster.http().bearing(token.secret());
     }
 
-    static void record(Path tarball) throws IOException {
+    static void record(Path tarball, boolean onPostgres) throws IOException {
+        String url = onPostgres ? TestPostgres.shared().newDatabase() : null;
         try (Sandbox sandbox = new Sandbox()) {
-            DataRecorder recorder = new DataRecorder(sandbox);
+            DataRecorder recorder = new DataRecorder(sandbox, url);
             recorder.administer();
             PinnedWork work = recorder.startWork();
             recorder.crash(work.endedUnseen());
             sandbox.write(PinnedWork.FILE, Json.text(work));
+            if (url != null) {
+                // The seat names this machine's boot, and the lease must have passed on any date.
+                TestPostgres.sql(url).update("update lease set seat = null, expires_at = '-infinity'");
+                TestPostgres.shared().dump(url, sandbox.path(PinnedCluster.DUMP));
+            }
             recorder.detachFromThisMachine();
             Tarball.pack(sandbox.path(PinnedCluster.DATA), tarball);
         }
@@ -188,6 +197,10 @@ final class DataRecorder {
         for (Path file : Tarball.contentsOf(sandbox.path(PinnedCluster.DATA))) {
             if (file.endsWith("pid")) {
                 Files.writeString(file, Files.readString(file).replaceFirst("^\\d+", PinnedWork.NO_PID));
+            }
+            if (file.endsWith("state/journal")) {
+                String boot = "\"boot\":\"";
+                Files.writeString(file, Files.readString(file).replaceAll(boot + "[^\"]+", boot + new UUID(0, 0)));
             }
             if (Files.isRegularFile(file)) {
                 String content = Files.readString(file, ISO_8859_1);

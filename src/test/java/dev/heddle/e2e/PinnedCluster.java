@@ -13,12 +13,19 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A server with authentication and one agent, on the data directories in the sandbox's folder {@link #DATA}. */
 final class PinnedCluster {
     static final String DATA = "data";
+
+    /** With PostgreSQL, the database as plain SQL. */
+    static final String DUMP = DATA + "/database.sql";
+
     static final String USER = "alice";
 
     /** The port is part of the node's stored id, so it is fixed, below those that a system hands out. */
@@ -42,7 +49,7 @@ final class PinnedCluster {
     private final String adminToken;
 
     /** The agent comes first: the server calls the node's stored address, which must be nobody else's. */
-    PinnedCluster(Sandbox sandbox) throws IOException {
+    PinnedCluster(Sandbox sandbox, @Nullable String postgresUrl) throws IOException {
         probe = new Probe(sandbox);
         sandbox.write("node.token", NODE_TOKEN);
         await("the port of " + NODE).ignoreException(IOException.class).until(() -> freePort(NODE.port()) > 0);
@@ -52,10 +59,19 @@ final class PinnedCluster {
         await("the agent's start")
                 .failFast("the agent has exited", () -> !agent.isAlive())
                 .until(() -> agent.stderr().contains("Node " + NODE));
-        server = sandbox.start(serverCommand(port));
+        server = sandbox.start(
+                serverCommand(port), postgresUrl == null ? Map.of() : Map.of("SPRING_DATASOURCE_URL", postgresUrl));
         server.awaitOutput("serving at");
-        adminToken =
-                Files.readString(sandbox.path(DATA + "/server/admin.token")).strip();
+        // On PostgreSQL, the server writes this file and answers only once it leads.
+        Path tokenFile = sandbox.path(DATA + "/server/admin.token");
+        await("the leader")
+                .until(() -> Files.exists(tokenFile)
+                        && new Http(url)
+                                        .bearing(Files.readString(tokenFile).strip())
+                                        .get("/cluster")
+                                        .status()
+                                == 200);
+        adminToken = Files.readString(tokenFile).strip();
     }
 
     private static List<String> agentCommand(String url) {

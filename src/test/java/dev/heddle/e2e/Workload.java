@@ -2,6 +2,7 @@ package dev.heddle.e2e;
 
 import static dev.heddle.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
@@ -10,21 +11,27 @@ import dev.heddle.api.Application;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.Resources;
+import dev.heddle.api.UsageQuery;
 import dev.heddle.client.Connection;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.client.UnreachableException;
 import dev.heddle.json.Json;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -48,6 +55,8 @@ final class Workload implements AutoCloseable {
     private final Map<AppId, Application> kills = new ConcurrentHashMap<>();
     private final AppId longJob;
     private final AppId longMaster;
+    private final List<AppId> bulkJobs = new ArrayList<>();
+    private Future<?> bulkNode = new CompletableFuture<>();
     private volatile boolean stopping;
 
     /** Returns when a job and a master are running that last until {@link #finishAndCheck}. */
@@ -66,16 +75,46 @@ final class Workload implements AutoCloseable {
         repeat(this::changeASetting);
     }
 
+    /** Adds a {@link BulkLoad}, whose jobs follow one another. */
+    BulkLoad addBulkLoad() {
+        BulkLoad bulk = new BulkLoad(cluster.http());
+        // The node outlasts the users, whose last job needs it.
+        bulkNode = threads.submit(() -> {
+            while (!threads.isShutdown()) {
+                bulk.report();
+                pause(PAUSE);
+            }
+        });
+        repeat(() -> {
+            AppId id = submit(BulkLoad.JOB);
+            bulkJobs.add(id);
+            Application app = untilAnswered(() -> client.awaitEnd(id, Patience.LIMIT));
+            assertThat(app.finalStatus()).as("%s", app).isEqualTo(FinalStatus.SUCCEEDED);
+        });
+        return bulk;
+    }
+
+    List<AppId> bulkJobs() {
+        return bulkJobs;
+    }
+
     /** Returns when more work has been submitted, run and reported. */
     void awaitProgress() {
         int wanted = results.size() + JOB_USERS + 2;
-        await("more results").until(() -> {
+        awaitUnlessFailed("more results", () -> results.size() >= wanted);
+    }
+
+    void awaitUnlessFailed(String what, BooleanSupplier condition) {
+        await(what).until(() -> {
+            if (bulkNode.isDone()) {
+                bulkNode.get();
+            }
             for (Future<?> user : users) {
                 if (user.isDone()) {
                     user.get();
                 }
             }
-            return results.size() >= wanted;
+            return condition.getAsBoolean();
         });
     }
 
@@ -99,6 +138,7 @@ final class Workload implements AutoCloseable {
         results.forEach((id, shown) -> checkResult(shown, stored.get(id)));
         kills.forEach((id, shown) -> checkKill(shown, stored.get(id)));
         assertThat(kills).isNotEmpty();
+        checkUsage(stored.values());
         System.out.printf(
                 "All there: %d submits, %d results, %d kills, %d settings%n",
                 submitted.size(), results.size(), kills.size(), settings.get());
@@ -108,6 +148,16 @@ final class Workload implements AutoCloseable {
     public void close() {
         stopping = true;
         threads.shutdownNow();
+    }
+
+    /** An application's record has its own total, but each charge is added to the cluster's usage, and only once. */
+    private void checkUsage(Collection<Application> apps) {
+        double ofApps = apps.stream()
+                .mapToDouble(app -> app.resourceSeconds().getOrDefault(Resources.MEMORY_MB, 0.0))
+                .sum();
+        BigDecimal charged =
+                cluster.client().usage(UsageQuery.of(null, null)).total().get(Resources.MEMORY_MB);
+        assertThat(charged.doubleValue()).as("the usage").isPositive().isCloseTo(ofApps, within(0.01));
     }
 
     private void checkResult(Application shown, Application stored) {

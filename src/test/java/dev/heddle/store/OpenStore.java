@@ -14,6 +14,10 @@ public record OpenStore(HikariDataSource pool, SessionFactory sessions, JpaState
     public static OpenStore at(String url) {
         HikariDataSource pool = new HikariDataSource();
         pool.setJdbcUrl(url);
+        return on(pool);
+    }
+
+    static OpenStore on(HikariDataSource pool) {
         try {
             Database database = Database.open(pool);
             SessionFactory sessions = Entities.sessionFactory(database);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -90,6 +91,31 @@ public final class TestPostgres implements AutoCloseable {
     /** For a test's own statements, each on a new connection. */
     public static JdbcTemplate sql(String url) {
         return new JdbcTemplate(new DriverManagerDataSource(url));
+    }
+
+    /** Writes a database as plain SQL that names no owner. */
+    public void dump(String url, Path file) throws IOException {
+        runClient(url, "pg_dump", "--no-owner", "--no-privileges", "--file=" + file);
+        // What remains depends neither on this machine's PostgreSQL nor on the psql that reads it.
+        Files.writeString(file, Files.readString(file).replaceAll("(?m)^(-- Dumped |\\\\(un)?restrict ).*\n", ""));
+    }
+
+    /** The URL of a new database, filled from a {@link #dump}. */
+    public String load(Path file) throws IOException {
+        String url = newDatabase();
+        runClient(url, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--file=" + file);
+        return url;
+    }
+
+    private void runClient(String url, String program, String... options) throws IOException {
+        List<String> command = new ArrayList<>(List.of(options));
+        command.add(0, programs.resolve(program).toString());
+        command.add("--dbname=" + url.substring("jdbc:".length()));
+        Process client = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String said = new String(client.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (client.onExit().join().exitValue() != 0) {
+            throw new AssertionError(program + " failed:\n" + said);
+        }
     }
 
     public String password() {
@@ -186,7 +212,7 @@ public final class TestPostgres implements AutoCloseable {
                 .map(version -> version.toPath().resolve("bin"))
                 .sorted(Comparator.reverseOrder());
         return Stream.concat(Stream.of(System.getenv("PATH").split(":")).map(Path::of), debian)
-                .filter(folder -> Stream.of("initdb", "postgres", "pg_ctl")
+                .filter(folder -> Stream.of("initdb", "postgres", "pg_ctl", "pg_dump", "psql")
                         .allMatch(program -> Files.isExecutable(folder.resolve(program))))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("the tests tagged full need PostgreSQL's server programs:"

@@ -1,4 +1,4 @@
-/** Backup and restore of an embedded store, and reading one that no server has open. */
+/** Backup and restore of an embedded store, moving it to PostgreSQL, and reading one that no server has open. */
 @NullMarked
 package dev.heddle.store.backup;
 

@@ -85,6 +85,23 @@ public final class PostgresBlobStore implements BlobStore, AutoCloseable {
                 : Optional.of(new PostgresBlobStore((HikariDataSource) store, clock));
     }
 
+    /** Adds a blob with its own time, in the caller's transaction. Nobody else may be using the database. */
+    public static void copyIn(JdbcTemplate transaction, Blob blob, InputStream content) throws IOException {
+        Long id = transaction.queryForObject(
+                "insert into blobs (key, size, time_ms) values (?, ?, ?) returning id",
+                Long.class,
+                blob.key(),
+                blob.size(),
+                blob.time().toEpochMilli());
+        long size = 0;
+        byte[] chunk = nextChunk(content, 0, blob.size());
+        for (; chunk.length > 0; chunk = nextChunk(content, size, blob.size())) {
+            transaction.update(
+                    "insert into blob_chunks (blob_id, first_byte, bytes) values (?, ?, ?)", id, size, chunk);
+            size += chunk.length;
+        }
+    }
+
     @Override
     public Blob put(String key, InputStream content, long maxBytes) throws IOException {
         BlobStore.checkKey(key);

@@ -31,14 +31,17 @@ public final class CommitMarker {
 
         /** Reads a store of any format so far. */
         public static Position of(Connection store) throws SQLException {
-            if (!Schema.hasTable(store, "store")) {
+            // The migration to format 2 keeps the epoch there while H2 replaces the table `store`.
+            String table =
+                    Schema.hasTable(store, "saved_epoch") && Schema.storedFormat(store) == 0 ? "saved_epoch" : "store";
+            if (!Schema.hasTable(store, table)) {
                 return START;
             }
             String sequence = Schema.storedFormat(store) < 2
                     ? "0"
                     : "greatest(checkpoint_number, coalesce((select max(sequence_number) from commit_log), 0))";
             try (Statement statement = store.createStatement();
-                    ResultSet row = statement.executeQuery("select epoch, " + sequence + " from store")) {
+                    ResultSet row = statement.executeQuery("select epoch, " + sequence + " from " + table)) {
                 return row.next() ? new Position(row.getInt(1), row.getLong(2)) : START;
             }
         }

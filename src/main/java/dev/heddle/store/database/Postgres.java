@@ -23,6 +23,9 @@ import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 
 /** Configures and checks the connection to PostgreSQL. No message from here contains the password. */
 public final class Postgres {
+    /** A table that exists only until a store has been copied in from H2. No server starts while it does. */
+    public static final String UNFINISHED_MIGRATION = "unfinished_migration";
+
     private static final Logger LOG = LoggerFactory.getLogger(Postgres.class);
 
     /** The same parameter in the URL wins over each of these. Times are seconds. */
@@ -53,6 +56,10 @@ public final class Postgres {
     private final HikariDataSource pool;
     private final String place;
 
+    public interface Work {
+        void run(Connection connection) throws SQLException;
+    }
+
     private Postgres(HikariDataSource pool, String place) {
         this.pool = pool;
         this.place = place;
@@ -67,15 +74,35 @@ public final class Postgres {
         return null;
     }
 
+    /** The hosts, ports and database. */
+    public String place() {
+        return place;
+    }
+
     /** Call it before the pool's first connection. */
     void prepare() {
+        withConnection(connection -> {
+            if (Schema.hasTable(connection, UNFINISHED_MIGRATION)) {
+                throw new StoreException("`heddle migrate` has not finished filling the database at " + place
+                        + "; wait for it, or run it again");
+            }
+            upgrade(connection);
+        });
+    }
+
+    /** Makes the tables, or brings them up to date. The connection is that of {@link #withConnection}. */
+    public void upgrade(Connection connection) throws SQLException {
+        Schema.upgradeShared(withoutTimeouts(), connection);
+    }
+
+    /** Runs work on a connection without time limits, outside the pool, and explains a failure in one line. */
+    public void withConnection(Work work) {
         if (!pool.isRunning()) {
             applyDefaults();
         }
-        DataSource direct = withoutTimeouts();
-        try (Connection connection = direct.getConnection()) {
+        try (Connection connection = withoutTimeouts().getConnection()) {
             checkSettings(connection);
-            Schema.upgradeShared(direct, connection);
+            work.run(connection);
         } catch (SQLException e) {
             throw new StoreException("cannot use PostgreSQL at " + place + ": " + explain(e), e);
         } catch (FlywayException e) {

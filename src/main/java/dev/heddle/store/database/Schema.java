@@ -21,10 +21,12 @@ public final class Schema {
     /** Flyway is slow to load, so a store that is up to date does without it. */
     static void upgrade(DataSource dataSource, Connection connection) throws SQLException {
         if (isBehind(connection)) {
-            Flyway.configure(Schema.class.getClassLoader())
+            Flyway flyway = Flyway.configure(Schema.class.getClassLoader())
                     .dataSource(dataSource)
-                    .load()
-                    .migrate();
+                    .load();
+            // Flyway refuses to repeat a migration that it has seen fail, but each of ours can run twice.
+            flyway.repair();
+            flyway.migrate();
         }
     }
 
@@ -55,7 +57,7 @@ public final class Schema {
         return stored < FORMAT;
     }
 
-    static boolean hasTable(Connection connection, String name) throws SQLException {
+    public static boolean hasTable(Connection connection, String name) throws SQLException {
         String table = connection.getMetaData().storesUpperCaseIdentifiers() ? name.toUpperCase(Locale.ROOT) : name;
         try (ResultSet tables = connection.getMetaData().getTables(null, connection.getSchema(), table, null)) {
             return tables.next();

@@ -9,6 +9,7 @@ import dev.heddle.store.log.Backlog;
 import dev.heddle.store.log.StateLoader;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +38,22 @@ public final class SharedStore implements AutoCloseable {
         return lease;
     }
 
-    /** Passes a read-only snapshot of the live state to {@code use}, without disturbing the leader. */
+    /**
+     * Passes a read-only snapshot of the live state to {@code use}, without disturbing the leader. It has no
+     * applications until their containers and tasks have been upgraded from format 1.
+     */
     public <T> T peek(Function<RecoveredState, T> use) {
         TransactionTemplate snapshot = new TransactionTemplate(new DataSourceTransactionManager(database.dataSource()));
         snapshot.setReadOnly(true);
         snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
         return Objects.requireNonNull(snapshot.execute(status -> {
             TableReader tables = new TableReader(database, Runtime.getRuntime().maxMemory());
-            return use.apply(new StateLoader(tables, Backlog.replay(tables)).read(Integer.MAX_VALUE));
+            RecoveredState state = new StateLoader(tables, Backlog.replay(tables)).read(Integer.MAX_VALUE);
+            return use.apply(
+                    database.hasTable("containers")
+                            ? new RecoveredState(
+                                    state.epoch(), state.cluster(), state.settings(), state.nodes(), List.of())
+                            : state);
         }));
     }
 

@@ -1,0 +1,38 @@
+package dev.heddle.cli.admin;
+
+import dev.heddle.cli.command.Subcommand;
+import dev.heddle.cli.terminal.ExitCodes;
+import dev.heddle.cli.terminal.Terminal;
+import dev.heddle.server.MigrateTask;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Unmatched;
+
+@CommandLine.Command(
+        description = {
+            "Move a stopped server's store from H2 to PostgreSQL.",
+            "Name an empty database as for the server: with --spring.datasource.url=URL,"
+                    + " --spring.datasource.username=USER and the variable SPRING_DATASOURCE_PASSWORD."
+        })
+public final class MigrateCommand extends Subcommand {
+    @Unmatched
+    List<String> settings = new ArrayList<>();
+
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "The server's data directory. Default: .heddle/server.")
+    Path dataDir = Path.of(".heddle", "server");
+
+    @Override
+    public int run(Terminal terminal) {
+        MigrateTask.run(
+                dataDir,
+                settings,
+                outcome -> terminal.print(outcome + "; start the server with the same --data-dir and settings"));
+        return ExitCodes.OK;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.heddle.store.backup;
+
+import dev.heddle.store.StoreConfiguration;
+import dev.heddle.store.blob.FolderBlobStore;
+import dev.heddle.store.database.Database;
+import dev.heddle.store.database.Postgres;
+import dev.heddle.store.database.Schema;
+import dev.heddle.store.database.StoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.function.Consumer;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+
+/**
+ * Moves an embedded store and its blobs to PostgreSQL, so that at no moment could servers start on both. It marks the
+ * database as unfinished, fills it in one transaction, marks the data directory as moved, and then commits, which
+ * removes the first mark.
+ */
+public final class Migration {
+    private static final String MOVED = "moved-to-postgresql";
+
+    private final Path dataDir;
+    private final Postgres postgres;
+
+    /** The caller holds the lock on {@code dataDir}. */
+    public Migration(Path dataDir, Postgres postgres) {
+        this.dataDir = dataDir;
+        this.postgres = postgres;
+    }
+
+    /** Refuses a data directory whose embedded store would issue the same ids as its copy in PostgreSQL. */
+    public static void requireNotMoved(Path dataDir) {
+        Path mark = dataDir.resolve(MOVED);
+        if (Files.exists(mark)) {
+            throw new StoreException("the store in " + dataDir + " has been moved to the PostgreSQL database that "
+                    + mark + " names; give that as --spring.datasource.url, or see docs/storage.md to go back");
+        }
+    }
+
+    /** Reports the outcome in one line. */
+    public void run(Consumer<String> report) {
+        postgres.withConnection(connection -> {
+            try {
+                report.accept(moveTo(connection));
+            } catch (IOException | DataAccessException e) {
+                String why = NestedExceptionUtils.getMostSpecificCause(e).toString();
+                throw new StoreException(
+                        "cannot move the store to " + postgres.place() + ": "
+                                + why.lines().findFirst().orElse("") + "; correct that, and run the command again",
+                        e);
+            }
+        });
+    }
+
+    private String moveTo(Connection connection) throws SQLException, IOException {
+        JdbcTemplate target = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+        if (Schema.hasTable(connection, "store")
+                && !target.queryForList("select 1 from store where epoch > 0").isEmpty()) {
+            Path mark = dataDir.resolve(MOVED);
+            if (Files.exists(mark) && Files.readString(mark).strip().equals(postgres.place())) {
+                return "The store has already been moved to " + postgres.place();
+            }
+            throw notEmpty();
+        }
+        if (!Schema.hasTable(connection, Postgres.UNFINISHED_MIGRATION)) {
+            requireNotMoved(dataDir);
+        }
+        LossCheck.run(dataDir, null, null);
+        String url = StoreConfiguration.h2Url(dataDir) + ";IFEXISTS=TRUE";
+        try (SingleConnectionDataSource source = new SingleConnectionDataSource(url, "", "", true)) {
+            postgres.upgrade(connection);
+            target.execute("create table if not exists " + Postgres.UNFINISHED_MIGRATION + " ()");
+            Database.open(source);
+
+            connection.setAutoCommit(false);
+            target.execute("set local synchronous_commit = on");
+            // A server, or another migration, may have come first.
+            if (target.update("delete from store where epoch = 0") != 1) {
+                throw notEmpty();
+            }
+            StoreCopy copy = new StoreCopy(new JdbcTemplate(source), target);
+            copy.copyTables();
+            copy.copyBlobs(new FolderBlobStore(dataDir.resolve("blobs"), Clock.systemUTC()));
+            target.execute("drop table " + Postgres.UNFINISHED_MIGRATION);
+            FolderBlobStore.sync(Files.writeString(dataDir.resolve(MOVED), postgres.place() + "\n"));
+            FolderBlobStore.sync(dataDir);
+            connection.commit();
+            return "Moved " + copy.summary() + " to " + postgres.place();
+        }
+    }
+
+    private StoreException notEmpty() {
+        return new StoreException("the database at " + postgres.place()
+                + " holds a cluster already; use an empty database, or an empty schema with ?currentSchema=");
+    }
+}
