@@ -53,7 +53,8 @@ server:
     # Every node keeps a connection open, and every parked call holds one.
     max-connections: 100000
     max-keep-alive-requests: -1
-    accept-count: 1024
+    # After a restart all nodes connect at once, and one that finds this queue full waits seconds to try again.
+    accept-count: 65535
     # Threads start on demand. RequestLimiter divides them among users, masters and nodes.
     threads.max: 800
 

@@ -40,7 +40,7 @@ import java.util.concurrent.TimeUnit;
  * turnover=2000 containers that end and are replaced a second, on average
  * seconds=600   how long the cluster is held
  * heap=2g       the server's
- * auth=false    whether the server demands tokens
+ * auth=true     whether the server demands tokens, as a cluster's does
  * kill=true     whether to go on to the recovery
  * database=     the JDBC URL of a PostgreSQL on this machine, in which the run makes and drops a schema; otherwise H2
  * jar=          the jar that the launcher starts, in place of the checkout's
@@ -50,7 +50,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ScaleBenchmark {
     private static final String DEFAULTS = """
-            nodes=10000 connections= slots=20 apps=10000 queues=1000 turnover=2000 seconds=600 heap=2g auth=false
+            nodes=10000 connections= slots=20 apps=10000 queues=1000 turnover=2000 seconds=600 heap=2g auth=true
             kill=true database= jar= jvm= jfr=
             """ + "usageMs=" + Fleet.Shape.USAGE_MS;
 

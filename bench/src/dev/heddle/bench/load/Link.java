@@ -17,8 +17,7 @@ import tools.jackson.core.JsonParser;
 
 /** A {@link Caller}'s own connection, which never blocks. It connects when first used, and again after a failure. */
 final class Link implements Reply {
-    /** Linux has 28,000 ports for each local address, and is slow to find one when half are taken. */
-    private static final int LINKS_AN_ADDRESS = 10_000;
+    private static final int ADDRESSES_A_SUBNET = 250;
 
     private static final byte[] BLANK_LINE = "\r\n\r\n".getBytes(ISO_8859_1);
     private static final byte[] LINE_END = "\r\n".getBytes(ISO_8859_1);
@@ -61,9 +60,8 @@ final class Link implements Reply {
             channel = SocketChannel.open();
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-            if (number >= LINKS_AN_ADDRESS) {
-                channel.bind(new InetSocketAddress("127.0.0." + (1 + number / LINKS_AN_ADDRESS), 0));
-            }
+            // Real nodes each have an address, and the server limits how many calls one address may have open.
+            channel.bind(new InetSocketAddress("127.1." + number / ADDRESSES_A_SUBNET + "." + (1 + number % ADDRESSES_A_SUBNET), 0));
             key = channel.register(selector, SelectionKey.OP_CONNECT, this);
             if (!channel.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
                 return;

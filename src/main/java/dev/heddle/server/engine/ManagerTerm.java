@@ -29,8 +29,13 @@ import org.jspecify.annotations.Nullable;
  * before each reply.
  */
 final class ManagerTerm {
-    /** The least time between commits while calls are queued, so that more changes share each commit's fixed cost. */
-    private static final long LINGER_MS = 20;
+    /**
+     * After a commit that many calls waited for, the next one begins this much later for each of them, so that more
+     * changes share its fixed cost. Below 2,000 such calls a second, this delays nobody.
+     */
+    private static final double LINGER_MS_PER_CALL = 0.5;
+
+    private static final long MAX_LINGER_MS = 20;
 
     private record OpenCall(CompletableFuture<?> reply) {}
 
@@ -56,7 +61,8 @@ final class ManagerTerm {
     /** Set while a commit is in flight. Only the dispatcher touches it. */
     private @Nullable Timer commitDeadline;
 
-    private long lastCommitMs;
+    /** Set while the next commit may not yet begin. Only the dispatcher touches it. */
+    private boolean lingering;
 
     /** Recovers the state, so it blocks. */
     ManagerTerm(
@@ -168,9 +174,9 @@ final class ManagerTerm {
 
     private void commitNext() {
         endIfLeaseExpired();
-        if (refusal == null && !lingering()) {
+        if (refusal == null && !lingering) {
             manager.nextCommit().ifPresent(commit -> {
-                lastCommitMs = dispatcher.nowMs();
+                linger(commit.replies().size());
                 commitDeadline = dispatcher.schedule(
                         settings.commitTimeout().toMillis(),
                         () -> fail(new TimeoutException("a commit took longer than heddle.commit-timeout")));
@@ -179,8 +185,12 @@ final class ManagerTerm {
         }
     }
 
-    private boolean lingering() {
-        return commitDeadline == null && dispatcher.nowMs() - lastCommitMs < LINGER_MS && thread.depth() > 0;
+    private void linger(int calls) {
+        long pauseMs = Math.min(MAX_LINGER_MS, (long) (LINGER_MS_PER_CALL * calls));
+        if (pauseMs > 1) {
+            lingering = true;
+            dispatcher.schedule(pauseMs, () -> lingering = false);
+        }
     }
 
     /** Runs on the store thread. */
