@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a few workers, one per lane, take new requests. A worker whose request runs for over a millisecond keeps
  * running it, but another worker may take over its lane.
  */
-final class HttpThreads implements Executor, AutoCloseable {
+public final class HttpThreads implements Executor, AutoCloseable {
     private static final long LANE_NANOS = 1_000_000;
 
     private final int maxThreads;
@@ -54,6 +54,18 @@ final class HttpThreads implements Executor, AutoCloseable {
     public void execute(Runnable request) {
         synchronized (this) {
             waiting.add(request);
+        }
+        startWorker();
+    }
+
+    /** Call it before a request waits for something, so that the next one need not wait for this one's lane. */
+    public void aboutToBlock() {
+        synchronized (this) {
+            for (Lane lane : lanes) {
+                if (lane.holder != null && Thread.currentThread().equals(lane.holder.thread)) {
+                    lane.holder = null;
+                }
+            }
         }
         startWorker();
     }
@@ -146,7 +158,10 @@ final class HttpThreads implements Executor, AutoCloseable {
     }
 
     private final class Worker {
+        private volatile @Nullable Thread thread;
+
         void run(Runnable first) {
+            thread = Thread.currentThread();
             Runnable request = first;
             try {
                 while (request != null) {

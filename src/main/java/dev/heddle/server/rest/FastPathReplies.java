@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.server.limits.HttpThreads;
 import dev.heddle.api.ProblemException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
@@ -30,9 +31,11 @@ final class FastPathReplies {
     /** Waiters may use a sixteenth of the HTTP threads, which is a third of the masters' share. */
     private static final int ONE_THREAD_IN = 16;
 
+    private final HttpThreads threads;
     private final Semaphore waiters;
 
-    FastPathReplies(int httpThreads) {
+    FastPathReplies(HttpThreads threads, int httpThreads) {
+        this.threads = threads;
         waiters = new Semaphore(httpThreads / ONE_THREAD_IN);
     }
 
@@ -82,7 +85,8 @@ final class FastPathReplies {
     }
 
     /** Avoids get(), which would build an exception for each timeout or refusal. */
-    private static boolean arrivesWithin(long waitMs, CompletableFuture<?> reply) {
+    private boolean arrivesWithin(long waitMs, CompletableFuture<?> reply) {
+        threads.aboutToBlock();
         CountDownLatch done = new CountDownLatch(1);
         var unused = reply.whenComplete((value, failure) -> done.countDown());
         try {

@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import dev.heddle.server.limits.HttpThreads;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.FilterErrorWriter;
@@ -37,9 +38,9 @@ class RestConfiguration implements WebMvcConfigurer {
 
     @Bean
     static FilterRegistrationBean<Filter> shortcut(
-            NodeRoutes nodes, MasterRoutes masters, @Value("${server.tomcat.threads.max}") int threads) {
+            NodeRoutes nodes, MasterRoutes masters, HttpThreads executor, @Value("${server.tomcat.threads.max}") int threads) {
         FilterRegistrationBean<Filter> registration =
-                new FilterRegistrationBean<>(new FastPathFilter(nodes, masters, new FastPathReplies(threads)));
+                new FilterRegistrationBean<>(new FastPathFilter(nodes, masters, new FastPathReplies(executor, threads)));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
         registration.setOrder(FastPathFilter.ORDER);
         return registration;
