@@ -33,13 +33,13 @@ import java.util.concurrent.TimeUnit;
  * <pre>
  * nodes=10000   each heartbeats at the interval that the server names, and when a container begins or ends
  * connections=  how many the nodes share; by default one each, as far as ulimit -n allows
- * usageMs=1000  how often a node reports new usage for every running container, as agents do; 0 is never
+ * usage=true    whether running containers have new usage whenever an agent would send it
  * slots=20      containers that a node holds
  * apps=10000    jobs, spread evenly over the queues
  * queues=1000   leaves, 25 to a parent
  * turnover=2000 containers that end and are replaced a second, on average
  * seconds=600   how long the cluster is held
- * heap=2g       the server's
+ * heap=         the server's; by default Java's, a quarter of the machine's memory
  * auth=true     whether the server demands tokens, as a cluster's does
  * kill=true     whether to go on to the recovery
  * database=     the JDBC URL of a PostgreSQL on this machine, in which the run makes and drops a schema; otherwise H2
@@ -50,9 +50,9 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ScaleBenchmark {
     private static final String DEFAULTS = """
-            nodes=10000 connections= slots=20 apps=10000 queues=1000 turnover=2000 seconds=600 heap=2g auth=true
-            kill=true database= jar= jvm= jfr=
-            """ + "usageMs=" + Fleet.Shape.USAGE_MS;
+            nodes=10000 connections= slots=20 apps=10000 queues=1000 turnover=2000 seconds=600 heap= auth=true
+            usage=true kill=true database= jar= jvm= jfr=
+            """;
 
     /** What the server and the driver each need besides the nodes' connections. */
     private static final int SPARE_DESCRIPTORS = 1000;
@@ -87,7 +87,7 @@ public final class ScaleBenchmark {
         options = new Options(DEFAULTS, Server.withoutSettings(args));
         nodes = options.number("nodes");
         containers = nodes * options.number("slots");
-        rig.addJavaOption("-Xmx" + options.text("heap"));
+        rig.addJavaOption(options.text("heap").isEmpty() ? "" : "-Xmx" + options.text("heap"));
         rig.launchAs(options);
         database = Database.create(rig, options.text("database"));
         server = new Server(rig, options.flag("auth"), database.settingsWith(args));
@@ -138,7 +138,7 @@ public final class ScaleBenchmark {
                 options.number("slots"),
                 connections,
                 Fleet.Shape.AS_AGENTS,
-                options.number("usageMs"),
+                options.flag("usage"),
                 () -> (long) Math.min(
                         1e18, meanRunNanos * ThreadLocalRandom.current().nextExponential()));
     }
@@ -209,9 +209,7 @@ public final class ScaleBenchmark {
                 cluster.nodes());
         claims.check(fewest >= FULL * containers, "at least %,d containers were running throughout", fewest);
         claims.check(dashboard.failures() == 0, "%d of the dashboard's polls failed", dashboard.failures());
-        System.out.printf(
-                "live heap %.0f MB of %s; resident %.0f MB%n",
-                server.liveHeapMb(), options.text("heap"), Proc.residentMb(server.pid()));
+        System.out.printf("live heap %.0f MB; resident %.0f MB%n", server.liveHeapMb(), Proc.residentMb(server.pid()));
     }
 
     private static void report(Latencies.Sample heartbeats, Dashboard dashboard, Cores cores) {

@@ -26,19 +26,17 @@ public final class Fleet implements AutoCloseable {
      * @param slots a node's size, in GiB and in vcores
      * @param connections how many the nodes share; each has one call in flight
      * @param heartbeatMs a node's fixed interval, or {@link #AS_AGENTS}; zero is as fast as the server answers
-     * @param usageMs how often a node reports new usage for every running container; zero is never
+     * @param reportsUsage whether running containers have new usage whenever an agent would send it
      * @param runNanos gives each container the time after which it succeeds
      */
-    public record Shape(int nodes, int slots, int connections, int heartbeatMs, int usageMs, LongSupplier runNanos) {
+    public record Shape(
+            int nodes, int slots, int connections, int heartbeatMs, boolean reportsUsage, LongSupplier runNanos) {
         /** Nodes call at the interval that the server names, and earlier when a container has begun or ended. */
         public static final int AS_AGENTS = -1;
 
-        /** An agent's default. */
-        public static final int USAGE_MS = 1000;
-
         /** Nodes with a connection each and an agent's timing, whose containers end once reported running. */
         public static Shape ofAgents(int nodes, int slots) {
-            return new Shape(nodes, slots, nodes, AS_AGENTS, USAGE_MS, () -> 0);
+            return new Shape(nodes, slots, nodes, AS_AGENTS, true, () -> 0);
         }
 
         /** The same with a {@link Schedule}'s size and interval. */
@@ -48,7 +46,7 @@ public final class Fleet implements AutoCloseable {
                     options.number("slots"),
                     connections,
                     options.number("nodeMs"),
-                    USAGE_MS,
+                    true,
                     () -> 0);
         }
     }

@@ -61,7 +61,8 @@ final class Link implements Reply {
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
             // Real nodes each have an address, and the server limits how many calls one address may have open.
-            channel.bind(new InetSocketAddress("127.1." + number / ADDRESSES_A_SUBNET + "." + (1 + number % ADDRESSES_A_SUBNET), 0));
+            channel.bind(new InetSocketAddress(
+                    "127.1." + number / ADDRESSES_A_SUBNET + "." + (1 + number % ADDRESSES_A_SUBNET), 0));
             key = channel.register(selector, SelectionKey.OP_CONNECT, this);
             if (!channel.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
                 return;

@@ -21,6 +21,7 @@ import tools.jackson.core.JsonParser;
 final class SimulatedNode implements Caller {
     private static final long RETRY_NANOS = 1_000_000_000;
 
+    private static final int INTERVALS_PER_USAGE = 3;
     private static final int STATUS_CHARS = 240;
     private static final long USED_MB = 500;
     private static final long MILLISECOND = 1_000_000;
@@ -50,6 +51,7 @@ final class SimulatedNode implements Caller {
 
     private boolean registered;
     private boolean inService;
+    private long intervalMs = 1000;
     private long responseId;
     private int keyId;
     private String unanswered = "";
@@ -68,7 +70,7 @@ final class SimulatedNode implements Caller {
         this.startNanos = startNanos;
         this.phase = (double) number / shape.nodes();
         this.dueNanos = nextTurn(startNanos, Math.max(1000, 1000L * shape.nodes() / REGISTRATIONS_A_SECOND));
-        this.usageDueNanos = nextTurn(startNanos, shape.usageMs());
+        this.usageDueNanos = nextTurn(startNanos, INTERVALS_PER_USAGE * intervalMs);
     }
 
     String id() {
@@ -136,6 +138,7 @@ final class SimulatedNode implements Caller {
         }
         setInService(heartbeat && registered);
         tally.intervalMs().accumulate(nextMs);
+        intervalMs = nextMs > 0 ? nextMs : intervalMs;
         dueNanos = inService ? nextHeartbeat(now, nextMs) : now;
     }
 
@@ -199,9 +202,9 @@ final class SimulatedNode implements Caller {
     }
 
     private String heartbeatBody(long now) {
-        boolean measured = shape.usageMs() > 0 && now >= usageDueNanos;
+        boolean measured = shape.reportsUsage() && now >= usageDueNanos;
         if (measured) {
-            usageDueNanos = nextTurn(now, shape.usageMs());
+            usageDueNanos = nextTurn(now, INTERVALS_PER_USAGE * intervalMs);
         }
         int statuses = ended.size() + (measured ? running : unreported).size();
         StringBuilder json = new StringBuilder(STATUS_CHARS * (1 + statuses));

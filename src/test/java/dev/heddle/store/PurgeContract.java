@@ -265,6 +265,7 @@ abstract class PurgeContract {
                 container(containerId(1, 1, 1, 5), COMPLETED),
                 container(containerId(1, 1, 1, 6), COMPLETED)));
 
+        open.store().log().checkpoint();
         purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, 2));
 
         assertThat(containersOf(1)).containsExactlyInAnyOrder(1, 3, 5, 6);
@@ -282,6 +283,7 @@ abstract class PurgeContract {
                 container(containerId(3, 1, 1, 1), Container.State.RUNNING),
                 retry(container(containerId(3, 1, 1, 2), COMPLETED, "main", 0))));
 
+        open.store().log().checkpoint();
         purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, 2 * 13 * 4000, MANY));
 
         assertThat(containersOf(1)).hasSize(6);
@@ -297,6 +299,7 @@ abstract class PurgeContract {
                 .toList());
 
         for (int sweep = 0; sweep < 2; sweep++) {
+            open.store().log().checkpoint();
             purge.trimUsageTags(epoch, 4000);
         }
 
@@ -317,6 +320,7 @@ abstract class PurgeContract {
                 .mapToObj(n -> Records.event(1, n, ""))
                 .toList());
 
+        open.store().log().checkpoint();
         purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, MANY));
 
         assertThat(numbers("select event_number from events")).hasSize(2002).contains(1, 1001, 1100, 2100);

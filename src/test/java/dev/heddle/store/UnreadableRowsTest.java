@@ -125,6 +125,7 @@ class UnreadableRowsTest {
     void aSweepPassesOverADamagedBlock() {
         damage("update blocks set body = X'00' where true");
 
+        open.store().log().checkpoint();
         new HistoryPurger(open.store().database(), open.store()).trimLive(epoch, LIMITS);
 
         assertThat(open.history().containers(id(3), null, null, null, 10).items())

@@ -106,6 +106,7 @@ abstract class UsageContract {
     void retentionTakesOnlyHoursThatAreWhollyTooOld() {
         commit(charge(1, "root.a", "ada", "1"), charge(2, "root.a", "ada", "20"));
 
+        open.store().log().checkpoint();
         new HistoryPurger(Database.open(open.pool()), open.store()).trimUsage(epoch, hour(3).minusMillis(1));
 
         assertThat(rows(UsageQuery.of(null, null))).containsExactly("root.a null null 20");

@@ -86,12 +86,12 @@ public final class ContainerStatuses {
 
     /**
      * The statuses for a heartbeat, up to {@code maxBytes}: first those that changed since the last call, then
-     * completed ones that the server has not acknowledged, then those with new usage.
+     * completed ones that the server has not acknowledged, then if wanted those with new usage.
      */
-    public synchronized List<ContainerStatus> takeChanges(long maxBytes) {
+    public synchronized List<ContainerStatus> takeChanges(long maxBytes, boolean withUsage) {
         Map<ContainerId, ContainerStatus> report = new LinkedHashMap<>();
         long bytes = 0;
-        for (Set<ContainerId> ids : List.of(changed, completed, remeasured)) {
+        for (Set<ContainerId> ids : List.of(changed, completed, withUsage ? remeasured : Set.<ContainerId>of())) {
             for (Iterator<ContainerId> each = ids.iterator(); each.hasNext() && bytes < maxBytes; ) {
                 ContainerStatus status = Objects.requireNonNull(current.get(each.next()));
                 bytes += report.putIfAbsent(status.containerId(), status) == null ? Footprint.of(status) : 0;
@@ -112,7 +112,7 @@ public final class ContainerStatuses {
         return completed.containsAll(changed) ? Changes.ONLY_ENDS : Changes.WITH_STARTS;
     }
 
-    /** Records new usage. It goes with the next heartbeat, and does not trigger one. */
+    /** Records new usage. It goes with a later heartbeat, and does not trigger one. */
     public synchronized void measured(ContainerId id, ContainerUsage usage) {
         ContainerStatus known = current.get(id);
         if (known != null && known.state() == ContainerStatus.State.RUNNING && !usage.equals(known.usage())) {

@@ -60,14 +60,14 @@ public final class HeartbeatBuilder {
     }
 
     /** Its contents count as reported, since it is resent until it is answered or a registration replaces it. */
-    Heartbeat heartbeat(long responseId) {
+    Heartbeat heartbeat(long responseId, boolean withUsage) {
         Health now = health.get();
         Health changed = now.equals(reportedHealth) ? null : now;
         reportedHealth = now;
         Utilization use = containers.statuses().utilization();
         Utilization changedUse = use.equals(reportedUse) ? null : use;
         reportedUse = use;
-        List<ContainerStatus> changes = containers.statuses().takeChanges(MAX_STATUS_BYTES);
+        List<ContainerStatus> changes = containers.statuses().takeChanges(MAX_STATUS_BYTES, withUsage);
         wasFull = changes.stream().mapToLong(Footprint::of).sum() >= MAX_STATUS_BYTES;
         return new Heartbeat(responseId, changed, changes, changedUse, null, keys.newestId());
     }

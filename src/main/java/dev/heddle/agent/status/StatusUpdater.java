@@ -6,6 +6,7 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.client.NodeClient;
 import dev.heddle.client.UnreachableException;
+import dev.heddle.dispatch.SteadyClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -18,6 +19,9 @@ import org.slf4j.LoggerFactory;
 
 /** Registers the node and heartbeats, on a thread of its own, through any outage of the server. */
 public final class StatusUpdater implements AutoCloseable {
+    /** The usage of running containers is most of what a large cluster's server would otherwise have to read. */
+    private static final int INTERVALS_PER_USAGE = 3;
+
     private static final Logger LOG = LoggerFactory.getLogger(StatusUpdater.class);
 
     private static final long AWAIT_STARTS_MS = 100;
@@ -41,6 +45,8 @@ public final class StatusUpdater implements AutoCloseable {
     private volatile ConnectionStatus connectionStatus = ConnectionStatus.NONE;
     private @Nullable Heartbeat unanswered;
     private boolean resynced;
+    private long intervalMs;
+    private long usageSentMs;
 
     public StatusUpdater(
             NodeClient client,
@@ -159,11 +165,18 @@ public final class StatusUpdater implements AutoCloseable {
     private NodeReply heartbeat(long last) {
         if (unanswered == null) {
             schedule.clear();
-            unanswered = heartbeats.heartbeat(last);
+            unanswered = heartbeats.heartbeat(last, isUsageDue());
         }
         NodeReply reply = client.heartbeat(heartbeats.nodeId(), unanswered);
         unanswered = null;
         return reply;
+    }
+
+    private boolean isUsageDue() {
+        long nowMs = SteadyClock.steadyClock().millis();
+        boolean due = nowMs - usageSentMs >= INTERVALS_PER_USAGE * intervalMs;
+        usageSentMs = due ? nowMs : usageSentMs;
+        return due;
     }
 
     private void accept(NodeReply reply) {
@@ -174,6 +187,7 @@ public final class StatusUpdater implements AutoCloseable {
         attempts.follow(reply);
         containers.applyCommands(reply);
         responseId = reply.responseId();
+        intervalMs = reply.nextHeartbeatMs() > 0 ? reply.nextHeartbeatMs() : intervalMs;
     }
 
     /** A reply without a key means that the server has seen the newest one confirmed, and now signs with it. */

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class HttpThreads implements Executor, AutoCloseable {
     private static final long LANE_NANOS = 1_000_000;
 
+    private static final int STORM_REQUESTS = 500;
+
     private final int maxThreads;
     private final Lane[] lanes;
 
@@ -33,6 +35,7 @@ public final class HttpThreads implements Executor, AutoCloseable {
     private final Deque<Runnable> waiting = new ArrayDeque<>();
     private int workers;
     private boolean timerIsSet;
+    private boolean tookNewest;
 
     private static final class Lane {
         @Nullable
@@ -112,10 +115,19 @@ public final class HttpThreads implements Executor, AutoCloseable {
             if (lane.holder == null || nowNanos - lane.sinceNanos >= LANE_NANOS) {
                 lane.holder = worker;
                 lane.sinceNanos = nowNanos;
-                return waiting.remove();
+                return nextRequest();
             }
         }
         return null;
+    }
+
+    /**
+     * In a storm, as when all nodes return after a restart, every other request taken is the newest. A user, or a node
+     * that is halfway through its calls, then need not wait for all the others, and nobody waits for ever.
+     */
+    private Runnable nextRequest() {
+        tookNewest = !tookNewest && waiting.size() > STORM_REQUESTS;
+        return tookNewest ? waiting.removeLast() : waiting.removeFirst();
     }
 
     private void leaveLane(Worker worker) {

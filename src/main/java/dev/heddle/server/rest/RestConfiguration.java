@@ -1,10 +1,10 @@
 package dev.heddle.server.rest;
 
-import dev.heddle.server.limits.HttpThreads;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.FilterErrorWriter;
 import dev.heddle.server.engine.AppIdResolver;
+import dev.heddle.server.limits.HttpThreads;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import java.util.List;
@@ -38,9 +38,12 @@ class RestConfiguration implements WebMvcConfigurer {
 
     @Bean
     static FilterRegistrationBean<Filter> shortcut(
-            NodeRoutes nodes, MasterRoutes masters, HttpThreads executor, @Value("${server.tomcat.threads.max}") int threads) {
-        FilterRegistrationBean<Filter> registration =
-                new FilterRegistrationBean<>(new FastPathFilter(nodes, masters, new FastPathReplies(executor, threads)));
+            NodeRoutes nodes,
+            MasterRoutes masters,
+            HttpThreads executor,
+            @Value("${server.tomcat.threads.max}") int threads) {
+        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(
+                new FastPathFilter(nodes, masters, new FastPathReplies(executor, threads)));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
         registration.setOrder(FastPathFilter.ORDER);
         return registration;

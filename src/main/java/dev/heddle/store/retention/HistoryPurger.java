@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
 /**
  * Deletes old history, in small transactions that each check the epoch. An application is deleted in two steps:
  * {@link #expire} hides it atomically, and {@link #erase} deletes its remaining rows. The table {@code purging} lists
- * those in between, so a crash leaves nothing behind.
+ * those in between, so a crash leaves nothing behind. Only {@code expire} waits for a checkpoint; the other methods see
+ * the tables as of the last one.
  */
 public final class HistoryPurger {
     private static final int APPS_PER_TRANSACTION = 100;
@@ -104,7 +105,6 @@ public final class HistoryPurger {
 
     /** Limits the history of live applications: deletes their oldest ended containers, and the middle of timelines. */
     public void trimLive(int epoch, HistoryLimits limits) {
-        store.log().checkpoint();
         new ContainerTrimmer(store, epoch).trim(limits.maxContainersPerApp(), limits.maxBytes() / 2);
         for (int app : liveAppsWithMore("events", "c.event_number > " + EVENTS_AT_EACH_END, EVENTS_AT_EACH_END)) {
             Sql rows = Sql.of(" where app_number = ? and event_number > ?", app, EVENTS_AT_EACH_END);
@@ -148,14 +148,12 @@ public final class HistoryPurger {
 
     /** Deletes the usage of the hours that ended before {@code oldest}. */
     public void trimUsage(int epoch, Instant oldest) {
-        store.log().checkpoint();
         Sql rows = Sql.of(" where hour_ms <= ?", oldest.toEpochMilli() - ChargeRecord.HOUR_MS);
         deleteFirst(epoch, "resource_usage", USAGE_KEY, rows, count("resource_usage", rows));
     }
 
     /** Beyond the limit, the oldest usage of whoever holds the most loses its tags. */
     public void trimUsageTags(int epoch, long maxBytes) {
-        store.log().checkpoint();
         Sql tagged = Sql.of(" where tags <> ?", UsageRows.NO_TAGS);
         Map<String, Long> held = new HashMap<>();
         database.forEachRow(

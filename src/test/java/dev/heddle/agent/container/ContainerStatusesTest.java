@@ -32,7 +32,7 @@ class ContainerStatusesTest {
         board.report(ended(SECOND));
         assertThat(board.changes()).isEqualTo(Changes.ONLY_ENDS);
 
-        assertThat(board.takeChanges(10_000)).containsExactly(ended(FIRST), ended(SECOND));
+        assertThat(board.takeChanges(10_000, true)).containsExactly(ended(FIRST), ended(SECOND));
         assertThat(board.changes()).isEqualTo(Changes.NONE);
     }
 
