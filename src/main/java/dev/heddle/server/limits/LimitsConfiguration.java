@@ -9,6 +9,7 @@ import dev.heddle.server.auth.UnauthenticatedListener;
 import dev.heddle.server.engine.AppIdResolver;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.files.FileSettings;
+import dev.heddle.server.rest.HttpThreads;
 import dev.heddle.server.rest.LogReaders;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;

@@ -1,7 +1,6 @@
 package dev.heddle.server.rest;
 
 import dev.heddle.api.ProblemException;
-import dev.heddle.server.limits.HttpThreads;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -4,7 +4,6 @@ import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.FilterErrorWriter;
 import dev.heddle.server.engine.AppIdResolver;
-import dev.heddle.server.limits.HttpThreads;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.heddle.server.limits;
+package dev.heddle.server.rest;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -44,7 +44,7 @@ public final class HttpThreads implements Executor, AutoCloseable {
         long sinceNanos;
     }
 
-    HttpThreads(int lanes, int maxThreads, ThreadFactory threads) {
+    public HttpThreads(int lanes, int maxThreads, ThreadFactory threads) {
         this.maxThreads = maxThreads;
         this.lanes = Stream.generate(Lane::new).limit(lanes).toArray(Lane[]::new);
         this.pool = Executors.newCachedThreadPool(threads);

@@ -1,4 +1,4 @@
-package dev.heddle.server.limits;
+package dev.heddle.server.rest;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
