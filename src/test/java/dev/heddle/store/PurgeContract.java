@@ -272,6 +272,20 @@ abstract class PurgeContract {
     }
 
     @Test
+    void aBusyMasterKeepsExactlyItsNewestContainersAndThoseThatAreLive() {
+        store(1, RUNNING, 2000);
+        commit(List.of(container(containerId(1, 1, 1, 600), Container.State.RUNNING)));
+
+        open.store().log().checkpoint();
+        purge.trimLive(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, 300));
+
+        assertThat(containersOf(1))
+                .isEqualTo(IntStream.concat(IntStream.of(600), IntStream.rangeClosed(1701, 2000))
+                        .boxed()
+                        .toList());
+    }
+
+    @Test
     void beyondTheirBytesTheEndedContainersOfTheLargestUsersLargestLiveApplicationGo() {
         Map.of(1, 6, 2, 2, 3, 40).forEach((app, containers) -> {
             commit(List.of(app(app, RUNNING, app == 1 ? "bob" : "eve", "root.default", "job")));

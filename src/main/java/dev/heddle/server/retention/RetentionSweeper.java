@@ -60,11 +60,7 @@ final class RetentionSweeper implements AutoCloseable {
         this.logs = logs;
         this.settings = settings;
         repeat("ended applications", this::sweepApps, 0, 0);
-        repeat(
-                "the history of live applications",
-                epoch -> purge.trimLive(epoch, settings.limits(disk)),
-                PAUSE_FACTOR,
-                0);
+        repeat("the history of live applications", epoch -> purge.trimLive(epoch, settings.limits(disk)), 0, 0);
         repeat("the audit log", this::sweepAudit, PAUSE_FACTOR, 0);
         repeat("usage", this::sweepUsage, PAUSE_FACTOR, 0);
         repeat("nodes", epoch -> sweepNodes(), 0, 0);

@@ -14,7 +14,9 @@ import dev.heddle.store.history.BlockScan;
 import dev.heddle.store.log.RowSet;
 import dev.heddle.store.state.BlockTable;
 import dev.heddle.store.state.JpaStateStore;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -29,6 +31,7 @@ import java.util.stream.Collectors;
 final class ContainerTrimmer {
     private static final int APPS_PER_QUERY = 500;
     private static final int BLOCKS_PER_TRANSACTION = 16;
+    private static final int UNREAD_BLOCKS_PER_TRANSACTION = 64;
 
     private final JpaStateStore store;
     private final Database database;
@@ -71,7 +74,9 @@ final class ContainerTrimmer {
 
     /** Beyond the bytes, the user who holds the most loses first, and of that user's applications the largest. */
     void trim(int maxPerApp, long maxBytes) {
-        List<App> apps = liveApps();
+        List<App> apps = liveApps().stream()
+                .map(app -> deleteWholeBlocks(app, maxPerApp))
+                .toList();
         boolean mayBeTooLarge =
                 apps.stream().mapToLong(app -> app.atMost().bytes).sum() > maxBytes;
         Map<String, Map<App, Long>> byUser = new HashMap<>();
@@ -88,6 +93,30 @@ final class ContainerTrimmer {
             Map<App, Long> own = byUser.getOrDefault(user, Map.of());
             MaxMinFairness.toFit(sum(own) - excess, own).forEach((app, cut) -> delete(app, new Amount(0, cut)));
         });
+    }
+
+    /**
+     * Deletes unread the blocks that are full of a master's ended containers and older than all that stay. A busy master
+     * ends millions between two sweeps. Returns the application without them.
+     */
+    private App deleteWholeBlocks(App app, int maxPerApp) {
+        Deque<BlockTable.Summary> kept = new ArrayDeque<>();
+        List<Sql> deletes = new ArrayList<>();
+        long newer = 0;
+        for (int i = app.blocks.size() - 1; i >= 0; i--) {
+            BlockTable.Summary block = app.blocks.get(i);
+            if (newer >= maxPerApp && block.marks() == ContainerCodec.ENDED && block.records() == RecordBlock.SLOTS) {
+                deletes.add(BlockTable.deletion(block.key()));
+            } else {
+                kept.addFirst(block);
+                newer += block.records() - block.live();
+            }
+        }
+        for (List<Sql> batch : Sql.batches(deletes, UNREAD_BLOCKS_PER_TRANSACTION)) {
+            HistoryPurger.checkRunning();
+            store.cleanUp(epoch, batch);
+        }
+        return new App(app.id, app.user, List.copyOf(kept), app.diagnosticsBytes);
     }
 
     private static long sum(Map<App, Long> amounts) {

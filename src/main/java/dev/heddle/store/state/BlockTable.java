@@ -127,6 +127,10 @@ public final class BlockTable {
         return sizes;
     }
 
+    public static Sql deletion(RowKey key) {
+        return at("delete from", key);
+    }
+
     static Sql at(String verb, RowKey key) {
         return Sql.of(
                 verb

@@ -110,7 +110,7 @@ final class RowWriter {
             indexTasks(key, old, block);
         }
         if (block.marks() == 0) {
-            statements.add(BlockTable.at("delete from", key));
+            statements.add(BlockTable.deletion(key));
         } else {
             upsert(new BlockEntities.BlockRow(key, block));
         }
