@@ -135,12 +135,12 @@ class FormatOneUpgradeTest {
     }
 
     private static void assertWhatFreesRoomCanBeRead(HistoryReader history) {
-        assertThat(history.liveAppsMentioning("s3cret")).containsExactlyInAnyOrder(JOB, MASTER);
-        assertThat(history.endedSince(Records.START)).isEmpty();
-        assertThat(history.hasAnyBetween(JOB, MASTER)).isTrue();
-        assertThat(history.usersBetween(1, 2)).hasSize(2);
+        assertThat(history.inventory().liveAppsMentioning("s3cret")).containsExactlyInAnyOrder(JOB, MASTER);
+        assertThat(history.inventory().endedSince(Records.START)).isEmpty();
+        assertThat(history.inventory().hasAnyBetween(JOB, MASTER)).isTrue();
+        assertThat(history.inventory().usersBetween(1, 2)).hasSize(2);
         List<String> asks = new ArrayList<>();
-        history.forEachAskMentioning("s3cret", ask -> asks.add(ask.id()));
+        history.inventory().forEachAskMentioning("s3cret", ask -> asks.add(ask.id()));
         assertThat(asks).containsExactly("ask");
     }
 

@@ -1,5 +1,8 @@
 package dev.heddle.store;
 
+import dev.heddle.api.Application;
+import java.util.stream.Collectors;
+import java.util.Random;
 import static dev.heddle.api.Application.State.ACCEPTED;
 import static dev.heddle.api.Application.State.FAILED;
 import static dev.heddle.api.Application.State.FINISHED;
@@ -357,6 +360,38 @@ abstract class StoreContract {
         assertThat(open.store().recover().apps().get(0).asks()).hasSize(2);
         assertThat(numbers(new AppFilter(Set.of(), name + "u", name, null, "nz", null, null)))
                 .containsExactly(1);
+    }
+
+    @Test
+    void aQueueTooLongForAnIndexIsListedAndStopsNoCheckpoint() {
+        Random random = new Random(1);
+        String queue = "root"
+                + Stream.generate(() -> "." + new String(random.ints(128, 0x4E00, 0x9FFF).toArray(), 0, 128))
+                        .limit(14)
+                        .collect(Collectors.joining())
+                + ".leaf";
+        commit(submission(1), app(1, RUNNING, "ann", queue, "job"));
+        open.store().log().checkpoint();
+
+        for (String name : List.of(queue, "leaf", "root")) {
+            assertThat(history.apps(new AppFilter(Set.of(), null, name, null, null, null, null), null, 9).items())
+                    .extracting(Application::queue)
+                    .containsExactly(queue);
+        }
+    }
+
+    @Test
+    void aServerThatStandsByReadsNoHistoryUntilItHasRecovered() {
+        commit(submission(1), app(1, RUNNING));
+
+        open.store().standBy();
+
+        assertThatThrownBy(() -> history.requireApp(id(1)))
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        refusal -> assertThat(refusal.problem().status()).isEqualTo(503));
+        open.store().recover();
+        assertThat(history.requireApp(id(1))).isEqualTo(app(1, RUNNING));
     }
 
     @Test

@@ -1,5 +1,8 @@
 package dev.heddle.store;
 
+import org.springframework.jdbc.core.JdbcTemplate;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
 import static dev.heddle.api.UsageQuery.Group.QUEUE;
 import static dev.heddle.api.UsageQuery.Group.TAG;
 import static dev.heddle.api.UsageQuery.Group.USER;
@@ -95,6 +98,49 @@ abstract class UsageContract {
     }
 
     @Test
+    void aReportWritesNothingAndCountsEachChargeOnceAtEveryStepOfACheckpoint() {
+        open.store().commit(epoch, changes(Records.event(1, 1, "a row to write"), charge(1, "root.a", "ada", "1")));
+        assertThat(total()).isOne();
+        assertThat(new JdbcTemplate(open.pool()).queryForList("select * from resource_usage")).isEmpty();
+
+        open.store().log().step();
+        commit(charge(1, "root.a", "ada", "20"));
+        do {
+            assertThat(total()).isEqualTo(21);
+        } while (open.store().log().step());
+    }
+
+    @Test
+    void aReportCountsEachChargeOnceWhileCheckpointsAreWritten() {
+        AtomicInteger committed = new AtomicInteger();
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            while (committed.get() < 50) {
+                commit(charge(1, "root.a", "ada", "1"));
+                committed.incrementAndGet();
+                open.store().log().checkpoint();
+            }
+        });
+        try {
+            while (!writer.isDone()) {
+                int before = committed.get();
+                assertThat(total()).isBetween(before, committed.get() + 1);
+            }
+        } finally {
+            writer.join();
+        }
+        assertThat(total()).isEqualTo(50);
+    }
+
+    @Test
+    void usageWithDamagedTagsCountsAsUntagged() {
+        commit(charge(1, "root.a", "ada", "1", "x"));
+        open.store().log().checkpoint();
+        open.execute("update resource_usage set tags = '['");
+
+        assertThat(rows(UsageQuery.of(null, null, TAG))).containsExactly("null null null 1");
+    }
+
+    @Test
     void aDeposedServerChargesNothing() {
         open.store().recover();
 
@@ -116,8 +162,20 @@ abstract class UsageContract {
         open.store().commit(epoch, changes(List.of(charges)));
     }
 
+    /** Having checked that it is the same from the log as from the tables. */
     private UsageReport report(UsageQuery query) {
-        return open.history().usage(query, hour(10));
+        UsageReport before = open.history().usage(query, hour(10));
+        open.store().log().checkpoint();
+        assertThat(open.history().usage(query, hour(10))).isEqualTo(before);
+        return before;
+    }
+
+    private int total() {
+        return open.history()
+                .usage(UsageQuery.of(null, null), hour(10))
+                .total()
+                .getOrDefault("vcores", BigDecimal.ZERO)
+                .intValueExact();
     }
 
     private List<String> rows(UsageQuery query) {

@@ -52,7 +52,7 @@ public final class AppContainers implements ContainerOwner {
         Instant grantedAt = context.clock().toWallTime(allocation.grantedAtMs());
         RMNode node = nodes.get(allocation.node());
         RMContainer container = new RMContainer(context, id, this, node, allocation, work, grantedAt, null);
-        add(container, node);
+        add(container, node, allocation.grantedAtMs());
         if (container.launchedByServer()) {
             node.sendLaunch(container);
         }
@@ -67,18 +67,18 @@ public final class AppContainers implements ContainerOwner {
         RMNode node = nodes.get(stored.nodeId());
         RMContainer container =
                 new RMContainer(context, stored.id(), this, node, allocation, work, stored.grantedAt(), stored);
-        add(container, node);
+        add(container, node, context.nowMs());
         return container;
     }
 
-    private void add(RMContainer container, RMNode node) {
+    private void add(RMContainer container, RMNode node, long meteredFromMs) {
         if (live.isEmpty()) {
             chargeAt(context.nowMs() + CHARGE_EVERY_MS);
         }
         live.put(container.id(), container);
         node.add(container);
         noteUseOf(node);
-        meter.take(container.resources());
+        meter.take(container.resources(), meteredFromMs);
     }
 
     /** Each write of the application's row stores its usage, so this forces a write only if there was none lately. */
@@ -94,7 +94,7 @@ public final class AppContainers implements ContainerOwner {
     }
 
     @Override
-    public void remove(RMContainer container) {
+    public void remove(RMContainer container, long endedAtMs) {
         live.remove(container.id());
         if (container.runsTask() && !app.storage().tryKeep(container.exit().diagnostics())) {
             container.cutDiagnostics();
@@ -102,7 +102,7 @@ public final class AppContainers implements ContainerOwner {
         if (live.isEmpty()) {
             nextCharge.cancel();
         }
-        meter.giveBack(container.resources());
+        meter.giveBack(container.resources(), endedAtMs);
         context.journal().changed(app);
     }
 

@@ -37,7 +37,7 @@ public final class ResourceMeter {
 
     /** Usage so far stays with the previous account. */
     void switchTo(Account next) {
-        advance();
+        advanceTo(clock.millis());
         account = next;
     }
 
@@ -53,13 +53,15 @@ public final class ResourceMeter {
         return settledAtMs;
     }
 
-    void take(Resources resources) {
-        advance();
+    /** Counts them from the monotonic time of their grant, which is a little before their container is made. */
+    void take(Resources resources, long grantedAtMs) {
+        advanceTo(grantedAtMs);
+        charge(resources, grantedAtMs, meteredAtMs);
         held = held.plus(resources);
     }
 
-    void giveBack(Resources resources) {
-        advance();
+    void giveBack(Resources resources, long endedAtMs) {
+        advanceTo(endedAtMs);
         held = held.minus(resources);
     }
 
@@ -68,23 +70,29 @@ public final class ResourceMeter {
     }
 
     Map<String, Double> read() {
-        advance();
+        advanceTo(clock.millis());
         Map<String, Double> reading = new TreeMap<>(seconds);
         reading.replaceAll((name, amount) -> Math.rint(amount * 1000) / 1000);
         return reading;
     }
 
-    private void advance() {
+    private void advanceTo(long atMs) {
+        if (atMs > meteredAtMs) {
+            charge(held, meteredAtMs, atMs);
+            meteredAtMs = atMs;
+        }
+    }
+
+    private void charge(Resources resources, long sinceMs, long untilMs) {
         long offsetMs = clock.wallOffsetMs();
-        long fromMs = Math.max(chargedUntilMs, meteredAtMs + offsetMs);
-        meteredAtMs = clock.millis();
-        long toMs = meteredAtMs + offsetMs;
+        long fromMs = Math.max(chargedUntilMs, sinceMs + offsetMs);
+        long toMs = untilMs + offsetMs;
         if (toMs > fromMs) {
             double elapsed = (toMs - fromMs) / 1000.0;
-            seconds.merge(Resources.MEMORY_MB, held.memoryMb() * elapsed, Double::sum);
-            seconds.merge(Resources.VCORES, held.vcores() * elapsed, Double::sum);
-            held.countable().forEach((name, amount) -> seconds.merge(name, amount * elapsed, Double::sum));
-            uncommitted.add(account, held, fromMs, toMs);
+            seconds.merge(Resources.MEMORY_MB, resources.memoryMb() * elapsed, Double::sum);
+            seconds.merge(Resources.VCORES, resources.vcores() * elapsed, Double::sum);
+            resources.countable().forEach((name, amount) -> seconds.merge(name, amount * elapsed, Double::sum));
+            uncommitted.add(account, resources, fromMs, toMs);
             chargedUntilMs = Long.MIN_VALUE;
         }
     }

@@ -10,7 +10,7 @@ public interface ContainerOwner {
     String user();
 
     /** Called inside the container's last transition, when its resources are released. */
-    void remove(RMContainer container);
+    void remove(RMContainer container, long endedAtMs);
 
     /** Called by {@link RMContainer.Ended}, once that transition is over. */
     void containerEnded(RMContainer container);

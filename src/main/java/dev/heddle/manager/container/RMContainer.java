@@ -286,10 +286,11 @@ public final class RMContainer {
 
     private void giveBack() {
         deadline.cancel();
-        finishedAt = context.now();
+        long nowMs = context.nowMs();
+        finishedAt = context.clock().toWallTime(nowMs);
         context.scheduler().release(allocation);
         node.remove(this);
-        app.remove(this);
+        app.remove(this, nowMs);
         row.changed();
         context.listener().containerEnded(exit().reason(), exit().succeeded());
         context.dispatcher().post(new Ended(this));

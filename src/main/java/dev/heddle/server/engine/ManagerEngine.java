@@ -106,6 +106,9 @@ public final class ManagerEngine implements AutoCloseable {
         if (current != null) {
             current.depose();
         }
+        if (!closed) {
+            storeThread.execute(store::standBy);
+        }
     }
 
     /** How many recoveries in a row have failed under the current lease. */

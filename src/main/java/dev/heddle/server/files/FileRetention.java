@@ -139,12 +139,12 @@ public final class FileRetention implements QuotaContents {
     }
 
     private void scanOutputs(Instant now, Consumer<Item> found) throws IOException {
-        Set<AppId> needed = new HashSet<>(history.liveApps());
+        Set<AppId> needed = new HashSet<>(history.inventory().liveApps());
         // Read after the live ones, so that an application that ends in between is not missed.
-        needed.addAll(history.endedSince(now.minus(MIN_AGE)));
+        needed.addAll(history.inventory().endedSince(now.minus(MIN_AGE)));
         // Retention counts from the application's end, so that a long job keeps its early outputs.
         Supplier<Set<AppId>> unexpired =
-                SingletonSupplier.of(() -> new HashSet<>(history.endedSince(now.minus(retention))));
+                SingletonSupplier.of(() -> new HashSet<>(history.inventory().endedSince(now.minus(retention))));
         Predicate<Blob> expired = blob -> isOlder(blob, retention, now)
                 && !needed.contains(AppId.parse(subject(blob)))
                 && !unexpired.get().contains(AppId.parse(subject(blob)));

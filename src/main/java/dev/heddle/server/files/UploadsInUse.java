@@ -84,7 +84,7 @@ final class UploadsInUse {
         justNamed.values().removeIf(began::isAfter);
         Set<String> digests = new HashSet<>();
         Map<AppId, List<String>> specs = new HashMap<>();
-        for (AppId app : history.liveAppsMentioning(Upload.SCHEME)) {
+        for (AppId app : history.inventory().liveAppsMentioning(Upload.SCHEME)) {
             List<String> named = inSpecs.containsKey(app) ? inSpecs.get(app) : inSpecOf(app);
             specs.put(app, named);
             digests.addAll(named);
@@ -95,7 +95,7 @@ final class UploadsInUse {
         // List the markers before the live applications, so that one with a marker that is not live has ended.
         List<Blob> markers = new ArrayList<>();
         blobs.deleteIf(MARKERS, marker -> false, markers::add);
-        Set<AppId> live = markers.isEmpty() ? Set.of() : new HashSet<>(history.liveApps());
+        Set<AppId> live = markers.isEmpty() ? Set.of() : new HashSet<>(history.inventory().liveApps());
         for (Blob marker : markers) {
             String[] parts = marker.key().split("/", -1);
             if (live.contains(AppId.parse(parts[1]))) {
@@ -124,7 +124,7 @@ final class UploadsInUse {
     /** Asks are not validated as specs are, so an ask protects only the uploads that its own user owns. */
     private Set<String> inAsks() throws IOException {
         Map<AppId, Set<String>> named = new HashMap<>();
-        history.forEachAskMentioning(Upload.SCHEME, stored -> {
+        history.inventory().forEachAskMentioning(Upload.SCHEME, stored -> {
             Launch launch = stored.launch();
             if (launch != null) {
                 launch.files().stream()

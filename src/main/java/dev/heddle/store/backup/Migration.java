@@ -81,8 +81,10 @@ public final class Migration {
 
             connection.setAutoCommit(false);
             target.execute("set local synchronous_commit = on");
-            // A server, or another migration, may have come first.
             if (target.update("delete from store where epoch = 0") != 1) {
+                // A server, or another migration, has come first. The mark would keep its cluster from starting again.
+                target.execute("drop table if exists " + Postgres.UNFINISHED_MIGRATION);
+                connection.commit();
                 throw notEmpty();
             }
             StoreCopy copy = new StoreCopy(new JdbcTemplate(source), target);

@@ -25,7 +25,7 @@ public final class ReadOnlyStore implements AutoCloseable {
         // A store of format 1 has no log, and cannot be migrated before there is room.
         return new HistoryReader(
                 database,
-                database.hasTable("ask_counts") ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
+                database.hasLog() ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.heddle.store.backup;
 
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import dev.heddle.json.Json;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.blob.BlobStore;
@@ -34,14 +36,14 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes a data directory from a {@link Backup}. The store is moved into place last, so a failure leaves none. */
+/** Makes a data directory usable again, from a {@link Backup} or from what is left of its store, under new ids. */
 public final class Restore {
     /** A restore sets the epoch to the seconds since this time. Epochs rise more slowly, so it has never been used. */
     private static final Instant EPOCH_ORIGIN = Instant.parse("2025-01-01T00:00:00Z");
 
     private Restore() {}
 
-    /** The caller holds the lock on {@code dataDir}. */
+    /** The store is moved into place last, so a failure leaves none. The caller holds the lock on {@code dataDir}. */
     public static void run(Path backup, Path dataDir, Instant now) {
         if (Files.exists(dataDir.resolve("store"))) {
             throw new StoreException("the data directory " + dataDir
@@ -140,22 +142,26 @@ public final class Restore {
         try (SingleConnectionDataSource source = new SingleConnectionDataSource(url, "", "", true)) {
             Database.open(source);
             JdbcTemplate jdbc = new JdbcTemplate(source);
-            for (String body : jdbc.queryForList("select body from cluster", String.class)) {
-                ObjectNode cluster = (ObjectNode) Json.mapper().readTree(body);
-                long former = cluster.required("id").asLong();
-                jdbc.update(
-                        "insert into former_clusters (cluster_id, last_number) values (?, ?)",
-                        former,
-                        cluster.required("lastAppNumber").asInt());
-                cluster.put("id", Math.max(former + 1, now.toEpochMilli()));
-                jdbc.update("update cluster set body = ?", Json.text(cluster));
-            }
-            jdbc.update(
-                    "update store set epoch = greatest(epoch + 1, ?)",
-                    Math.max(
-                            reached.epoch() + 1L,
-                            Duration.between(EPOCH_ORIGIN, now).toSeconds()));
+            // One transaction, so that a salvage that is killed can be run again.
+            new TransactionTemplate(new DataSourceTransactionManager(source))
+                    .executeWithoutResult(status -> renewIds(jdbc, reached.epoch(), now));
             jdbc.execute("checkpoint sync");
         }
+    }
+
+    private static void renewIds(JdbcTemplate jdbc, int reachedEpoch, Instant now) {
+        for (String body : jdbc.queryForList("select body from cluster", String.class)) {
+            ObjectNode cluster = (ObjectNode) Json.mapper().readTree(body);
+            long former = cluster.required("id").asLong();
+            jdbc.update(
+                    "insert into former_clusters (cluster_id, last_number) values (?, ?)",
+                    former,
+                    cluster.required("lastAppNumber").asInt());
+            cluster.put("id", Math.max(former + 1, now.toEpochMilli()));
+            jdbc.update("update cluster set body = ?", Json.text(cluster));
+        }
+        jdbc.update(
+                "update store set epoch = greatest(epoch + 1, ?)",
+                Math.max(reachedEpoch + 1L, Duration.between(EPOCH_ORIGIN, now).toSeconds()));
     }
 }

@@ -37,9 +37,9 @@ public final class CommitMarker {
             if (!Schema.hasTable(store, table)) {
                 return START;
             }
-            String sequence = Schema.storedFormat(store) < 2
-                    ? "0"
-                    : "greatest(checkpoint_number, coalesce((select max(sequence_number) from commit_log), 0))";
+            String sequence = Schema.hasLog(store)
+                    ? "greatest(checkpoint_number, coalesce((select max(sequence_number) from commit_log), 0))"
+                    : "0";
             try (Statement statement = store.createStatement();
                     ResultSet row = statement.executeQuery("select epoch, " + sequence + " from " + table)) {
                 return row.next() ? new Position(row.getInt(1), row.getLong(2)) : START;

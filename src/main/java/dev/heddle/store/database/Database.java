@@ -22,7 +22,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 
-/** An open database with the current schema. */
+/** An open database: runs queries, and makes commits durable. */
 public final class Database {
     /** Fewer than the pool's ten connections, so that no flood of reads keeps a commit waiting for one. */
     private static final int MAX_READERS = 6;
@@ -116,6 +116,11 @@ public final class Database {
     public boolean hasTable(String name) {
         return Boolean.TRUE.equals(
                 jdbc.execute((ConnectionCallback<Boolean>) connection -> Schema.hasTable(connection, name)));
+    }
+
+    /** False only for an {@link #unchanged} store of format 1. */
+    public boolean hasLog() {
+        return Boolean.TRUE.equals(jdbc.execute((ConnectionCallback<Boolean>) Schema::hasLog));
     }
 
     public boolean embedded() {

@@ -11,7 +11,7 @@ import org.flywaydb.core.Flyway;
 /** Brings a database to the format that this version reads and writes. */
 public final class Schema {
     /** The number of the last migration, which writes it to the {@code store} table. */
-    public static final int FORMAT = 3;
+    public static final int FORMAT = 2;
 
     /** The key of PostgreSQL's advisory lock: "heddle" in ASCII. */
     private static final long MIGRATION_LOCK = 0x686564646c65L;
@@ -62,6 +62,11 @@ public final class Schema {
         try (ResultSet tables = connection.getMetaData().getTables(null, connection.getSchema(), table, null)) {
             return tables.next();
         }
+    }
+
+    /** False for a store of format 1, even if its migration has begun. */
+    static boolean hasLog(Connection connection) throws SQLException {
+        return storedFormat(connection) >= 2;
     }
 
     static int storedFormat(Connection connection) throws SQLException {

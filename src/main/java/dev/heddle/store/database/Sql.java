@@ -1,5 +1,6 @@
 package dev.heddle.store.database;
 
+import java.nio.charset.StandardCharsets;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A query with its arguments, built a clause at a time. Values are always bound as arguments, never inlined. */
 public record Sql(String text, List<Object> arguments) {
+    private static final int MAX_INDEXED_BYTES = 2600;
+
     public static Sql of(String text, Object... arguments) {
         return new Sql("", List.of()).append(text, arguments);
     }
@@ -17,6 +20,16 @@ public record Sql(String text, List<Object> arguments) {
     /** Replaces NUL, which PostgreSQL refuses in a column or in a query. */
     public static String storable(String text) {
         return text.replace('\0', '\uFFFD');
+    }
+
+    /** Cuts the middle out of a text that is too long for an index of PostgreSQL, which would refuse its row. */
+    public static String indexable(String text) {
+        if (text.getBytes(StandardCharsets.UTF_8).length <= MAX_INDEXED_BYTES) {
+            return text;
+        }
+        int codePointsAtEachEnd = MAX_INDEXED_BYTES / 8;
+        return text.substring(0, text.offsetByCodePoints(0, codePointsAtEachEnd))
+                + text.substring(text.offsetByCodePoints(text.length(), -codePointsAtEachEnd));
     }
 
     public Sql append(String clause, Object... values) {

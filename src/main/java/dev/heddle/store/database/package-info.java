@@ -1,4 +1,4 @@
-/** The connection to H2 or PostgreSQL, its schema's version, and the running of queries. Only {@code store} uses it. */
+/** The connection to H2 or PostgreSQL, its schema's version, the marker of its last commit, and the running of queries. */
 @NullMarked
 package dev.heddle.store.database;
 

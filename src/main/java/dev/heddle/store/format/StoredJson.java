@@ -1,5 +1,6 @@
 package dev.heddle.store.format;
 
+import java.util.Optional;
 import dev.heddle.json.Json;
 import java.util.Locale;
 import java.util.Objects;
@@ -23,6 +24,15 @@ public final class StoredJson {
         } catch (RuntimeException e) {
             String noun = type.getSimpleName().replace("Record", "").toLowerCase(Locale.ROOT);
             throw new UnreadableRowException("the " + noun + " row", e);
+        }
+    }
+
+    /** For a reader that can do without the row. */
+    public static <T> Optional<T> ifReadable(String json, Class<T> type) {
+        try {
+            return Optional.of(read(json, type));
+        } catch (UnreadableRowException e) {
+            return Optional.empty();
         }
     }
 

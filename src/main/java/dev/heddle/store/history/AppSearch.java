@@ -100,7 +100,7 @@ final class AppSearch {
 
     private static Sql inQueue(Sql query, String queue) {
         String path = queue.equals("root") || queue.startsWith("root.") ? queue : "root." + queue;
-        String itself = queue.contains(".") ? literal(path) : "%." + literal(queue);
+        String itself = queue.contains(".") ? literal(Sql.indexable(path)) : "%." + literal(queue);
         return query.and("(queue like ? or queue like ?)", itself, literal(path) + ".%");
     }
 

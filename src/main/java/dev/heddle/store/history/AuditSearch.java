@@ -1,14 +1,40 @@
 package dev.heddle.store.history;
 
+import java.util.List;
+import java.time.Instant;
+import java.sql.SQLException;
+import java.sql.ResultSet;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.database.Database;
+import dev.heddle.api.AuditEntry;
 import dev.heddle.api.AuditFilter;
 import dev.heddle.store.database.Sql;
 
-/** Turns an {@link AuditFilter} into a query for entries' bodies, newest first. */
+/** Finds the entries of the audit log that match an {@link AuditFilter}, newest first. */
 final class AuditSearch {
     private AuditSearch() {}
 
-    static Sql query(AuditFilter filter, long below, int rows) {
-        Sql query = Sql.of("select body from audit where entry_number < ?", below)
+    static List<AuditEntry> find(Database database, AuditFilter filter, long below, int rows) {
+        return database.list(query(filter, below, rows), (row, number) -> entry(row));
+    }
+
+    /** Only the detail needs the body, so an entry whose body is damaged is still listed. */
+    private static AuditEntry entry(ResultSet row) throws SQLException {
+        String detail = StoredJson.ifReadable(row.getString("body"), AuditEntry.class)
+                .map(AuditEntry::detail)
+                .orElse("(the detail of this entry is damaged in the store)");
+        return new AuditEntry(
+                Long.toString(row.getLong("entry_number")),
+                Instant.ofEpochMilli(row.getLong("at_ms")),
+                row.getString("user_name"),
+                row.getString("action"),
+                row.getString("target"),
+                row.getObject("refusal_number") != null,
+                detail);
+    }
+
+    private static Sql query(AuditFilter filter, long below, int rows) {
+        Sql query = Sql.of("select * from audit where entry_number < ?", below)
                 .andIfGiven("user_name = ?", filter.user())
                 .andIfGiven("target = ?", filter.target())
                 .andIfGiven("at_ms >= ?", AppSearch.millis(filter.from()))

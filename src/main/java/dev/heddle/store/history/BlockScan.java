@@ -45,7 +45,7 @@ public final class BlockScan {
 
     /** Visits in order the blocks that the index finds and all that have changed, until the visitor returns false. */
     void visit(RowKey first, Index index, BiPredicate<RowKey, RecordBlock> visitor) {
-        NavigableSet<RowKey> changed = new TreeSet<>(backlog.keysFrom(first));
+        NavigableSet<RowKey> changed = new TreeSet<>(backlog.keys(first, first.end()));
         for (RowKey from = first; ; ) {
             List<RowKey> stored = index.keysFrom(from, KEYS_PER_QUERY);
             boolean isLast = stored.size() < KEYS_PER_QUERY;
@@ -61,8 +61,8 @@ public final class BlockScan {
 
     /** The highest index in a group that has a record, or -1. */
     int lastTask(int app, int group) {
-        List<RowKey> keys = new ArrayList<>(backlog.keysFrom(RowKey.blockOfTask(app, group, 0)));
-        keys.removeIf(key -> key.series() != group);
+        List<RowKey> keys = new ArrayList<>(
+                backlog.keys(RowKey.blockOfTask(app, group, 0), RowKey.blockOfTask(app, group + 1, 0)));
         table.lastOfGroup(app, group).ifPresent(keys::add);
         int[] last = {-1};
         keys.stream()

@@ -61,7 +61,7 @@ final class ContainerSearch {
     }
 
     private boolean wantsMore(int limit) {
-        return found.size() <= limit && bytes < HistoryReader.MAX_PAGE_BYTES;
+        return found.size() <= limit && bytes < Paging.MAX_BYTES;
     }
 
     private static boolean ran(byte[] record, @Nullable String name, @Nullable Integer index) {

@@ -10,7 +10,6 @@ import dev.heddle.api.AuditEntry;
 import dev.heddle.api.AuditFilter;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.Footprint;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Task;
@@ -18,57 +17,36 @@ import dev.heddle.api.TaskSpec;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageReport;
 import dev.heddle.manager.state.AppRecord;
-import dev.heddle.manager.state.AskRecord;
-import dev.heddle.manager.state.AttemptRecord;
-import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
-import dev.heddle.store.format.AppListing;
-import dev.heddle.store.format.RowKey;
-import dev.heddle.store.format.RowKey.Kind;
 import dev.heddle.store.format.StoredJson;
-import dev.heddle.store.format.TaskCodec;
 import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.log.Backlog;
 import dev.heddle.store.log.LoggedStore;
-import dev.heddle.store.state.AppRemains;
 import dev.heddle.store.state.JpaStateStore;
 import dev.heddle.store.state.UnreadableRows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what has been committed, from any thread but the dispatcher. An unknown application's lists are empty. A bad
- * {@code after} or {@code limit} is a 400 {@link ProblemException}.
+ * {@code after} or {@code limit} is a 400 {@link ProblemException}, and a read is a 503 until this server has
+ * recovered.
  */
 public final class HistoryReader {
-    /** Diagnostics can be long, so their rows are read a few at a time, and a page ends once it reaches this size. */
-    static final int MAX_PAGE_BYTES = 2 << 20;
-
-    private static final int APPS_PER_QUERY = 16;
-    private static final int NUMBERS_PER_QUERY = 500;
-
     private final Database database;
     private final Supplier<Backlog> backlog;
     private final @Nullable LoggedStore log;
@@ -83,7 +61,7 @@ public final class HistoryReader {
         this(store.database(), store.log()::backlog, store.log(), Integer.MAX_VALUE);
     }
 
-    /** For a store that cannot be written. Searches of applications, usage and the audit log then lag behind. */
+    /** For a store that cannot be written. Searches of applications and of the audit log then lag behind. */
     public HistoryReader(Database database, Backlog backlog) {
         this(database, () -> backlog, null, Integer.MAX_VALUE);
     }
@@ -99,15 +77,13 @@ public final class HistoryReader {
         return new HistoryReader(database, backlog, log, chars);
     }
 
+    /** For use at once; do not keep it. */
+    public AppInventory inventory() {
+        return new AppInventory(database, backlog.get());
+    }
+
     public Optional<AppRecord> app(AppId id) {
-        return reading(
-                        id,
-                        () -> apps(List.of(id.number()), (number, damage) -> {
-                            throw damage;
-                        }))
-                .stream()
-                .filter(record -> record.app().id().equals(id))
-                .findAny();
+        return rows().app(id);
     }
 
     /** The store has every application that has been acknowledged and has not expired, so one that it lacks is a 404. */
@@ -142,19 +118,9 @@ public final class HistoryReader {
         return former;
     }
 
-    /** Whether an application is stored whose number is one of these two's or between them. */
-    public boolean hasAnyBetween(AppId first, AppId last) {
-        Sql query = Sql.of(
-                "select app_number from app_listing where app_number between ? and ?", first.number(), last.number());
-        return backlog.get().listings().stream()
-                        .anyMatch(app ->
-                                app.id().number() >= first.number() && app.id().number() <= last.number())
-                || !database.numbers(query.first(1, "app_number")).isEmpty();
-    }
-
     public Optional<SubmissionRecord> submission(AppId id) {
         Sql query = Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number());
-        return reading(id, () -> submission(query)).filter(record -> record.id().equals(id));
+        return DamagedRows.naming(id, () -> submission(query)).filter(record -> record.id().equals(id));
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
@@ -184,31 +150,15 @@ public final class HistoryReader {
             found.add(StoredJson.read(body, SubmissionRecord.class));
         });
         // A commit's submission is in its table a moment before the rest of the application is in the backlog.
-        return found.stream().findFirst().filter(record -> has(record.id()));
+        return found.stream().findFirst().filter(record -> rows().has(record.id()));
     }
 
     /** Newest first. The cursor is an application's id. */
     public Page<Application> apps(AppFilter filter, @Nullable String after, int limit) {
         writeLists();
         List<Integer> numbers =
-                new AppSearch(database, filter).find(after == null ? null : cursor(after, AppId::parse), rows(limit));
-        List<Application> apps = new ArrayList<>();
-        long bytes = 0;
-        for (List<Integer> batch : Sql.batches(numbers, APPS_PER_QUERY)) {
-            if (bytes >= MAX_PAGE_BYTES) {
-                return new Page<>(apps, apps.get(apps.size() - 1).id().toString());
-            }
-            for (AppRecord record : apps(batch, this::standIn)) {
-                Application app = record.app();
-                apps.add(app);
-                bytes += Footprint.of(app.diagnostics()) + Footprint.of(app.tags());
-            }
-        }
-        Page<Application> page = Page.of(apps, limit, app -> app.id().toString());
-        // An application that was purged since the search shortens the page, but must not end the list.
-        return page.next() == null && numbers.size() > limit && !apps.isEmpty()
-                ? new Page<>(apps, apps.get(apps.size() - 1).id().toString())
-                : page;
+                new AppSearch(database, filter).find(after == null ? null : Paging.cursor(after, AppId::parse), Paging.rows(limit));
+        return rows().page(numbers, limit);
     }
 
     /** A state that no stored application is in is left out. */
@@ -234,49 +184,6 @@ public final class HistoryReader {
         return database.list(query, (row, number) -> row.getString(1));
     }
 
-    public List<AppId> liveApps() {
-        return listed(Sql.of("live = true"), AppListing::live);
-    }
-
-    /** The live applications whose submission has this text anywhere in its JSON. */
-    public List<AppId> liveAppsMentioning(String text) {
-        List<AppId> found = new ArrayList<>();
-        for (List<AppId> apps : Sql.batches(liveApps(), NUMBERS_PER_QUERY)) {
-            Set<Integer> mentioning = Set.copyOf(database.numbers(Sql.of(
-                            "select app_number from submissions where true")
-                    .andIn("app_number", apps.stream().map(AppId::number).toList())
-                    .and("position(? in body) > 0", text)));
-            apps.stream().filter(app -> mentioning.contains(app.number())).forEach(found::add);
-        }
-        return found;
-    }
-
-    /** Visits the asks of live attempts that have this text anywhere in their JSON. */
-    public void forEachAskMentioning(String text, Consumer<AskRecord> visitor) {
-        database.forEachRow(Sql.of("select body from asks where position(? in body) > 0", text), row -> {
-            ifReadable(row.getString(1), AskRecord.class)
-                    .filter(ask -> backlog.get().json(RowKey.ofAttempt(ask.attempt(), Kind.ASKS_ENDED, "")) == null)
-                    .forEach(visitor);
-        });
-    }
-
-    public List<AppId> endedSince(Instant time) {
-        return listed(
-                Sql.of("finished_at_ms >= ?", time.toEpochMilli()),
-                app -> app.finishedAt() != null && app.finishedAt().toEpochMilli() >= time.toEpochMilli());
-    }
-
-    /** The users of the stored applications with these numbers or those between them. */
-    public Map<Integer, String> usersBetween(int first, int last) {
-        SortedMap<Integer, String> users = new TreeMap<>();
-        backlog.get().listings().forEach(app -> users.put(app.id().number(), app.user()));
-        users.keySet().removeIf(number -> number < first || number > last);
-        database.forEachRow(
-                Sql.of("select app_number, user_name from app_listing where app_number between ? and ?", first, last),
-                row -> users.put(row.getInt(1), row.getString(2)));
-        return users;
-    }
-
     /** When the oldest of the applications that ended then or later was submitted. */
     public Optional<Instant> firstSubmissionEndedSince(Instant time) {
         writeLists();
@@ -289,70 +196,33 @@ public final class HistoryReader {
 
     /** The latest attempt of each application. The list must not be empty. */
     public Map<AppId, Attempt> latestAttempts(List<AppId> apps) {
-        List<String> rows = new ArrayList<>();
-        apps.forEach(app -> rows.addAll(
-                backlog.get().jsonFrom(RowKey.of(app.number(), Kind.ATTEMPT)).values()));
-        Sql query = Sql.of("select body from attempts where true")
-                .andIn("app_number", apps.stream().map(AppId::number).toList());
-        database.forEachRow(query, row -> rows.add(row.getString(1)));
-        return rows.stream()
-                .flatMap(json -> ifReadable(json, AttemptRecord.class))
-                .map(AttemptRecord::attempt)
-                .collect(Collectors.toMap(
-                        attempt -> attempt.id().app(),
-                        attempt -> attempt,
-                        (one, other) -> one.id().number() >= other.id().number() ? one : other));
+        return rows().latestAttempts(apps);
     }
 
     /** Oldest first. The cursor is an attempt's id. */
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
-        int last = after == null ? 0 : cursor(after, AttemptId::parse).number();
-        List<Attempt> found = numbered(app, Kind.ATTEMPT, "attempt", last, rows(limit))
-                .map(row -> reading(app, () -> StoredJson.read(row.getValue(), AttemptRecord.class))
-                        .attempt())
-                .toList();
-        return Page.of(found, limit, attempt -> attempt.id().toString());
+        return rows().attempts(app, after == null ? 0 : Paging.cursor(after, AttemptId::parse).number(), limit);
     }
 
     /** Oldest first. The cursor is an event's number. */
     public Page<AppEvent> events(AppId app, @Nullable String after, int limit) {
-        int last = after == null ? 0 : cursor(after, Integer::parseInt);
-        List<AppEvent> found = numbered(app, Kind.EVENT, "event", last, rows(limit))
-                .map(row -> event(app, row.getKey().intValue(), row.getValue()))
-                .toList();
-        return Page.of(found, limit, event -> Integer.toString(event.number()));
-    }
-
-    /** Nothing depends on an event, so a damaged one is only a gap in the timeline. */
-    private static AppEvent event(AppId app, int number, String json) {
-        try {
-            return StoredJson.read(json, EventRecord.class).event();
-        } catch (UnreadableRowException e) {
-            DamageLog.once(app, e);
-            return new AppEvent(number, Instant.EPOCH, "UNREADABLE", UnreadableApp.describe(e), null);
-        }
+        return rows().events(app, after == null ? 0 : Paging.cursor(after, Integer::parseInt), limit);
     }
 
     /** Newest first. The cursor is an entry's id. */
     public Page<AuditEntry> audit(AuditFilter filter, @Nullable String after, int limit) {
         writeLists();
-        long below = after == null ? Long.MAX_VALUE : cursor(after, Long::parseLong);
-        return Page.of(
-                database.records(AuditSearch.query(filter, below, rows(limit)), AuditEntry.class),
-                limit,
-                AuditEntry::id);
+        long below = after == null ? Long.MAX_VALUE : Paging.cursor(after, Long::parseLong);
+        return Page.of(AuditSearch.find(database, filter, below, Paging.rows(limit)), limit, AuditEntry::id);
     }
 
     public UsageReport usage(UsageQuery query, Instant now) {
-        if (log != null) {
-            log.checkpoint();
-        }
-        return new UsageSearch(query).run(database, now);
+        return UsageSearch.report(database, backlog.get(), query, now);
     }
 
     public Optional<Container> container(ContainerId id) {
-        return has(id.app())
-                ? reading(id.app(), () -> new ContainerSearch(blocks(), id.app()).one(id))
+        return rows().has(id.app())
+                ? DamagedRows.naming(id.app(), () -> new ContainerSearch(blocks(), id.app()).one(id))
                 : Optional.empty();
     }
 
@@ -360,9 +230,9 @@ public final class HistoryReader {
     public Page<Container> containers(
             AppId app, @Nullable String task, @Nullable Integer index, @Nullable String after, int limit) {
         ContainerId last = containerBefore(app, after);
-        checkLimit(limit);
-        return has(app)
-                ? reading(app, () -> new ContainerSearch(blocks(), app).page(last, task, index, limit))
+        Paging.checkLimit(limit);
+        return rows().has(app)
+                ? DamagedRows.naming(app, () -> new ContainerSearch(blocks(), app).page(last, task, index, limit))
                 : new Page<>(List.of(), null);
     }
 
@@ -374,8 +244,8 @@ public final class HistoryReader {
             Predicate<String> groupIsSkipped,
             @Nullable String after,
             int limit) {
-        checkLimit(limit);
-        TaskSearch.Place start = after == null ? TaskSearch.Place.BEFORE_ALL : cursor(after, TaskSearch.Place::parse);
+        Paging.checkLimit(limit);
+        TaskSearch.Place start = after == null ? TaskSearch.Place.BEFORE_ALL : Paging.cursor(after, TaskSearch.Place::parse);
         List<TaskSpec> groups =
                 submission(app).map(record -> record.spec().tasks()).orElse(List.of());
         return readingTasks(
@@ -384,23 +254,7 @@ public final class HistoryReader {
 
     /** The indexes that have succeeded, by their group's place in the spec. A group with none is left out. */
     public Map<Integer, BitSet> succeededTasks(AppId app) {
-        return readingTasks(app, () -> readSucceeded(app));
-    }
-
-    private Map<Integer, BitSet> readSucceeded(AppId app) {
-        Map<Integer, BitSet> succeeded = new TreeMap<>();
-        if (has(app)) {
-            int mark = TaskCodec.markOf(Task.State.SUCCEEDED);
-            BlockScan blocks = blocks();
-            blocks.visit(RowKey.of(app.number(), Kind.TASKS), blocks.withMarks(mark), (key, block) -> {
-                block.only(mark)
-                        .forEach((slot, record) -> succeeded
-                                .computeIfAbsent(key.series(), group -> new BitSet())
-                                .set((int) key.numberAt(slot)));
-                return true;
-            });
-        }
-        return succeeded;
+        return readingTasks(app, () -> rows().has(app) ? TaskSearch.succeeded(blocks(), app) : Map.of());
     }
 
     private ProblemException unknown(AppId id) {
@@ -414,11 +268,15 @@ public final class HistoryReader {
         if (after == null) {
             return new ContainerId(0, app.attempt(0), -1);
         }
-        ContainerId last = cursor(after, ContainerId::parse);
+        ContainerId last = Paging.cursor(after, ContainerId::parse);
         if (!last.app().equals(app)) {
-            throw badCursor(after);
+            throw Paging.badCursor(after);
         }
         return last;
+    }
+
+    private AppRows rows() {
+        return new AppRows(database, backlog.get());
     }
 
     private BlockScan blocks() {
@@ -431,121 +289,11 @@ public final class HistoryReader {
         }
     }
 
-    /** Rows are keyed by an application's number alone, so this checks the cluster's id, and that it has not expired. */
-    private boolean has(AppId app) {
-        String listing = backlog.get().json(RowKey.of(app.number(), Kind.LISTING));
-        Sql query = Sql.of(
-                "select 1 from app_listing where app_number = ? and cluster_id = ?", app.number(), app.cluster());
-        return listing != null
-                ? StoredJson.read(listing, AppListing.class).id().equals(app)
-                : !database.numbers(query).isEmpty();
-    }
-
-    /** Those of these applications that are stored, newest first. */
-    private List<AppRecord> apps(
-            List<Integer> numbers, BiFunction<Integer, UnreadableRowException, Optional<AppRecord>> ifDamaged) {
-        SortedMap<Integer, String> rows = new TreeMap<>(Comparator.reverseOrder());
-        for (int number : numbers) {
-            rows.compute(number, (same, none) -> backlog.get().json(RowKey.of(number, Kind.APP)));
-        }
-        if (rows.size() < numbers.size()) {
-            database.forEachRow(
-                    Sql.of("select app_number, body from apps where true").andIn("app_number", numbers),
-                    row -> rows.putIfAbsent(row.getInt(1), row.getString(2)));
-        }
-        List<AppRecord> records = new ArrayList<>();
-        rows.forEach((number, json) -> {
-            try {
-                records.add(StoredJson.read(json, AppRecord.class));
-            } catch (UnreadableRowException e) {
-                ifDamaged.apply(number, e).ifPresent(records::add);
-            }
-        });
-        return records;
-    }
-
-    private Optional<AppRecord> standIn(int number, UnreadableRowException damage) {
-        Optional<AppRecord> record = AppRemains.read(database, number, UnreadableApp.describe(damage));
-        record.ifPresent(found -> DamageLog.once(found.app().id(), damage));
-        return record;
-    }
-
-    /** Names the application if one of its rows is damaged. */
-    private static <T> T reading(AppId app, Supplier<T> read) {
-        try {
-            return read.get();
-        } catch (UnreadableRowException e) {
-            DamageLog.once(app, e);
-            throw UnreadableApp.problem(app, UnreadableApp.describe(e));
-        }
-    }
-
-    /** For a reader that looks at many applications, and can do without one row. */
-    private static <T> Stream<T> ifReadable(String json, Class<T> type) {
-        try {
-            return Stream.of(StoredJson.read(json, type));
-        } catch (UnreadableRowException e) {
-            return Stream.empty();
-        }
-    }
-
     /** A task without a record counts as never started, which is wrong if its record is among the unreadable rows. */
     private <T> T readingTasks(AppId app, Supplier<T> read) {
-        return reading(app, () -> {
+        return DamagedRows.naming(app, () -> {
             UnreadableRows.requireNone(database, List.of(app.number()));
             return read.get();
         });
-    }
-
-    /** The applications that meet a condition, which is given both for the table and for the backlog. */
-    private List<AppId> listed(Sql condition, Predicate<AppListing> same) {
-        List<AppListing> changed = backlog.get().listings();
-        Set<AppId> found = new TreeSet<>(database.appIds(new Sql(
-                "select cluster_id, app_number from app_listing where " + condition.text(), condition.arguments())));
-        changed.forEach(app -> found.remove(app.id()));
-        changed.stream().filter(same).forEach(app -> found.add(app.id()));
-        return List.copyOf(found);
-    }
-
-    /** The JSON of an application's first attempts or events after a number. */
-    private Stream<Map.Entry<Long, String>> numbered(AppId app, Kind kind, String noun, int after, int rows) {
-        if (!has(app)) {
-            return Stream.of();
-        }
-        NavigableMap<Long, String> found = new TreeMap<>();
-        backlog.get()
-                .jsonFrom(RowKey.of(app.number(), kind))
-                .forEach((key, json) -> found.put(kind == Kind.ATTEMPT ? key.attempt() : key.number(), json));
-        Sql query = Sql.of("select " + noun + "_number, body from " + noun + "s where app_number = ?", app.number())
-                .and(noun + "_number > ?", after)
-                .first(rows, "app_number, " + noun + "_number");
-        database.forEachRow(query, row -> found.putIfAbsent(row.getLong(1), row.getString(2)));
-        return found.tailMap((long) after, false).entrySet().stream().limit(rows);
-    }
-
-    /** One more than a page holds, to learn whether another follows. */
-    private static int rows(int limit) {
-        checkLimit(limit);
-        return limit + 1;
-    }
-
-    private static void checkLimit(int limit) {
-        if (limit < 1 || limit > Page.MAX_LIMIT) {
-            throw ProblemException.invalid("limit is " + limit + "; it must be from 1 to " + Page.MAX_LIMIT);
-        }
-    }
-
-    private static <T> T cursor(String after, Function<String, T> parse) {
-        try {
-            return parse.apply(after);
-        } catch (IllegalArgumentException e) {
-            throw badCursor(after);
-        }
-    }
-
-    private static ProblemException badCursor(String after) {
-        String shown = after.substring(0, Math.min(after.length(), 80));
-        return ProblemException.invalid(
-                "after is \"" + shown + "\"; pass the value of next from this list's previous page");
     }
 }

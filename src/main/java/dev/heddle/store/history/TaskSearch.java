@@ -70,6 +70,20 @@ final class TaskSearch {
         this.groupIsSkipped = groupIsSkipped;
     }
 
+    /** The indexes that have succeeded, by group. */
+    static Map<Integer, BitSet> succeeded(BlockScan blocks, AppId app) {
+        Map<Integer, BitSet> succeeded = new TreeMap<>();
+        int mark = TaskCodec.markOf(Task.State.SUCCEEDED);
+        blocks.visit(RowKey.of(app.number(), RowKey.Kind.TASKS), blocks.withMarks(mark), (key, block) -> {
+            block.only(mark)
+                    .forEach((slot, record) -> succeeded
+                            .computeIfAbsent(key.series(), group -> new BitSet())
+                            .set((int) key.numberAt(slot)));
+            return true;
+        });
+        return succeeded;
+    }
+
     Page<Task> page(@Nullable String name, Place after, int limit) {
         int[] wanted = IntStream.range(after.group(), groups.size())
                 .filter(group -> name == null || groups.get(group).name().equals(name))

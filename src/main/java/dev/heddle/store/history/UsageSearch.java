@@ -1,11 +1,16 @@
 package dev.heddle.store.history;
 
+import java.util.Optional;
+import java.util.NavigableMap;
+import java.util.Arrays;
+import dev.heddle.store.log.Backlog;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageQuery.Group;
 import dev.heddle.api.UsageReport;
 import dev.heddle.api.UsageReport.Charge;
-import dev.heddle.json.Json;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import java.math.BigDecimal;
@@ -19,7 +24,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one usage report. The database sums the hours; a row with several tags is then added to each tag here. */
+/**
+ * Builds one usage report. The database sums the hours, and the backlog's charges are added here. A sum with several
+ * tags counts under each.
+ */
 final class UsageSearch {
     private static final int MAX_GROUPS = 100_000;
 
@@ -29,17 +37,30 @@ final class UsageSearch {
             @Nullable String tag) {}
 
     private final UsageQuery query;
+    private final Instant from;
+    private final Instant to;
     private final Map<Names, Map<String, BigDecimal>> groups = new HashMap<>();
     private final Map<String, BigDecimal> total = new HashMap<>();
 
-    UsageSearch(UsageQuery query) {
+    /** The last checkpoint whose charges the query saw. */
+    private long checkpoint;
+
+    private UsageSearch(UsageQuery query, Instant now) {
         this.query = query;
+        this.from = query.start(now);
+        this.to = query.end(now);
     }
 
-    UsageReport run(Database database, Instant now) {
-        Instant from = query.start(now);
-        Instant to = query.end(now);
-        database.forEachRow(sums(from, to), this::take);
+    static UsageReport report(Database database, Backlog backlog, UsageQuery query, Instant now) {
+        NavigableMap<Long, List<ChargeRecord>> pending = backlog.charges();
+        UsageSearch search = new UsageSearch(query, now);
+        database.forEachRow(search.sums(), search::take);
+        // A checkpoint that began after that copy has written all of its charges, and none is then left to add.
+        pending.tailMap(search.checkpoint).values().forEach(charges -> charges.forEach(search::take));
+        return search.report();
+    }
+
+    private UsageReport report() {
         List<Charge> items = groups.entrySet().stream()
                 .map(group ->
                         new Charge(group.getKey().queue, group.getKey().user, group.getKey().tag, group.getValue()))
@@ -48,7 +69,8 @@ final class UsageSearch {
         return new UsageReport(from, to, query.groupBy(), items, total);
     }
 
-    private Sql sums(Instant from, Instant to) {
+    /** The row without a resource has the checkpoint. It is in the same statement, and so sees the same commits. */
+    private Sql sums() {
         String columns = query.groupBy().stream().map(UsageSearch::column).collect(Collectors.joining(", "));
         Sql sums = Sql.of("select resource, sum(seconds), " + columns + " from resource_usage")
                 .append(" where hour_ms >= ? and hour_ms < ?", from.toEpochMilli(), to.toEpochMilli())
@@ -57,18 +79,47 @@ final class UsageSearch {
         if (queue != null) {
             sums = sums.and("(queue = ? or queue like ?)", queue, AppSearch.literal(queue) + ".%");
         }
-        return sums.append(" group by resource, " + columns);
+        String noNames = ", null".repeat(query.groupBy().size());
+        return Sql.union(List.of(
+                sums.append(" group by resource, " + columns),
+                Sql.of("select null, checkpoint_number" + noNames + " from store")));
     }
 
     private void take(ResultSet row) throws SQLException {
         String resource = row.getString(1);
-        BigDecimal seconds = row.getBigDecimal(2);
-        String queue = read(row, Group.QUEUE);
-        String user = read(row, Group.USER);
-        String tagList = read(row, Group.TAG);
-        String[] tags = tagList == null ? new String[0] : Json.mapper().readValue(tagList, String[].class);
+        if (resource == null) {
+            checkpoint = row.getBigDecimal(2).longValueExact();
+            return;
+        }
+        // Usage whose tags are damaged counts as untagged.
+        List<String> tags = Optional.ofNullable(read(row, Group.TAG))
+                .flatMap(json -> StoredJson.ifReadable(json, String[].class))
+                .map(Arrays::asList)
+                .orElse(List.of());
+        add(read(row, Group.QUEUE), read(row, Group.USER), tags, resource, row.getBigDecimal(2));
+    }
+
+    /** Chooses and groups a charge as {@link #sums} does a row. */
+    private void take(ChargeRecord charge) {
+        ChargeRecord.Account account = charge.account();
+        String queue = query.queue();
+        if (charge.hourMs() >= from.toEpochMilli()
+                && charge.hourMs() < to.toEpochMilli()
+                && (query.user() == null || account.user().equals(query.user()))
+                && (queue == null || (account.queue() + ".").startsWith(queue + "."))) {
+            add(
+                    groupsBy(Group.QUEUE) ? account.queue() : null,
+                    groupsBy(Group.USER) ? account.user() : null,
+                    groupsBy(Group.TAG) ? account.tags() : List.of(),
+                    charge.resource(),
+                    charge.seconds());
+        }
+    }
+
+    private void add(
+            @Nullable String queue, @Nullable String user, List<String> tags, String resource, BigDecimal seconds) {
         total.merge(resource, seconds, BigDecimal::add);
-        if (tags.length == 0) {
+        if (tags.isEmpty()) {
             add(new Names(queue, user, null), resource, seconds);
         }
         for (String tag : tags) {
@@ -85,7 +136,11 @@ final class UsageSearch {
     }
 
     private @Nullable String read(ResultSet row, Group group) throws SQLException {
-        return query.groupBy().contains(group) ? row.getString(column(group)) : null;
+        return groupsBy(group) ? row.getString(column(group)) : null;
+    }
+
+    private boolean groupsBy(Group group) {
+        return query.groupBy().contains(group);
     }
 
     private Comparator<Charge> byNames() {

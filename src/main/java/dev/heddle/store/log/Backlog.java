@@ -1,5 +1,6 @@
 package dev.heddle.store.log;
 
+import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.journal.PendingCharges;
 import dev.heddle.store.database.StoreException;
 import dev.heddle.store.format.AppListing;
@@ -10,7 +11,8 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Set;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -25,13 +27,19 @@ public final class Backlog {
     private final PendingCharges charges = new PendingCharges();
 
     /** The applications whose listing is among the rows. */
-    private final Set<Integer> relisted = new TreeSet<>();
+    private final NavigableSet<Integer> relisted = new TreeSet<>();
 
     private long sequence;
     private long logBytes;
 
-    Backlog(long sequence) {
-        this.sequence = sequence;
+    /** The last entry whose changes are all in the tables. */
+    private long checkpointed;
+
+    private @Nullable Checkpoint underWay;
+
+    private Backlog(long checkpointed) {
+        this.sequence = checkpointed;
+        this.checkpointed = checkpointed;
     }
 
     /** Replays the entries after the last checkpoint. */
@@ -64,6 +72,10 @@ public final class Backlog {
         return sequence;
     }
 
+    synchronized long checkpointed() {
+        return checkpointed;
+    }
+
     public synchronized @Nullable String json(RowKey key) {
         return rows.json().get(key);
     }
@@ -78,21 +90,39 @@ public final class Backlog {
         return new TreeMap<>(rows.json().subMap(first, first.end()));
     }
 
-    /** The keys from this one on, of its application and kind. */
-    public synchronized List<RowKey> keysFrom(RowKey first) {
-        return rows.keys(first, first.end());
+    public synchronized List<RowKey> keys(RowKey from, RowKey below) {
+        return rows.keys(from, below);
     }
 
     public List<AppListing> listings() {
+        return listings(0, Integer.MAX_VALUE);
+    }
+
+    /** Those of the applications with these numbers or a number between them. */
+    public List<AppListing> listings(int first, int last) {
         List<String> listings;
         synchronized (this) {
-            listings = relisted.stream()
+            listings = relisted.tailSet(first).stream()
+                    .takeWhile(app -> app <= last)
                     .map(app -> rows.json().get(RowKey.of(app, RowKey.Kind.LISTING)))
                     .toList();
         }
         return listings.stream()
                 .map(json -> StoredJson.read(json, AppListing.class))
                 .toList();
+    }
+
+    /**
+     * The charges that are not known to be in the tables, by the checkpoint that they follow. A charge is an amount to
+     * add, so a reader must learn which checkpoint its query saw, and take only those from there on.
+     */
+    public synchronized NavigableMap<Long, List<ChargeRecord>> charges() {
+        NavigableMap<Long, List<ChargeRecord>> pending = new TreeMap<>();
+        if (underWay != null) {
+            pending.put(checkpointed, underWay.charges());
+        }
+        pending.put(underWay == null ? checkpointed : underWay.sequence(), charges.records());
+        return pending;
     }
 
     /** Applies the changes of one application, or with 0 those of the nodes, to rows that were read from the tables. */
@@ -102,21 +132,28 @@ public final class Backlog {
                 .forEach(key -> stored.copy(key, rows));
     }
 
-    /** Starts a checkpoint of all that is here now. The charges move to it. */
-    synchronized Checkpoint beginCheckpoint() {
-        Checkpoint checkpoint = new Checkpoint(sequence, new ArrayDeque<>(rows.keys()), charges.records(), logBytes);
-        charges.clear();
-        return checkpoint;
+    /**
+     * The checkpoint that is under way, or else a new one of all that is here now, to which the charges move. Null if
+     * the tables are up to date.
+     */
+    synchronized @Nullable Checkpoint checkpoint() {
+        if (underWay == null && checkpointed < sequence) {
+            underWay = new Checkpoint(sequence, new ArrayDeque<>(rows.keys()), charges.records(), logBytes);
+            charges.clear();
+        }
+        return underWay;
     }
 
     /** Only now do its entries stop counting, since a recovery would have replayed them until now. */
     synchronized void endCheckpoint(Checkpoint checkpoint) {
         logBytes -= checkpoint.logBytes();
+        checkpointed = checkpoint.sequence();
+        underWay = null;
     }
 
     /** The audit log, and all rows of the applications whose listing has changed. */
     synchronized Deque<RowKey> keysForLists() {
-        Deque<RowKey> keys = new ArrayDeque<>(keysFrom(RowKey.of(0, RowKey.Kind.AUDIT)));
+        Deque<RowKey> keys = new ArrayDeque<>(rows.json(0, RowKey.Kind.AUDIT).keySet());
         relisted.forEach(app -> keys.addAll(rows.keysOf(app)));
         return keys;
     }

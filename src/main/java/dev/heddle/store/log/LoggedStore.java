@@ -1,5 +1,6 @@
 package dev.heddle.store.log;
 
+import dev.heddle.api.ProblemException;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.RMStateStore;
@@ -25,15 +26,13 @@ public final class LoggedStore implements RMStateStore {
     /** Fair, so that commits and the steps of a checkpoint take turns. It guards the fields below. */
     private final Lock writing = new ReentrantLock(true);
 
-    private volatile Backlog backlog = Backlog.empty();
+    /** Null before the first recovery, and on a standby. */
+    private volatile @Nullable Backlog backlog;
+
     private LastWritten lastWritten = new LastWritten(List.of());
     private int epoch;
-    private @Nullable Checkpoint underWay;
 
-    /** The last entry whose changes are all in the tables. */
-    private long checkpointed;
-
-    /** Whether the log may still have entries up to that one. */
+    /** Whether the log may still have entries that the last checkpoint covers. */
     private boolean uncut;
 
     public LoggedStore(Tables tables, CheckpointLimits limits) {
@@ -47,16 +46,22 @@ public final class LoggedStore implements RMStateStore {
             int raised = tables.raiseEpoch();
             // With the epoch raised, no earlier server can write, so the separate reads are consistent.
             Tables.Reader reader = tables.reader();
-            long checkpoint = reader.checkpoint();
             Backlog replayed = Backlog.replay(reader);
             RecoveredState state = new StateLoader(reader, replayed).read(raised);
             epoch = raised;
             backlog = replayed;
             lastWritten = new LastWritten(state.apps());
-            underWay = null;
-            checkpointed = checkpoint;
-            uncut = checkpoint > 0;
+            uncut = replayed.checkpointed() > 0;
             return state;
+        });
+    }
+
+    @Override
+    public void standBy() {
+        inTurn(() -> {
+            backlog = null;
+            lastWritten = new LastWritten(List.of());
+            return true;
         });
     }
 
@@ -69,20 +74,25 @@ public final class LoggedStore implements RMStateStore {
             List<AppListing> listings = lastWritten.newListings(changes.apps());
             List<AskRecord> launches = lastWritten.newLaunches(changes.asks());
             byte[] entry = LogEntry.write(changes, listings);
-            long sequence = backlog.sequence() + 1;
+            long sequence = backlog().sequence() + 1;
             tables.append(
                     epoch,
                     sequence,
                     entry,
                     new DirectRows(changes.cluster(), changes.settings(), changes.submissions(), launches));
-            backlog.apply(sequence, entry);
+            backlog().apply(sequence, entry);
             lastWritten.committed(listings, launches, changes.endedAttempts());
             return sequence;
         });
     }
 
+    /** Throws a 503 unless this server has recovered: the tables alone lack what was committed last. */
     public Backlog backlog() {
-        return backlog;
+        Backlog current = backlog;
+        if (current == null) {
+            throw ProblemException.unavailable("the server is recovering its state; try again");
+        }
+        return current;
     }
 
     /** Whether the backlog or the log has grown enough for a checkpoint. */
@@ -91,7 +101,7 @@ public final class LoggedStore implements RMStateStore {
     }
 
     private boolean isBeyond(int times) {
-        return backlog.bytes() > times * limits.backlogBytes() || backlog.logBytes() > times * limits.logBytes();
+        return backlog().bytes() > times * limits.backlogBytes() || backlog().logBytes() > times * limits.logBytes();
     }
 
     /** Brings the tables up to date with all commits so far, and cuts the log. */
@@ -101,10 +111,10 @@ public final class LoggedStore implements RMStateStore {
 
     /** The same, but gives up between two transactions once {@code goOn} is false. */
     public void checkpoint(BooleanSupplier goOn) {
-        long wanted = backlog.sequence();
+        long wanted = backlog().sequence();
         boolean more = true;
         while (more && goOn.getAsBoolean()) {
-            more = inTurn(() -> (checkpointed < wanted || uncut) && step());
+            more = inTurn(() -> (backlog().checkpointed() < wanted || uncut) && step());
         }
     }
 
@@ -112,21 +122,18 @@ public final class LoggedStore implements RMStateStore {
     public boolean step() {
         return inTurn(() -> {
             if (uncut) {
-                uncut = tables.cut(epoch, checkpointed);
+                uncut = tables.cut(epoch, backlog().checkpointed());
                 return true;
             }
-            if (underWay == null && checkpointed == backlog.sequence()) {
+            Checkpoint checkpoint = backlog().checkpoint();
+            if (checkpoint == null) {
                 return false;
             }
-            Checkpoint checkpoint = underWay == null ? backlog.beginCheckpoint() : underWay;
-            underWay = checkpoint;
             if (!checkpoint.rowsLeft().isEmpty()) {
                 writeNext(checkpoint.rowsLeft());
             } else {
                 tables.checkpoint(epoch, checkpoint.sequence(), checkpoint.charges());
-                backlog.endCheckpoint(checkpoint);
-                checkpointed = checkpoint.sequence();
-                underWay = null;
+                backlog().endCheckpoint(checkpoint);
                 uncut = true;
             }
             return true;
@@ -135,7 +142,7 @@ public final class LoggedStore implements RMStateStore {
 
     /** Brings the tables of the audit log and of the list of applications up to date, which SQL must search. */
     public void writeLists() {
-        Deque<RowKey> keys = backlog.keysForLists();
+        Deque<RowKey> keys = backlog().keysForLists();
         while (!keys.isEmpty()) {
             inTurn(() -> writeNext(keys));
         }
@@ -152,7 +159,7 @@ public final class LoggedStore implements RMStateStore {
     }
 
     private int writeNext(Deque<RowKey> keys) {
-        RowSet batch = backlog.copyNext(keys, limits.batchRows(), limits.batchBytes());
+        RowSet batch = backlog().copyNext(keys, limits.batchRows(), limits.batchBytes());
         try {
             if (batch.size() > 0) {
                 tables.write(epoch, batch);
@@ -161,7 +168,7 @@ public final class LoggedStore implements RMStateStore {
             keys.addAll(batch.keys());
             throw e;
         }
-        backlog.written(batch);
+        backlog().written(batch);
         return batch.size();
     }
 }

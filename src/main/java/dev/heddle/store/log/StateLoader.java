@@ -1,5 +1,6 @@
 package dev.heddle.store.log;
 
+import java.util.Optional;
 import dev.heddle.api.AppId;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
@@ -98,13 +99,20 @@ public final class StateLoader {
         List<UnreadableApp> apps = new ArrayList<>();
         failures.forEach((number, failure) -> {
             String cause = UnreadableApp.describe(failure);
-            String latest = backlog.json(RowKey.of(number, Kind.APP));
-            AppRecord record = latest != null
-                    ? StoredJson.read(latest, AppRecord.class)
-                    : tables.remainsOf(number, cause).orElseThrow(() -> failure);
+            AppRecord record = latestRecord(number)
+                    .or(() -> tables.remainsOf(number, cause))
+                    .or(() -> backlog.listings(number, number).stream()
+                            .findAny()
+                            .map(listing -> listing.standIn(cause)))
+                    .orElseThrow(() -> failure);
             apps.add(new UnreadableApp(record, cause));
         });
         return apps;
+    }
+
+    private Optional<AppRecord> latestRecord(int app) {
+        return Optional.ofNullable(backlog.json(RowKey.of(app, Kind.APP)))
+                .flatMap(json -> StoredJson.ifReadable(json, AppRecord.class));
     }
 
     /** Finds an application with a damaged row by halving the list. */

@@ -83,7 +83,7 @@ final class ContainerTrimmer {
         for (App app : apps) {
             if (app.atMost().containers > (mayBeTooLarge ? 0 : maxPerApp)) {
                 Amount held = measure(app);
-                long freed = delete(app, new Amount(held.containers - maxPerApp, 0));
+                long freed = held.containers > maxPerApp ? delete(app, new Amount(held.containers - maxPerApp, 0)) : 0;
                 byUser.computeIfAbsent(app.user, first -> new HashMap<>()).put(app, held.bytes - freed);
             }
         }
@@ -238,15 +238,18 @@ final class ContainerTrimmer {
     /** The places in the spec of the groups that have tasks with a record, by name. */
     private Map<String, Integer> groups(App app, BlockScan committed) {
         Map<String, Integer> places = new HashMap<>();
+        int named = -1;
         for (BlockTable.Summary summary : table.summaries(List.of(app.id.number()))) {
             RowKey key = summary.key();
-            if (key.kind() == RowKey.Kind.TASKS && !places.containsValue(key.series())) {
-                orEmpty(committed::read, key)
-                        .forEach((slot, record) -> places.put(
-                                TaskCodec.read(app.id, key, slot, record, nodes)
-                                        .task()
-                                        .name(),
-                                key.series()));
+            if (key.kind() == RowKey.Kind.TASKS && key.series() != named) {
+                RecordBlock tasks = orEmpty(committed::read, key);
+                for (int slot = 0; slot < RecordBlock.SLOTS && key.series() != named; slot++) {
+                    byte[] record = tasks.get(slot);
+                    if (record != null) {
+                        named = key.series();
+                        places.put(TaskCodec.read(app.id, key, slot, record, nodes).task().name(), named);
+                    }
+                }
             }
         }
         return places;

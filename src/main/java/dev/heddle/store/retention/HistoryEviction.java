@@ -40,6 +40,7 @@ final class HistoryEviction {
             "apps", OF_BODIES,
             "attempts", OF_BODIES,
             "events", OF_BODIES,
+            "unreadable_rows", OF_BODIES,
             "blocks", "sum(bytes), sum(case when kind = 0 then records else 0 end)",
             "long_diagnostics", "sum(bytes), 0");
 

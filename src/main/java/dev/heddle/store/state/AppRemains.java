@@ -7,7 +7,6 @@ import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.StoredJson;
-import dev.heddle.store.format.UnreadableRowException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -25,11 +24,13 @@ public final class AppRemains {
     }
 
     private static AppRecord read(ResultSet row, String cause) throws SQLException {
-        try {
-            return StoredJson.read(String.valueOf(row.getString("body")), AppRecord.class);
-        } catch (UnreadableRowException e) {
-            Long finishedAtMs = row.getObject("finished_at_ms", Long.class);
-            return new AppListing(
+        Optional<AppRecord> own = StoredJson.ifReadable(String.valueOf(row.getString("body")), AppRecord.class);
+        return own.isPresent() ? own.get() : listing(row).standIn(cause);
+    }
+
+    private static AppListing listing(ResultSet row) throws SQLException {
+        Long finishedAtMs = row.getObject("finished_at_ms", Long.class);
+        return new AppListing(
                             new AppId(row.getLong("cluster_id"), row.getInt("app_number")),
                             row.getBoolean("live"),
                             Application.State.valueOf(row.getString("state")),
@@ -38,8 +39,6 @@ public final class AppRemains {
                             row.getString("lower_name"),
                             row.getString("lower_type"),
                             Instant.ofEpochMilli(row.getLong("submitted_at_ms")),
-                            finishedAtMs == null ? null : Instant.ofEpochMilli(finishedAtMs))
-                    .standIn(cause);
-        }
+                            finishedAtMs == null ? null : Instant.ofEpochMilli(finishedAtMs));
     }
 }

@@ -187,7 +187,7 @@ public final class Entities {
             live = app.live();
             state = app.state().name();
             userName = Sql.storable(app.user());
-            queue = app.queue();
+            queue = Sql.indexable(app.queue());
             lowerName = Sql.storable(app.name().toLowerCase(Locale.ROOT));
             lowerType = Sql.storable(app.type().toLowerCase(Locale.ROOT));
             submittedAtMs = app.submittedAt().toEpochMilli();

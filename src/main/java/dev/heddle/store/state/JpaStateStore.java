@@ -40,7 +40,7 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
         return thread;
     });
 
-    /** Set by each commit, and cleared by a failure, so that a server that has lost the store leaves it alone. */
+    /** Whether checkpoints are written: from a commit until a recovery, a failed checkpoint or the loss of the lead. */
     private volatile boolean writable;
 
     private int ticks;
@@ -68,6 +68,12 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
     public void commit(int epoch, ChangeSet changes) {
         log.commit(epoch, changes);
         writable = true;
+    }
+
+    @Override
+    public void standBy() {
+        writable = false;
+        log.standBy();
     }
 
     public Database database() {

@@ -131,7 +131,7 @@ class PendingChargesTest {
     void aServerWhoseClockIsBehindDoesNotChargeTheSameTimeAgain() {
         ManualClock clock = new ManualClock(1000);
         ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock);
-        meter.take(TestCluster.SLOT);
+        meter.take(TestCluster.SLOT, clock.millis());
         meter.resume(Map.of(), 5000);
         PendingCharges commit = new PendingCharges();
 
@@ -143,6 +143,25 @@ class PendingChargesTest {
         meter.settle(commit);
 
         assertThat(vcoreSeconds(commit.records(), ChargeRecord::hourMs)).containsExactly(entry(0L, 1.0));
+    }
+
+    @Test
+    void aContainerIsChargedFromItsGrantToItsEndHoweverLateTheMeterHearsOfThem() {
+        ManualClock clock = new ManualClock(1000);
+        ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock);
+        PendingCharges commit = new PendingCharges();
+
+        clock.advanceTo(2005);
+        meter.take(TestCluster.SLOT, 2000);
+        meter.read();
+        meter.take(TestCluster.SLOT, 2002);
+        clock.advanceTo(2105);
+        meter.giveBack(TestCluster.SLOT, 2100);
+        meter.giveBack(TestCluster.SLOT, 2102);
+        meter.settle(commit);
+
+        assertThat(meter.read()).containsEntry(Resources.VCORES, 0.2);
+        assertThat(vcoreSeconds(commit.records(), ChargeRecord::hourMs)).containsExactly(entry(0L, 0.2));
     }
 
     private static <K> Map<K, Double> vcoreSeconds(List<ChargeRecord> charges, Function<ChargeRecord, K> key) {

@@ -77,6 +77,7 @@ class LeadershipTest {
         run(LEASE_MS, a, b);
         assertThat(a.leadership.otherLeader()).isEqualTo("http://b");
         assertThat(epoch).hasValue(2);
+        await().atMost(PATIENCE).until(() -> !a.holdsState && b.holdsState);
     }
 
     @Test
@@ -219,6 +220,7 @@ class LeadershipTest {
         final CompletableFuture<Boolean> jam = new CompletableFuture<>();
         volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
         volatile boolean cannotRecover;
+        volatile boolean holdsState;
         boolean cutOff;
         long replyMs;
 
@@ -270,8 +272,14 @@ class LeadershipTest {
         }
 
         @Override
+        public void standBy() {
+            holdsState = false;
+        }
+
+        @Override
         public RecoveredState recover() {
             gate.join();
+            holdsState = true;
             if (cannotRecover) {
                 throw new IllegalStateException("the test broke this server");
             }

@@ -1,5 +1,9 @@
 package dev.heddle.store;
 
+import java.util.List;
+import dev.heddle.manager.state.AuditRecord;
+import dev.heddle.api.AuditFilter;
+import dev.heddle.api.AuditEntry;
 import static dev.heddle.store.Records.app;
 import static dev.heddle.store.Records.ask;
 import static dev.heddle.store.Records.attempt;
@@ -25,40 +29,38 @@ import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.retention.HistoryLimits;
 import dev.heddle.store.retention.HistoryPurger;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Of three live applications, the second has a damaged row. */
-class UnreadableRowsTest {
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class UnreadableRowsContract {
     private static final HistoryLimits LIMITS = new HistoryLimits(Duration.ofDays(1), 10, 10, 1 << 20, 0);
 
-    private static OpenStore open;
-    private static JdbcTemplate sql;
+    private OpenStore open;
+    private JdbcTemplate sql;
 
     private int epoch;
 
-    @BeforeAll
-    static void open(@TempDir Path home) {
-        open = OpenStore.at(StoreConfiguration.h2Url(home));
-        sql = new JdbcTemplate(open.pool());
-    }
+    /** The JDBC URL of an empty database. */
+    abstract String url();
 
     @AfterAll
-    static void close() {
+    void close() {
         open.close();
     }
 
     @BeforeEach
     void fill() {
+        open = open == null ? OpenStore.at(url()) : open;
+        sql = new JdbcTemplate(open.pool());
         epoch = open.empty();
         for (int app = 1; app <= 3; app++) {
             commit(
@@ -87,8 +89,8 @@ class UnreadableRowsTest {
                 "update attempts set body = '' where true",
                 "update asks set body = '{}' where true",
                 "update ask_counts set body = '[' where true",
-                "update blocks set body = X'00' where kind = 0",
-                "update blocks set body = X'00' where kind = 1"
+                "update blocks set body = cast('x' as bytea) where kind = 0",
+                "update blocks set body = cast('x' as bytea) where kind = 1"
             })
     void aRecoverySetsThatApplicationAside(String damage) {
         damage(damage);
@@ -121,9 +123,24 @@ class UnreadableRowsTest {
         assertThat(open.store().recover().apps()).hasSize(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{", "{}", "null"})
+    void aDamagedAuditEntryLosesOnlyItsDetail(String body) {
+        AuditEntry refusal = new AuditEntry("1", Records.START, "eve", AuditEntry.KILL, "x", true, "403");
+        AuditEntry change = new AuditEntry("2", Records.START, "ann", AuditEntry.ROLL_KEY, null, false, "");
+        commit(new AuditRecord(1, 1L, refusal), new AuditRecord(2, null, change));
+        sql.update("update audit set body = ? where entry_number = 1", body);
+
+        List<AuditEntry> entries = open.history().audit(AuditFilter.ALL, null, 10).items();
+
+        assertThat(entries.get(0)).isEqualTo(change);
+        assertThat(entries.get(1)).usingRecursiveComparison().ignoringFields("detail").isEqualTo(refusal);
+        assertThat(entries.get(1).detail()).contains("damaged");
+    }
+
     @Test
     void aSweepPassesOverADamagedBlock() {
-        damage("update blocks set body = X'00' where true");
+        damage("update blocks set body = cast('x' as bytea) where true");
 
         open.store().log().checkpoint();
         new HistoryPurger(open.store().database(), open.store()).trimLive(epoch, LIMITS);
@@ -136,12 +153,12 @@ class UnreadableRowsTest {
 
     @Test
     void aCheckpointKeepsADamagedBlockAndGoesOn() {
-        damage("update blocks set body = X'00ff' where kind = 1");
+        damage("update blocks set body = cast('xy' as bytea) where kind = 1");
 
         commit(task(2, 0, "t", 1, Task.State.SUCCEEDED));
 
         assertThat(sql.queryForList("select body from unreadable_rows", String.class))
-                .containsExactly("00ff");
+                .containsExactly("7879");
         assertThatThrownBy(() -> open.history().succeededTasks(id(2))).hasMessageContaining("unreadable_rows");
         assertSecondIsSetAside();
         sql.execute("delete from unreadable_rows");

@@ -1,0 +1,101 @@
+package dev.heddle.store;
+
+import static dev.heddle.store.Records.app;
+import static dev.heddle.store.Records.changes;
+import static dev.heddle.store.Records.container;
+import static dev.heddle.store.Records.containerId;
+import static dev.heddle.store.Records.submission;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.heddle.api.Application;
+import dev.heddle.api.Container;
+import dev.heddle.api.UsageQuery;
+import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.manager.state.ClusterRecord;
+import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.RecoveredState;
+import dev.heddle.store.backup.Backup;
+import dev.heddle.store.backup.LossCheck;
+import dev.heddle.store.backup.Restore;
+import dev.heddle.store.blob.FolderBlobStore;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A restored store has all that was committed, whether in its log or in its tables, and issues new ids. */
+class RestoreTest {
+    private static final ContainerRecord RUNNING = container(containerId(1, 1, 1, 1), Container.State.RUNNING);
+    private static final ChargeRecord CHARGE =
+            new ChargeRecord(0, new ChargeRecord.Account("root.a", "ann", List.of()), "vcores", BigDecimal.ONE);
+
+    @Test
+    void fromABackupAtAnyStepOfACheckpoint(@TempDir Path folder) throws IOException {
+        List<Path> archives = new ArrayList<>();
+        try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(folder))) {
+            fill(open);
+            Backup backup =
+                    new Backup(open.store(), new FolderBlobStore(folder.resolve("blobs"), Clock.systemUTC()), folder);
+            do {
+                archives.add(folder.resolve(archives.size() + ".zip"));
+                try (OutputStream out = Files.newOutputStream(archives.get(archives.size() - 1))) {
+                    backup.writeTo(out);
+                }
+            } while (open.store().log().step());
+        }
+
+        assertThat(archives).hasSizeGreaterThan(2);
+        for (Path archive : archives) {
+            Path dataDir = Files.createTempDirectory(folder, "restored");
+            Restore.run(archive, dataDir, Instant.now());
+            LossCheck.run(dataDir, null, null);
+            assertRestored(StoreConfiguration.h2Url(dataDir));
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void fromADumpOfPostgresWithTheSqlOfTheManual(@TempDir Path folder) throws IOException {
+        TestPostgres postgres = TestPostgres.shared();
+        String original = postgres.newDatabase();
+        try (OpenStore open = OpenStore.at(original)) {
+            fill(open);
+        }
+        postgres.dump(original, folder.resolve("dump.sql"));
+        String restored = postgres.load(folder.resolve("dump.sql"));
+
+        String manual = Files.readString(Path.of("docs", "storage.md"));
+        TestPostgres.sql(restored).execute(manual.split("```sql", 2)[1].split("```", 2)[0]);
+
+        assertRestored(restored);
+    }
+
+    private static void fill(OpenStore open) {
+        int epoch = open.store().recover().epoch();
+        ClusterRecord cluster = new ClusterRecord(Records.CLUSTER, 1, List.of());
+        open.store().commit(epoch, changes(cluster, submission(1), app(1, Application.State.RUNNING), CHARGE));
+        open.store().log().checkpoint();
+        open.store().commit(epoch, changes(RUNNING, CHARGE));
+    }
+
+    private static void assertRestored(String url) {
+        try (OpenStore open = OpenStore.at(url)) {
+            RecoveredState state = open.store().recover();
+            assertThat(state.epoch()).isGreaterThan(1000);
+            assertThat(state.cluster().id()).isGreaterThan(Records.CLUSTER);
+            assertThat(open.history().formerClusters()).containsExactly(entry(1, Records.CLUSTER));
+            assertThat(state.apps().get(0).containers()).containsExactly(RUNNING);
+            assertThat(open.history().usage(UsageQuery.of(Instant.EPOCH, null), Records.START).total())
+                    .containsExactly(entry("vcores", new BigDecimal(2)));
+        }
+    }
+}
