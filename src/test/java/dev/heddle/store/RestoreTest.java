@@ -94,7 +94,9 @@ class RestoreTest {
             assertThat(state.cluster().id()).isGreaterThan(Records.CLUSTER);
             assertThat(open.history().formerClusters()).containsExactly(entry(1, Records.CLUSTER));
             assertThat(state.apps().get(0).containers()).containsExactly(RUNNING);
-            assertThat(open.history().usage(UsageQuery.of(Instant.EPOCH, null), Records.START).total())
+            assertThat(open.history()
+                            .usage(UsageQuery.of(Instant.EPOCH, null), Records.START)
+                            .total())
                     .containsExactly(entry("vcores", new BigDecimal(2)));
         }
     }

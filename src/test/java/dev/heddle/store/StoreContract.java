@@ -1,8 +1,5 @@
 package dev.heddle.store;
 
-import dev.heddle.api.Application;
-import java.util.stream.Collectors;
-import java.util.Random;
 import static dev.heddle.api.Application.State.ACCEPTED;
 import static dev.heddle.api.Application.State.FAILED;
 import static dev.heddle.api.Application.State.FINISHED;
@@ -30,6 +27,7 @@ import dev.heddle.api.AppEvent;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.Command;
 import dev.heddle.api.Container;
@@ -63,8 +61,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -366,7 +366,8 @@ abstract class StoreContract {
     void aQueueTooLongForAnIndexIsListedAndStopsNoCheckpoint() {
         Random random = new Random(1);
         String queue = "root"
-                + Stream.generate(() -> "." + new String(random.ints(128, 0x4E00, 0x9FFF).toArray(), 0, 128))
+                + Stream.generate(() -> "."
+                                + new String(random.ints(128, 0x4E00, 0x9FFF).toArray(), 0, 128))
                         .limit(14)
                         .collect(Collectors.joining())
                 + ".leaf";
@@ -374,7 +375,8 @@ abstract class StoreContract {
         open.store().log().checkpoint();
 
         for (String name : List.of(queue, "leaf", "root")) {
-            assertThat(history.apps(new AppFilter(Set.of(), null, name, null, null, null, null), null, 9).items())
+            assertThat(history.apps(new AppFilter(Set.of(), null, name, null, null, null, null), null, 9)
+                            .items())
                     .extracting(Application::queue)
                     .containsExactly(queue);
         }

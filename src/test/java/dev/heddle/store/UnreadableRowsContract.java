@@ -1,9 +1,5 @@
 package dev.heddle.store;
 
-import java.util.List;
-import dev.heddle.manager.state.AuditRecord;
-import dev.heddle.api.AuditFilter;
-import dev.heddle.api.AuditEntry;
 import static dev.heddle.store.Records.app;
 import static dev.heddle.store.Records.ask;
 import static dev.heddle.store.Records.attempt;
@@ -21,15 +17,19 @@ import dev.heddle.api.AppEvent;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.AuditEntry;
+import dev.heddle.api.AuditFilter;
 import dev.heddle.api.Container;
 import dev.heddle.api.Page;
 import dev.heddle.api.Task;
+import dev.heddle.manager.state.AuditRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.retention.HistoryLimits;
 import dev.heddle.store.retention.HistoryPurger;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -131,10 +131,14 @@ abstract class UnreadableRowsContract {
         commit(new AuditRecord(1, 1L, refusal), new AuditRecord(2, null, change));
         sql.update("update audit set body = ? where entry_number = 1", body);
 
-        List<AuditEntry> entries = open.history().audit(AuditFilter.ALL, null, 10).items();
+        List<AuditEntry> entries =
+                open.history().audit(AuditFilter.ALL, null, 10).items();
 
         assertThat(entries.get(0)).isEqualTo(change);
-        assertThat(entries.get(1)).usingRecursiveComparison().ignoringFields("detail").isEqualTo(refusal);
+        assertThat(entries.get(1))
+                .usingRecursiveComparison()
+                .ignoringFields("detail")
+                .isEqualTo(refusal);
         assertThat(entries.get(1).detail()).contains("damaged");
     }
 

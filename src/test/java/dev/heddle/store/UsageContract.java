@@ -1,8 +1,5 @@
 package dev.heddle.store;
 
-import org.springframework.jdbc.core.JdbcTemplate;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
 import static dev.heddle.api.UsageQuery.Group.QUEUE;
 import static dev.heddle.api.UsageQuery.Group.TAG;
 import static dev.heddle.api.UsageQuery.Group.USER;
@@ -19,11 +16,14 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** What chargeback promises on every database. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -101,7 +101,8 @@ abstract class UsageContract {
     void aReportWritesNothingAndCountsEachChargeOnceAtEveryStepOfACheckpoint() {
         open.store().commit(epoch, changes(Records.event(1, 1, "a row to write"), charge(1, "root.a", "ada", "1")));
         assertThat(total()).isOne();
-        assertThat(new JdbcTemplate(open.pool()).queryForList("select * from resource_usage")).isEmpty();
+        assertThat(new JdbcTemplate(open.pool()).queryForList("select * from resource_usage"))
+                .isEmpty();
 
         open.store().log().step();
         commit(charge(1, "root.a", "ada", "20"));

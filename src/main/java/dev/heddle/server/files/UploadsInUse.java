@@ -95,7 +95,8 @@ final class UploadsInUse {
         // List the markers before the live applications, so that one with a marker that is not live has ended.
         List<Blob> markers = new ArrayList<>();
         blobs.deleteIf(MARKERS, marker -> false, markers::add);
-        Set<AppId> live = markers.isEmpty() ? Set.of() : new HashSet<>(history.inventory().liveApps());
+        Set<AppId> live =
+                markers.isEmpty() ? Set.of() : new HashSet<>(history.inventory().liveApps());
         for (Blob marker : markers) {
             String[] parts = marker.key().split("/", -1);
             if (live.contains(AppId.parse(parts[1]))) {

@@ -70,7 +70,8 @@ public final class LogRetention implements QuotaContents {
             blobs.deleteIf(folder, batch -> {
                 List<ContainerId> ends = LogKeys.ends(batch.key());
                 return !ends.isEmpty()
-                        && !history.inventory().hasAnyBetween(ends.get(0).app(), ends.get(1).app());
+                        && !history.inventory()
+                                .hasAnyBetween(ends.get(0).app(), ends.get(1).app());
             });
         }
     }

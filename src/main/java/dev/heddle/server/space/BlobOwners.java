@@ -36,7 +36,8 @@ public final class BlobOwners {
     private String[] read(int run) {
         String[] owners = new String[APPS_PER_QUERY];
         int first = run * APPS_PER_QUERY;
-        history.inventory().usersBetween(first, first + APPS_PER_QUERY - 1)
+        history.inventory()
+                .usersBetween(first, first + APPS_PER_QUERY - 1)
                 .forEach((number, user) -> owners[number - first] = byUser.computeIfAbsent(user, BlobOwners::of));
         return owners;
     }

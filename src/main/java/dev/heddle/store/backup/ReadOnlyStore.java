@@ -24,8 +24,7 @@ public final class ReadOnlyStore implements AutoCloseable {
         Database database = Database.unchanged(source);
         // A store of format 1 has no log, and cannot be migrated before there is room.
         return new HistoryReader(
-                database,
-                database.hasLog() ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
+                database, database.hasLog() ? Backlog.replay(new TableReader(database, 0)) : Backlog.empty());
     }
 
     @Override

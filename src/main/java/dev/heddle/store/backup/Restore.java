@@ -1,7 +1,5 @@
 package dev.heddle.store.backup;
 
-import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import dev.heddle.json.Json;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.blob.BlobStore;
@@ -32,7 +30,9 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.node.ObjectNode;
 

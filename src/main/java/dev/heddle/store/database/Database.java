@@ -184,7 +184,9 @@ public final class Database {
     public void forEachRow(Sql query, RowCallbackHandler action) {
         readers.acquireUninterruptibly();
         try {
-            if (System.nanoTime() - refuseReadsUntilNanos < 0) {
+            // Read before the clock, since each commit sets it to the present.
+            long untilNanos = refuseReadsUntilNanos;
+            if (System.nanoTime() - untilNanos < 0) {
                 throw ProblemException.unavailable("the store does not answer; try again");
             }
             jdbc.query(query.text(), action, query.arguments().toArray());

@@ -1,9 +1,9 @@
 package dev.heddle.store.format;
 
-import java.util.Optional;
 import dev.heddle.json.Json;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The JSON text of a stored record. */

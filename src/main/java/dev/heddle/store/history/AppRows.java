@@ -154,8 +154,7 @@ record AppRows(Database database, Backlog backlog) {
             return Stream.of();
         }
         NavigableMap<Long, String> found = new TreeMap<>();
-        backlog
-                .jsonFrom(RowKey.of(app.number(), kind))
+        backlog.jsonFrom(RowKey.of(app.number(), kind))
                 .forEach((key, json) -> found.put(kind == Kind.ATTEMPT ? key.attempt() : key.number(), json));
         Sql query = Sql.of("select " + noun + "_number, body from " + noun + "s where app_number = ?", app.number())
                 .and(noun + "_number > ?", after)

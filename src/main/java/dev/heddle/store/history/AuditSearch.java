@@ -1,14 +1,14 @@
 package dev.heddle.store.history;
 
-import java.util.List;
-import java.time.Instant;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import dev.heddle.store.format.StoredJson;
-import dev.heddle.store.database.Database;
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.AuditFilter;
+import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.StoredJson;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
 
 /** Finds the entries of the audit log that match an {@link AuditFilter}, newest first. */
 final class AuditSearch {

@@ -61,8 +61,8 @@ public final class BlockScan {
 
     /** The highest index in a group that has a record, or -1. */
     int lastTask(int app, int group) {
-        List<RowKey> keys = new ArrayList<>(
-                backlog.keys(RowKey.blockOfTask(app, group, 0), RowKey.blockOfTask(app, group + 1, 0)));
+        List<RowKey> keys =
+                new ArrayList<>(backlog.keys(RowKey.blockOfTask(app, group, 0), RowKey.blockOfTask(app, group + 1, 0)));
         table.lastOfGroup(app, group).ifPresent(keys::add);
         int[] last = {-1};
         keys.stream()

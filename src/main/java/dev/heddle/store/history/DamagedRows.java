@@ -1,11 +1,11 @@
 package dev.heddle.store.history;
 
-import java.util.function.Supplier;
 import dev.heddle.api.AppId;
 import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.store.format.UnreadableRowException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -120,7 +120,8 @@ public final class HistoryReader {
 
     public Optional<SubmissionRecord> submission(AppId id) {
         Sql query = Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number());
-        return DamagedRows.naming(id, () -> submission(query)).filter(record -> record.id().equals(id));
+        return DamagedRows.naming(id, () -> submission(query))
+                .filter(record -> record.id().equals(id));
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
@@ -156,8 +157,8 @@ public final class HistoryReader {
     /** Newest first. The cursor is an application's id. */
     public Page<Application> apps(AppFilter filter, @Nullable String after, int limit) {
         writeLists();
-        List<Integer> numbers =
-                new AppSearch(database, filter).find(after == null ? null : Paging.cursor(after, AppId::parse), Paging.rows(limit));
+        List<Integer> numbers = new AppSearch(database, filter)
+                .find(after == null ? null : Paging.cursor(after, AppId::parse), Paging.rows(limit));
         return rows().page(numbers, limit);
     }
 
@@ -201,7 +202,12 @@ public final class HistoryReader {
 
     /** Oldest first. The cursor is an attempt's id. */
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
-        return rows().attempts(app, after == null ? 0 : Paging.cursor(after, AttemptId::parse).number(), limit);
+        return rows().attempts(
+                        app,
+                        after == null
+                                ? 0
+                                : Paging.cursor(after, AttemptId::parse).number(),
+                        limit);
     }
 
     /** Oldest first. The cursor is an event's number. */
@@ -245,7 +251,8 @@ public final class HistoryReader {
             @Nullable String after,
             int limit) {
         Paging.checkLimit(limit);
-        TaskSearch.Place start = after == null ? TaskSearch.Place.BEFORE_ALL : Paging.cursor(after, TaskSearch.Place::parse);
+        TaskSearch.Place start =
+                after == null ? TaskSearch.Place.BEFORE_ALL : Paging.cursor(after, TaskSearch.Place::parse);
         List<TaskSpec> groups =
                 submission(app).map(record -> record.spec().tasks()).orElse(List.of());
         return readingTasks(

@@ -1,26 +1,26 @@
 package dev.heddle.store.history;
 
-import java.util.Optional;
-import java.util.NavigableMap;
-import java.util.Arrays;
-import dev.heddle.store.log.Backlog;
-import dev.heddle.store.format.StoredJson;
-import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageQuery.Group;
 import dev.heddle.api.UsageReport;
 import dev.heddle.api.UsageReport.Charge;
+import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.StoredJson;
+import dev.heddle.store.log.Backlog;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

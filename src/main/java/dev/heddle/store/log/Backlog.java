@@ -1,7 +1,7 @@
 package dev.heddle.store.log;
 
-import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.journal.PendingCharges;
+import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.store.database.StoreException;
 import dev.heddle.store.format.AppListing;
 import dev.heddle.store.format.RecordBlock;

@@ -1,6 +1,5 @@
 package dev.heddle.store.log;
 
-import java.util.Optional;
 import dev.heddle.api.AppId;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.AskRecord;
@@ -26,6 +25,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -101,9 +101,8 @@ public final class StateLoader {
             String cause = UnreadableApp.describe(failure);
             AppRecord record = latestRecord(number)
                     .or(() -> tables.remainsOf(number, cause))
-                    .or(() -> backlog.listings(number, number).stream()
-                            .findAny()
-                            .map(listing -> listing.standIn(cause)))
+                    .or(() ->
+                            backlog.listings(number, number).stream().findAny().map(listing -> listing.standIn(cause)))
                     .orElseThrow(() -> failure);
             apps.add(new UnreadableApp(record, cause));
         });

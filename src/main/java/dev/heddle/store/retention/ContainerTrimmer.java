@@ -247,7 +247,11 @@ final class ContainerTrimmer {
                     byte[] record = tasks.get(slot);
                     if (record != null) {
                         named = key.series();
-                        places.put(TaskCodec.read(app.id, key, slot, record, nodes).task().name(), named);
+                        places.put(
+                                TaskCodec.read(app.id, key, slot, record, nodes)
+                                        .task()
+                                        .name(),
+                                named);
                     }
                 }
             }

@@ -31,14 +31,14 @@ public final class AppRemains {
     private static AppListing listing(ResultSet row) throws SQLException {
         Long finishedAtMs = row.getObject("finished_at_ms", Long.class);
         return new AppListing(
-                            new AppId(row.getLong("cluster_id"), row.getInt("app_number")),
-                            row.getBoolean("live"),
-                            Application.State.valueOf(row.getString("state")),
-                            row.getString("user_name"),
-                            row.getString("queue"),
-                            row.getString("lower_name"),
-                            row.getString("lower_type"),
-                            Instant.ofEpochMilli(row.getLong("submitted_at_ms")),
-                            finishedAtMs == null ? null : Instant.ofEpochMilli(finishedAtMs));
+                new AppId(row.getLong("cluster_id"), row.getInt("app_number")),
+                row.getBoolean("live"),
+                Application.State.valueOf(row.getString("state")),
+                row.getString("user_name"),
+                row.getString("queue"),
+                row.getString("lower_name"),
+                row.getString("lower_type"),
+                Instant.ofEpochMilli(row.getLong("submitted_at_ms")),
+                finishedAtMs == null ? null : Instant.ofEpochMilli(finishedAtMs));
     }
 }
