@@ -1,5 +1,10 @@
 package dev.heddle.server.rest;
 
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+import org.springframework.http.HttpHeaders;
+import java.util.List;
+import java.util.Collections;
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Headers;
@@ -108,11 +113,33 @@ final class FastPathFilter extends HttpFilter {
 
     private static CompletableFuture<?> begin(Call call, HttpServletRequest request) {
         try {
+            checkAccept(request);
             return call.route().apply(body(request, call.maxBytes()));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(ProblemMapper.missingBody());
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Parses the header only if it does not begin as agents and masters send it. */
+    private static void checkAccept(HttpServletRequest request) {
+        String first = request.getHeader(HttpHeaders.ACCEPT);
+        boolean usual = first == null
+                || first.equals(MediaType.ALL_VALUE)
+                || first.equals(MediaType.APPLICATION_JSON_VALUE)
+                || first.startsWith(MediaType.APPLICATION_JSON_VALUE + ",");
+        if (!usual && !allowsJson(Collections.list(request.getHeaders(HttpHeaders.ACCEPT)))) {
+            throw ProblemMapper.refusal(406, "the reply is application/json, which Accept does not allow");
+        }
+    }
+
+    private static boolean allowsJson(List<String> accept) {
+        try {
+            List<MediaType> types = MediaType.parseMediaTypes(accept);
+            return types.isEmpty() || types.stream().anyMatch(MediaType.APPLICATION_JSON::isCompatibleWith);
+        } catch (InvalidMediaTypeException malformed) {
+            return false;
         }
     }
 
