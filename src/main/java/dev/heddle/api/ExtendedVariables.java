@@ -1,5 +1,6 @@
 package dev.heddle.api;
 
+import java.util.Collections;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
@@ -11,14 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Checked variables, followed by a few more. The tasks of a group share the first part, however large it is. */
 final class ExtendedVariables extends AbstractMap<String, String> {
+    private static final int MAX_OWN = 8;
+
     private final Map<String, String> shared;
     private final List<Map.Entry<String, String>> own;
 
-    /** Both must be checked, and have no name in common. */
-    ExtendedVariables(Map<String, String> shared, Map<String, String> own) {
-        this.shared = shared;
-        this.own = new ArrayList<>(own.size());
-        own.forEach((name, value) -> this.own.add(Map.entry(name, value)));
+    /** Both must be checked, and pass {@link #canExtend}. One of these never wraps another, so no chain can form. */
+    ExtendedVariables(Map<String, String> base, Map<String, String> more) {
+        shared = base instanceof ExtendedVariables extended ? extended.shared : base;
+        own = new ArrayList<>(MAX_OWN);
+        own.addAll(ownOf(base));
+        more.forEach((name, value) -> own.add(Map.entry(name, value)));
+    }
+
+    /** Whether the new variables are few, and replace none. */
+    static boolean canExtend(Map<String, String> base, Map<String, String> more) {
+        return ownOf(base).size() + more.size() <= MAX_OWN && Collections.disjoint(base.keySet(), more.keySet());
+    }
+
+    private static List<Map.Entry<String, String>> ownOf(Map<String, String> variables) {
+        return variables instanceof ExtendedVariables extended ? extended.own : List.of();
     }
 
     @Override

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,8 +36,6 @@ public record Launch(
 
     /** YAML takes a key of any length, but the JSON readers of the store and the nodes do not. */
     private static final int MAX_KEY_LENGTH = 4096;
-
-    private static final int FEW_VARIABLES = 4;
 
     public enum Dialect {
         /**
@@ -78,8 +75,9 @@ public record Launch(
 
     /** This launch with more variables, which win over those it has. */
     public Launch withEnv(Map<String, String> more) {
-        boolean onlyAdds = more.size() <= FEW_VARIABLES && Collections.disjoint(env.keySet(), more.keySet());
-        Map<String, String> all = onlyAdds ? new ExtendedVariables(env, variables("env", more)) : merged(env, more);
+        Map<String, String> all = ExtendedVariables.canExtend(env, more)
+                ? new ExtendedVariables(env, variables("env", more))
+                : merged(env, more);
         return new Launch(command, all, secrets, files, outputs, credentials, serviceData, killGrace, dialect);
     }
 
