@@ -48,13 +48,14 @@ final class FakeServer implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** So long that any heartbeat which a test sees was caused by something. */
-    private static final long INTERVAL_MS = 600_000;
+    static final long INTERVAL_MS = 600_000;
 
     final List<NodeRegistration> registrations = new CopyOnWriteArrayList<>();
     final List<Heartbeat> heartbeats = new CopyOnWriteArrayList<>();
     final List<UnregisterRequest> farewells = new CopyOnWriteArrayList<>();
     volatile MasterKey key = KEY;
     volatile boolean forgets = true;
+    volatile long intervalMs = INTERVAL_MS;
 
     /** Runs while a heartbeat is in flight, and may throw a {@link ProblemException} to refuse it. */
     volatile Consumer<Heartbeat> onHeartbeat = heartbeat -> {};
@@ -241,12 +242,12 @@ final class FakeServer implements AutoCloseable {
     }
 
     private NodeReply reply(NodeReply commands, List<ContainerId> forget) {
-        long intervalMs = script.isEmpty() ? INTERVAL_MS : 0;
+        long nextMs = script.isEmpty() ? intervalMs : 0;
         return new NodeReply(
                 NodeAction.NORMAL,
                 ++responseId,
                 1,
-                intervalMs,
+                nextMs,
                 commands.launch(),
                 commands.stop(),
                 forget,

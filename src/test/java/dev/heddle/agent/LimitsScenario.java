@@ -122,15 +122,18 @@ abstract class LimitsScenario extends AgentScenario {
         server.launch(List.of(new NodeReply.Start(id, "ada", size, shell(script))));
     }
 
+    /** Shortens the interval meanwhile, since usage is sent only once in a few intervals. */
     ContainerUsage awaitUsage(ContainerId id, Predicate<ContainerUsage> wanted) {
+        server.intervalMs = 20;
+        server.nudge();
         eventually(() -> {
-            server.nudge();
             ContainerStatus status = server.status(id);
             assertThat(status == null ? null : status.exitReason())
                     .as("%s", status)
                     .isNull();
             return status != null && status.usage() != null && wanted.test(status.usage());
         });
+        server.intervalMs = FakeServer.INTERVAL_MS;
         return server.status(id).usage();
     }
 }

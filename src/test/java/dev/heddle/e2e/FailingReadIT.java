@@ -81,7 +81,7 @@ class FailingReadIT {
             @Override
             public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
                 MethodVisitor method = super.visitMethod(access, name, type, generic, thrown);
-                if (!name.equals("racks")) {
+                if (!name.equals("nodeSummaries")) {
                     return method;
                 }
                 // The new body is `throw null`, which raises a NullPointerException.

@@ -88,7 +88,8 @@ class StalledStoreTest {
         blocker.setAutoCommit(false);
         try (Statement statement = blocker.createStatement()) {
             statement.execute("insert into commit_log select x, X'' from system_range(1, 1000)"
-                    + " where x > (select max(sequence_number) from commit_log)");
+                    + " where x > (select checkpoint_number from store)"
+                    + " and x > all (select sequence_number from commit_log)");
         }
     }
 }

@@ -19,9 +19,6 @@ import org.slf4j.LoggerFactory;
 
 /** Registers the node and heartbeats, on a thread of its own, through any outage of the server. */
 public final class StatusUpdater implements AutoCloseable {
-    /** The usage of running containers is most of what a large cluster's server would otherwise have to read. */
-    private static final int INTERVALS_PER_USAGE = 3;
-
     private static final Logger LOG = LoggerFactory.getLogger(StatusUpdater.class);
 
     private static final long AWAIT_STARTS_MS = 100;
@@ -34,6 +31,7 @@ public final class StatusUpdater implements AutoCloseable {
     private final KeyRing keys;
     private final LatestAttempts attempts;
     private final HeartbeatSchedule schedule = new HeartbeatSchedule();
+    private final UsageSchedule usage = new UsageSchedule(SteadyClock.steadyClock());
     private final ReconnectBackoff backoff = new ReconnectBackoff(new SplittableRandom());
     private final Thread thread = new Thread(this::run, "agent-heartbeat");
     private final CompletableFuture<Boolean> accepted = new CompletableFuture<>();
@@ -45,8 +43,6 @@ public final class StatusUpdater implements AutoCloseable {
     private volatile ConnectionStatus connectionStatus = ConnectionStatus.NONE;
     private @Nullable Heartbeat unanswered;
     private boolean resynced;
-    private long intervalMs;
-    private long usageSentMs;
 
     public StatusUpdater(
             NodeClient client,
@@ -165,18 +161,11 @@ public final class StatusUpdater implements AutoCloseable {
     private NodeReply heartbeat(long last) {
         if (unanswered == null) {
             schedule.clear();
-            unanswered = heartbeats.heartbeat(last, isUsageDue());
+            unanswered = heartbeats.heartbeat(last, usage.takeTurn());
         }
         NodeReply reply = client.heartbeat(heartbeats.nodeId(), unanswered);
         unanswered = null;
         return reply;
-    }
-
-    private boolean isUsageDue() {
-        long nowMs = SteadyClock.steadyClock().millis();
-        boolean due = nowMs - usageSentMs >= INTERVALS_PER_USAGE * intervalMs;
-        usageSentMs = due ? nowMs : usageSentMs;
-        return due;
     }
 
     private void accept(NodeReply reply) {
@@ -187,7 +176,7 @@ public final class StatusUpdater implements AutoCloseable {
         attempts.follow(reply);
         containers.applyCommands(reply);
         responseId = reply.responseId();
-        intervalMs = reply.nextHeartbeatMs() > 0 ? reply.nextHeartbeatMs() : intervalMs;
+        usage.follow(reply.nextHeartbeatMs());
     }
 
     /** A reply without a key means that the server has seen the newest one confirmed, and now signs with it. */

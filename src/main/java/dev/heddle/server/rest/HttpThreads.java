@@ -1,5 +1,6 @@
 package dev.heddle.server.rest;
 
+import java.util.function.LongSupplier;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
@@ -12,8 +13,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The executor for Tomcat's requests. It runs them in order, on as few threads as possible. Tomcat's own pool rotates
- * through all of its threads, and a heartbeat costs twice as much on a thread with cold CPU caches.
+ * The executor for Tomcat's requests. It runs them on as few threads as possible, and in order except in a storm.
+ * Tomcat's own pool rotates through all of its threads, and a heartbeat costs twice as much on a thread with cold CPU
+ * caches.
  *
  * <p>Only a few workers, one per lane, take new requests. A worker whose request runs for over a millisecond keeps
  * running it, but another worker may take over its lane.
@@ -21,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 public final class HttpThreads implements Executor, AutoCloseable {
     private static final long LANE_NANOS = 1_000_000;
 
-    private static final int STORM_REQUESTS = 500;
+    static final int STORM_REQUESTS = 500;
 
     private final int maxThreads;
     private final Lane[] lanes;
+    private final LongSupplier nanos;
 
     /** A cached pool, which reuses the thread that became idle last. */
     private final ExecutorService pool;
@@ -45,6 +48,11 @@ public final class HttpThreads implements Executor, AutoCloseable {
     }
 
     public HttpThreads(int lanes, int maxThreads, ThreadFactory threads) {
+        this(lanes, maxThreads, threads, System::nanoTime);
+    }
+
+    HttpThreads(int lanes, int maxThreads, ThreadFactory threads, LongSupplier nanos) {
+        this.nanos = nanos;
         this.maxThreads = maxThreads;
         this.lanes = Stream.generate(Lane::new).limit(lanes).toArray(Lane[]::new);
         this.pool = Executors.newCachedThreadPool(threads);
@@ -110,7 +118,7 @@ public final class HttpThreads implements Executor, AutoCloseable {
         if (waiting.isEmpty()) {
             return null;
         }
-        long nowNanos = System.nanoTime();
+        long nowNanos = nanos.getAsLong();
         for (Lane lane : lanes) {
             if (lane.holder == null || nowNanos - lane.sinceNanos >= LANE_NANOS) {
                 lane.holder = worker;

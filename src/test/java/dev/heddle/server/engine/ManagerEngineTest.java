@@ -1,5 +1,7 @@
 package dev.heddle.server.engine;
 
+import java.util.stream.Stream;
+import dev.heddle.dispatch.ManualClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -56,6 +58,34 @@ class ManagerEngineTest {
 
         later.forEach(call -> assertThat(call).succeedsWithin(PATIENCE));
         assertThat(store.lastAppNumbers).endsWith(2, 5);
+    }
+
+    @Test
+    void aCommitThatManyCallsWaitedForPutsOffTheNext() {
+        ManualClock clock = startAPauseOf10Ms();
+        CompletableFuture<IssuedId> next = newId();
+        clock.advanceTo(clock.millis() + 9);
+        settle();
+        CompletableFuture<IssuedId> later = newId();
+        settle();
+
+        clock.advanceTo(clock.millis() + 1);
+
+        assertThat(List.of(next, later)).allSatisfy(call -> assertThat(call).succeedsWithin(PATIENCE));
+        assertThat(store.lastAppNumbers).endsWith(22, 24);
+        assertThat(newId()).as("after a commit for few calls").succeedsWithin(PATIENCE);
+    }
+
+    @Test
+    void aStopDuringThePauseBetweenCommitsRefusesWhatIsNotStored() {
+        startAPauseOf10Ms();
+        CompletableFuture<IssuedId> next = newId();
+        settle();
+
+        engine.close();
+
+        assertUnavailable(next);
+        assertThat(store.lastAppNumbers).endsWith(22);
     }
 
     @Test
@@ -217,9 +247,26 @@ class ManagerEngineTest {
 
     /** Leaves application number 1 issued and durable. */
     private void start(Duration commitTimeout) {
+        start(commitTimeout, SteadyClock.steadyClock());
+    }
+
+    private void start(Duration commitTimeout, SteadyClock clock) {
         EngineSettings settings = new EngineSettings(ManagerSettings.DEFAULTS, CAPACITY, commitTimeout);
-        engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new NoOpEngineListener());
+        engine = ManagerEngine.start(settings, store, clock, new NoOpEngineListener());
         newId().join();
+    }
+
+    /** Leaves 22 ids issued, of which the last 20 shared a commit. */
+    private ManualClock startAPauseOf10Ms() {
+        ManualClock clock = new ManualClock(1_700_000_000_000L);
+        start(PATIENCE, clock);
+        var unused = stalledCall();
+        List<CompletableFuture<IssuedId>> calls =
+                Stream.generate(this::newId).limit(20).toList();
+        settle();
+        store.resume();
+        calls.forEach(call -> assertThat(call).succeedsWithin(PATIENCE));
+        return clock;
     }
 
     private CompletableFuture<IssuedId> newId() {

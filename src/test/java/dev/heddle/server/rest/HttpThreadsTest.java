@@ -57,6 +57,42 @@ class HttpThreadsTest {
     }
 
     @Test
+    void aRequestThatIsAboutToBlockGivesUpItsLaneAtOnce() throws Exception {
+        try (HttpThreads threads = new HttpThreads(1, 2, Thread::new, () -> 0)) {
+            CompletableFuture<Void> first = CompletableFuture.runAsync(
+                    () -> {
+                        CompletableFuture<Void> next = CompletableFuture.runAsync(() -> {}, threads);
+                        threads.aboutToBlock();
+                        assertThat(next).succeedsWithin(20, SECONDS);
+                    },
+                    threads);
+
+            first.get(30, SECONDS);
+        }
+    }
+
+    @Test
+    void inAStormEveryOtherRequestIsTheNewest() throws InterruptedException {
+        int requests = HttpThreads.STORM_REQUESTS + 5;
+        try (HttpThreads threads = threads(1, 1)) {
+            List<Integer> ran = new CopyOnWriteArrayList<>();
+            CountDownLatch ended = new CountDownLatch(requests);
+            threads.execute(release::join);
+            IntStream.range(0, requests)
+                    .forEach(number -> threads.execute(() -> {
+                        ran.add(number);
+                        ended.countDown();
+                    }));
+
+            release.complete(null);
+
+            assertThat(ended.await(30, SECONDS)).isTrue();
+            assertThat(ran).startsWith(requests - 1, 0, requests - 2, 1, requests - 3);
+            assertThat(ran.subList(5, requests)).as("once the storm is over").isSorted();
+        }
+    }
+
+    @Test
     void aRequestForWhichTheSystemHasNoThreadWaitsForOne() throws Exception {
         AtomicInteger made = new AtomicInteger();
         try (HttpThreads threads = new HttpThreads(1, 1, work -> {
