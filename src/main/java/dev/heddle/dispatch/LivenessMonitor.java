@@ -62,6 +62,11 @@ public final class LivenessMonitor<K> {
         }
     }
 
+    /** How many keys are watched. */
+    public int size() {
+        return watches.size();
+    }
+
     private void beat() {
         extendAfterPause(dispatcher.nowMs());
         pulse = dispatcher.schedule(beatMs, this::beat);

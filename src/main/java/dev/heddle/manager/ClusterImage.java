@@ -73,7 +73,8 @@ public final class ClusterImage {
         spareBytes = maxBytes - bytes;
         steadyMs = context.nowMs();
         takenAt = context.clock().toWallTime(steadyMs);
-        heartbeatInterval = context.settings().heartbeatInterval();
+        long liveNodes = nodes.all().stream().filter(node -> !node.isGone()).count();
+        heartbeatInterval = Duration.ofMillis(context.settings().heartbeatIntervalMs(liveNodes));
         carryover = new Carryover(context.scheduler());
 
         epoch = context.epoch() + 1;

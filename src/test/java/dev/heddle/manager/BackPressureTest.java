@@ -1,5 +1,9 @@
 package dev.heddle.manager;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.heddle.queuefile.QueueFile;
+import dev.heddle.api.Preference;
+import dev.heddle.api.Placement;
 import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,6 +103,35 @@ class BackPressureTest {
         assertThat(joining.get(4999).join().nextHeartbeatMs()).isEqualTo(1000);
         assertThat(joining.get(9999).join().nextHeartbeatMs()).isEqualTo(2000);
         assertThat(joining.get(25_999).join().nextHeartbeatMs()).isEqualTo(5000);
+    }
+
+    @Test
+    void lostNodesDoNotLengthenTheInterval() {
+        join(10_000);
+        cluster.commit();
+        assertThat(cluster.call(cluster.rm.views().image()).heartbeatInterval()).isEqualTo(Duration.ofSeconds(2));
+
+        cluster.clock.advance(cluster.dispatcher, TestCluster.SETTINGS.nodeExpiry());
+
+        assertThat(cluster.call(register(0)).nextHeartbeatMs()).isEqualTo(1000);
+        assertThat(cluster.call(cluster.rm.views().image()).heartbeatInterval()).isEqualTo(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void underALongerIntervalExtraHeartbeatsDoNotEndAWaitForLocality() {
+        String twoHeartbeats = "{queues: [default], cluster: {localityWait: 20s, localityWaitRounds: 0.00015}}";
+        cluster.call(cluster.rm.admin().applyStartupFile(QueueFile.parse(twoHeartbeats.getBytes(UTF_8))));
+        TestNode busy = cluster.node("busy", 1);
+        cluster.run(job(tasks("first", 1)));
+        join(10_000);
+        cluster.submit(job(tasks("near", 1).placement(Placement.ANYWHERE.preferring(Preference.onHost("busy")))));
+
+        for (int beat = 0; beat < 3; beat++) {
+            cluster.clock.advance(cluster.dispatcher, Duration.ofMillis(600));
+            busy.heartbeat();
+        }
+
+        assertThat(granted()).isEqualTo(1);
     }
 
     @Test

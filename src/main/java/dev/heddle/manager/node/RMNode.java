@@ -164,14 +164,13 @@ public final class RMNode implements ContainerHost, Durable {
         change(REGISTER);
     }
 
-    void heartbeat(Heartbeat heartbeat) {
+    void heartbeat(Heartbeat heartbeat, long intervalMs) {
         if (agent.confirm()) {
             context.journal().changed(this);
         }
         lastHeartbeatMs = context.nowMs();
         // Ignore the extra heartbeats after nudges and exits, or a locality wait, which counts them, would end early.
-        if (lastHeartbeatMs - lastPeriodicMs
-                >= context.settings().heartbeatInterval().toMillis() / 2) {
+        if (lastHeartbeatMs - lastPeriodicMs >= intervalMs / 2) {
             lastPeriodicMs = lastHeartbeatMs;
             context.scheduler().nodeHeartbeat(id);
         }

@@ -27,11 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves agents' registrations and heartbeats, and expires the nodes that stop sending them. */
 public final class ResourceTrackerService {
-    /** A larger cluster gets a longer interval, so that idle heartbeats do not take the server's processors. */
-    private static final int HEARTBEATS_PER_SECOND = 5000;
-
-    private static final long MAX_STRETCHED_INTERVAL_MS = 5000;
-
     /** How soon a node should heartbeat again when its large launch was deferred. */
     private static final long LARGE_LAUNCH_RETRY_MS = 100;
 
@@ -45,7 +40,6 @@ public final class ResourceTrackerService {
     private final BackPressure backPressure;
     private final LargeReplyLimiter largeReplies;
     private final long intervalMs;
-    private final long longestIntervalMs;
 
     /** How a registration reaches the applications that have files on the node. */
     public interface LiveApps {
@@ -71,8 +65,6 @@ public final class ResourceTrackerService {
         this.backPressure = context.journal().backPressure();
         this.largeReplies = new LargeReplyLimiter(context.settings().appMemoryBytes() / 8);
         this.intervalMs = context.settings().heartbeatInterval().toMillis();
-        this.longestIntervalMs = Math.min(
-                MAX_STRETCHED_INTERVAL_MS, context.settings().nodeExpiry().toMillis() / 4);
     }
 
     public void recover(NodeRecord record) {
@@ -172,7 +164,7 @@ public final class ResourceTrackerService {
         liveness.watch(node);
         node.agent().mailbox().heartbeatArrived();
         boolean keyChanged = confirmKey(node, heartbeat.keyId());
-        node.heartbeat(heartbeat);
+        node.heartbeat(heartbeat, stretchedIntervalMs());
         reportWhatFits(node, heartbeat.containers());
         scheduling.run();
 
@@ -197,8 +189,11 @@ public final class ResourceTrackerService {
     }
 
     private long nextHeartbeatMs(boolean hasMore) {
-        long stretchedMs = Math.min(nodes.all().size() * 1000L / HEARTBEATS_PER_SECOND, longestIntervalMs);
-        return hasMore ? 0 : Math.max(intervalMs, stretchedMs);
+        return hasMore ? 0 : stretchedIntervalMs();
+    }
+
+    private long stretchedIntervalMs() {
+        return context.settings().heartbeatIntervalMs(liveness.size());
     }
 
     private boolean isOnOlderKey(RMNode node, @Nullable Integer heldId) {

@@ -29,6 +29,9 @@ public record ManagerSettings(
     /** Added to the expiry of nodes and masters after a restart: the server is slow then, and all return at once. */
     public static final long RESTART_GRACE_MS = 10_000;
 
+    private static final int HEARTBEATS_PER_SECOND = 5000;
+    private static final long MAX_STRETCHED_INTERVAL_MS = 5000;
+
     public static final ManagerSettings DEFAULTS = new ManagerSettings(
             Duration.ofSeconds(1),
             Duration.ofSeconds(60),
@@ -41,6 +44,12 @@ public record ManagerSettings(
             80_000_000,
             4000,
             appMemoryOf(8L << 30));
+
+    /** A large cluster gets a longer interval, so that idle heartbeats do not take the server's processors. */
+    public long heartbeatIntervalMs(long liveNodes) {
+        long longestMs = Math.min(MAX_STRETCHED_INTERVAL_MS, nodeExpiry.toMillis() / 4);
+        return Math.max(heartbeatInterval.toMillis(), Math.min(liveNodes * 1000 / HEARTBEATS_PER_SECOND, longestMs));
+    }
 
     /** For a manager on a virtual clock. It has no limits or expiry, since simulated callers send no keep-alives. */
     public static ManagerSettings simulated(Duration heartbeatInterval) {
