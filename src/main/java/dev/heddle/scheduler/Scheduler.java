@@ -243,7 +243,7 @@ public final class Scheduler {
 
     /** The free room of the cluster, as far as the limits of its queues and its user let it use that. */
     public Resources headroom(AppId id) {
-        core.settle();
+        core.measure();
         SchedulerApp app = core.apps.get(id);
         return app == null ? Resources.NONE : core.kinds.resources(core.limits.headroom(app));
     }
@@ -294,7 +294,7 @@ public final class Scheduler {
 
     /** Every queue as it is now, each parent before its children. Any thread may get the list, which is the slow part. */
     public Supplier<List<QueueInfo>> queues() {
-        core.settle();
+        core.measure();
         return core.queues.describe();
     }
 

@@ -153,7 +153,7 @@ final class SchedulerCore {
         }
     }
 
-    /** Brings up to date what is worked out lazily. Whatever reads shares or limits calls this first. */
+    /** Brings up to date what is worked out lazily, and admits applications. Only a scheduling pass may do that. */
     void settle() {
         measure();
         if (order.hasDrifted(nodes.capacity())) {
@@ -164,8 +164,8 @@ final class SchedulerCore {
     }
 
     /**
-     * The part of {@link #settle} that decides nothing: it fits guarantees and maxima to the cluster's size. Returns
-     * how many times they have been recomputed.
+     * The part of {@link #settle} that decides nothing: it fits guarantees and maxima to the cluster's size.
+     * Whatever reads shares or limits calls this first. Returns how many times they have been recomputed.
      */
     long measure() {
         if (sizeUpdates.resizeIfDue()) {

@@ -100,16 +100,22 @@ class SchedulerPropertiesTest {
     }
 
     @Test
+    void theSameCallsGiveTheSameDecisionsWhetherOrNotAnyoneReadsQueuesOrHeadroom() {
+        Consumer<RandomCluster> read = each -> {
+            var unused = each.scheduler.queueDetails().get();
+            each.ledger.apps.keySet().forEach(each.scheduler::headroom);
+        };
+        forEachSeed(SEEDS, seed -> assertThat(run(seed, read).history).isEqualTo(run(seed, each -> {}).history));
+    }
+
+    @Test
     void whatIsKeptFromEarlierReadsChangesNoAnswer() {
         forEachSeed(SEEDS, seed -> {
             RandomCluster readOften = run(seed, cluster -> {
                 cluster.letPass(0);
                 var unused = answers(cluster);
             });
-            RandomCluster readOnce = run(seed, cluster -> {
-                cluster.letPass(0);
-                cluster.scheduler.core().settle();
-            });
+            RandomCluster readOnce = run(seed, cluster -> cluster.letPass(0));
 
             assertThat(answers(readOften)).isEqualTo(answers(readOnce));
         });
