@@ -1,5 +1,8 @@
 package dev.heddle.server.limits;
 
+import org.apache.coyote.AbstractProtocol;
+import java.lang.management.ManagementFactory;
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.AuthConfiguration;
@@ -87,5 +90,16 @@ class LimitsConfiguration {
     @Bean
     static WebServerFactoryCustomizer<TomcatServletWebServerFactory> unreadBodies(@Value(HTTP_THREADS) int threads) {
         return factory -> factory.addEngineValves(new UnreadBodyValve(Math.max(1, threads / 32)));
+    }
+
+    /** Unordered, so it runs after Spring Boot has set the configured limit. */
+    @Bean
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> connectionLimit() {
+        long descriptors =
+                ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                        ? unix.getMaxFileDescriptorCount()
+                        : -1;
+        return factory -> factory.addConnectorCustomizers(connector -> factory.addEngineValves(
+                new ConnectionLimitValve((AbstractProtocol<?>) connector.getProtocolHandler(), descriptors)));
     }
 }
