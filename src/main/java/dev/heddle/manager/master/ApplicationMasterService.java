@@ -48,7 +48,7 @@ public final class ApplicationMasterService {
 
     public CompletableFuture<UnsignedReply> allocate(AttemptId id, String bearer, AllocateRequest request) {
         MasterDriver master = current(id, bearer).orElseThrow(() -> MasterDriver.ended(id.app()));
-        MasterSession session = master.session();
+        MasterSession session = master.workers().session();
         if (session == null) {
             throw resync("the master is not registered with this server");
         }
@@ -80,9 +80,9 @@ public final class ApplicationMasterService {
 
     private CompletableFuture<UnsignedReply> advance(
             MasterDriver master, MasterSession session, AllocateRequest request) {
-        master.check(request);
+        master.workers().check(request);
         CompletableFuture<UnsignedReply> call = session.responses().advance();
-        master.apply(request);
+        master.allocate(request);
         scheduling.run();
         // A master sends nothing while its call is parked, so answer well before it would expire.
         long maxWaitMs = Math.min(MAX_WAIT_MS, context.settings().masterExpiry().toMillis() / 2);

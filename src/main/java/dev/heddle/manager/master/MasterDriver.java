@@ -4,7 +4,6 @@ import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
-import dev.heddle.api.Ask;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
@@ -14,7 +13,6 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.MasterAddress;
-import dev.heddle.api.Placement;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
@@ -36,33 +34,24 @@ import dev.heddle.manager.state.AttemptRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.scheduler.state.Allocation;
-import dev.heddle.scheduler.state.ResourceRequest;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Drives an application that has a master of its own: starts its attempts, and serves the current one. */
+/**
+ * Drives an application that has a master of its own: starts its attempts, watches the current one, and decides what
+ * its end means. {@link MasterWorkers} has the containers that the master asks for.
+ */
 public final class MasterDriver implements AppDriver {
-
-    /** A master is never paused while its unacknowledged completions take less memory than this. */
-    private static final int BACKLOG_BYTES = 64 << 10;
-
     private final RMContext context;
     private final RMApp app;
     private final MasterLaunch launch;
     private final LivenessMonitor<MasterDriver> liveness;
-    private final MasterNotifications notifications = new MasterNotifications();
     private final DeadlineTimer exitDeadline;
-    private final MemoryBudget.Charge memory;
+    private final MasterWorkers workers;
 
     private RMAppAttempt attempt;
-    private MasterAsks asks;
-    private @Nullable MasterSession session;
     private int failures;
     private long scheduledAtMs;
     private double progress;
@@ -73,14 +62,13 @@ public final class MasterDriver implements AppDriver {
             ClusterIdentity identity,
             LivenessMonitor<MasterDriver> liveness,
             MemoryBudget.Charge memory) {
-        this.memory = memory;
         this.context = context;
         this.app = app;
         this.launch = new MasterLaunch(app, identity);
         this.liveness = liveness;
         this.exitDeadline = new DeadlineTimer(context.dispatcher());
         this.attempt = new RMAppAttempt(context, this, app.id().attempt(1));
-        this.asks = new MasterAsks(context, attempt.id());
+        this.workers = new MasterWorkers(context, app, attempt.id(), memory);
     }
 
     @Override
@@ -102,11 +90,11 @@ public final class MasterDriver implements AppDriver {
                 context,
                 this,
                 stored.attempts().get(stored.attempts().size() - 1).attempt());
-        asks = new MasterAsks(context, attempt.id());
-        stored.asks().stream().filter(ask -> ask.attempt().equals(attempt.id())).forEach(asks::recover);
+        workers.beginAttempt(attempt.id());
+        workers.recoverAsks(stored.asks());
         stored.containers().forEach(this::recoverContainer);
         progress = stored.app().app().progress();
-        countMemory();
+        workers.countMemory();
         switch (attempt.state()) {
             case SCHEDULED -> askForMaster();
             case FINISHING -> awaitExit();
@@ -116,52 +104,26 @@ public final class MasterDriver implements AppDriver {
 
     private void recoverContainer(ContainerRecord record) {
         Container stored = record.container();
-        if (stored.state() == Container.State.COMPLETED) {
-            notifications.completions().recover(record, context.journal());
-        } else if (stored.master()) {
+        if (stored.master() && stored.state() != Container.State.COMPLETED) {
             app.containers().recover(stored, launch.request(), launch.work(attempt.id()));
         } else {
-            app.containers().recover(stored, requestOf(stored, record.priority(), record.gang()), asks.workOf(record));
+            workers.recoverContainer(record);
         }
-    }
-
-    /** After the grant, the only part of a placement that matters is the gang flag: a gang is preempted whole. */
-    private static ResourceRequest requestOf(Container stored, int priority, boolean gang) {
-        Placement placement = gang ? Placement.ANYWHERE.asGang() : Placement.ANYWHERE;
-        return MasterAsks.request(stored.askId(), stored.resources(), priority, placement);
     }
 
     @Override
     public List<AskRecord> askRecords() {
-        return asksInUse().stream().map(MasterAsks.Entry::record).toList();
+        return workers.askRecords();
     }
 
     /** Null unless a master is registered. */
     @Nullable
     public MasterImage image() {
-        if (session == null) {
-            return null;
-        }
-        List<Ask> sent = new ArrayList<>();
-        Set<String> openIds = new HashSet<>();
-        for (MasterAsks.Entry entry : asksInUse()) {
-            Ask ask = entry.asSent();
-            sent.add(ask);
-            if (entry.isOpen()) {
-                openIds.add(ask.id());
-            }
-        }
-        return new MasterImage(attempt.id(), sent, openIds, context.scheduler().blacklistOf(app.id()));
+        return workers.image();
     }
 
     public int openAsks() {
-        return asks.openCount();
-    }
-
-    private List<MasterAsks.Entry> asksInUse() {
-        return asks.openOr(app.containers().all().stream()
-                .map(container -> container.request().askId())
-                .collect(Collectors.toSet()));
+        return workers.openAsks();
     }
 
     private void askForMaster() {
@@ -185,73 +147,31 @@ public final class MasterDriver implements AppDriver {
                 app.timeline()
                         .noteDetail("ATTEMPT_LAUNCHED", attempt.id() + " starts on " + allocation.node(), master.id());
             } else {
-                MasterAsks.Entry ask = asks.countGrant(allocation.request().askId());
-                RMContainer container =
-                        app.containers().create(attempt.nextContainerId(), allocation, ask.work(), ask.askedAtMs());
-                Objects.requireNonNull(session).granted(container);
+                workers.granted(attempt.nextContainerId(), allocation);
             }
         }
     }
 
     RegisterReply register(MasterAddress address) {
-        closeSession(
+        workers.closeSession(
                 new ProblemException(409, Problem.RESYNC, "the master has registered again; use the new responseId"));
         attempt.register(address);
         app.run();
         context.journal().changed(app);
         liveness.watch(this);
-        session = new MasterSession(context, attempt.id(), notifications);
-        app.containers().drainingNodes().forEach(this::nodeChanged);
-        List<RMContainer> workers = app.containers().all().stream()
-                .filter(container -> !container.request().master())
-                .toList();
-        return session.registerReply(app.queue(), workers, asks.grantedById());
+        return workers.openSession();
     }
 
-    /** Throws if {@link #apply} could not accept the whole request, and changes nothing. */
-    void check(AllocateRequest request) {
-        long more = asks.check(request.asks(), app.queue());
-        if (request.blacklist() != null) {
-            more += context.scheduler()
-                    .blacklistGrowth(app.id(), request.blacklist().add());
-        }
-        memory.checkGrowth(more, "these asks and blacklist entries");
-    }
-
-    void apply(AllocateRequest request) {
-        if (request.blacklist() != null) {
-            context.scheduler()
-                    .blacklist(
-                            app.id(),
-                            request.blacklist().add(),
-                            request.blacklist().remove());
-        }
+    /** The request must have passed {@link MasterWorkers#check}. */
+    void allocate(AllocateRequest request) {
         liveness.watch(this);
-        notifications.completions().acknowledge();
         progress = Objects.requireNonNullElse(request.progress(), progress);
-        for (ContainerId id : request.release()) {
-            RMContainer container = app.containers().find(id);
-            if (container != null && !container.request().master()) {
-                container.revoke(ExitReason.RELEASED, "");
-            }
-        }
-        request.asks().forEach(asks::update);
-        if (session != null && request.asks().stream().anyMatch(ask -> ask.launch() != null)) {
-            session.launchArrived();
-        }
-        countMemory();
-    }
-
-    /** Completions cannot be refused, so grants pause for a master whose backlog exceeds its user's memory share. */
-    private void countMemory() {
-        long backlog = notifications.completions().bytes();
-        memory.set(asks.bytes() + backlog + context.scheduler().blacklistBytes(app.id()));
-        asks.setPaused(backlog > BACKLOG_BYTES && memory.isOverShare());
+        workers.apply(request);
     }
 
     void finish(FinishRequest request) {
         attempt.finish(request.diagnostics());
-        closeSession(ended(app.id()));
+        workers.closeSession(ended(app.id()));
         liveness.forget(this);
         app.masterDone(
                 request.finalStatus() == FinalStatus.SUCCEEDED
@@ -293,7 +213,7 @@ public final class MasterDriver implements AppDriver {
 
     @Override
     public void containerEnded(RMContainer container) {
-        notifications.withdrawWarning(container.id());
+        workers.withdrawWarning(container.id());
         if (container.id().equals(attempt.masterContainerId())) {
             ContainerExit exit = container.exit();
             if (exit.succeeded() && mayBePlainCommand()) {
@@ -302,39 +222,25 @@ public final class MasterDriver implements AppDriver {
             boolean countsAsFailure = exit.reason().usesRetry() || exit.reason() == ExitReason.RELEASED;
             String why = exit.succeeded() ? "exited with code 0 without calling finish" : exit.phraseWithDiagnostics();
             attempt.masterGone("its master " + why, countsAsFailure);
-        } else if (!container.request().master() && isReportedToMaster(container)) {
-            notifications.completions().add(container);
-            countMemory();
-            wakeMaster();
+        } else if (!container.request().master()) {
+            workers.ended(container);
         }
     }
 
     @Override
     public void warned(RMContainer container, Instant deadline) {
-        notifications.warn(container.id(), deadline);
-        wakeMaster();
+        workers.warn(container.id(), deadline);
     }
 
     @Override
     public void spared(RMContainer container) {
-        notifications.withdrawWarning(container.id());
+        workers.withdrawWarning(container.id());
     }
 
     @Override
     public void preempt(RMContainer container, String why) {
         app.timeline().noteDetail("PREEMPTED", why, container.id());
         container.revoke(ExitReason.PREEMPTED, why);
-    }
-
-    private void wakeMaster() {
-        if (session != null) {
-            session.wakeUp();
-        }
-    }
-
-    private boolean isReportedToMaster(RMContainer container) {
-        return app.isOpen()
-                && (app.spec().keepContainers() || container.id().attempt().equals(attempt.id()));
     }
 
     @Override
@@ -362,55 +268,33 @@ public final class MasterDriver implements AppDriver {
 
     private void startNextAttempt() {
         AttemptId failed = attempt.id();
-        closeSession(superseded(failed));
+        workers.closeSession(superseded(failed));
         liveness.forget(this);
-        context.scheduler().cancelAsks(app.id());
-        boolean keep = app.spec().keepContainers();
-        app.containers().revoke(container -> !keep || !canBeTakenOver(container), failed + " has failed");
-        if (!keep) {
-            notifications.completions().discard();
-        }
+        workers.attemptFailed();
         attempt = new RMAppAttempt(context, this, app.id().attempt(failed.number() + 1));
-        asks = new MasterAsks(context, attempt.id());
-        countMemory();
+        workers.beginAttempt(attempt.id());
+        workers.countMemory();
         progress = 0;
         app.newAttempt();
         context.journal().changed(app);
-        if (keep) {
+        if (app.spec().keepContainers()) {
             app.containers().all().forEach(kept -> kept.node().sendAttempt(attempt.id()));
         }
         start();
     }
 
-    private static boolean canBeTakenOver(RMContainer container) {
-        return !container.request().master()
-                && (container.state() == Container.State.LOCALIZING || container.state() == Container.State.RUNNING);
-    }
-
     @Override
     public void nodeChanged(AllocateReply.NodeUpdate update) {
-        if (session != null) {
-            session.nodeChanged(update);
-        }
+        workers.nodeChanged(update);
     }
 
     @Override
     public void appEnded(AppOutcome outcome) {
-        closeSession(ended(app.id()));
+        workers.closeSession(ended(app.id()));
         liveness.forget(this);
         exitDeadline.cancel();
-        notifications.completions().discard();
-        asks = new MasterAsks(context, attempt.id());
-        memory.set(0);
+        workers.appEnded();
         attempt.appEnded(outcome);
-    }
-
-    private void closeSession(ProblemException why) {
-        if (session != null) {
-            session.close(why);
-            session = null;
-        }
-        notifications.completions().sendAgain();
     }
 
     static ProblemException superseded(AttemptId attempt) {
@@ -435,9 +319,8 @@ public final class MasterDriver implements AppDriver {
         return List.of();
     }
 
-    @Nullable
-    MasterSession session() {
-        return session;
+    MasterWorkers workers() {
+        return workers;
     }
 
     @Override
