@@ -1,5 +1,6 @@
 package dev.heddle.api;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -17,7 +18,7 @@ class LaunchTest {
         Launch longer = BASE.withEnv(Map.of("C", "2")).withEnv(Map.of("B", "3"));
 
         assertThat(longer.env()).containsExactly(entry("A", "1"), entry("C", "2"), entry("B", "3"));
-        assertThat(longer.env()).isUnmodifiable();
+        assertThatThrownBy(() -> longer.env().remove("A")).isInstanceOf(UnsupportedOperationException.class);
         assertThat(Json.read(Json.write(longer), Launch.class))
                 .isEqualTo(longer)
                 .hasSameHashCodeAs(longer);

@@ -35,6 +35,7 @@ class ExclusiveLabelsTest {
     @Test
     void workWithoutTheLabelNeitherLandsThereNorCountsOnIt() {
         AppId app = cluster.app("a", PLAIN, 10);
+        cluster.scheduler.schedule(0);
         assertThat(cluster.scheduler.headroom(app)).isEqualTo(size(4, 4));
 
         assertThat(hosts(cluster.schedule())).hasSize(4).containsOnly("plain");

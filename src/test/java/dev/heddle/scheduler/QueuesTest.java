@@ -200,6 +200,7 @@ class QueuesTest {
         cluster.node("n", size(30, 30));
         List.of("q1", "q2", "a").forEach(queue -> cluster.app(queue, CORE, PLENTY));
         List.of("b", "q4").forEach(queue -> cluster.app(queue, MEMORY, PLENTY));
+        cluster.scheduler.schedule(0);
 
         assertThat(cluster.scheduler.queues().get())
                 .filteredOn(QueueInfo::leaf)
