@@ -1,9 +1,9 @@
 package dev.heddle.api;
 
-import java.util.Collections;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.heddle.api;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.json.Json;
 import java.util.Map;

@@ -37,7 +37,7 @@ class FailingReadIT {
     @Test
     void anExceptionInAReadIsA500AndNothingMore(Sandbox sandbox) throws IOException {
         List<String> command = Project.heddle("server", "--port=0", "--data-dir=server");
-        command.add(command.indexOf("-jar"), breakRacks(sandbox));
+        command.add(1, breakRacks(sandbox));
         String url =
                 sandbox.start(command).awaitOutput("serving at (http\\S+)\n").group(1);
         sandbox.start(Project.heddle(

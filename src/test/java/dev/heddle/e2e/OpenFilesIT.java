@@ -1,6 +1,5 @@
 package dev.heddle.e2e;
 
-import java.util.Scanner;
 import static dev.heddle.e2e.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Scanner;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -50,7 +50,8 @@ class OpenFilesIT {
     private static String issueAnId(Socket socket) throws IOException {
         socket.setSoTimeout((int) Patience.LIMIT.toMillis());
         socket.getOutputStream()
-                .write("POST /api/v1/apps/ids HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+                .write("POST /api/v1/apps/ids HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 0\r\n\r\n"
+                        .getBytes(UTF_8));
         return new Scanner(socket.getInputStream(), UTF_8).findWithinHorizon("(?s)HTTP.*?}", 0);
     }
 }

@@ -1,11 +1,8 @@
 package dev.heddle.manager;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.heddle.queuefile.QueueFile;
-import dev.heddle.api.Preference;
-import dev.heddle.api.Placement;
 import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
@@ -17,9 +14,12 @@ import dev.heddle.api.Health;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.Placement;
+import dev.heddle.api.Preference;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.journal.BackPressure;
 import dev.heddle.manager.state.Commit;
+import dev.heddle.queuefile.QueueFile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

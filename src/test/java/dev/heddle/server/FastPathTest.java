@@ -1,10 +1,5 @@
 package dev.heddle.server;
 
-import dev.heddle.json.Documents;
-import dev.heddle.api.NodeAction;
-import dev.heddle.api.NodeReply;
-import java.net.Socket;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,9 +7,14 @@ import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AllocateRequest;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.NodeAction;
+import dev.heddle.api.NodeReply;
 import dev.heddle.api.RegisterReply;
+import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
 import dev.heddle.server.Api.Answer;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

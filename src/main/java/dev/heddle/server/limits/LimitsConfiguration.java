@@ -1,7 +1,5 @@
 package dev.heddle.server.limits;
 
-import org.apache.coyote.AbstractProtocol;
-import java.lang.management.ManagementFactory;
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.dispatch.SteadyClock;
@@ -16,8 +14,10 @@ import dev.heddle.server.rest.HttpThreads;
 import dev.heddle.server.rest.LogReaders;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.coyote.AbstractProtocol;
 import org.apache.tomcat.util.threads.TaskThreadFactory;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
@@ -95,10 +95,9 @@ class LimitsConfiguration {
     /** Unordered, so it runs after Spring Boot has set the configured limit. */
     @Bean
     static WebServerFactoryCustomizer<TomcatServletWebServerFactory> connectionLimit() {
-        long descriptors =
-                ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
-                        ? unix.getMaxFileDescriptorCount()
-                        : -1;
+        long descriptors = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                ? unix.getMaxFileDescriptorCount()
+                : -1;
         return factory -> factory.addConnectorCustomizers(connector -> factory.addEngineValves(
                 new ConnectionLimitValve((AbstractProtocol<?>) connector.getProtocolHandler(), descriptors)));
     }

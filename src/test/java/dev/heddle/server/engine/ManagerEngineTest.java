@@ -1,7 +1,5 @@
 package dev.heddle.server.engine;
 
-import java.util.stream.Stream;
-import dev.heddle.dispatch.ManualClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +10,7 @@ import dev.heddle.api.IssuedId;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
+import dev.heddle.dispatch.ManualClock;
 import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.manager.ClusterSnapshot;
 import dev.heddle.manager.access.Caller;
@@ -29,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
