@@ -150,11 +150,14 @@ public final class Localizer implements AutoCloseable {
         }
 
         private void acquire(LocalizationRequest request, String key) throws IOException {
-            String app = request.mayBeStale() ? container.id().app().toString() : null;
+            acquire(request, key, request.mayBeStale() ? cache.firstWanted(container.id().app().toString(), key) : 0);
+        }
+
+        private void acquire(LocalizationRequest request, String key, long since) throws IOException {
             whileWanted(() -> {
                 CompletableFuture<Optional<CacheEntry>> copy = cache.acquire(
                         key,
-                        app,
+                        since,
                         container.user(),
                         holder,
                         (folder, cached, cancellation) -> loader.make(request, key, folder, cached, cancellation));
@@ -164,7 +167,7 @@ public final class Localizer implements AutoCloseable {
                             if (failure != null) {
                                 fail(request, failure);
                             } else if (entry.isEmpty()) {
-                                attempt(request, () -> acquire(request, key));
+                                attempt(request, () -> acquire(request, key, since));
                             } else {
                                 receive(request, entry.get(), used);
                             }

@@ -67,6 +67,21 @@ class FileCacheTest {
         }
     }
 
+    @Test
+    void onlyTheLatestSourcesThatApplicationsWantedAreRemembered() {
+        try (FileCache cache = new FileCache(new LocalDirs(List.of(dir)), 0, 1 << 20)) {
+            long once = cache.firstWanted("app", "once");
+            long often = cache.firstWanted("app", "often");
+
+            for (int n = 0; n < 10_000; n++) {
+                cache.firstWanted("flood", "file" + n);
+                assertThat(cache.firstWanted("app", "often")).isEqualTo(often);
+            }
+
+            assertThat(cache.firstWanted("app", "once")).isGreaterThan(once);
+        }
+    }
+
     private static void acquire(FileCache cache, String key, String holder) {
         acquire(cache, key, "ana", holder);
     }
@@ -74,7 +89,7 @@ class FileCacheTest {
     private static void acquire(FileCache cache, String key, String user, String holder) {
         FileCache.Loader loader = (folder, cached, cancellation) ->
                 Optional.of(new CacheEntry(folder, new CacheEntry.Manifest(key, "", new TreeSummary(1, 1, 0), null)));
-        assertThat(cache.acquire(key, null, user, holder, loader).join().isPresent())
+        assertThat(cache.acquire(key, 0, user, holder, loader).join().isPresent())
                 .isTrue();
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.agent.localize.cache;
 
+import java.util.LinkedHashMap;
 import dev.heddle.agent.deletion.TreeRemoval;
 import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
@@ -49,6 +50,9 @@ public final class FileCache implements AutoCloseable {
     /** The heap that each container's use of a copy takes. */
     private static final int HOLD_BYTES = 5;
 
+    /** Each takes about 250 bytes. One that is forgotten only has its source asked again. */
+    private static final int MAX_WANTS = 10_000;
+
     private static final double USER_SHARE = 3.0 / 4;
 
     /** A copy's folder is named by a UUID. Whatever else lies there is not the agent's to delete. */
@@ -89,6 +93,8 @@ public final class FileCache implements AutoCloseable {
     /** {@code slots} is a list, since a set would take 40 bytes for each file. A slot may be in it twice. */
     private record Holder(String user, List<Slot> slots) {}
 
+    private record Want(String app, String key) {}
+
     private final LocalDirs dirs;
     private final UserShares heap;
     private final ExecutorService fetchers = ThreadPools.pool("fetch", FETCHERS);
@@ -99,8 +105,8 @@ public final class FileCache implements AutoCloseable {
 
     private final Map<String, Slot> fetching = new HashMap<>();
 
-    /** For sources that can change: by application and key, when the application first wanted it. */
-    private final Map<String, Map<String, Long>> firstWanted = new HashMap<>();
+    /** For sources that can change: when an application first wanted each. Least recently used first. */
+    private final Map<Want, Long> firstWanted = new LinkedHashMap<>(16, 0.75f, true);
 
     /** The slots that nobody holds, least recently used first. */
     private final Set<Slot> idle = new LinkedHashSet<>();
@@ -135,21 +141,29 @@ public final class FileCache implements AutoCloseable {
     }
 
     /**
+     * For a source that can change: the time since which it must have been asked, for a copy to serve this application.
+     * That costs one request however many containers the application has.
+     */
+    public synchronized long firstWanted(String app, String key) {
+        long since = firstWanted.computeIfAbsent(new Want(app, key), first -> ++clock);
+        if (firstWanted.size() > MAX_WANTS) {
+            firstWanted.remove(firstWanted.keySet().iterator().next());
+        }
+        return since;
+    }
+
+    /**
      * The future is shared, and must not be cancelled: {@link #release} is how a holder stops waiting. If it ends empty,
      * ask again. It fails at once if the user's containers hold their share of the heap.
      *
-     * @param app null if any copy will do. Otherwise the source must have been asked since this application first
-     *     wanted the key, which costs one request however many containers it has.
+     * @param since 0 if any copy will do, or else from {@link #firstWanted}
      */
     public synchronized CompletableFuture<Optional<CacheEntry>> acquire(
-            String key, @Nullable String app, String user, String holder, Loader loader) {
+            String key, long since, String user, String holder, Loader loader) {
         if (heap.room(user, USER_SHARE) < COPY_BYTES) {
             return CompletableFuture.failedFuture(new IOException("the containers on this node use too many files for"
                     + " its agent's memory; pack small files into an archive, or give the agent a larger heap"));
         }
-        long since = app == null
-                ? 0
-                : firstWanted.computeIfAbsent(app, id -> new HashMap<>()).computeIfAbsent(key, first -> ++clock);
         Slot copy = current.get(key);
         if (copy != null && copy.entry != null && dirs.usable().stream().noneMatch(copy.entry.folder()::startsWith)) {
             retire(copy);
@@ -195,14 +209,14 @@ public final class FileCache implements AutoCloseable {
 
     /** Drops the copies that only this application could use. */
     public synchronized void finish(String app) {
-        firstWanted.remove(app);
+        firstWanted.keySet().removeIf(want -> want.app.equals(app));
         retireApps(app::equals);
     }
 
     /** Releases the holds of all containers and applications except those with these ids. */
     public synchronized void keepOnly(Set<String> ids) {
         List.copyOf(held.keySet()).stream().filter(id -> !ids.contains(id)).forEach(this::release);
-        firstWanted.keySet().retainAll(ids);
+        firstWanted.keySet().removeIf(want -> !ids.contains(want.app));
         retireApps(app -> !app.isEmpty() && !ids.contains(app));
         trim();
     }
