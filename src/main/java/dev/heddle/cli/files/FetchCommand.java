@@ -1,5 +1,6 @@
 package dev.heddle.cli.files;
 
+import dev.heddle.api.FinalStatus;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Application;
@@ -72,6 +73,8 @@ public final class FetchCommand extends JsonCommand {
         Application app = find(client, id);
         if (!app.state().ended()) {
             terminal.note(app.id() + " has not ended, so more outputs may follow");
+        } else if (app.finalStatus() != FinalStatus.SUCCEEDED) {
+            terminal.note(app.id() + " did not succeed, so it may not have written all of its outputs");
         }
         OutputGaps gaps = new OutputGaps(terminal, client);
         gaps.tellWhatIsMissing(app, task, index);
