@@ -23,11 +23,16 @@ public final class Diagnostics {
                 + clean.substring(tailStart);
     }
 
-    /** Keeps only the beginning, without control characters, which take six bytes each when stored. */
+    /** Keeps only that outputs are lost or missing, which decides how {@code fetch} exits, or else the beginning. */
     public static String cutShort(String text) {
-        int end = text.length() > KEPT_WHEN_SHORT ? outsideSurrogatePair(text, KEPT_WHEN_SHORT) : text.length();
-        return text.substring(0, end).replaceAll("\\p{Cntrl}", " ")
+        return OutputNote.in(text).flatMap(OutputNote::shortened).map(OutputNote::line).orElseGet(() -> beginning(text))
                 + "\n[cut short: the job's room for diagnostics is used up; read the log]";
+    }
+
+    /** Without control characters, which take six bytes each when stored. */
+    static String beginning(String text) {
+        int end = text.length() > KEPT_WHEN_SHORT ? outsideSurrogatePair(text, KEPT_WHEN_SHORT) : text.length();
+        return text.substring(0, end).replaceAll("\\p{Cntrl}", " ");
     }
 
     private static int outsideSurrogatePair(String text, int at) {

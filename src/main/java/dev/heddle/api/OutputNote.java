@@ -17,6 +17,7 @@ public record OutputNote(String line) {
     private static final String START = "outputs: ";
     private static final String NOT_KEPT = " was not kept: ";
     private static final String NONE_KEPT = "none could be kept: ";
+    private static final String SOME_NOT_KEPT = "some were not kept";
     private static final String SEARCH_STOPPED = "the search stopped after ";
     private static final String MISSING = " is missing";
     private static final int MAX_UNMATCHED = 10;
@@ -66,7 +67,7 @@ public record OutputNote(String line) {
     /** Whether the container wrote outputs that the server does not have. */
     public boolean reportsLoss() {
         String words = QUOTED.matcher(line).replaceAll("");
-        return line.contains('"' + NOT_KEPT) || words.contains(NONE_KEPT) || words.contains(SEARCH_STOPPED);
+        return line.contains('"' + NOT_KEPT) || words.contains(NONE_KEPT) || words.contains(SOME_NOT_KEPT) || words.contains(SEARCH_STOPPED);
     }
 
     /** An agent of 0.1.0 reports every link as not kept, also those that tools leave beside their results. */
@@ -86,6 +87,14 @@ public record OutputNote(String line) {
                 .distinct()
                 .limit(MAX_UNMATCHED)
                 .toList();
+    }
+
+    /** A short note that still tells of a loss, or else of an entry that matched nothing. Empty if there is neither. */
+    Optional<OutputNote> shortened() {
+        Optional<String> phrase = reportsLoss()
+                ? Optional.of(SOME_NOT_KEPT)
+                : unmatched().stream().findFirst().map(name -> missing(Diagnostics.beginning(name)));
+        return phrase.map(only -> of(List.of(only)));
     }
 
     private static String quote(String name) {
