@@ -47,7 +47,7 @@ class SharedDiskIT {
                 .containsOnly(65L * MIB);
         Http.Answer tasks = as("eve").yaml().post("/apps", "tasks: [{count: 1000000, command: 'false'}]");
         assertThat(tasks.refusal()).isEqualTo("413 too_large");
-        assertThat(tasks.detail()).contains("room for 10922 of one user");
+        assertThat(tasks.detail()).contains("room for 54613 of one user");
 
         List<Http.Answer> flood =
                 Stream.generate(() -> upload("eve", 16)).limit(13).toList();

@@ -1,5 +1,6 @@
 package dev.heddle.manager;
 
+import dev.heddle.api.OutputNote;
 import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class TaskStorageTest {
     private static final String STDERR = "x".repeat(60_000);
 
-    /** One user may have 1,000 tasks, and 250 KiB of diagnostics. */
+    /** One user may have 1,000 tasks. */
     private TestCluster cluster = new TestCluster(1 << 30, 1500);
 
     @Test
@@ -40,6 +41,8 @@ class TaskStorageTest {
 
     @Test
     void diagnosticsBeyondAUsersShareAreCutShortUntilTheJobEnds() {
+        // One user may have 250 KiB of diagnostics.
+        cluster = new TestCluster(1 << 30, 7500);
         TestNode node = cluster.node("n", 10);
         AppId flood = submit("alice", 11);
         fail(node);
@@ -72,10 +75,36 @@ class TaskStorageTest {
         assertThat(whole(id)).isEqualTo(279 + 258);
     }
 
+    @Test
+    void diagnosticsThatAreCutShortStillTellOfMissingAndLostOutputs() {
+        TestNode node = cluster.node("n", 1);
+        String name = "r".repeat(150);
+        String padding = "\n" + OutputNote.STDERR + "\n" + STDERR;
+
+        AppId missing = submit("alice", 1);
+        end(node, 0, OutputNote.of(List.of(OutputNote.missing(name))).line() + padding);
+        AppId lost = submit("alice", 1);
+        end(node, 1, OutputNote.of(List.of(OutputNote.notKept(name, "too large"))).line() + padding);
+
+        assertThat(cutNote(missing).unmatched()).singleElement().asString().startsWith("rrr");
+        assertThat(cutNote(missing).reportsLoss()).isFalse();
+        assertThat(cutNote(lost).reportsLoss()).isTrue();
+    }
+
+    private OutputNote cutNote(AppId id) {
+        String diagnostics = cluster.containers(id).get(0).diagnostics();
+        assertThat(diagnostics).contains("cut short").hasSizeLessThan(200);
+        return OutputNote.in(diagnostics).orElseThrow();
+    }
+
     private void fail(TestNode node) {
+        end(node, 1, STDERR);
+    }
+
+    private void end(TestNode node, int code, String diagnostics) {
         cluster.heartbeats();
         for (var id : List.copyOf(node.running.keySet())) {
-            node.end(new ContainerStatus(id, ContainerStatus.State.COMPLETED, 1, ExitReason.EXITED, STDERR, null));
+            node.end(new ContainerStatus(id, ContainerStatus.State.COMPLETED, code, ExitReason.EXITED, diagnostics, null));
         }
         cluster.advance(Duration.ofSeconds(5));
     }

@@ -11,8 +11,8 @@ import dev.heddle.api.UserShares;
  * job ends. Tasks are counted at submission, and diagnostics as they arrive. Recovered jobs are never refused.
  */
 public final class TaskStorage {
-    /** The rows of a task and of its latest container, with short diagnostics. */
-    public static final int TASK_BYTES = 1280;
+    /** A task and its latest container take about 100 bytes. The rest is for long names or short diagnostics. */
+    public static final int TASK_BYTES = 256;
 
     private static final double SHARE = 2.0 / 3;
     private static final int SHORT_DIAGNOSTICS_BYTES = 256;

@@ -115,7 +115,9 @@ public final class FileRetention implements QuotaContents {
 
     /** An upload that several users have counts against the one who used it last. */
     private void scanUploads(Instant now, Consumer<Item> found) throws IOException {
-        Predicate<String> needed = inUse.scan();
+        BlobOwners owners = new BlobOwners(history);
+        Predicate<String> needed = inUse.scan(
+                (app, marker) -> found.accept(new Item(owners.of(app), marker, quota.counted(0), Protection.IN_USE)));
         Predicate<Blob> expired = blob -> isOlder(blob, retention, now) && !needed.test(subject(blob));
         blobs.deleteIf(UploadStore.DRAFTS, draft -> isOlder(draft, MIN_AGE, now));
 

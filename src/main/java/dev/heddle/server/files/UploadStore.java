@@ -42,7 +42,7 @@ public final class UploadStore {
     private static final Logger LOG = LoggerFactory.getLogger(UploadStore.class);
 
     /** A user who holds more than this part of the quota cannot evict the files of users who hold less. */
-    private static final double EVICTING_SHARE = 0.5;
+    static final double EVICTING_SHARE = 0.5;
 
     private final BlobStore blobs;
     private final FileRetention retention;
@@ -112,8 +112,10 @@ public final class UploadStore {
     }
 
     /** Records that the application's master names the upload in a launch on that node, and keeps the upload. */
-    public void declare(AppId app, NodeId node, String sha256) throws IOException {
-        retention.inUse().declare(app, node, sha256);
+    public void declare(String user, AppId app, NodeId node, String sha256) throws IOException {
+        // Otherwise the upload itself could be evicted to make room for the record.
+        blobs.touch(key(sha256));
+        retention.inUse().declare(app, node, sha256, retention.quota(), BlobOwners.of(user));
     }
 
     public boolean isDeclared(AppId app, NodeId node, String sha256) throws IOException {

@@ -1,5 +1,7 @@
 package dev.heddle.server.files;
 
+import java.util.function.BiConsumer;
+import dev.heddle.server.space.Quota;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeId;
@@ -15,7 +17,6 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,8 +60,15 @@ final class UploadsInUse {
         mark(MARKERS + app + "/" + sha256, sha256);
     }
 
-    void declare(AppId app, NodeId node, String sha256) throws IOException {
-        mark(declaration(app, node, sha256), sha256);
+    /** A master can make many of these, so each must fit in its owner's share of the quota. */
+    void declare(AppId app, NodeId node, String sha256, Quota quota, String owner) throws IOException {
+        if (!isDeclared(app, node, sha256)) {
+            String marker = declaration(app, node, sha256);
+            try (Quota.Claim claim = quota.claim(owner, marker, 0, UploadStore.EVICTING_SHARE)) {
+                mark(marker, sha256);
+                claim.keep();
+            }
+        }
     }
 
     boolean isDeclared(AppId app, NodeId node, String sha256) throws IOException {
@@ -78,8 +86,11 @@ final class UploadsInUse {
         }
     }
 
-    /** Returns a test for digests in use, and deletes the markers of ended applications. Not thread-safe. */
-    Predicate<String> scan() throws IOException {
+    /**
+     * Returns a test for digests in use. It deletes the markers of ended applications, and reports the others. Not
+     * thread-safe.
+     */
+    Predicate<String> scan(BiConsumer<AppId, Blob> kept) throws IOException {
         Instant began = clock.instant();
         justNamed.values().removeIf(began::isAfter);
         Set<String> digests = new HashSet<>();
@@ -93,19 +104,20 @@ final class UploadsInUse {
         digests.addAll(inAsks());
 
         // List the markers before the live applications, so that one with a marker that is not live has ended.
-        List<Blob> markers = new ArrayList<>();
-        blobs.deleteIf(MARKERS, marker -> false, markers::add);
-        Set<AppId> live =
-                markers.isEmpty() ? Set.of() : new HashSet<>(history.inventory().liveApps());
-        for (Blob marker : markers) {
-            String[] parts = marker.key().split("/", -1);
-            if (live.contains(AppId.parse(parts[1]))) {
-                digests.add(parts[2]);
-            } else {
-                blobs.delete(marker.key());
-            }
+        Set<AppId> ended = new HashSet<>();
+        blobs.deleteIf(MARKERS, marker -> false, marker -> ended.add(appOf(marker)));
+        if (!ended.isEmpty()) {
+            history.inventory().liveApps().forEach(ended::remove);
         }
+        blobs.deleteIf(MARKERS, marker -> ended.contains(appOf(marker)), marker -> {
+            digests.add(marker.key().split("/", -1)[2]);
+            kept.accept(appOf(marker), marker);
+        });
         return sha256 -> digests.contains(sha256) || justNamed.containsKey(sha256);
+    }
+
+    private static AppId appOf(Blob marker) {
+        return AppId.parse(marker.key().split("/", -1)[1]);
     }
 
     /** A spec that cannot be read protects nothing, and must not stop the sweep. */

@@ -79,7 +79,7 @@ record MasterRoutes(ManagerEngine engine, UploadStore uploads, Transfers transfe
             String user = engine.read(Lane.MASTER, manager -> manager.masters().uploader(attemptId, token, nodeId))
                     .join();
             Upload upload = uploads.findOf(user, sha256).orElseThrow(() -> FileRoutes.unknown(sha256));
-            uploads.declare(attemptId.app(), nodeId, sha256);
+            uploads.declare(user, attemptId.app(), nodeId, sha256);
             return upload;
         });
     }

@@ -20,7 +20,7 @@ public final class DiskBudget {
     public enum Part {
         FILES(65, 100),
         LOGS(10, 100),
-        LIVE_TASKS(10, 100),
+        LIVE_TASKS(10, 20),
         HISTORY(5, 10);
 
         private final int percent;

@@ -1,5 +1,6 @@
 package dev.heddle.server.files;
 
+import dev.heddle.api.NodeId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -77,6 +78,28 @@ class FileRetentionTest {
         apps.end(1, "ann");
         sweepAfter(DAY.plus(HOUR));
         assertThat(keys("upload")).noneMatch(key -> key.contains(inLaunch.sha256()));
+    }
+
+    @Test
+    void declarationsCountAgainstTheirUsersShareUntilTheApplicationEnds() throws IOException {
+        AppId live = apps.submit(1, "eve");
+        Upload upload = upload("eve", 74);
+        sweepAfter(HOUR);
+
+        assertThatThrownBy(() -> {
+                    for (int port = 1; port <= 100; port++) {
+                        uploads.declare("eve", live, NodeId.parse("n:" + port), upload.sha256());
+                    }
+                })
+                .hasMessageContaining("no room");
+        sweepAfter(HOUR);
+        uploads.declare("eve", live, NodeId.parse("n:1"), upload.sha256());
+        assertThat(keys("upload-uses/")).hasSize(10);
+        assertThat(keys("uploads/")).containsExactly(key(upload));
+
+        apps.end(1, "eve");
+        sweepAfter(HOUR);
+        assertThat(keys("upload-uses/")).isEmpty();
     }
 
     @Test
