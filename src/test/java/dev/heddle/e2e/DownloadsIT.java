@@ -1,6 +1,9 @@
 package dev.heddle.e2e;
 
+import java.nio.file.Path;
+import dev.heddle.agent.Packed;
 import static dev.heddle.agent.Packed.file;
+import static dev.heddle.agent.Packed.link;
 import static dev.heddle.agent.Packed.tar;
 import static dev.heddle.e2e.Patience.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -57,7 +60,8 @@ class DownloadsIT {
         cluster = new TestCluster(sandbox);
         List<String> agent = Project.heddle(
                 "agent", "--server=" + cluster.url(), "--port=0", "--data-dir=agent", "--memory=8Gi", "--vcores=8");
-        agent.add(agent.indexOf("-jar"), "-Xmx64m");
+        agent.removeIf(option -> option.startsWith("-Xmx"));
+        agent.add(1, "-Xmx64m");
         sandbox.start(agent, Map.of("HTTP_PROXY", "u:p@" + address, "no_proxy", "example.org, 127.0.0.0/8"));
         await("the agent").until(() -> !cluster.client().nodes().toList().isEmpty());
     }
@@ -177,6 +181,28 @@ class DownloadsIT {
         assertThat(failure(source("/wide") + ", type: archive"))
                 .contains("more than 128 MiB")
                 .doesNotContain("corrupt");
+    }
+
+    @Test
+    void aLinkOutOfAnArchiveIsKeptAndNothingIsWrittenThroughIt(Sandbox sandbox) throws IOException {
+        Path outside = sandbox.write("outside/file", "mine");
+        Packed.Item out = link("out", outside.resolveSibling("").toString());
+        PAGES.put("/link", call -> send(call, tar(out)));
+        PAGES.put("/through", call -> send(call, tar(out, file("out/file", "theirs"))));
+
+        assertThat(run("test -L f/out && cat f/out/file", source("/link") + ", type: archive", 1))
+                .containsExactly("mine");
+        assertThat(failure(source("/through") + ", type: archive")).contains("is written through a link");
+        assertThat(outside).hasContent("mine");
+    }
+
+    @Test
+    void aLargeFileIsASharedCopyOnlyInTheYarnDialect() {
+        PAGES.put("/large", call -> send(call, new byte[2 << 20]));
+
+        cluster.awaitSuccess(cluster.submit(
+                "master: {dialect: yarn, command: 'test -L f', files: [{name: f, %s}]}".formatted(source("/large"))));
+        assertThat(run("test -L f || printf own", source("/large"), 1)).containsExactly("own");
     }
 
     private interface Compressor {
