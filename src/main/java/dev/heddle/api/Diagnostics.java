@@ -25,7 +25,10 @@ public final class Diagnostics {
 
     /** Keeps only that outputs are lost or missing, which decides how {@code fetch} exits, or else the beginning. */
     public static String cutShort(String text) {
-        return OutputNote.in(text).flatMap(OutputNote::shortened).map(OutputNote::line).orElseGet(() -> beginning(text))
+        return OutputNote.in(text)
+                        .flatMap(OutputNote::shortened)
+                        .map(OutputNote::line)
+                        .orElseGet(() -> beginning(text))
                 + "\n[cut short: the job's room for diagnostics is used up; read the log]";
     }
 

@@ -67,7 +67,10 @@ public record OutputNote(String line) {
     /** Whether the container wrote outputs that the server does not have. */
     public boolean reportsLoss() {
         String words = QUOTED.matcher(line).replaceAll("");
-        return line.contains('"' + NOT_KEPT) || words.contains(NONE_KEPT) || words.contains(SOME_NOT_KEPT) || words.contains(SEARCH_STOPPED);
+        return line.contains('"' + NOT_KEPT)
+                || words.contains(NONE_KEPT)
+                || words.contains(SOME_NOT_KEPT)
+                || words.contains(SEARCH_STOPPED);
     }
 
     /** An agent of 0.1.0 reports every link as not kept, also those that tools leave beside their results. */

@@ -1,7 +1,5 @@
 package dev.heddle.e2e;
 
-import java.nio.file.Path;
-import dev.heddle.agent.Packed;
 import static dev.heddle.agent.Packed.file;
 import static dev.heddle.agent.Packed.link;
 import static dev.heddle.agent.Packed.tar;
@@ -13,6 +11,7 @@ import com.github.luben.zstd.ZstdOutputStream;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.agent.Packed;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
@@ -20,6 +19,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;

@@ -176,6 +176,28 @@ class NodeRightsIT {
     }
 
     @Test
+    void aTokenForAnyHostTakesANodesPlaceOnlyOnceItIsGone() {
+        Http anyNode = http.bearing(ANY_NODE);
+        Http first = anyNode.with(Headers.NODE_SECRET, "first");
+        Http wiped = anyNode.with(Headers.NODE_SECRET, "wiped");
+        register(first, "kept");
+        register(anyNode, "old");
+
+        assertThat(List.of(replace(wiped, "kept"), replace(anyNode, "kept"), replace(wiped, "old")))
+                .extracting(Http.Answer::refusal)
+                .containsOnly("409 conflict");
+
+        register(anyNode, "old");
+        assertThat(replace(bearing("{\"host\": \"old\"}"), "old").status()).isEqualTo(200);
+        first.post(
+                        "/nodes/kept:1/unregister",
+                        "{\"responseId\": " + register(first, "kept").get("responseId") + "}")
+                .json();
+        assertThat(replace(wiped, "kept").status()).isEqualTo(200);
+        assertThat(replace(wiped, "kept").status()).as("after a lost reply").isEqualTo(200);
+    }
+
+    @Test
     void aSupersededMasterCannotStopAKeptContainerAndRestartsChangeNoRight() {
         Http ann = bearing("{\"user\": \"ann\"}");
         AppId app = submitMaster(ann, """
@@ -217,6 +239,7 @@ class NodeRightsIT {
         }
         await("the server").until(() -> ann.get("/cluster").status() == 200);
         assertThat(fetch(played, upload, "").refusal()).isEqualTo("503 unavailable");
+        assertThat(replace(http.bearing(ANY_NODE), "played").refusal()).isEqualTo("409 conflict");
         JsonNode welcome = register(played, "played", app);
         assertThat(fetch(played, upload, "").body()).isEqualTo("across a restart");
         NodeReply reply = played.post(
@@ -249,9 +272,15 @@ class NodeRightsIT {
     private static JsonNode register(Http node, String name, AppId... apps) {
         return node.post("/nodes/register", """
                         {"nodeId": "%s:1", "resources": {"memoryMb": 4096, "vcores": 4}, "labels": {"name": "%s"},
-                         "apps": %s}
-                        """.formatted(name, name, Json.text(apps)))
+                         "instanceId": "%s's disk", "apps": %s}
+                        """.formatted(name, name, name, Json.text(apps)))
                 .json();
+    }
+
+    private static Http.Answer replace(Http node, String name) {
+        return node.post("/nodes/register", """
+                {"nodeId": "%s:1", "resources": {"memoryMb": 1, "vcores": 1}, "instanceId": "a new disk"}
+                """.formatted(name));
     }
 
     private static AppId submitMaster(Http user, String yaml) {

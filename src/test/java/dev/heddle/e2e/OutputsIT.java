@@ -108,7 +108,8 @@ class OutputsIT {
                 cluster.heddle("fetch", id.toString(), sandbox.path("got").toString());
 
         assertThat(sandbox.path("got/main/0/checkpoint")).hasContent("first");
-        assertThat(fetch.stderr()).contains("the outputs of main[0] are from try 1; try 2 has left none", id + " did not succeed");
+        assertThat(fetch.stderr())
+                .contains("the outputs of main[0] are from try 1; try 2 has left none", id + " did not succeed");
         assertThat(fetch.exitCode()).as("all that was written is delivered").isZero();
         assertThat(cluster.client().outputs(id, null, null))
                 .extracting(Output::tryNumber)

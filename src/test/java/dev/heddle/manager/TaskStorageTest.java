@@ -1,6 +1,5 @@
 package dev.heddle.manager;
 
-import dev.heddle.api.OutputNote;
 import static dev.heddle.manager.TestCluster.job;
 import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.OutputNote;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.Submission;
@@ -84,7 +84,10 @@ class TaskStorageTest {
         AppId missing = submit("alice", 1);
         end(node, 0, OutputNote.of(List.of(OutputNote.missing(name))).line() + padding);
         AppId lost = submit("alice", 1);
-        end(node, 1, OutputNote.of(List.of(OutputNote.notKept(name, "too large"))).line() + padding);
+        end(
+                node,
+                1,
+                OutputNote.of(List.of(OutputNote.notKept(name, "too large"))).line() + padding);
 
         assertThat(cutNote(missing).unmatched()).singleElement().asString().startsWith("rrr");
         assertThat(cutNote(missing).reportsLoss()).isFalse();
@@ -104,7 +107,8 @@ class TaskStorageTest {
     private void end(TestNode node, int code, String diagnostics) {
         cluster.heartbeats();
         for (var id : List.copyOf(node.running.keySet())) {
-            node.end(new ContainerStatus(id, ContainerStatus.State.COMPLETED, code, ExitReason.EXITED, diagnostics, null));
+            node.end(new ContainerStatus(
+                    id, ContainerStatus.State.COMPLETED, code, ExitReason.EXITED, diagnostics, null));
         }
         cluster.advance(Duration.ofSeconds(5));
     }

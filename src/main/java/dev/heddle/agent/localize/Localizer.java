@@ -150,7 +150,12 @@ public final class Localizer implements AutoCloseable {
         }
 
         private void acquire(LocalizationRequest request, String key) throws IOException {
-            acquire(request, key, request.mayBeStale() ? cache.firstWanted(container.id().app().toString(), key) : 0);
+            acquire(
+                    request,
+                    key,
+                    request.mayBeStale()
+                            ? cache.firstWanted(container.id().app().toString(), key)
+                            : 0);
         }
 
         private void acquire(LocalizationRequest request, String key, long since) throws IOException {

@@ -1,9 +1,9 @@
 package dev.heddle.cli.files;
 
-import dev.heddle.api.FinalStatus;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Application;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Output;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;

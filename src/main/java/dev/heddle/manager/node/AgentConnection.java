@@ -104,8 +104,21 @@ final class AgentConnection {
     }
 
     boolean acceptsSecret(@Nullable String given) {
-        return secret == null
-                || (given != null && MessageDigest.isEqual(given.getBytes(UTF_8), secret.getBytes(UTF_8)));
+        return matches(secret, given);
+    }
+
+    /**
+     * Whether a registration is from the agent that registered last. The secret is not stored, and an agent of 0.1.0
+     * has none, so the instance id, which no reply shows, stands in for it.
+     */
+    boolean isSameAgent(@Nullable String givenInstanceId, @Nullable String givenSecret) {
+        return secret != null
+                ? matches(secret, givenSecret != null ? givenSecret : givenInstanceId)
+                : matches(missing == null ? instanceId : missing.instanceId(), givenInstanceId);
+    }
+
+    private static boolean matches(@Nullable String known, @Nullable String given) {
+        return known == null || (given != null && MessageDigest.isEqual(given.getBytes(UTF_8), known.getBytes(UTF_8)));
     }
 
     NodeKey key() {

@@ -6,6 +6,8 @@ import dev.heddle.api.HostLists;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.journal.AuditDetails;
 import dev.heddle.manager.journal.AuditTrail;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Serves administrators' calls on nodes: drain, resume, override resources and labels, and set the host lists. */
 public final class NodeAdminService {
@@ -79,6 +82,16 @@ public final class NodeAdminService {
             journal.changed(out -> out.deleteNode(node.id()));
         }
         return journal.whenDurable(gone.stream().map(RMNode::id).toList());
+    }
+
+    /** For a token that is good for any host: refuses a registration that would replace another live agent. */
+    public void checkNotTaken(NodeRegistration registration, @Nullable String secret) {
+        RMNode node = nodes.find(registration.nodeId());
+        if (node != null && !node.isGone() && !node.agent().isSameAgent(registration.instanceId(), secret)) {
+            throw ProblemException.conflict("another agent is registered as " + node.id()
+                    + ". If this one replaces it, or has lost its data directory, it is accepted once that one has"
+                    + " been silent for heddle.node-expiry");
+        }
     }
 
     public CompletableFuture<HostLists> hostLists() {

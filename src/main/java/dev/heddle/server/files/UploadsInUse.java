@@ -1,7 +1,5 @@
 package dev.heddle.server.files;
 
-import java.util.function.BiConsumer;
-import dev.heddle.server.space.Quota;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeId;
@@ -9,6 +7,7 @@ import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.server.space.BlobOwners;
+import dev.heddle.server.space.Quota;
 import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.BlobStore.Blob;
 import dev.heddle.store.history.HistoryReader;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /**

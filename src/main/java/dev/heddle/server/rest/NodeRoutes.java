@@ -46,7 +46,12 @@ record NodeRoutes(ManagerEngine engine, HeartbeatTimer heartbeats, LogIntake log
         if (secret != null && secret.length() > MAX_SECRET_LENGTH) {
             throw ProblemException.invalid(Headers.NODE_SECRET + " may have " + MAX_SECRET_LENGTH + " characters");
         }
-        return engine.call(Lane.CLUSTER, manager -> manager.nodes().register(registration, secret));
+        return engine.call(Lane.CLUSTER, manager -> {
+            if (caller.isAnyNode()) {
+                manager.nodeAdmin().checkNotTaken(registration, secret);
+            }
+            return manager.nodes().register(registration, secret);
+        });
     }
 
     /** Called by the {@link FastPathFilter}. */

@@ -1,10 +1,10 @@
 package dev.heddle.server.files;
 
-import dev.heddle.api.NodeId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.Upload;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.server.space.DiskBudget;

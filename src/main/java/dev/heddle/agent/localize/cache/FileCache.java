@@ -1,6 +1,5 @@
 package dev.heddle.agent.localize.cache;
 
-import java.util.LinkedHashMap;
 import dev.heddle.agent.deletion.TreeRemoval;
 import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
