@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
+import dev.heddle.api.Headers;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Token;
@@ -41,8 +42,9 @@ class RoutesFuzzTest {
         server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
         api = new Api(server.url());
         admin = bearer(Files.readString(dataDir.resolve(AdminTokenFile.NAME)).strip());
-        node = bearer(
-                api.post("tokens", "{\"host\": \"*\"}", admin).as(Token.class).secret());
+        String anyHost =
+                api.post("tokens", "{\"host\": \"*\"}", admin).as(Token.class).secret();
+        node = new String[] {"Authorization", "Bearer " + anyHost, Headers.NODE_SECRET, "the same agent"};
         register();
     }
 
