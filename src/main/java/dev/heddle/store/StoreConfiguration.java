@@ -50,6 +50,8 @@ public class StoreConfiguration {
                 + ";CACHE_SIZE=" + Math.min(64 << 10, Runtime.getRuntime().maxMemory() / 8 / 1024)
                 // Every commit writes a chunk, whose space H2 would keep for 45 s in case it had not reached the disk.
                 + ";RETENTION_TIME=1000"
+                // The compaction that H2 does when it closes a file can take the file back to an older version.
+                + ";MAX_COMPACT_TIME=0"
                 + ";TRACE_LEVEL_FILE=0";
     }
 

@@ -21,6 +21,8 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 class H2StoreTest extends StoreContract {
     @TempDir
@@ -43,6 +45,17 @@ class H2StoreTest extends StoreContract {
     void onlyItsOwnerCanEnterTheStoresFolder() throws IOException {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve("my data (2)/store"))))
                 .isEqualTo("rwx------");
+    }
+
+    /** That loses commits only now and then, so no test of the outcome would be reliable. */
+    @Test
+    void closingTheFileDoesNotCompactIt() {
+        try (SingleConnectionDataSource source = new SingleConnectionDataSource(url(), true)) {
+            String query =
+                    "select setting_value from information_schema.settings where setting_name = 'MAX_COMPACT_TIME'";
+            assertThat(new JdbcTemplate(source).queryForObject(query, String.class))
+                    .isEqualTo("0");
+        }
     }
 
     @Test
