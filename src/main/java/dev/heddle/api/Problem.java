@@ -25,6 +25,9 @@ public record Problem(String type, String title, int status, String code, String
     /** The server could not read a log from its agent. */
     public static final String AGENT_UNREACHABLE = "agent_unreachable";
 
+    /** Outputs have expired, and the server can no longer say which. */
+    public static final String OUTPUTS_EXPIRED = "outputs_expired";
+
     public static final String LOGS_EXPIRED = "logs_expired";
     /** The log was not collected before its node left. */
     public static final String LOGS_LOST = "logs_lost";

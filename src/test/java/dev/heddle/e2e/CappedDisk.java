@@ -12,8 +12,16 @@ final class CappedDisk {
     private final long keeper;
 
     CappedDisk(Sandbox sandbox, int mib) {
+        this(sandbox, "size=" + mib + "m");
+    }
+
+    CappedDisk(Sandbox sandbox, int mib, int inodes) {
+        this(sandbox, "size=" + mib + "m,nr_inodes=" + inodes);
+    }
+
+    private CappedDisk(Sandbox sandbox, String limits) {
         this.sandbox = sandbox;
-        String mount = "mkdir -p disk && mount -t tmpfs -o size=" + mib + "m,mode=700 tmpfs disk";
+        String mount = "mkdir -p disk && mount -t tmpfs -o " + limits + ",mode=700 tmpfs disk";
         assumeTrue(
                 sandbox.start(List.of("sh", "-c", "unshare -Urm sh -c '" + mount + "'"))
                                 .awaitExit()
@@ -36,6 +44,18 @@ final class CappedDisk {
 
     Path path(String name) {
         return Path.of("/proc/" + keeper + "/cwd/disk", name);
+    }
+
+    int freeInodes() {
+        return Integer.parseInt(sandbox.start(List.of("stat", "-f", "-c%d", path("").toString()))
+                .awaitExit()
+                .output()
+                .strip());
+    }
+
+    void useUpInodes() {
+        sandbox.start(List.of("sh", "-c", "n=0; while touch " + path("ballast") + "$n; do n=$((n+1)); done"))
+                .awaitExit();
     }
 
     /** Writes a file that takes all the room. */

@@ -131,6 +131,31 @@ class LostResultsIT {
     }
 
     @Test
+    void fetchFailsForOutputsWhoseReceiptsAreGoneToo() throws IOException {
+        AppId id = cluster.submit("tasks: [{count: 2, outputs: [r], command: 'echo 1 > r'}]");
+        cluster.awaitSuccess(id);
+        Path kept = sandbox.path("server/blobs/kept");
+        Path bundle;
+        try (Stream<Path> files = Files.walk(kept.resolve("outputs/" + id))) {
+            bundle = files.filter(Files::isRegularFile).sorted().toList().get(1);
+        }
+
+        // As two evictions leave them.
+        Files.delete(bundle);
+        Files.move(
+                kept.resolve("output-receipts").resolve(kept.resolve("outputs").relativize(bundle)),
+                kept.resolve("output-receipts/" + id + "~"));
+        Program.Result rest = cluster.heddle("fetch", id.toString(), "rest");
+
+        assertThat(rest.exitCode()).isEqualTo(1);
+        assertThat(rest.stderr()).contains("some or all of the outputs of " + id + " have expired");
+        assertThat(sandbox.path("rest/main/0/r")).hasContent("1");
+        String expired = "/apps/" + id + "/outputs/expired?task=main&index=";
+        assertThat(cluster.http().get(expired + 0).status()).isEqualTo(200);
+        assertThat(cluster.http().get(expired + 1).refusal()).isEqualTo("410 outputs_expired");
+    }
+
+    @Test
     void aFullDiskUnderStdoutIsToldAndAClosedPipeIsNot() {
         assumeTrue(Files.exists(Path.of("/dev/full")), "there is no /dev/full");
 

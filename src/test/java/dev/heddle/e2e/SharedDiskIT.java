@@ -13,15 +13,20 @@ import dev.heddle.api.Upload;
 import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;
+import dev.heddle.server.space.BlobOwners;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -108,6 +113,44 @@ class SharedDiskIT {
         assertThat(as("eve").get("/apps/" + live).status()).isEqualTo(200);
         assertThat(disk.path("server/blobs/kept/uploads/" + flood + "~")).doesNotExist();
         assertThat(List.of(bobs, named)).allMatch(this::has);
+    }
+
+    @Test
+    void oneUsersTinyOutputsLeaveInodesForOthers(Sandbox sandbox) throws IOException {
+        CappedDisk disk = new CappedDisk(sandbox, 200, 300);
+        serve(disk.startServer());
+        sandbox.start(Project.heddle("agent", "--server=" + url, "--port=0", "--data-dir=agent", "--memory=2Gi"));
+        HeddleClient client = new HeddleClient(Connection.to(url));
+        String task = "command: 'echo result | tee out', outputs: [out]";
+
+        // Each group's outputs take six inodes.
+        AppId flood = submit(
+                "eve",
+                IntStream.range(0, 60)
+                        .mapToObj(group -> "{name: g" + group + ", " + task + "}")
+                        .collect(Collectors.joining(", ", "tasks: [", "]")));
+        assertThat(client.awaitEnd(flood, Patience.LIMIT).diagnostics())
+                .contains("no room", "Each file and folder counts as");
+        assertThat(client.outputs(flood, null, null)).hasSizeGreaterThan(20);
+        assertThat(disk.freeInodes()).isGreaterThan(75);
+
+        assertThat(upload("bob", 1).status()).isEqualTo(201);
+        AppId bobs = submit("bob", "tasks: [{" + task + "}]");
+        assertThat(client.awaitEnd(bobs, Patience.LIMIT).finalStatus()).isEqualTo(FinalStatus.SUCCEEDED);
+        assertThat(client.outputs(bobs, null, null)).hasSize(1);
+        await("bob's logs on the server").until(() -> {
+            try (Stream<Path> logs = Files.walk(disk.path("server/blobs/kept"))) {
+                return logs.anyMatch(log -> log.toString().endsWith("@" + BlobOwners.of("bob") + "~"));
+            } catch (UncheckedIOException deletedMeanwhile) {
+                return false;
+            }
+        });
+
+        // Another program takes the rest, so the file system itself refuses the next outputs.
+        disk.useUpInodes();
+        Application refused = client.awaitEnd(submit("ann", "tasks: [{" + task + "}]"), Patience.LIMIT);
+        assertThat(refused.finalStatus()).isEqualTo(FinalStatus.FAILED);
+        assertThat(refused.diagnostics()).contains("the server's disk is full");
     }
 
     private Program serve(Program server) {

@@ -7,6 +7,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.Output;
 import dev.heddle.api.OutputNote;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
@@ -71,11 +72,19 @@ final class OutputGaps {
 
     /** Asked after the outputs were listed, so that none expires unnoticed in between. */
     void tellWhatExpired(AppId app, @Nullable String task, @Nullable Integer index) {
-        for (ContainerId id : client.expiredOutputs(app, task, index)) {
-            if (++expired <= MAX_NOTES) {
-                terminal.note(
-                        "the outputs of " + label(id) + " have expired, or were evicted to make room on the server");
+        try {
+            for (ContainerId id : client.expiredOutputs(app, task, index)) {
+                if (++expired <= MAX_NOTES) {
+                    terminal.note("the outputs of " + label(id)
+                            + " have expired, or were evicted to make room on the server");
+                }
             }
+        } catch (ProblemException e) {
+            if (!e.problem().code().equals(Problem.OUTPUTS_EXPIRED)) {
+                throw e;
+            }
+            expired++;
+            terminal.note(e.problem().detail());
         }
         tellOfMore(expired, "whose outputs have expired");
         tellOfMore(fromEarlierTries, "whose outputs are from an earlier try");

@@ -3,6 +3,7 @@ package dev.heddle.server.files;
 import dev.heddle.api.AppId;
 import dev.heddle.server.space.BlobOwners;
 import dev.heddle.server.space.DiskBudget;
+import dev.heddle.server.space.InodeCounter;
 import dev.heddle.server.space.Quota;
 import dev.heddle.server.space.QuotaContents;
 import dev.heddle.store.blob.BlobStore;
@@ -51,7 +52,8 @@ public final class FileRetention implements QuotaContents {
         this.retention = settings.retention();
         this.clock = clock;
         this.inUse = new UploadsInUse(blobs, history, clock);
-        this.quota = new Quota("heddle.files.max-total-size", settings.maxTotalBytes(disk), disk, this);
+        this.quota = new Quota(
+                "heddle.files.max-total-size", settings.maxTotalBytes(disk), disk, DiskBudget.Part.FILES, this);
     }
 
     public Quota quota() {
@@ -61,7 +63,8 @@ public final class FileRetention implements QuotaContents {
     /** Deletes the outputs of these applications. Uploads stay, since applications share them. */
     public void remove(List<AppId> apps) throws IOException {
         for (AppId app : apps) {
-            blobs.deleteIf(OutputStore.RECEIPTS + app + "/", receipt -> true);
+            blobs.deleteIf(OutputReceipts.PREFIX + app + "/", receipt -> true);
+            blobs.delete(OutputReceipts.summaryOf(app));
             blobs.deleteIf(OutputStore.PREFIX + app + "/", bundle -> true);
         }
     }
@@ -71,6 +74,9 @@ public final class FileRetention implements QuotaContents {
         Instant now = clock.instant();
         scanUploads(now, found);
         scanOutputs(now, found);
+        if (quota.inodeBytes() > 0) {
+            scanReceipts(found);
+        }
     }
 
     @Override
@@ -78,7 +84,11 @@ public final class FileRetention implements QuotaContents {
         List<Item> gone = new ArrayList<>();
         for (Item item : items) {
             String key = item.blob().key();
-            if (blobs.deleteUnlessUsed(item.blob()) || blobs.stat(key).isEmpty()) {
+            if (key.startsWith(OutputReceipts.PREFIX)) {
+                if (OutputReceipts.evict(blobs, AppId.parse(subject(item.blob())), key)) {
+                    gone.add(item);
+                }
+            } else if (blobs.deleteUnlessUsed(item.blob()) || blobs.stat(key).isEmpty()) {
                 gone.add(item);
                 if (key.startsWith(UploadStore.PREFIX)) {
                     blobs.delete(UploadStore.ownerKey(item.owner(), subject(item.blob())));
@@ -94,8 +104,9 @@ public final class FileRetention implements QuotaContents {
 
     /** Stores an application's outputs, or throws a 507 {@link dev.heddle.api.ProblemException}. */
     void putOutputs(AppId app, String key, InputStream bundle) throws IOException {
+        long least = countedOutputs(0, InodeCounter.atMost(key));
         // Outputs cannot be sent again later, so any other user's old files may be evicted for them.
-        try (Quota.Claim claim = quota.claim(new BlobOwners(history).of(app), key, 0, 1)) {
+        try (Quota.Claim claim = quota.claim(new BlobOwners(history).of(app), key, least, 1)) {
             blobs.put(key, claim.meter(bundle), Long.MAX_VALUE);
             claim.keep();
         }
@@ -113,11 +124,17 @@ public final class FileRetention implements QuotaContents {
         return Math.max(size, Math.max(2 * quota.counted(0), quota.limitBytes() / MAX_UPLOADS));
     }
 
+    /** A bundle's receipt takes as many inodes as the bundle, and counts with it. */
+    private long countedOutputs(long size, int inodes) {
+        return quota.counted(size, 2 * inodes);
+    }
+
     /** An upload that several users have counts against the one who used it last. */
     private void scanUploads(Instant now, Consumer<Item> found) throws IOException {
         BlobOwners owners = new BlobOwners(history);
-        Predicate<String> needed = inUse.scan(
-                (app, marker) -> found.accept(new Item(owners.of(app), marker, quota.counted(0), Protection.IN_USE)));
+        InodeCounter counter = new InodeCounter();
+        Predicate<String> needed = inUse.scan((app, marker) -> found.accept(
+                new Item(owners.of(app), marker, quota.counted(0, counter.next(marker.key())), Protection.IN_USE)));
         Predicate<Blob> expired = blob -> isOlder(blob, retention, now) && !needed.test(subject(blob));
         blobs.deleteIf(UploadStore.DRAFTS, draft -> isOlder(draft, MIN_AGE, now));
 
@@ -151,11 +168,28 @@ public final class FileRetention implements QuotaContents {
                 && !needed.contains(AppId.parse(subject(blob)))
                 && !unexpired.get().contains(AppId.parse(subject(blob)));
         BlobOwners owners = new BlobOwners(history);
+        InodeCounter counter = new InodeCounter();
         blobs.deleteIf(OutputStore.PREFIX, expired, blob -> {
             AppId app = AppId.parse(subject(blob));
             Protection protection =
                     isOlder(blob, MIN_AGE, now) && !needed.contains(app) ? Protection.NONE : Protection.IN_USE;
-            found.accept(new Item(owners.of(app), blob, quota.counted(blob.size()), protection));
+            found.accept(
+                    new Item(owners.of(app), blob, countedOutputs(blob.size(), counter.next(blob.key())), protection));
+        });
+    }
+
+    /** Reports the receipts whose bundles are gone. A summary stays as long as its application. */
+    private void scanReceipts(Consumer<Item> found) throws IOException {
+        BlobOwners owners = new BlobOwners(history);
+        InodeCounter counter = new InodeCounter();
+        blobs.deleteIf(OutputReceipts.PREFIX, receipt -> false, receipt -> {
+            if (blobs.stat(OutputReceipts.bundleOf(receipt.key())).isEmpty()) {
+                AppId app = AppId.parse(subject(receipt));
+                Protection protection =
+                        receipt.key().equals(OutputReceipts.summaryOf(app)) ? Protection.IN_USE : Protection.NONE;
+                found.accept(new Item(
+                        owners.of(app), receipt, counter.next(receipt.key()) * quota.inodeBytes(), protection));
+            }
         });
     }
 

@@ -6,6 +6,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Output;
 import dev.heddle.api.Page;
+import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.BlobStore.Blob;
@@ -30,9 +31,6 @@ import org.springframework.stereotype.Component;
 @Component
 public final class OutputStore {
     static final String PREFIX = "outputs/";
-
-    /** Each bundle has an empty marker blob under this prefix. It outlives the bundle, to show that outputs expired. */
-    static final String RECEIPTS = "output-receipts/";
 
     private static final Pattern CURSOR = Pattern.compile("([\\w./]{1,200}):(\\d{1,9})");
     private static final int HEAP_SHARE_OF_INDEXES = 6;
@@ -76,20 +74,23 @@ public final class OutputStore {
         }
         List<ContainerId> tries = triesIn(slot);
         if (tries.contains(container.id())) {
-            blobs.put(receiptOf(slot + container.id()), InputStream.nullInputStream(), 0);
+            blobs.put(OutputReceipts.of(slot + container.id()), InputStream.nullInputStream(), 0);
         }
         for (ContainerId earlier : tries.subList(0, Math.max(0, tries.size() - 1))) {
             // The receipt goes first, or a replaced bundle would seem to have expired.
-            blobs.delete(receiptOf(slot + earlier));
+            blobs.delete(OutputReceipts.of(slot + earlier));
             retention.deleteOutputs(earlier.app(), slot + earlier);
         }
     }
 
-    /** The containers whose outputs have been deleted. As with {@link #list}, a short page need not be the last. */
+    /**
+     * The containers whose outputs have been deleted. As with {@link #list}, a short page need not be the last. Throws
+     * a 410 if they can no longer all be named.
+     */
     public Page<ContainerId> expired(
             AppId app, @Nullable String task, @Nullable Integer index, @Nullable String after, int limit)
             throws IOException {
-        String base = RECEIPTS + app + "/";
+        String base = OutputReceipts.PREFIX + app + "/";
         if (after != null && !BlobStore.isKey(base + after)) {
             throw badCursor(after);
         }
@@ -99,10 +100,21 @@ public final class OutputStore {
         for (Blob receipt : receipts) {
             name = receipt.key().substring(base.length());
             if (hasIndex(receipt, index)
-                    && blobs.stat(PREFIX + app + "/" + name).isEmpty()
+                    && blobs.stat(OutputReceipts.bundleOf(receipt.key())).isEmpty()
                     && blobs.stat(receipt.key()).isPresent()) {
                 gone.add(ContainerId.parse(name.substring(name.lastIndexOf("container_"))));
             }
+        }
+        // Checked last, since receipts may be evicted while they are listed.
+        if (blobs.stat(OutputReceipts.summaryOf(app)).isPresent()
+                && (task == null
+                        || index == null
+                        || triesIn(PREFIX + app + "/" + chosen(task, index)).isEmpty())) {
+            throw new ProblemException(
+                    410,
+                    Problem.OUTPUTS_EXPIRED,
+                    "some or all of the outputs of " + app
+                            + " have expired, or were evicted to make room on the server");
         }
         return new Page<>(gone, receipts.size() < limit ? null : name);
     }
@@ -207,10 +219,6 @@ public final class OutputStore {
 
     private static boolean hasIndex(Blob blob, @Nullable Integer index) {
         return index == null || blob.key().contains("/" + indexPart(index));
-    }
-
-    private static String receiptOf(String bundle) {
-        return RECEIPTS + bundle.substring(PREFIX.length());
     }
 
     private static ProblemException badCursor(String after) {

@@ -101,14 +101,15 @@ public final class UploadStore {
 
     /** Marks the upload as just used, and keeps it while any of these applications is live. */
     public void markUsed(Upload upload, List<AppId> launchedBy) throws IOException {
-        for (AppId app : launchedBy) {
-            try {
-                retention.inUse().inLaunchOf(app, upload.sha256());
-            } catch (IOException e) {
-                LOG.warn("Cannot note that {} uses {}: {}", app, upload.source(), e.toString());
-            }
-        }
+        // First, or the upload itself could be evicted to make room for a marker.
         blobs.touch(key(upload.sha256()));
+        try {
+            for (AppId app : launchedBy) {
+                retention.inUse().inLaunchOf(app, upload.sha256(), retention.quota());
+            }
+        } catch (IOException | ProblemException e) {
+            LOG.warn("Cannot note that {} use {}: {}", launchedBy, upload.source(), e.toString());
+        }
     }
 
     /** Records that the application's master names the upload in a launch on that node, and keeps the upload. */

@@ -56,18 +56,16 @@ final class UploadsInUse {
         named(sha256, clock.instant().plus(SUBMITTING));
     }
 
-    void inLaunchOf(AppId app, String sha256) throws IOException {
-        mark(MARKERS + app + "/" + sha256, sha256);
+    void inLaunchOf(AppId app, String sha256, Quota quota) throws IOException {
+        String marker = MARKERS + app + "/" + sha256;
+        if (blobs.stat(marker).isEmpty()) {
+            mark(marker, sha256, quota, new BlobOwners(history).of(app));
+        }
     }
 
-    /** A master can make many of these, so each must fit in its owner's share of the quota. */
     void declare(AppId app, NodeId node, String sha256, Quota quota, String owner) throws IOException {
         if (!isDeclared(app, node, sha256)) {
-            String marker = declaration(app, node, sha256);
-            try (Quota.Claim claim = quota.claim(owner, marker, 0, UploadStore.EVICTING_SHARE)) {
-                mark(marker, sha256);
-                claim.keep();
-            }
+            mark(declaration(app, node, sha256), sha256, quota, owner);
         }
     }
 
@@ -79,9 +77,11 @@ final class UploadsInUse {
         return MARKERS + app + "/" + sha256 + "/" + BlobStore.keyPart(node.toString());
     }
 
-    private void mark(String marker, String sha256) throws IOException {
-        if (blobs.stat(marker).isEmpty()) {
+    /** A master can cause many markers, so each must fit in its owner's share of the quota. */
+    private void mark(String marker, String sha256, Quota quota, String owner) throws IOException {
+        try (Quota.Claim claim = quota.claim(owner, marker, 0, UploadStore.EVICTING_SHARE)) {
             blobs.put(marker, InputStream.nullInputStream(), 0);
+            claim.keep();
             named(sha256, clock.instant());
         }
     }

@@ -11,6 +11,7 @@ import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.server.space.BlobOwners;
 import dev.heddle.server.space.DiskBudget;
+import dev.heddle.server.space.InodeCounter;
 import dev.heddle.server.space.Quota;
 import dev.heddle.server.space.QuotaContents;
 import dev.heddle.store.blob.BlobStore;
@@ -54,7 +55,8 @@ public final class LogRetention implements QuotaContents {
         this.history = history;
         this.retention = settings.retention();
         this.clock = clock;
-        this.quota = new Quota("heddle.logs.max-total-size", settings.maxTotalBytes(disk), disk, this);
+        this.quota =
+                new Quota("heddle.logs.max-total-size", settings.maxTotalBytes(disk), disk, DiskBudget.Part.LOGS, this);
     }
 
     public Quota quota() {
@@ -81,22 +83,25 @@ public final class LogRetention implements QuotaContents {
         Instant now = clock.instant();
         Instant oldest = now.minus(retention);
         BlobOwners owners = owners();
+        InodeCounter counter = new InodeCounter();
         blobs.deleteIf(LogKeys.PARTS, part -> part.time().isBefore(oldest.minus(PARTS_GRACE)), part -> {
             Protection protection =
                     part.time().isBefore(now.minus(PARTS_MIN_AGE)) ? Protection.NONE : Protection.RECENT;
-            found.accept(item(owners.of(LogKeys.appOfPart(part.key())), part, part.size(), protection));
+            found.accept(item(
+                    owners.of(LogKeys.appOfPart(part.key())), part, part.size(), counter.next(part.key()), protection));
         });
         blobs.deleteIf(LogKeys.BATCHES, batch -> batch.time().isBefore(oldest), batch -> {
+            int inodes = counter.next(batch.key());
             if (isShared(batch.key(), owners)) {
                 split(batch, owners)
-                        .forEach((owner, own) -> found.accept(item(owner, batch, own.size(), Protection.NONE)));
+                        .forEach((owner, own) -> found.accept(item(owner, batch, own.size(), inodes, Protection.NONE)));
             } else {
                 String owner = LogKeys.owner(batch.key())
                         .orElseGet(() -> LogKeys.ends(batch.key()).stream()
                                 .findFirst()
                                 .map(first -> owners.of(first.app()))
                                 .orElse(BlobOwners.NOBODY));
-                found.accept(item(owner, batch, batch.size(), Protection.NONE));
+                found.accept(item(owner, batch, batch.size(), inodes, Protection.NONE));
             }
         });
     }
@@ -173,8 +178,8 @@ public final class LogRetention implements QuotaContents {
         return packed;
     }
 
-    private Item item(String owner, Blob blob, long size, Protection protection) {
-        return new Item(owner, blob, quota.counted(size), protection);
+    private Item item(String owner, Blob blob, long size, int inodes, Protection protection) {
+        return new Item(owner, blob, quota.counted(size, inodes), protection);
     }
 
     /** Records the eviction time. It only affects an error message, so a failure to write it is ignored. */

@@ -56,7 +56,8 @@ record OutputRoutes(OutputStore outputs, Transfers transfers, HistoryReads histo
 
     @Operation(
             summary = "List the containers whose outputs are gone",
-            description = "Their outputs were kept, and have since expired or been evicted.")
+            description = "Their outputs were kept, and have since expired or been evicted. The answer is 410"
+                    + " `outputs_expired` if the server can no longer name them all.")
     @GetMapping(path = "/apps/{appId}/outputs/expired", produces = APPLICATION_JSON_VALUE)
     WebAsyncTask<Page<ContainerId>> listExpiredOutputs(
             @PathVariable AppId appId,

@@ -33,31 +33,44 @@ public final class DiskBudget {
     }
 
     private final long totalBytes;
+    /** 0 if there is no limit. */
+    private final long totalInodes;
+
     private final LongSupplier freeBytes;
     private final LongSupplier storeBytes;
 
     /** Space reserved by transfers that have not written it yet. */
     private final AtomicLong reservedBytes = new AtomicLong();
 
-    DiskBudget(long totalBytes, LongSupplier freeBytes, LongSupplier storeBytes) {
+    public DiskBudget(long totalBytes, long totalInodes, LongSupplier freeBytes, LongSupplier storeBytes) {
         this.totalBytes = totalBytes;
+        this.totalInodes = totalInodes;
         this.freeBytes = freeBytes;
         this.storeBytes = storeBytes;
     }
 
     public static DiskBudget of(Path dataDir, Path storeFile) {
         File folder = dataDir.toFile();
-        return new DiskBudget(folder.getTotalSpace(), folder::getUsableSpace, storeFile.toFile()::length);
+        return new DiskBudget(
+                folder.getTotalSpace(), Inodes.of(folder), folder::getUsableSpace, storeFile.toFile()::length);
     }
 
     /** For PostgreSQL, whose disk the server cannot measure. */
     public static DiskBudget unlimited() {
-        return new DiskBudget(UNLIMITED, () -> UNLIMITED, () -> 0);
+        return new DiskBudget(UNLIMITED, 0, () -> UNLIMITED, () -> 0);
     }
 
     /** The size that a setting gives, or the default for this disk. */
     public long limit(Part part, @Nullable String setting) {
         return setting == null ? Math.min(totalBytes / 100 * part.percent, part.maxBytes) : Sizes.parseBytes(setting);
+    }
+
+    /**
+     * What an inode must count as, so that a part within this limit stays within its percentage of the disk's inodes.
+     * It is 0 if they are not limited.
+     */
+    long inodeBytes(Part part, long limitBytes) {
+        return totalInodes == 0 ? 0 : (long) Math.ceil(limitBytes / (totalInodes / 100.0 * part.percent));
     }
 
     /** Whether the disk is so full that blobs must be evicted to keep the store working. */

@@ -25,14 +25,14 @@ import org.springframework.dao.DataAccessException;
  * write first takes a {@link Claim}, which evicts old blobs if necessary, or is refused with 507. One user may hold
  * three quarters of the space that is not in use by others, so some is always left.
  *
+ * <p>Inodes are shared in the same way: each file and folder counts as so many bytes that the limit is reached before
+ * they run out.
+ *
  * <p>The totals come from a scan of the blobs, plus the claims since. A write that fits needs no extra I/O.
  */
 public final class Quota {
     private static final Logger LOG = LoggerFactory.getLogger(Quota.class);
     private static final double USERS_SHARE = 0.75;
-
-    /** The least that a blob counts as, since a file system has one inode for about this many bytes. */
-    private static final long SMALLEST_BYTES = 16 << 10;
 
     /** A scan is stale once its age is this many times its duration. */
     private static final int STALE_FACTOR = 10;
@@ -42,6 +42,7 @@ public final class Quota {
 
     private final String setting;
     private final long limitBytes;
+    private final long inodeBytes;
     private final DiskBudget disk;
     private final QuotaContents contents;
 
@@ -59,9 +60,10 @@ public final class Quota {
     private record Scan(Set<Claim> claims, Set<String> keys) {}
 
     /** @param setting the name of the setting that gives the limit */
-    public Quota(String setting, long limitBytes, DiskBudget disk, QuotaContents contents) {
+    public Quota(String setting, long limitBytes, DiskBudget disk, DiskBudget.Part part, QuotaContents contents) {
         this.setting = setting;
         this.limitBytes = limitBytes;
+        this.inodeBytes = disk.inodeBytes(part, limitBytes);
         this.disk = disk;
         this.contents = contents;
     }
@@ -72,7 +74,17 @@ public final class Quota {
 
     /** What a blob of this size counts as against the limit. */
     public long counted(long size) {
-        return Math.max(size, Math.min(SMALLEST_BYTES, limitBytes / 1024));
+        return Math.max(Math.max(size, inodeBytes), Math.min(Inodes.USUAL_BYTES_EACH, limitBytes / 1024));
+    }
+
+    /** What a blob counts as that takes this many inodes, with its folders. */
+    public long counted(long size, int inodes) {
+        return Math.max(counted(size), inodes * inodeBytes);
+    }
+
+    /** What a file or folder counts as; 0 if the disk has no limit on them. */
+    public long inodeBytes() {
+        return inodeBytes;
     }
 
     /**
@@ -88,7 +100,8 @@ public final class Quota {
             claim.moveTo(key);
         }
         try {
-            claim.growTo(counted(size));
+            // The next scan gives back what was counted for folders that were there already.
+            claim.growTo(counted(size, InodeCounter.atMost(key)));
             return claim;
         } catch (IOException | RuntimeException e) {
             claim.close();
@@ -261,9 +274,11 @@ public final class Quota {
         String cause = room < limitBytes
                 ? "its disk is so full that it has room for only " + text(room) + " in all"
                 : "it keeps " + text(limitBytes) + " in all (" + setting + ")";
+        String files = inodeBytes < 1024 ? "" : ". Each file and folder counts as at least " + text(inodeBytes);
         return ProblemException.noRoom("the server has no room for " + text(claim.bytes + bytes) + " more: " + cause
                 + ", of which this user holds " + text(usage.bytesOf(claim.owner) - claim.bytes) + " and others "
                 + text(usage.bytes() - usage.bytesOf(claim.owner))
+                + files
                 + ". What is new or in use cannot be deleted, and a user may hold three quarters of what others do not"
                 + " need; try again later, or give the server more room");
     }

@@ -13,6 +13,7 @@ import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.FolderBlobStore;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,6 +21,8 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -103,6 +106,20 @@ class FileRetentionTest {
     }
 
     @Test
+    void launchesPinUploadsOnlyWithinTheirUsersShare() throws IOException {
+        Upload upload = upload("eve", 74);
+
+        uploads.markUsed(
+                upload,
+                IntStream.rangeClosed(1, 12)
+                        .mapToObj(n -> apps.submit(n, "eve"))
+                        .toList());
+
+        assertThat(keys("upload-uses/")).hasSize(10);
+        assertThat(keys("uploads/")).containsExactly(key(upload));
+    }
+
+    @Test
     void theAgeOfOutputsCountsFromTheEndOfTheirApplication() throws IOException {
         int endsAfterADay = (int) DAY.toSeconds();
         String early = output(apps.end(endsAfterADay, "ann"), 1);
@@ -168,6 +185,37 @@ class FileRetentionTest {
         apps.end(2, "eve");
         sweepAfter(HOUR);
         assertThat(keys("outputs/")).containsExactly(bobs);
+    }
+
+    @Test
+    void receiptsAndFoldersStayWithinTheirShareOfInodes(@TempDir Path folder) throws IOException {
+        InstantSource clock = () -> now;
+        blobs = new FolderBlobStore(folder, clock.withZone(ZoneOffset.UTC));
+        DiskBudget disk = new DiskBudget(1L << 30, 100, () -> 1L << 30, () -> 0);
+        retention =
+                new FileRetention(blobs, apps.history(), new FileSettings(null, null, 1, DAY, null, 1), disk, clock);
+        String bobs = tinyOutput(apps.end(1, "bob"), 0);
+        AppId eves = apps.end(2, "eve");
+
+        for (int group = 0; group < 20; group++) {
+            sweepAfter(HOUR);
+            tinyOutput(eves, group);
+            try (Stream<Path> inodes = Files.walk(folder.resolve("kept"))) {
+                assertThat(inodes).hasSizeLessThanOrEqualTo(65);
+            }
+        }
+
+        assertThat(keys("output")).contains(bobs, OutputReceipts.of(bobs));
+        assertThat(keys(OutputReceipts.PREFIX)).contains(OutputReceipts.summaryOf(eves));
+        retention.remove(List.of(eves));
+        assertThat(keys("output")).containsExactlyInAnyOrder(bobs, OutputReceipts.of(bobs));
+    }
+
+    private String tinyOutput(AppId app, int group) throws IOException {
+        String key = "outputs/" + app + "/" + group + "/000/000";
+        retention.putOutputs(app, key, content(1));
+        blobs.put(OutputReceipts.of(key), content(0), 0);
+        return key;
     }
 
     private void sweepAfter(Duration time) throws IOException {

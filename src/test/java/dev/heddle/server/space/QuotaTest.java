@@ -25,12 +25,12 @@ class QuotaTest {
 
     private final Set<Item> stored = new LinkedHashSet<>();
     private long foreignBytes;
-    private final DiskBudget disk = new DiskBudget(VOLUME, () -> VOLUME - GIB - foreignBytes - bytes(), () -> GIB);
+    private final DiskBudget disk = new DiskBudget(VOLUME, 0, () -> VOLUME - GIB - foreignBytes - bytes(), () -> GIB);
     private Runnable duringSurvey = () -> {};
     private long storedBytes;
 
-    private final Quota quota =
-            new Quota("the setting", disk.limit(DiskBudget.Part.FILES, null), disk, new QuotaContents() {
+    private final Quota quota = new Quota(
+            "the setting", disk.limit(DiskBudget.Part.FILES, null), disk, DiskBudget.Part.FILES, new QuotaContents() {
                 @Override
                 public void scan(Consumer<Item> found) {
                     duringSurvey.run();
