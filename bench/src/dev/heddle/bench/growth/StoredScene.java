@@ -56,9 +56,8 @@ public final class StoredScene implements Scene {
         }
     }
 
-    /** H2 would otherwise answer a repeated query from its last result. */
     private OpeningStore open(Path folder) {
-        String url = StoreConfiguration.h2Url(folder) + ";OPTIMIZE_REUSE_RESULTS=FALSE";
+        String url = StoreConfiguration.h2Url(folder);
         beans.getEnvironment()
                 .getPropertySources()
                 .addFirst(new MapPropertySource("store", Map.of("spring.datasource.url", url)));

@@ -52,6 +52,8 @@ public class StoreConfiguration {
                 + ";RETENTION_TIME=1000"
                 // The compaction that H2 does when it closes a file can take the file back to an older version.
                 + ";MAX_COMPACT_TIME=0"
+                // Each connection would keep the last result of each statement, which can be a spec of many megabytes.
+                + ";OPTIMIZE_REUSE_RESULTS=FALSE"
                 + ";TRACE_LEVEL_FILE=0";
     }
 

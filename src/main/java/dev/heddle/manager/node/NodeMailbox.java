@@ -118,8 +118,9 @@ final class NodeMailbox {
     }
 
     void appFinished(AppId id) {
-        finishedApps.add(id);
-        commitSequence = journal.commitSequence();
+        if (finishedApps.add(id)) {
+            commitSequence = journal.commitSequence();
+        }
     }
 
     /** One that is lost needs no requeuing, since each registration is told the current attempts. */

@@ -243,7 +243,10 @@ public final class ResourceTrackerService {
                 backPressure.countExit(status);
             }
         }
-        if (container != null && container.state() != Container.State.COMPLETED) {
+        if (container == null) {
+            // It may have started after the node's registration was built, which then left out its application.
+            noteApp(node, status.containerId().app());
+        } else if (container.state() != Container.State.COMPLETED) {
             return;
         }
         if (status.state() == ContainerStatus.State.COMPLETED) {
@@ -261,10 +264,13 @@ public final class ResourceTrackerService {
                 container.sendStop();
             }
         }
-        for (AppId id : registration.apps()) {
-            if (!apps.noteUseOf(id, node)) {
-                node.agent().mailbox().appFinished(id);
-            }
+        registration.apps().forEach(id -> noteApp(node, id));
+    }
+
+    /** Makes sure that the node is told, now or at the application's end, to delete the application's files. */
+    private void noteApp(RMNode node, AppId id) {
+        if (!apps.noteUseOf(id, node)) {
+            node.agent().mailbox().appFinished(id);
         }
     }
 

@@ -16,12 +16,14 @@ import dev.heddle.api.Node;
 import dev.heddle.api.NodeAction;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.Placement;
 import dev.heddle.api.UnregisterRequest;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
 import dev.heddle.manager.access.Caller;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ResourceTrackerServiceTest {
@@ -50,6 +52,19 @@ class ResourceTrackerServiceTest {
         NodeReply next = cluster.call(node.send(first.responseId()));
         assertThat(next.action()).isEqualTo(NodeAction.NORMAL);
         assertThat(next.launch()).isEmpty();
+    }
+
+    @Test
+    void aNodeIsToldOfAnEndedApplicationThatOnlyItsHeartbeatMentions() {
+        AppId ended = cluster.submit(job(tasks("a", 1).placement(Placement.ANYWHERE.withLabels(Map.of("no", "node")))))
+                .id();
+        cluster.kill(ended);
+        ContainerStatus late = ContainerStatus.exited(new ContainerId(1, ended.attempt(1), 7), 0);
+
+        NodeReply reply =
+                cluster.call(cluster.rm.nodes().heartbeat(node.id, Heartbeat.of(node.responseId, List.of(late))));
+
+        assertThat(reply.finishedApps()).containsExactly(ended);
     }
 
     @Test
