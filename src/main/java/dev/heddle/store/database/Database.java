@@ -42,6 +42,7 @@ public final class Database {
     private final boolean embedded;
     private final @Nullable CommitMarker marker;
     private final Semaphore readers = new Semaphore(MAX_READERS, true);
+    private final Object largeRows = new Object();
     private volatile long refuseReadsUntilNanos = System.nanoTime();
 
     private Database(DataSource dataSource, boolean embedded) {
@@ -179,6 +180,21 @@ public final class Database {
         List<T> values = new ArrayList<>();
         forEachRow(query, row -> values.add(mapper.mapRow(row, values.size())));
         return values;
+    }
+
+    /**
+     * For a query of one column, from rows that can take many megabytes. H2 loads a whole row into this heap whatever
+     * is selected, so it runs one such query at a time. It also keeps the last row of each statement that a connection
+     * has cached, and a union is never cached.
+     */
+    public void forEachLargeRow(Sql query, RowCallbackHandler action) {
+        if (embedded) {
+            synchronized (largeRows) {
+                forEachRow(new Sql(query.text() + " union all select null where false", query.arguments()), action);
+            }
+        } else {
+            forEachRow(query, action);
+        }
     }
 
     public void forEachRow(Sql query, RowCallbackHandler action) {

@@ -142,16 +142,19 @@ public final class HistoryReader {
     }
 
     private Optional<SubmissionRecord> submission(Sql query) {
-        List<SubmissionRecord> found = new ArrayList<>();
-        database.forEachRow(query, row -> {
+        List<String> bodies = new ArrayList<>();
+        database.forEachLargeRow(query, row -> {
             String body = row.getString(1);
             if (body == null) {
                 throw new LargeSpecException();
             }
-            found.add(StoredJson.read(body, SubmissionRecord.class));
+            bodies.add(body);
         });
         // A commit's submission is in its table a moment before the rest of the application is in the backlog.
-        return found.stream().findFirst().filter(record -> rows().has(record.id()));
+        return bodies.stream()
+                .findFirst()
+                .map(body -> StoredJson.read(body, SubmissionRecord.class))
+                .filter(record -> rows().has(record.id()));
     }
 
     /** Newest first. The cursor is an application's id. */
