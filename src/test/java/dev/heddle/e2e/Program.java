@@ -104,10 +104,11 @@ public final class Program {
     public synchronized void kill() {
         // Frozen first, so that it starts nothing between the census and its death.
         signal("STOP");
+        // onExit() goes by the pid, which another process may have taken since this one ended.
         if (isAlive()) {
             process.descendants().forEach(offspring::add);
+            process.destroyForcibly().onExit().join();
         }
-        process.destroyForcibly().onExit().join();
     }
 
     /** Kills it and all that it started, as the loss of its machine would. */
