@@ -164,8 +164,10 @@ public final class RMNode implements ContainerHost, Durable {
         change(REGISTER);
     }
 
-    void heartbeat(Heartbeat heartbeat, long intervalMs) {
-        if (agent.confirm()) {
+    /** Returns whether this heartbeat shows that the agent's instance id has changed. */
+    boolean heartbeat(Heartbeat heartbeat, long intervalMs) {
+        boolean wiped = agent.confirm();
+        if (wiped) {
             context.journal().changed(this);
         }
         lastHeartbeatMs = context.nowMs();
@@ -184,6 +186,7 @@ public final class RMNode implements ContainerHost, Durable {
             capacity = capacity.reporting(capacity.reportedResources(), newLabels);
             amend(UPDATE);
         }
+        return wiped;
     }
 
     void override(NodeChange change) {

@@ -164,7 +164,8 @@ public final class ResourceTrackerService {
         liveness.watch(node);
         node.agent().mailbox().heartbeatArrived();
         boolean keyChanged = confirmKey(node, heartbeat.keyId());
-        node.heartbeat(heartbeat, stretchedIntervalMs());
+        // A wiped agent confirms any stop, so the loss of its containers must be stored before it is sent one.
+        boolean wiped = node.heartbeat(heartbeat, stretchedIntervalMs());
         reportWhatFits(node, heartbeat.containers());
         scheduling.run();
 
@@ -180,7 +181,7 @@ public final class ResourceTrackerService {
         }
         MasterKey key = isOnOlderKey(node, heartbeat.keyId()) ? identity.keyFor(node.id()) : null;
         NodeReply reply = reply(responses.currentId(), nextMs, commands, key);
-        if (commands.durable() && !keyChanged && (key == null || identity.isNewestKeyDurable())) {
+        if (commands.durable() && !keyChanged && !wiped && (key == null || identity.isNewestKeyDurable())) {
             call.complete(reply);
         } else {
             backPressure.answerNode(call, reply);

@@ -124,6 +124,14 @@ class ResourceTrackerServiceTest {
     }
 
     @Test
+    void theHeartbeatThatShowsAWipeIsAnsweredOnlyOnceThatIsStored() {
+        node.wipe();
+        node.register();
+
+        assertThat(node.send(node.responseId)).isNotDone();
+    }
+
+    @Test
     void aLostNodeThatReturnsIsToldToStopWhatWasGivenUp() {
         cluster.run(job(tasks("a", 1)));
         ContainerId old = node.containerOf("a[0]");
