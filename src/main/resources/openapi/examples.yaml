@@ -58,6 +58,39 @@ killApp:
     finishedAt: &end "2030-01-31T09:00:12Z"
     tasks: {total: 3, pending: 0, running: 0, succeeded: 0, failed: 0, killed: 2, skipped: 1}
 
+killTasks:
+  request: {task: count, indexes: "1", reason: wrong input}
+  response: *running
+
+createSchedule:
+  request: {name: nightly, cron: "0 2 * * *", zone: Europe/Berlin, spec: {tasks: [{command: /data/bin/report}]}}
+  response: &schedule
+    name: nightly
+    user: analyst
+    cron: "0 2 * * *"
+    zone: Europe/Berlin
+    overlap: false
+    paused: false
+    createdAt: "2030-01-29T09:00:00Z"
+    nextAt: "2030-01-30T01:00:00Z"
+
+listSchedules:
+  response: {items: [*schedule], next: null}
+
+pauseSchedule:
+  response: {name: nightly, user: analyst, cron: "0 2 * * *", zone: UTC, overlap: false, paused: true, createdAt: "2030-01-29T09:00:00Z"}
+
+deleteSchedule:
+  response: {name: nightly, user: analyst}
+
+resumeSchedule:
+  response: *schedule
+
+showSpec:
+  response:
+    spec: {name: wordcount, queue: root.default, tasks: [{name: count, command: wc -w data}]}
+    omitted: [API_KEY]
+
 rerunApp:
   request: {failed: true}
   response: {<<: *running, rerunOf: application_1700000000000_0016}
@@ -100,8 +133,8 @@ listContainers:
 listGroups:
   response:
     items:
-      - {name: count, count: 4, after: [], resources: {memoryMb: 512, vcores: 1}, gang: false, timeout: 10m}
-      - {name: report, count: 1, after: [count], resources: {memoryMb: 512, vcores: 1}, gang: false}
+      - {name: count, count: 4, after: [], resources: {memoryMb: 512, vcores: 1}, gang: false, service: false, timeout: 10m}
+      - {name: report, count: 1, after: [count], resources: {memoryMb: 512, vcores: 1}, gang: false, service: false}
     next: null
 
 listTasks:
@@ -391,6 +424,27 @@ downloadOutput:
 putOutputs:
   request: "(a tar archive)"
   response: {}
+
+putCheckpoint:
+  request: "(a tar archive)"
+  response: {}
+
+downloadInputs:
+  response: "(a tar archive)"
+
+execInContainer:
+  request: {command: [nvidia-smi, -L]}
+  response: &ticket {id: 0b9f6c1e-5d0a-4c57-9a43-7e1d2f8b6a90}
+
+openInput:
+  response: *ticket
+
+openTerminal:
+  request: {rows: 24, columns: 80}
+  response: *ticket
+
+openPort:
+  response: *ticket
 
 createUiLink:
   response: {url: "http://rm1:8089/enter/5f0c1d2e3a4b5c6d7e8f90a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5"}

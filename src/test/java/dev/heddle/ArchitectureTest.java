@@ -42,7 +42,7 @@ class ArchitectureTest {
 
     /** Each package under {@code dev.heddle}, and the others that it may import. */
     private static final Map<String, String> IMPORTS = Map.ofEntries(
-            entry("cli", "site tls server sim agent client json " + CORE),
+            entry("cli", "peer site tls server sim agent client json " + CORE),
             entry("server", "loader site peer tls store sim logview json " + CORE),
             entry("hadoop", "server site agent client json " + CORE),
             entry("loader", ""),

@@ -37,6 +37,7 @@ import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogCapper;
 import dev.heddle.agent.logs.LogHandler;
 import dev.heddle.agent.logs.LogLeases;
+import dev.heddle.agent.logs.RunningLogCopier;
 import dev.heddle.agent.masters.ContainerCalls;
 import dev.heddle.agent.masters.MasterAccess;
 import dev.heddle.agent.monitor.ContainersMonitor;
@@ -44,6 +45,7 @@ import dev.heddle.agent.monitor.PodMemoryGuard;
 import dev.heddle.agent.outputs.OutputUploader;
 import dev.heddle.agent.outputs.UnsentOutputs;
 import dev.heddle.agent.posix.Libc;
+import dev.heddle.agent.posix.PseudoTerminal;
 import dev.heddle.agent.process.ProcessTable;
 import dev.heddle.agent.process.SharedSegment;
 import dev.heddle.agent.standby.Standby;
@@ -51,6 +53,10 @@ import dev.heddle.agent.status.HeartbeatBuilder;
 import dev.heddle.agent.status.KeyRing;
 import dev.heddle.agent.status.LatestAttempts;
 import dev.heddle.agent.status.StatusUpdater;
+import dev.heddle.agent.stream.AgentStreamRoutes;
+import dev.heddle.agent.stream.HealthChecks;
+import dev.heddle.agent.stream.NamedPorts;
+import dev.heddle.agent.stream.RunningContainers;
 import dev.heddle.agent.yarnrest.ContainerLogPages;
 import dev.heddle.agent.yarnrest.NodeManagerLogRoutes;
 import dev.heddle.agent.yarnrest.NodeManagerRoutes;
@@ -152,10 +158,11 @@ public final class Agent implements AutoCloseable {
         LatestAttempts attempts = new LatestAttempts(dataDir.stateFile("attempts"));
 
         Libc.load(dataDir.wrappers());
+        PseudoTerminal.stopIgnoringSignals();
         Standby standby = closeables.add(new Standby(dataDir, options.logs().maxBytes()));
         LocalLogs logs = new LocalLogs(dataDir);
-        LogHandler logHandler =
-                closeables.add(FinishedLogs.handler(new LogHandler.Context(id, logs, options.logs()), client));
+        LogHandler.Context logContext = new LogHandler.Context(id, logs, options.logs());
+        LogHandler logHandler = closeables.add(FinishedLogs.handler(logContext, client));
         aggregator = hadoop == null || yarn == null || !yarn.aggregatesLogs()
                 ? null
                 : closeables.add(new LogAggregator(
@@ -201,6 +208,7 @@ public final class Agent implements AutoCloseable {
                 dataDir.localDirs(),
                 runAs,
                 (sha256, user, container) -> client.openUpload(sha256, user, container, SERVER_TIMEOUT),
+                client::openInputs,
                 fetchLimiter));
         NodeHealth health = closeables.add(new NodeHealth(options.health(), dataDir.root(), dataDir.localDirs()));
         health.start();
@@ -208,7 +216,14 @@ public final class Agent implements AutoCloseable {
         ContainerCounters counters = new ContainerCounters();
         NodeManagerView view = new NodeManagerView();
         TmpLinks tmpLinks = closeables.add(new TmpLinks(dataDir.localDirs()));
+        NamedPorts ports = new NamedPorts(dataDir);
+        RunningContainers running = closeables.add(new RunningContainers(dataDir, runAs));
+        HealthChecks checks = closeables.add(new HealthChecks(dataDir, running, ports, runAs, id.host()));
         List<ContainerHook> hooks = Stream.of(
+                        ports,
+                        running,
+                        checks,
+                        closeables.add(new RunningLogCopier(dataDir, logContext, client)),
                         view,
                         monitor,
                         logCapper,
@@ -253,6 +268,11 @@ public final class Agent implements AutoCloseable {
         new ContainerRoutes(calls, tokens).addTo(server);
         closeables
                 .add(new AgentLogRoutes(logs, leases, containers.statuses(), tokens))
+                .addTo(server);
+        running.stopThrough(containers);
+        checks.reportTo(containers);
+        closeables
+                .add(new AgentStreamRoutes(id, client, tokens, running, ports, runAs))
                 .addTo(server);
         NodeStatusCollector statusCollector = new NodeStatusCollector(
                 node,

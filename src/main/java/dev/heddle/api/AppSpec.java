@@ -3,8 +3,10 @@ package dev.heddle.api;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id one given out beforehand; a new one if null
  * @param timeout the longest from submission to the end
- * @param pendingTimeout the longest from submission to the first container
+ * @param pendingTimeout the longest wait for the first container, from when it is neither held nor waits for others
+ * @param afterApps the applications that must have ended first
  * @param keepContainers whether containers outlive a failed master, to be taken over by the next attempt
  * @param forgetFailuresAfter how long the failure of a master counts against {@code maxAttempts}; if null, a day, or for
  *     ever for a master of the YARN dialect
@@ -37,9 +40,11 @@ public record AppSpec(
         @Nullable Integer maxAttempts,
         boolean keepContainers,
         @Nullable Duration forgetFailuresAfter,
+        List<AppDependency> afterApps,
         @Experimental @Nullable YarnOptions yarn) {
     public static final int MAX_TASKS = 1_000_000;
     public static final int MAX_GROUPS = 10_000;
+    public static final int MAX_AFTER_APPS = 1_000;
     public static final int DEFAULT_MAX_ATTEMPTS = 2;
 
     /** What a job does with its other tasks when one has failed for good. */
@@ -77,6 +82,11 @@ public record AppSpec(
         if (tasks.isEmpty() && onFailure == OnFailure.ABORT) {
             throw new IllegalArgumentException("onFailure is for jobs; a master decides for itself");
         }
+        afterApps = Checks.list("afterApps", afterApps).stream().distinct().toList();
+        Checks.range("the length of afterApps", afterApps.size(), 0, MAX_AFTER_APPS);
+        if (unmanaged && !afterApps.isEmpty()) {
+            throw new IllegalArgumentException("afterApps cannot hold back an unmanaged master, which starts itself");
+        }
         if (yarn != null && !tasks.isEmpty()) {
             throw new IllegalArgumentException("yarn is for masters; a job runs only on agents");
         }
@@ -93,16 +103,25 @@ public record AppSpec(
 
     /** This spec with a change made to each file of its tasks or its master. */
     public AppSpec withEachFile(UnaryOperator<FileSpec> change) {
-        UnaryOperator<Launch> inLaunch =
-                launch -> launch.withFiles(launch.files().stream().map(change).toList());
-        Builder changed = toBuilder()
-                .tasks(tasks.stream()
-                        .map(task -> task.toBuilder()
-                                .launch(inLaunch.apply(task.launch()))
-                                .build())
-                        .toList());
-        if (master != null && !master.files().isEmpty()) {
-            changed.master(MasterSpec.of(inLaunch.apply(master.launch()), master.size(), master.labels()));
+        return withEachLaunch((place, launch) ->
+                launch.withFiles(launch.files().stream().map(change).toList()));
+    }
+
+    /** The change is also given the group's place in {@code tasks}, or 0 for a master. */
+    @Internal
+    public AppSpec withEachLaunch(BiFunction<Integer, Launch, Launch> change) {
+        List<TaskSpec> groups = new ArrayList<>();
+        for (TaskSpec group : tasks) {
+            groups.add(group.toBuilder()
+                    .launch(change.apply(groups.size(), group.launch()))
+                    .build());
+        }
+        Builder changed = toBuilder().tasks(groups);
+        if (master != null) {
+            Launch launch = change.apply(0, master.launch());
+            if (!launch.equals(master.launch())) {
+                changed.master(MasterSpec.of(launch, master.size(), master.labels()));
+            }
         }
         return changed.build();
     }
@@ -122,6 +141,7 @@ public record AppSpec(
                 .priority(priority)
                 .timeout(timeout)
                 .pendingTimeout(pendingTimeout)
+                .afterApps(afterApps)
                 .tasks(tasks)
                 .onFailure(onFailure)
                 .keepContainers(keepContainers);
@@ -136,6 +156,7 @@ public record AppSpec(
         private int priority;
         private @Nullable Duration timeout;
         private @Nullable Duration pendingTimeout;
+        private List<AppDependency> afterApps = List.of();
         private List<TaskSpec> tasks = List.of();
         private OnFailure onFailure = OnFailure.CONTINUE;
         private @Nullable MasterSpec master;
@@ -184,6 +205,11 @@ public record AppSpec(
 
         public Builder pendingTimeout(@Nullable Duration pendingTimeout) {
             this.pendingTimeout = pendingTimeout;
+            return this;
+        }
+
+        public Builder afterApps(List<AppDependency> afterApps) {
+            this.afterApps = afterApps;
             return this;
         }
 
@@ -249,6 +275,7 @@ public record AppSpec(
                     maxAttempts,
                     keepContainers,
                     forgetFailuresAfter,
+                    afterApps,
                     yarn);
         }
     }

@@ -27,7 +27,17 @@ public record AuditEntry(
     public static final String SUBMIT = "app.submit";
     public static final String RERUN = "app.rerun";
     public static final String KILL = "app.kill";
+    public static final String KILL_TASKS = "app.kill-tasks";
     public static final String CHANGE_APP = "app.change";
+    public static final String EXEC = "container.exec";
+
+    /** Someone other than the owner has reached a container's input, terminal or port. */
+    public static final String ATTACH = "container.attach";
+
+    public static final String CREATE_SCHEDULE = "schedule.create";
+    public static final String PAUSE_SCHEDULE = "schedule.pause";
+    public static final String RESUME_SCHEDULE = "schedule.resume";
+    public static final String DELETE_SCHEDULE = "schedule.delete";
     public static final String SIGNAL = "app.signal";
     public static final String APPLY_QUEUES = "queues.apply";
     public static final String SET_HOSTS = "hosts.set";

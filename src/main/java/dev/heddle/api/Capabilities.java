@@ -48,7 +48,7 @@ public final class Capabilities {
     /** The placement, narrowed to the nodes that can run the launch. */
     public static Placement narrow(Placement placement, @Nullable Launch launch) {
         Map<String, String> forImage = launch == null ? Map.of() : neededBy(launch);
-        Map<String, String> needed = launch == null || launch.limits() == null ? forImage : withLimits(forImage);
+        Map<String, String> needed = launch == null || !needsLaterAgent(launch) ? forImage : withLimits(forImage);
         return needed.isEmpty() ? placement : needing(placement, needed);
     }
 
@@ -61,6 +61,26 @@ public final class Capabilities {
         Map<String, String> labels = new LinkedHashMap<>(placement.labels());
         labels.putAll(needed);
         return StoredValues.withoutLimits(() -> placement.withLabels(labels));
+    }
+
+    /** The group's placement, narrowed to the nodes that can run its tasks. */
+    public static Placement narrow(TaskSpec group) {
+        Placement placement = narrow(group.placement(), group.launch());
+        return !group.service()
+                        && group.inputs().isEmpty()
+                        && group.checkpoint().isEmpty()
+                        && group.signalBefore() == null
+                ? placement
+                : StoredValues.withoutLimits(() -> placement.withLabels(withLimits(placement.labels())));
+    }
+
+    /** Whether the launch has a field that came with {@link #LIMITS}. */
+    public static boolean needsLaterAgent(Launch launch) {
+        return launch.limits() != null
+                || launch.stdin() != null
+                || launch.cwd() != null
+                || launch.health() != null
+                || !launch.ports().isEmpty();
     }
 
     /** Whether a NodeManager can run an image is up to its own container runtime, so it is sent such work. */

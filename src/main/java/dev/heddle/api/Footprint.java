@@ -20,6 +20,7 @@ public final class Footprint {
     private static final int APPLICATION = 3072;
     private static final int TASK_GROUP = 1536;
     private static final int PREFERENCE = 256;
+    private static final int DEPENDENCY = 384;
     private static final int RESOURCE_KIND = 256;
 
     /** Placeholders of the yarn dialect, which a node replaces with much longer text. */
@@ -69,7 +70,16 @@ public final class Footprint {
                 + of(launch.credentials())
                 + of(launch.serviceData())
                 + of(launch.image())
-                + of(launch.mounts());
+                + of(launch.cwd())
+                + of(launch.mounts())
+                + of(launch.ports())
+                + of(launch.stdin() == null ? null : launch.stdin().file());
+        HealthCheck health = launch.health();
+        if (health != null) {
+            bytes += RECORD
+                    + of(health.path())
+                    + of(health.command() == null ? null : health.command().toString());
+        }
         if (launch.dialect() == Launch.Dialect.YARN) {
             bytes += expansionOf(launch.command().toString());
             bytes += launch.env().values().stream()
@@ -90,9 +100,19 @@ public final class Footprint {
     /** The memory that a spec takes while its application is live. A waiting task costs one bit. */
     public static long of(AppSpec spec) {
         long bytes = APPLICATION + of(spec.name()) + of(spec.queue()) + of(spec.type()) + of(spec.tags());
+        bytes += (long) DEPENDENCY * spec.afterApps().size();
         for (TaskSpec group : spec.tasks()) {
             bytes += TASK_GROUP + group.count() / Byte.SIZE + of(group.name()) + of(group.indexes());
             bytes += 2 * of(group.after()) + of(group.size()) + of(group.placement()) + of(group.launch());
+            bytes += of(group.checkpoint())
+                    + (group.params() == null ? 0 : group.params().footprint());
+            for (Input input : group.inputs()) {
+                // Twins take a bit for each task on both sides.
+                bytes += 2 * RECORD
+                        + of(input.group())
+                        + of(input.name())
+                        + (input.sameIndex() ? 2L * group.count() / Byte.SIZE : 0);
+            }
         }
         YarnOptions yarn = spec.yarn();
         if (yarn != null) {

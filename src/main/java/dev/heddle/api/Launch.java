@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param limits on its disk and its processes; the node's defaults if null
  * @param image the OCI image that the command runs in; if null, it runs on the node itself
  * @param mounts files of the node to show in the image, each as {@code /SOURCE[:/TARGET][:ro]}
+ * @param stdin what the command reads; nothing if null
+ * @param ports names, for each of which the node chooses a free TCP port
+ * @param cwd a folder of the node in which the command starts, in place of its working folder
+ * @param health a check that the node repeats, and stops the container for failing
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Launch(
@@ -38,7 +42,11 @@ public record Launch(
         @Nullable Dialect dialect,
         @Nullable Limits limits,
         @Nullable String image,
-        List<String> mounts) {
+        List<String> mounts,
+        @Nullable Stdin stdin,
+        List<String> ports,
+        @Nullable String cwd,
+        @Nullable HealthCheck health) {
     public static final Duration DEFAULT_KILL_GRACE = Duration.ofSeconds(10);
 
     /** YAML takes a key of any length, but the JSON readers of the store and the nodes do not. */
@@ -75,6 +83,11 @@ public record Launch(
         serviceData.keySet().forEach(service -> keyLength("serviceData", service));
         serviceData.forEach((service, data) -> base64("serviceData." + service, data));
         mounts = Checks.list("mounts", mounts);
+        ports = PortNames.checked(ports);
+        health = health == null ? null : health.among(ports);
+        if (cwd != null) {
+            checkCwd(cwd, dialect);
+        }
     }
 
     /** Without limits of its own, and without an image. */
@@ -100,7 +113,11 @@ public record Launch(
                 dialect,
                 null,
                 null,
-                List.of());
+                List.of(),
+                null,
+                List.of(),
+                null,
+                null);
     }
 
     public static Launch of(Command command) {
@@ -119,6 +136,30 @@ public record Launch(
     public Launch withSecrets(Map<String, String> more) {
         Map<String, String> all = merged(secrets, variables("secrets", namedSecrets(more)));
         return StoredValues.withoutLimits(() -> with(copy -> copy.secrets = all));
+    }
+
+    /** Without {@code secrets}, {@code credentials} and {@code serviceData}. */
+    @Internal
+    public Launch withoutSecrets() {
+        return with(copy -> {
+            copy.secrets = Map.of();
+            copy.credentials = null;
+            copy.serviceData = Map.of();
+        });
+    }
+
+    /** With what {@link #withoutSecrets} takes from the other, unless this launch sets it itself. */
+    @Internal
+    public Launch withSecretsOf(Launch other) {
+        Map<String, String> inherited = new LinkedHashMap<>(other.secrets);
+        inherited
+                .keySet()
+                .removeIf(name -> env.containsKey(name) && !env.get(name).equals(other.env.get(name)));
+        return with(copy -> {
+            copy.secrets = merged(inherited, secrets);
+            copy.credentials = credentials != null ? credentials : other.credentials;
+            copy.serviceData = merged(other.serviceData, serviceData);
+        });
     }
 
     public Launch withFiles(List<FileSpec> files) {
@@ -157,6 +198,22 @@ public record Launch(
         return with(copy -> copy.mounts = mounts);
     }
 
+    public Launch withStdin(@Nullable Stdin stdin) {
+        return with(copy -> copy.stdin = stdin);
+    }
+
+    public Launch withPorts(List<String> ports) {
+        return with(copy -> copy.ports = ports);
+    }
+
+    public Launch withCwd(@Nullable String cwd) {
+        return with(copy -> copy.cwd = cwd);
+    }
+
+    public Launch withHealth(@Nullable HealthCheck health) {
+        return with(copy -> copy.health = health);
+    }
+
     /** Leaves out everything that can be secret. */
     @Override
     public String toString() {
@@ -178,7 +235,11 @@ public record Launch(
                 copy.dialect,
                 copy.limits,
                 copy.image,
-                copy.mounts);
+                copy.mounts,
+                copy.stdin,
+                copy.ports,
+                copy.cwd,
+                copy.health);
     }
 
     private final class Copy {
@@ -205,6 +266,17 @@ public record Launch(
         String image = image();
 
         List<String> mounts = mounts();
+
+        @Nullable
+        Stdin stdin = stdin();
+
+        List<String> ports = ports();
+
+        @Nullable
+        HealthCheck health = health();
+
+        @Nullable
+        String cwd = cwd();
     }
 
     private static Map<String, String> merged(Map<String, String> base, Map<String, String> more) {
@@ -239,6 +311,17 @@ public record Launch(
             }
         });
         return checked;
+    }
+
+    private static void checkCwd(String cwd, @Nullable Dialect dialect) {
+        if (!cwd.startsWith("/") || cwd.length() > MAX_KEY_LENGTH || cwd.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException("cwd is " + Checks.quote(cwd)
+                    + "; it must be the full path of a folder on the nodes, like /data/project");
+        }
+        if (dialect != null) {
+            throw new IllegalArgumentException(
+                    "cwd does not go with the yarn dialect, whose commands expect their files");
+        }
     }
 
     private static void keyLength(String field, String key) {

@@ -22,7 +22,8 @@ public record MasterSpec(
         Launch.@Nullable Dialect dialect,
         @Nullable Limits limits,
         @Nullable String image,
-        List<String> mounts) {
+        List<String> mounts,
+        @Nullable String cwd) {
     public MasterSpec {
         ResourceSpec.container(TaskSpec.sizeOf(resources));
         labels = Checks.labels(labels);
@@ -38,7 +39,11 @@ public record MasterSpec(
                 dialect,
                 limits,
                 image,
-                mounts);
+                mounts,
+                null,
+                List.of(),
+                cwd,
+                null);
         env = launch.env();
         secrets = launch.secrets();
         files = launch.files();
@@ -74,7 +79,8 @@ public record MasterSpec(
                 dialect,
                 null,
                 null,
-                List.of());
+                List.of(),
+                null);
     }
 
     public static MasterSpec of(Launch launch, Resources resources) {
@@ -82,6 +88,10 @@ public record MasterSpec(
     }
 
     public static MasterSpec of(Launch launch, Resources resources, Map<String, String> labels) {
+        if (launch.stdin() != null || launch.health() != null || !launch.ports().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "a master has no stdin, ports or health; only tasks and its containers do");
+        }
         return new MasterSpec(
                 ResourceSpec.of(resources),
                 labels,
@@ -96,7 +106,8 @@ public record MasterSpec(
                 launch.dialect(),
                 launch.limits(),
                 launch.image(),
-                launch.mounts());
+                launch.mounts(),
+                launch.cwd());
     }
 
     public Launch launch() {
@@ -112,7 +123,11 @@ public record MasterSpec(
                 dialect,
                 limits,
                 image,
-                mounts));
+                mounts,
+                null,
+                List.of(),
+                cwd,
+                null));
     }
 
     /** The master's resources, with the defaults filled in. */

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a {@link TaskSpec} that any reader may see: all but its command, variables and files. */
+/**
+ * The parts of a {@link TaskSpec} that any reader may see: all but its command, variables and files.
+ * {@code after} includes the groups whose outputs it takes.
+ */
 public record TaskGroup(
         String name,
         int count,
@@ -12,7 +15,8 @@ public record TaskGroup(
         Resources resources,
         boolean gang,
         @Nullable Duration timeout,
-        @Nullable Integer maxParallel) {
+        @Nullable Integer maxParallel,
+        boolean service) {
     public TaskGroup {
         after = Checks.list("after", after);
     }
@@ -20,6 +24,13 @@ public record TaskGroup(
     @Internal
     public static TaskGroup of(TaskSpec spec) {
         return new TaskGroup(
-                spec.name(), spec.count(), spec.after(), spec.size(), spec.gang(), spec.timeout(), spec.maxParallel());
+                spec.name(),
+                spec.count(),
+                spec.dependencies(),
+                spec.size(),
+                spec.gang(),
+                spec.timeout(),
+                spec.maxParallel(),
+                spec.service());
     }
 }

@@ -7,10 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of identical tasks in a job. The fields from {@code command} to {@code mounts} are its {@link Launch}, and
+ * A group of identical tasks in a job. The fields from {@code command} to {@code health} are its {@link Launch}, and
  * those from {@code prefer} on its {@link Placement}.
  *
  * @param count how many tasks the whole group has; by default one, or enough to hold {@code indexes}
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param retryOnLoss whether a task on a lost node runs again, though it may still be running there
  * @param maxNodeLosses a task fails when it has lost its node this often; {@link #DEFAULT_MAX_NODE_LOSSES} if null
  * @param timeout the longest that one try may run
+ * @param service whether its tasks start again whenever they end
+ * @param inputs outputs of other groups or jobs that its tasks find in their working folders
+ * @param checkpoint paths and patterns that are kept when a try ends, and put back for the next
+ * @param params variables for each task, which also give the {@code count}
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record TaskSpec(
@@ -33,6 +38,11 @@ public record TaskSpec(
         @Nullable Integer maxNodeLosses,
         @Nullable Duration timeout,
         @Nullable Integer maxParallel,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean service,
+        List<Input> inputs,
+        List<String> checkpoint,
+        @Nullable SignalBefore signalBefore,
+        @Nullable Params params,
         Command command,
         Map<String, String> env,
         Map<String, String> secrets,
@@ -44,6 +54,10 @@ public record TaskSpec(
         @Nullable Limits limits,
         @Nullable String image,
         List<String> mounts,
+        @Nullable Stdin stdin,
+        List<String> ports,
+        @Nullable String cwd,
+        @Nullable HealthCheck health,
         List<Preference> prefer,
         Boolean relaxLocality,
         Map<String, String> labels,
@@ -51,19 +65,24 @@ public record TaskSpec(
         @Nullable Integer maxPerNode) {
     public static final String DEFAULT_NAME = "main";
     public static final int DEFAULT_MAX_NODE_LOSSES = 3;
+    public static final int MAX_SERVICE_COUNT = 1000;
     public static final Resources DEFAULT_RESOURCES = Resources.of(512, 1);
 
     /** A name becomes a folder when outputs are fetched. */
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
 
+    /** A node keeps the paths for as long as the container lives. */
+    private static final int MAX_CHECKPOINT_BYTES = 8 << 10;
+
     public TaskSpec {
         name = Objects.requireNonNullElse(name, DEFAULT_NAME);
-        if (!NAME.matcher(name).matches() && StoredValues.limitsApply()) {
-            throw new IllegalArgumentException("name is " + Checks.quote(name)
-                    + "; use up to 128 letters, digits, spaces and . _ -, starting with a letter or digit");
-        }
+        checkName(name);
         int needed = indexes == null ? 1 : Indexes.parse(indexes).length();
-        count = Objects.requireNonNullElse(count, needed);
+        if (params != null && needed > params.size()) {
+            throw new IllegalArgumentException(
+                    "indexes has " + (needed - 1) + ", but params makes " + params.size() + " tasks");
+        }
+        count = Objects.requireNonNullElse(count, params == null ? needed : params.size());
         Checks.range("count", count, needed, AppSpec.MAX_TASKS);
         after = Checks.list("after", after);
         ResourceSpec.container(sizeOf(resources));
@@ -74,6 +93,13 @@ public record TaskSpec(
         Checks.range("maxParallel", maxParallel, 1, Integer.MAX_VALUE);
         if (gang && (indexes != null || (maxParallel != null && maxParallel < count))) {
             throw new IllegalArgumentException("a gang runs all its tasks at once; remove indexes and maxParallel");
+        }
+        if (service) {
+            Checks.range("the count of a service", count, 1, MAX_SERVICE_COUNT);
+            if (gang || indexes != null || retries > 0) {
+                throw new IllegalArgumentException(
+                        "each task of a service starts again by itself, without limit; remove gang, indexes and retries");
+            }
         }
         Launch launch = new Launch(
                 command,
@@ -87,17 +113,56 @@ public record TaskSpec(
                 null,
                 limits,
                 image,
-                mounts);
+                mounts,
+                stdin,
+                ports,
+                cwd,
+                health);
+        inputs = Checks.list("inputs", inputs);
+        checkpoint = Checks.list("checkpoint", checkpoint);
+        checkCheckpoint(checkpoint);
+        if (params != null) {
+            checkParams(params, count, launch);
+        }
         env = launch.env();
         secrets = launch.secrets();
         files = launch.files();
         outputs = launch.outputs();
         serviceData = launch.serviceData();
         mounts = launch.mounts();
+        ports = launch.ports();
+        health = launch.health();
         relaxLocality = Objects.requireNonNullElse(relaxLocality, true);
         Placement placement = new Placement(prefer, relaxLocality, labels, gang, maxPerNode);
         prefer = placement.prefer();
         labels = placement.labels();
+    }
+
+    static void checkName(String name) {
+        if (!NAME.matcher(name).matches() && StoredValues.limitsApply()) {
+            throw new IllegalArgumentException("name is " + Checks.quote(name)
+                    + "; use up to 128 letters, digits, spaces and . _ -, starting with a letter or digit");
+        }
+    }
+
+    private static void checkCheckpoint(List<String> paths) {
+        paths.forEach(path -> Checks.relativePath("an entry of checkpoint", path));
+        if (Footprint.of(paths) > MAX_CHECKPOINT_BYTES && StoredValues.limitsApply()) {
+            throw new IllegalArgumentException("checkpoint has too many entries; name a folder or a pattern");
+        }
+    }
+
+    private static void checkParams(Params params, int count, Launch launch) {
+        if (count != params.size()) {
+            throw new IllegalArgumentException(
+                    "count is " + count + ", but params makes " + params.size() + " tasks; leave count out");
+        }
+        for (String name : params.names()) {
+            if (launch.env().containsKey(name) || launch.secrets().containsKey(name)) {
+                throw new IllegalArgumentException(
+                        name + " is in params, and in env or secrets too; remove it from one");
+            }
+        }
     }
 
     public static Builder builder(String name, Launch launch) {
@@ -117,7 +182,11 @@ public record TaskSpec(
                 null,
                 limits,
                 image,
-                mounts));
+                mounts,
+                stdin,
+                ports,
+                cwd,
+                health));
     }
 
     public Placement placement() {
@@ -127,6 +196,19 @@ public record TaskSpec(
     /** The resources of each task, with the defaults filled in. */
     public Resources size() {
         return sizeOf(resources);
+    }
+
+    /** The groups of its own job that it waits for: those in {@code after}, and those whose outputs it takes. */
+    public List<String> dependencies() {
+        return inputs.isEmpty()
+                ? after
+                : Stream.concat(
+                                after.stream(),
+                                inputs.stream()
+                                        .filter(input -> input.app() == null)
+                                        .map(input -> Objects.requireNonNull(input.group())))
+                        .distinct()
+                        .toList();
     }
 
     /** The indexes of the tasks that run. */
@@ -147,6 +229,11 @@ public record TaskSpec(
         builder.timeout = timeout;
         builder.maxParallel = maxParallel;
         builder.maxNodeLosses = maxNodeLosses;
+        builder.service(service)
+                .inputs(inputs)
+                .checkpoint(checkpoint)
+                .signalBefore(signalBefore)
+                .params(params);
         return builder.after(after).retries(retries).retryOnLoss(retryOnLoss).placement(placement());
     }
 
@@ -172,6 +259,11 @@ public record TaskSpec(
         private @Nullable Integer maxNodeLosses;
         private @Nullable Duration timeout;
         private @Nullable Integer maxParallel;
+        private boolean service;
+        private List<Input> inputs = List.of();
+        private List<String> checkpoint = List.of();
+        private @Nullable SignalBefore signalBefore;
+        private @Nullable Params params;
         private Placement placement = Placement.ANYWHERE;
 
         private Builder(String name, Launch launch) {
@@ -244,6 +336,35 @@ public record TaskSpec(
             return this;
         }
 
+        public Builder service(boolean service) {
+            this.service = service;
+            return this;
+        }
+
+        public Builder inputs(List<Input> inputs) {
+            this.inputs = inputs;
+            return this;
+        }
+
+        public Builder inputs(Input... inputs) {
+            return inputs(List.of(inputs));
+        }
+
+        public Builder checkpoint(List<String> paths) {
+            this.checkpoint = paths;
+            return this;
+        }
+
+        public Builder signalBefore(@Nullable SignalBefore signalBefore) {
+            this.signalBefore = signalBefore;
+            return this;
+        }
+
+        public Builder params(@Nullable Params params) {
+            this.params = params;
+            return this;
+        }
+
         public Builder placement(Placement placement) {
             this.placement = placement;
             return this;
@@ -253,7 +374,7 @@ public record TaskSpec(
             int needed = indexes == null ? 1 : Indexes.parse(indexes).length();
             return new TaskSpec(
                     name,
-                    count == null ? needed : count,
+                    count != null ? count : params != null ? params.size() : needed,
                     indexes,
                     after,
                     resources,
@@ -262,6 +383,11 @@ public record TaskSpec(
                     maxNodeLosses,
                     timeout,
                     maxParallel,
+                    service,
+                    inputs,
+                    checkpoint,
+                    signalBefore,
+                    params,
                     launch.command(),
                     launch.env(),
                     launch.secrets(),
@@ -273,6 +399,10 @@ public record TaskSpec(
                     launch.limits(),
                     launch.image(),
                     launch.mounts(),
+                    launch.stdin(),
+                    launch.ports(),
+                    launch.cwd(),
+                    launch.health(),
                     placement.prefer(),
                     placement.relaxLocality(),
                     placement.labels(),

@@ -12,8 +12,10 @@ import dev.heddle.api.AuditFilter;
 import dev.heddle.api.Cluster;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.DeletedSchedule;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Durations;
+import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Experimental;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Headers;
@@ -22,6 +24,7 @@ import dev.heddle.api.Identity;
 import dev.heddle.api.IssuedId;
 import dev.heddle.api.KeyStatus;
 import dev.heddle.api.KillRequest;
+import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
@@ -32,8 +35,13 @@ import dev.heddle.api.QueueFileInfo;
 import dev.heddle.api.QueueFileReply;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.RerunRequest;
+import dev.heddle.api.Schedule;
+import dev.heddle.api.ScheduleSpec;
+import dev.heddle.api.ShownSpec;
+import dev.heddle.api.StreamTicket;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskGroup;
+import dev.heddle.api.TerminalSize;
 import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.api.Upload;
@@ -42,6 +50,7 @@ import dev.heddle.api.UsageReport;
 import dev.heddle.api.UserStanding;
 import dev.heddle.api.Why;
 import dev.heddle.json.Json;
+import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
@@ -184,12 +193,26 @@ public final class HeddleClient {
         return call(ApiRequest.post(new KillRequest(reason), "apps", id, "kill"), Application.class);
     }
 
+    /** Kills some of a job's tasks. The others carry on, and the groups that come after these are skipped. */
+    public Application killTasks(AppId id, KillTasksRequest which) {
+        return call(ApiRequest.post(which, "apps", id, "tasks", "kill"), Application.class);
+    }
+
+    /** Keeps a job from starting any more tasks. Those that run carry on. */
+    public Application hold(AppId id) {
+        return change(id, AppChange.ofHold(true));
+    }
+
+    public Application release(AppId id) {
+        return change(id, AppChange.ofHold(false));
+    }
+
     /** Submits an ended job again, whole or only the tasks that did not succeed, and returns the new one. */
     public Application rerun(AppId id, boolean onlyFailed) {
         return rerun(id, new RerunRequest(onlyFailed, List.of()));
     }
 
-    /** The same, with some of its files replaced. */
+    /** The same, with some of its files replaced or its {@link #spec} edited. */
     public Application rerun(AppId id, RerunRequest how) {
         ApiRequest request = ApiRequest.post(how, "apps", id, "rerun");
         return sendOnce(request).as(Application.class);
@@ -199,9 +222,42 @@ public final class HeddleClient {
         return sendOnce(ApiRequest.patch(change, "apps", id)).as(Application.class);
     }
 
+    /** For its owner and admins. */
+    public ShownSpec spec(AppId id) {
+        return call(ApiRequest.get("apps", id, "spec"), ShownSpec.class);
+    }
+
     /** Why the application waits, or why it failed. */
     public Why why(AppId id) {
         return call(ApiRequest.get("apps", id, "why"), Why.class);
+    }
+
+    /** The spec is submitted in the caller's name at each tick. Its uploads are kept while the schedule exists. */
+    public Schedule createSchedule(ScheduleSpec schedule) {
+        return sendOnce(ApiRequest.post(schedule, "schedules")).as(Schedule.class);
+    }
+
+    /** Only an admin may name another user. Null means the caller, or everyone if the caller is an admin. */
+    public Listing<Schedule> schedules(@Nullable String user) {
+        return list(ApiRequest.get("schedules").query("user", user), Schedule.class);
+    }
+
+    /** The user is null for the caller's own, here and in the next two. */
+    public Schedule pauseSchedule(@Nullable String user, String name) {
+        return sendOnce(ApiRequest.withoutBody("POST", "schedules", name, "pause")
+                        .query("user", user))
+                .as(Schedule.class);
+    }
+
+    public Schedule resumeSchedule(@Nullable String user, String name) {
+        return sendOnce(ApiRequest.withoutBody("POST", "schedules", name, "resume")
+                        .query("user", user))
+                .as(Schedule.class);
+    }
+
+    public DeletedSchedule deleteSchedule(@Nullable String user, String name) {
+        return sendOnce(ApiRequest.withoutBody("DELETE", "schedules", name).query("user", user))
+                .as(DeletedSchedule.class);
     }
 
     public Listing<Attempt> attempts(AppId id) {
@@ -223,7 +279,43 @@ public final class HeddleClient {
         return call(ApiRequest.get("containers", id), Container.class);
     }
 
-    /** A job's groups of tasks, as they were submitted. */
+    /**
+     * Runs a command beside a running container's own: as its user, in its folder, variables, limits and image. Closing
+     * the stream kills the command. This and the next three give 409 for a container that is not running.
+     */
+    public ContainerStream exec(ContainerId id, ExecRequest request) {
+        return openStream(id, ApiRequest.post(request, "containers", id, "exec"));
+    }
+
+    /** For a launch with {@link Stdin#PIPE}. It takes the place of any earlier stream, and says where that left off. */
+    public ContainerStream openInput(ContainerId id) {
+        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "input"));
+    }
+
+    /** For a launch with {@link Stdin#TERMINAL}, once. Closing the stream hangs the terminal up. */
+    public ContainerStream openTerminal(ContainerId id, TerminalSize size) {
+        return openStream(id, ApiRequest.post(size, "containers", id, "terminal"));
+    }
+
+    /** One TCP connection to a port that the launch names. */
+    public ContainerStream openPort(ContainerId id, String port) {
+        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "ports", port));
+    }
+
+    private ContainerStream openStream(ContainerId id, ApiRequest request) {
+        StreamTicket ticket = call(request, StreamTicket.class);
+        ContainerStream stream = connection
+                .send(ApiRequest.get("containers", id, "streams", ticket.id()).upgrading())
+                .asContainerStream();
+        try {
+            return stream.start();
+        } catch (IOException e) {
+            stream.close();
+            throw new UnreachableException("the stream to " + id + " was lost as it opened", e);
+        }
+    }
+
+    /** A job's groups of tasks, with the limits that are in force. */
     public Listing<TaskGroup> groups(AppId id) {
         return list(ApiRequest.get("apps", id, "groups"), TaskGroup.class);
     }
@@ -385,6 +477,11 @@ public final class HeddleClient {
 
     public Node node(NodeId id) {
         return call(ApiRequest.get("nodes", id), Node.class);
+    }
+
+    /** The node's live containers, ordered by id. */
+    public Listing<Container> containersOn(NodeId id) {
+        return list(ApiRequest.get("nodes", id, "containers"), Container.class);
     }
 
     public Listing<QueueInfo> queues() {

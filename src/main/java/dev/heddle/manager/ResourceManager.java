@@ -35,6 +35,7 @@ import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.runtime.StateCounts;
 import dev.heddle.manager.runtime.SuspendedNodes;
+import dev.heddle.manager.schedule.ScheduleService;
 import dev.heddle.manager.state.Commit;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.scheduler.Scheduler;
@@ -60,6 +61,7 @@ public final class ResourceManager {
     private final SchedulingLoop scheduling;
     private final ClusterIdentity identity;
     private final ClientService clients;
+    private final ScheduleService schedules;
     private final ResourceTrackerService tracker;
     private final ApplicationMasterService masters;
     private final AdminService admin;
@@ -69,6 +71,7 @@ public final class ResourceManager {
     private final KeyService keys;
     private final TokenService tokens;
     private final ClusterViews views;
+    private final StreamAccess streams;
     private final AuditTrail audit;
     private final StoredUsage usage;
 
@@ -120,6 +123,7 @@ public final class ResourceManager {
         clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, scheduling::run);
         ImportedLabels importedLabels = new ImportedLabels(storedSettings);
         tracker = new ResourceTrackerService(context, nodes, hosts, importedLabels, apps, identity, scheduling::run);
+        schedules = new ScheduleService(context, apps, clients);
         admin = new AdminService(context, scheduling);
         usage = new StoredUsage(context);
         changes = new AppliedChanges(context.journal(), context.storedSettings());
@@ -128,6 +132,7 @@ public final class ResourceManager {
         keys = new KeyService(context, identity, nodes);
         tokens = new TokenService(context, apps::isCurrent, identity);
         views = new ClusterViews(context, nodes, apps, unreadable, identity.id());
+        streams = new StreamAccess(apps, views, audit, journal);
 
         // An event is handled after the transition that posted it, so that no state machine is entered twice at once,
         // and before the next scheduling pass, so that the scheduler sees all its consequences.
@@ -174,6 +179,10 @@ public final class ResourceManager {
         return clients;
     }
 
+    public ScheduleService schedules() {
+        return schedules;
+    }
+
     public ResourceTrackerService nodes() {
         return tracker;
     }
@@ -208,6 +217,10 @@ public final class ResourceManager {
 
     public TokenService tokens() {
         return tokens;
+    }
+
+    public StreamAccess streams() {
+        return streams;
     }
 
     public ClusterViews views() {

@@ -27,6 +27,7 @@ import java.net.URI;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -197,8 +198,16 @@ class FailoverIT {
                 submit(Json.text(Map.of("master", Map.of("command", ExampleMasters.python(2, "note ran; hold")))));
         assertThat(probe.awaitNotes(running, 1)).containsExactly(urls);
         probe.awaitNotes(master, 2);
+        AppId service = submit(
+                "{\"tasks\": [{\"service\": true, \"resources\": {\"memory\": 64, \"vcores\": 0.1}, \"command\": \"note $HEDDLE_TASK_TRY; hold\"}]}");
+        probe.awaitNotes(service, 1);
         Program follower = sandbox.start(Project.heddle("logs", "--server=" + urls, "-f", running.toString()));
         follower.awaitOutput("before");
+        List<String> piped = new ArrayList<>(
+                List.of("sh", "-c", "{ echo 1; until [ -e more ]; do sleep 0.1; done; seq 2 3; } | \"$@\"", "sh"));
+        piped.addAll(Project.heddle("run", "--server=" + standby.url() + "," + leader.url(), "--", "cat"));
+        Program fed = sandbox.start(piped);
+        fed.awaitOutput("1");
         List<AppId> acknowledged = new CopyOnWriteArrayList<>();
         AtomicBoolean enough = new AtomicBoolean();
         CompletableFuture<Void> load = CompletableFuture.runAsync(() -> {
@@ -210,13 +219,18 @@ class FailoverIT {
 
         leader.program.kill();
         enough.set(true);
+        sandbox.write("more", "");
         awaitTakeover();
 
         load.join();
         assertThat(acknowledged)
                 .doesNotHaveDuplicates()
                 .allSatisfy(job -> assertThat(probe.notes(succeed(job))).containsExactly("ran"));
-        List.of(running, master).forEach(probe::letGo);
+        assertThat(probe.notes(service)).containsExactly("1");
+        List.of(running, master, service).forEach(probe::letGo);
+        assertThat(probe.awaitNotes(service, 2)).startsWith("1", "2");
+        client.kill(service, null);
+        assertThat(fed.awaitExit().output()).isEqualTo("1\n2\n3\n");
         assertThat(follower.awaitExit().output()).isEqualTo("before\nafter\n");
         assertThat(client.attempts(succeed(master)).toList()).hasSize(1);
         assertThat(text(client.openUpload(upload.sha256()))).isEqualTo("uploaded");

@@ -27,6 +27,7 @@ import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.runtime.TestSettings;
 import dev.heddle.manager.state.Commit;
 import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.Provenance;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -158,7 +159,17 @@ public final class TestCluster implements ManagerListener {
     }
 
     public Submission submission(AppSpec spec, String key) {
-        return new Submission(ALICE, spec, key, Json.text(spec), null, null, null, clock.millis());
+        return new Submission(
+                ALICE,
+                spec,
+                key,
+                Json.text(spec),
+                null,
+                null,
+                null,
+                clock.millis(),
+                MemoryStore.endedOf(spec, store.apps),
+                Provenance.NONE);
     }
 
     public Application submit(AppSpec.Builder spec) {

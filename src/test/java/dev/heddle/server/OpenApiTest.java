@@ -33,12 +33,27 @@ class OpenApiTest {
                 }
                 assertThat(operation.path("responses").propertyNames())
                         .as(name)
-                        .anyMatch(status -> status.startsWith("2"));
-                for (JsonNode response : operation.path("responses")) {
-                    checkExamples(name + " response", resolve(response));
+                        .anyMatch(status -> status.startsWith("2") || status.equals("101"));
+                for (String status : operation.path("responses").propertyNames()) {
+                    // A switch of protocols has no body.
+                    if (!status.equals("101")) {
+                        checkExamples(
+                                name + " response",
+                                resolve(operation.path("responses").path(status)));
+                    }
                 }
             }
         }
+    }
+
+    @Test
+    void resourcesAreOneNamedSchema() {
+        assertThat(document.at("/components/schemas/Resources/properties").has("vcores"))
+                .isTrue();
+        assertThat(document.toString()).containsOnlyOnce("Instead of memoryMb");
+        assertThat(document.at("/components/schemas/TaskSpec/properties/resources")
+                        .toString())
+                .contains("schemas/Resources");
     }
 
     @Test

@@ -104,6 +104,7 @@ class RouteWalkTest {
                 APPS,
                 UPLOAD,
                 "POST /api/v1/(apps|apps/ids|files)",
+                "\\w+ /api/v1/schedules.*",
                 "POST /ws/v1/cluster/apps(/new-application)?");
         server.get(mallory, "files/" + variables.get("sha256")).problem(404);
     }
@@ -138,7 +139,7 @@ class RouteWalkTest {
 
     private static void walk(int refusal, List<String> allowed, String header, String value) {
         assertThat(routes).allSatisfy(route -> {
-            String type = route.matches("PUT .*/outputs") ? "application/x-tar" : "application/json";
+            String type = route.matches("PUT .*/(outputs|checkpoint)") ? "application/x-tar" : "application/json";
             Api.Answer answer =
                     server.api.send(method(route), path(route), body(route), header, value, "Content-Type", type);
             if (allowed.stream().anyMatch(route::matches)) {
@@ -156,6 +157,7 @@ class RouteWalkTest {
         return switch (route.substring(route.indexOf(' ') + 1)) {
             case "/api/v1/nodes/register" ->
                 "{\"nodeId\": \"walked:1\", \"resources\": {\"memoryMb\": 1, \"vcores\": 1}}";
+            case "/api/v1/apps/{appId}/tasks/kill" -> "{\"indexes\": \"0\"}";
             case "/api/v1/attempts/{attemptId}/allocate" -> "{\"responseId\": 1}";
             case "/api/v1/attempts/{attemptId}/finish" -> "{\"finalStatus\": \"FAILED\"}";
             case "/ws/v1/cluster/apps/{appId}/state",

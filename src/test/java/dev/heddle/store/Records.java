@@ -30,6 +30,7 @@ import dev.heddle.manager.state.ChangeSet;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.Controls;
 import dev.heddle.manager.state.EventRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.NodeSecrets;
@@ -72,7 +73,7 @@ final class Records {
     }
 
     static SubmissionRecord submission(int app, String user, String key, AppSpec spec) {
-        return new SubmissionRecord(id(app), user, List.of("eng"), spec, key, "digest", null);
+        return new SubmissionRecord(id(app), user, List.of("eng"), spec, key, "digest", null, null);
     }
 
     static AppRecord app(int number, Application.State state) {
@@ -112,7 +113,7 @@ final class Records {
                 null,
                 null,
                 null);
-        return new AppRecord(app, !state.ended(), submitted.toEpochMilli(), 1, null);
+        return new AppRecord(app, !state.ended(), submitted.toEpochMilli(), 1, null, Controls.NONE);
     }
 
     static AttemptRecord attempt(int app, int number, Attempt.State state) {
@@ -150,7 +151,8 @@ final class Records {
                 null,
                 START,
                 null,
-                null);
+                null,
+                Map.of());
         return new ContainerRecord(container, 0, false, true, false, null);
     }
 

@@ -88,7 +88,8 @@ public final class ContainerService implements AutoCloseable {
                         start.user(),
                         asOnNodeManager(start.resources()),
                         start.launch(),
-                        start.avoidGpus());
+                        start.avoidGpus(),
+                        start.staging());
     }
 
     /** Where a site schedules by memory alone, a container still has the CPU weight of one vcore, as its token says. */

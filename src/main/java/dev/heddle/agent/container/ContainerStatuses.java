@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The containers' statuses, and which are still to be reported to the server. Thread-safe. */
 public final class ContainerStatuses {
@@ -125,8 +126,22 @@ public final class ContainerStatuses {
     public synchronized void measured(ContainerId id, ContainerUsage usage) {
         ContainerStatus known = current.get(id);
         if (known != null && known.state() == ContainerStatus.State.RUNNING && !usage.equals(known.usage())) {
-            current.put(id, new ContainerStatus(id, known.state(), null, null, known.diagnostics(), usage));
+            current.put(
+                    id,
+                    new ContainerStatus(id, known.state(), null, null, known.diagnostics(), usage)
+                            .withPorts(known.ports()));
             remeasured.add(id);
+        }
+    }
+
+    /** Sets what a running container's status says of its health; null for nothing. It goes with the next heartbeat. */
+    public synchronized void noteHealth(ContainerId id, @Nullable String note) {
+        ContainerStatus known = current.get(id);
+        if (known != null
+                && known.state() == ContainerStatus.State.RUNNING
+                && !Objects.equals(note, known.diagnostics())) {
+            current.put(id, known.withDiagnostics(note));
+            changed.add(id);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.cli.command;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Env;
 import dev.heddle.api.Identity;
@@ -10,9 +11,12 @@ import dev.heddle.client.LoopbackConnections;
 import dev.heddle.tls.Trust;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -55,6 +59,7 @@ public abstract class ClientCommand extends Subcommand {
     CommandSpec self = CommandSpec.create();
 
     private @Nullable Connection connection;
+    private @Nullable String tokenInFile;
 
     @Override
     public final int run(Terminal terminal) {
@@ -64,7 +69,8 @@ public abstract class ClientCommand extends Subcommand {
                 : Connection.to(urls).withToken(System.getenv(Env.TOKEN));
         String file = tokenFile == null && parent instanceof ClientCommand outer ? outer.tokenFile : tokenFile;
         if (file != null) {
-            connection = connection.withToken(TokenFile.read(file));
+            tokenInFile = TokenFile.read(file);
+            connection = connection.withToken(tokenInFile);
         }
         Trust trust = Trust.of(caFile == null && parent instanceof ClientCommand outer ? outer.caFile : caFile);
         connection = LoopbackConnections.guardingToken(connection, trust, knownServers());
@@ -80,18 +86,35 @@ public abstract class ClientCommand extends Subcommand {
         return Objects.requireNonNull(connection);
     }
 
+    /** The caller's tokens, which must not travel with a job. */
+    public final List<String> tokens() {
+        return Stream.of(tokenInFile, System.getenv(Env.TOKEN), System.getenv(Env.ATTEMPT_TOKEN))
+                .filter(token -> token != null && !token.isBlank())
+                .map(String::strip)
+                .toList();
+    }
+
+    protected static boolean isId(String word) {
+        return APP_ID.matcher(word).matches();
+    }
+
     public static Application find(HeddleClient client, String id) {
-        if (!APP_ID.matcher(id).matches()) {
+        if (!isId(id)) {
             throw new IllegalArgumentException(
                     '"' + id + "\" is not an application's id or number; " + Terminal.hint("apps") + " lists them");
         }
         return client.app(id);
     }
 
+    /** Looks them all up first, so that a command with one wrong id does nothing. Each is returned once. */
+    public static List<Application> findAll(HeddleClient client, List<String> ids) {
+        Map<AppId, Application> found = new LinkedHashMap<>();
+        ids.stream().map(id -> find(client, id)).forEach(app -> found.putIfAbsent(app.id(), app));
+        return List.copyOf(found.values());
+    }
+
     private static Path knownServers() {
-        String state = System.getenv().getOrDefault("XDG_STATE_HOME", "");
-        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-        return Path.of(state.isEmpty() ? home + "/.local/state" : state, "heddle", "known-servers");
+        return Path.of(UserFolders.state(System.getenv()), "known-servers");
     }
 
     private static List<String> groups() {

@@ -5,16 +5,19 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.Upload;
+import dev.heddle.cli.terminal.InputFile;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TransferProgress;
 import dev.heddle.client.Content;
 import dev.heddle.client.HeddleClient;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -25,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,6 +62,21 @@ public final class FileUploader {
                 .withEachFile(file -> Upload.isNeededFor(file.source()) ? uploadPath(file) : file);
     }
 
+    /** Throws as {@link #upload(AppSpec)} would for a path that is missing, and uploads nothing. */
+    public void checkReadable(AppSpec spec) {
+        var unused = spec.withEachFile(file -> {
+            if (Upload.isNeededFor(file.source())) {
+                Path path = NativeText.file(base + file.source());
+                try {
+                    path.getFileSystem().provider().checkAccess(path, AccessMode.READ);
+                } catch (IOException e) {
+                    throw refusal(base + file.source(), e);
+                }
+            }
+            return file;
+        });
+    }
+
     /** For words on the command line: a URL stays as it is, and any path is uploaded. */
     public List<FileSpec> upload(List<String> words, List<String> sharedWords) {
         words.forEach(this::noteNamed);
@@ -65,6 +84,27 @@ public final class FileUploader {
                         words.stream().map(this::upload),
                         sharedWords.stream().map(word -> upload(word).withShared(true)))
                 .toList();
+    }
+
+    /** Uploads what can be read from a file, a pipe or, for {@code -}, stdin. Empty if that is nothing. */
+    public Optional<FileSpec> uploadInput(String word, String name) {
+        String shown = InputFile.label(word);
+        if (!word.equals("-") && Files.isRegularFile(NativeText.file(word))) {
+            return Optional.of(
+                    uploadPath(FileSpec.of(word, name, FileSpec.Type.FILE)).withShared(true));
+        }
+        try (InputStream in = InputFile.open(word);
+                FileChannel copy = SafeFiles.openTemporary()) {
+            if (in.transferTo(capped(copy, maxBytes())) == 0) {
+                return Optional.empty();
+            }
+            Upload upload =
+                    send(out -> Channels.newInputStream(copy.position(0)).transferTo(out), copy.size(), shown);
+            return Optional.of(
+                    FileSpec.of(upload.source(), name, FileSpec.Type.FILE).withShared(true));
+        } catch (IOException e) {
+            throw refusal(shown, e);
+        }
     }
 
     /** A shared file is not noted, since each container would get a second copy of it inside the folder. */

@@ -7,6 +7,8 @@ import dev.heddle.api.Container;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Page;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
+import dev.heddle.api.TaskGroup;
 import dev.heddle.api.Why;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.terminal.ExitCodes;
@@ -27,6 +29,7 @@ import picocli.CommandLine.Parameters;
 public final class StatusCommand extends JsonCommand {
     private static final int LABEL_WIDTH = 13;
     private static final int MAX_FAILED_SHOWN = 10;
+    private static final int MAX_PORTS_SHOWN = 20;
 
     @Parameters(paramLabel = "ID", description = ID_HELP)
     String id = "";
@@ -67,13 +70,14 @@ public final class StatusCommand extends JsonCommand {
     }
 
     private static String summary(HeddleClient client, Application app) {
+        Page<Container> first = client.containers(app.id()).page(PeakUsageText.MAX_COMPARED);
         return Stream.of(
                         field("Id", app.id()),
                         field("Name", app.name()),
                         field("Status", TextFormat.outcome(app)),
                         field("Exit code", app.exitCode()),
                         app.tasks() != null
-                                ? field("Tasks", TextFormat.tasks(app.tasks()))
+                                ? field("Tasks", tasks(client, app, app.tasks()))
                                 : field("Progress", Math.round(app.progress() * 100) + "%"),
                         field("User", app.user()),
                         field("Queue", app.queue()),
@@ -83,10 +87,8 @@ public final class StatusCommand extends JsonCommand {
                         field("Ran", TextFormat.ran(app.startedAt(), app.finishedAt())),
                         field("Timeout", app.timeout() == null ? null : Durations.format(app.timeout())),
                         field("Using", TextFormat.unlessZero(app.used())),
-                        field(
-                                "Peak",
-                                PeakUsageText.highest(
-                                        client.containers(app.id()).page(PeakUsageText.MAX_COMPARED))),
+                        field("Peak", PeakUsageText.highest(first)),
+                        field("Ports", ports(client, app, first)),
                         field("Waiting for", TextFormat.unlessZero(app.pending())),
                         field("Attempt", app.tasks() == null ? app.attemptId() : null),
                         field(
@@ -106,6 +108,34 @@ public final class StatusCommand extends JsonCommand {
                 .map(TextFormat::line)
                 .collect(Collectors.joining("\n" + " ".repeat(LABEL_WIDTH)));
         return text.isBlank() ? "" : label + " ".repeat(LABEL_WIDTH - label.length()) + text;
+    }
+
+    /** The addresses of the first running containers. The page may end before those, if tasks have often started again. */
+    private static String ports(HeddleClient client, Application app, Page<Container> first) {
+        boolean beyond = first.next() != null
+                && first.items().stream().anyMatch(each -> !each.ports().isEmpty());
+        Stream<Container> containers = beyond && app.tasks() != null
+                ? client.tasks(app.id(), null, Task.State.RUNNING).page(MAX_PORTS_SHOWN).items().stream()
+                        .map(task -> client.container(Objects.requireNonNull(task.containerId())))
+                : first.items().stream();
+        return containers
+                .filter(each -> each.state() == Container.State.RUNNING)
+                .flatMap(each -> each.ports().entrySet().stream()
+                        .map(port -> port.getKey() + " " + each.nodeId().host() + ":" + port.getValue() + " ("
+                                + TextFormat.label(each) + ")"))
+                .limit(MAX_PORTS_SHOWN)
+                .collect(Collectors.joining("\n"));
+    }
+
+    /** The tasks of services never succeed, so none is counted as having done so. */
+    private static String tasks(HeddleClient client, Application app, TaskCounts counts) {
+        boolean onlyServices = counts.succeeded() == 0
+                && !app.state().ended()
+                && client.groups(app.id()).stream().allMatch(TaskGroup::service);
+        return onlyServices
+                ? counts.running() + " of " + TextFormat.count(counts.total(), "task") + " running, as a service"
+                        + (counts.failed() == 0 ? "" : "; " + counts.failed() + " failed")
+                : TextFormat.tasks(counts);
     }
 
     private static String waits(HeddleClient client, Application app) {
@@ -128,7 +158,12 @@ public final class StatusCommand extends JsonCommand {
                 .column("STATE", Task::state)
                 .column("TRIES", Task::tries)
                 .column("EXIT", task -> TextFormat.exit(task.exitCode(), task.exitReason()))
-                .column("NODE", Task::nodeId);
+                .column("NODE", Task::nodeId)
+                .columnIfAny(
+                        "PARAMS",
+                        task -> task.params().entrySet().stream()
+                                .map(each -> each.getKey() + "=" + each.getValue())
+                                .collect(Collectors.joining(" ")));
     }
 
     private static Table<Container> containerTable() {

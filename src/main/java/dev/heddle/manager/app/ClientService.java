@@ -9,6 +9,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Footprint;
 import dev.heddle.api.IssuedId;
+import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.LogLease;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
@@ -48,6 +49,7 @@ public final class ClientService {
     private final Function<RMApp, AppDriver> drivers;
     private final ClusterIdentity identity;
     private final ReservedIds reservedIds;
+    private final AppDependencies dependencies;
     private final Runnable scheduling;
     private final Map<RMApp, Set<Waiter>> awaitingEnd = new HashMap<>();
 
@@ -69,6 +71,7 @@ public final class ClientService {
         this.drivers = drivers;
         this.identity = identity;
         this.reservedIds = new ReservedIds(context.storedSettings());
+        this.dependencies = new AppDependencies(context, apps, unreadable, identity);
         this.scheduling = scheduling;
     }
 
@@ -84,6 +87,7 @@ public final class ClientService {
         apps.add(app);
         app.containers().readers().recovered(context.nowMs());
         app.recover(stored);
+        dependencies.watch(app);
     }
 
     public CompletableFuture<IssuedId> newId(Caller caller) {
@@ -113,15 +117,23 @@ public final class ClientService {
             throw ProblemException.unavailable(
                     earlierId + " was submitted with the same key or id, and has just ended; send it again");
         }
+        RMApp app = accept(submission, logReader, "");
+        scheduling.run();
+        return journal.whenDurable(withToken(app));
+    }
+
+    /**
+     * Starts a submission that is no retry, or throws and changes nothing.
+     *
+     * @param origin what made it on its user's behalf, for the audit log; or empty
+     */
+    public RMApp accept(Submission submission, @Nullable String logReader, String origin) {
         checkIsAcceptable(submission);
+        dependencies.check(submission);
         Caller caller = submission.caller();
         AppSpec spec = submission.spec();
-        String queue = context.scheduler().place(caller.asSubmitter(), spec.queue());
-        spec.tasks().forEach(group -> context.scheduler().checkSize(queue, group.size()));
-        if (spec.master() != null) {
-            context.scheduler().checkSize(queue, spec.master().size());
-        }
-        QueueTerms terms = QueueTerms.of(context.scheduler(), queue, caller);
+        QueueTerms terms = termsFor(caller, spec);
+        String queue = terms.queue();
         int priority = terms.priorityOfNew(spec.priority());
         AppId id = spec.id() != null ? spec.id() : identity.issueAppId();
         reservedIds.release(id.number());
@@ -132,11 +144,13 @@ public final class ClientService {
                 spec,
                 submission.idempotencyKey(),
                 submission.digest(),
-                submission.rerunOf());
+                submission.rerunOf(),
+                submission.provenance().orNull());
         RMApp app = new RMApp(context, nodes, apps.storage(), record, queue, null, drivers);
         apps.add(app);
         attach(app, logReader);
         app.start(priority, terms.lifetimes().ofNew(spec.timeout()));
+        dependencies.submitted(app, submission.endedDependencies());
         AppId original = submission.rerunOf();
         context.audit()
                 .changed(
@@ -144,9 +158,22 @@ public final class ClientService {
                         original == null ? AuditEntry.SUBMIT : AuditEntry.RERUN,
                         id,
                         (original == null ? "" : "of " + original + "; ") + "queue " + queue + "; name "
-                                + app.view().name());
-        scheduling.run();
-        return journal.whenDurable(withToken(app));
+                                + app.view().name() + (origin.isEmpty() ? "" : "; by " + origin));
+        return app;
+    }
+
+    /** Throws what a submission would get from the queues now. */
+    public void checkQueue(Caller caller, AppSpec spec) {
+        var unused = termsFor(caller, spec).priorityOfNew(spec.priority());
+    }
+
+    private QueueTerms termsFor(Caller caller, AppSpec spec) {
+        String queue = context.scheduler().place(caller.asSubmitter(), spec.queue());
+        spec.tasks().forEach(group -> context.scheduler().checkSize(queue, group.size()));
+        if (spec.master() != null) {
+            context.scheduler().checkSize(queue, spec.master().size());
+        }
+        return QueueTerms.of(context.scheduler(), queue, caller);
     }
 
     /** Refuses a size that no node can hold, for callers who do not want to wait. With no nodes, any size passes. */
@@ -197,6 +224,8 @@ public final class ClientService {
                 throw notOwner(id, owner);
             }
             killed = unreadable.kill(aside, message);
+            dependencies.ended(id, FinalStatus.KILLED);
+            scheduling.run();
         } else {
             return show(id);
         }
@@ -207,6 +236,21 @@ public final class ClientService {
                         id,
                         "owner " + killed.user() + (explained ? "; " + reason : ""));
         return journal.whenDurable(Optional.of(killed));
+    }
+
+    /** Does nothing if the job has ended. */
+    public CompletableFuture<Optional<Application>> killTasks(Caller caller, AppId id, KillTasksRequest request) {
+        RMApp app = apps.findLive(id);
+        if (app != null) {
+            checkMayChange(caller, app);
+            String reason = request.reason() == null || request.reason().isBlank() ? "" : ": " + request.reason();
+            String why = "killed by " + caller.user() + reason;
+            String tasks = app.driver().killTasks(request, why);
+            context.audit()
+                    .changed(caller.user(), AuditEntry.KILL_TASKS, id, "owner " + app.user() + "; " + tasks + reason);
+            scheduling.run();
+        }
+        return show(id);
     }
 
     public CompletableFuture<Optional<Application>> change(Caller caller, AppId id, AppChange change) {
@@ -232,6 +276,10 @@ public final class ClientService {
         if (moves) {
             timeout = terms.timeoutAfterMove(timeout, Duration.between(app.submittedAt(), context.now()));
         }
+        String ofTasks = describeTasks(change);
+        Runnable changeTasks = ofTasks.isEmpty() && change.held() == null
+                ? () -> {}
+                : app.driver().prepareChange(change);
         StringJoiner changed = new StringJoiner("; ");
         if (moves) {
             changed.add("queue " + app.queue() + " to " + queue);
@@ -245,11 +293,37 @@ public final class ClientService {
             changed.add("timeout " + Durations.format(timeout));
             app.setTimeout(timeout, caller.user());
         }
+        changeTasks.run();
+        if (!ofTasks.isEmpty()) {
+            changed.add(ofTasks);
+            app.timeline().noteDetail("CHANGED", ofTasks + " set by " + caller.user(), null);
+        }
+        Boolean held = change.held();
+        if (held != null && held == (app.controls().heldBy() == null)) {
+            String word = held ? "held" : "released";
+            changed.add(word);
+            app.timeline().noteDetail(held ? "HELD" : "RELEASED", word + " by " + caller.user(), null);
+            app.control(app.controls().withHold(held ? caller.user() : null));
+        }
         if (changed.length() > 0) {
             context.audit().changed(caller.user(), AuditEntry.CHANGE_APP, id, changed.toString());
         }
         scheduling.run();
         return show(id);
+    }
+
+    private static String describeTasks(AppChange change) {
+        StringJoiner limits = new StringJoiner(" and ", "", change.task() == null ? "" : " for " + change.task());
+        if (change.taskTimeout() != null) {
+            limits.add("task timeout " + Durations.format(change.taskTimeout()));
+        }
+        if (change.maxParallel() != null) {
+            limits.add("maxParallel " + change.maxParallel());
+        }
+        if (change.count() != null) {
+            limits.add("count " + change.count());
+        }
+        return limits.toString();
     }
 
     /** Does nothing if the application has ended, since its output is then final. */
@@ -272,7 +346,9 @@ public final class ClientService {
 
     public void appEnded(RMApp app) {
         Application ended = app.view();
-        apps.ended(app, ended.diagnostics());
+        apps.ended(app, ended);
+        dependencies.forget(app);
+        dependencies.ended(app.id(), ended.finalStatus());
         context.listener().appEnded(ended);
         for (Waiter waiter : awaitingEnd.getOrDefault(app, Set.of())) {
             context.longPolls().unpark(waiter.call);
@@ -334,7 +410,11 @@ public final class ClientService {
             throw ProblemException.tooMany(user + " has " + apps.liveCount(user)
                     + " live applications (heddle.limits.user-live-apps); try again when some have ended");
         }
-        apps.budget().checkSubmission(user, Footprint.of(submission.spec()));
+        apps.budget()
+                .checkSubmission(
+                        user,
+                        Footprint.of(submission.spec())
+                                + submission.provenance().footprint());
         apps.storage().checkSubmission(user, submission.spec());
     }
 

@@ -28,6 +28,7 @@ import dev.heddle.api.Locality;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Signal;
+import dev.heddle.api.Staging;
 import dev.heddle.dispatch.Event;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.runtime.DeadlineTimer;
@@ -41,6 +42,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +84,9 @@ public final class RMContainer {
     /** How long past the kill grace a node may take to confirm a stop. */
     private static final long STOP_CONFIRMATION_MS = 30_000;
 
+    /** And how much longer to hand over a checkpoint, which the next try must not start without. */
+    private static final long CHECKPOINT_UPLOAD_MS = 600_000;
+
     private static final Set<State> HANDED_OUT = EnumSet.of(ACQUIRED, LOCALIZING, RUNNING, STOPPING);
 
     public static final StateMachine<RMContainer, State, Trigger> LIFE_CYCLE =
@@ -118,6 +123,9 @@ public final class RMContainer {
     /** The deadline of the current state: to start, to finish, or to confirm a stop. */
     private final DeadlineTimer deadline;
 
+    private @Nullable Duration timeout;
+    private final @Nullable StopWarning warning;
+
     private boolean seenByNode;
 
     private boolean stopUnconfirmed;
@@ -129,6 +137,10 @@ public final class RMContainer {
     private @Nullable AvoidedGpus avoidedGpus;
     private List<String> gpus = List.of();
     private @Nullable PendingResize pendingResize;
+    private @Nullable String healthNote;
+
+    /** Set once, when it starts to run. */
+    private volatile Map<String, Integer> ports = Map.of();
 
     /** {@code stored} is null for a new grant. */
     public RMContainer(
@@ -146,11 +158,13 @@ public final class RMContainer {
         this.node = node;
         this.allocation = allocation;
         this.work = work;
+        this.timeout = work.timeout();
         this.locality = stored == null ? allocation.locality() : stored.locality();
         this.grantedAt = grantedAt;
         this.row = new ContainerRow(context.journal(), this);
         this.life = LIFE_CYCLE.resume(this, stored == null ? ALLOCATED : recoveredState(stored));
         this.deadline = new DeadlineTimer(context.dispatcher());
+        this.warning = work.signalBefore() == null ? null : new StopWarning(context, this, work.signalBefore());
         if (stored == null) {
             row.changed();
         } else {
@@ -167,6 +181,7 @@ public final class RMContainer {
         row.recovered();
         seenByNode = state() != ACQUIRED;
         startedAt = stored.startedAt();
+        ports = stored.ports();
         usage.set(stored.usage());
         switch (state()) {
             case ACQUIRED -> startExpiry();
@@ -187,7 +202,10 @@ public final class RMContainer {
         usage.set(status.usage());
         switch (status.state()) {
             case LOCALIZING -> life.fire(LOCALIZE);
-            case RUNNING -> running();
+            case RUNNING -> {
+                healthNote = status.diagnostics() == null ? null : Diagnostics.bound(status.diagnostics());
+                running(status.ports());
+            }
             case COMPLETED -> {
                 gpus = status.gpus();
                 finish(ContainerExit.reported(status));
@@ -196,8 +214,11 @@ public final class RMContainer {
         }
     }
 
-    private void running() {
+    private void running(Map<String, Integer> chosenPorts) {
         State before = state();
+        if (before == ACQUIRED || before == LOCALIZING) {
+            ports = chosenPorts;
+        }
         life.fire(LAUNCH);
         if (state() != before && !runsTask()) {
             app.containerStarted(this);
@@ -279,23 +300,57 @@ public final class RMContainer {
         startTimeout();
     }
 
+    /** It counts from the start of the process, so a container that has run for longer is stopped at once. */
+    public void setTimeout(Duration newTimeout) {
+        timeout = newTimeout;
+        if (state() == RUNNING) {
+            startTimeout();
+        }
+    }
+
     private void startTimeout() {
-        Duration timeout = work.timeout();
-        if (timeout != null && startedAt != null) {
+        Duration limit = timeout;
+        if (limit != null && startedAt != null) {
             deadline.setAt(
-                    startedAt.plus(timeout),
-                    () -> stop(
-                            ExitReason.TIMEOUT, "it ran for longer than its timeout of " + Durations.format(timeout)));
+                    startedAt.plus(limit),
+                    () -> stop(ExitReason.TIMEOUT, "it ran for longer than its timeout of " + Durations.format(limit)));
+        }
+        if (warning != null) {
+            warning.update(deadline.atMs());
+        }
+    }
+
+    /** Null withdraws it. */
+    public void expectPreemption(@Nullable Instant at) {
+        if (warning != null) {
+            warning.expectPreemption(at);
+            reviewWarning();
+        }
+    }
+
+    /** For when the deadline of its node's drain has changed. */
+    public void reviewWarning() {
+        if (warning != null && state() == RUNNING) {
+            warning.update(deadline.atMs());
+        }
+    }
+
+    private void cancelWarning() {
+        if (warning != null) {
+            warning.cancel();
         }
     }
 
     private void awaitStop() {
         stopUnconfirmed = true;
+        cancelWarning();
         sendStop();
         Duration grace = launchedByServer() ? launch().killGrace() : null;
         long graceMs =
                 Objects.requireNonNullElse(grace, Launch.DEFAULT_KILL_GRACE).toMillis();
-        deadline.setIn(graceMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
+        Staging staging = staging();
+        long uploadMs = staging == null || staging.checkpoint().isEmpty() ? 0 : CHECKPOINT_UPLOAD_MS;
+        deadline.setIn(graceMs + uploadMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
         row.changed();
     }
 
@@ -315,6 +370,7 @@ public final class RMContainer {
     private void giveBack() {
         deadline.cancel();
         pendingResize = null;
+        cancelWarning();
         long nowMs = context.nowMs();
         finishedAt = context.clock().toWallTime(nowMs);
         context.scheduler().release(allocation);
@@ -387,6 +443,10 @@ public final class RMContainer {
         return Objects.requireNonNull(work.launch()).get();
     }
 
+    public @Nullable Staging staging() {
+        return work.staging();
+    }
+
     public boolean runsTask() {
         return work.task() != null;
     }
@@ -439,6 +499,11 @@ public final class RMContainer {
         return new UnsignedGrant(claims, node.signer(), request(), node.url(), locality);
     }
 
+    /** What its node says while it runs and its health check does not pass. It is not stored; the node repeats it. */
+    public @Nullable String healthNote() {
+        return state() == RUNNING ? healthNote : null;
+    }
+
     public Instant grantedAt() {
         return grantedAt;
     }
@@ -486,7 +551,8 @@ public final class RMContainer {
                 usage,
                 grantedAt,
                 startedAt,
-                finishedAt);
+                finishedAt,
+                ports);
     }
 
     @Override

@@ -1,11 +1,19 @@
 package dev.heddle.manager.job;
 
+import dev.heddle.api.AppChange;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.Durations;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.FinalStatus;
+import dev.heddle.api.Indexes;
+import dev.heddle.api.Input;
+import dev.heddle.api.KillTasksRequest;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Sizes;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskCounts;
+import dev.heddle.api.TaskSpec;
 import dev.heddle.dispatch.Event;
 import dev.heddle.manager.app.AppDriver;
 import dev.heddle.manager.app.AppOutcome;
@@ -15,19 +23,24 @@ import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.state.ContainerRecord;
+import dev.heddle.manager.state.Controls;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.TaskRecord;
 import dev.heddle.scheduler.state.Allocation;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,6 +56,11 @@ public final class JobDriver implements AppDriver {
     private final Map<String, JobTaskGroup> groups = new LinkedHashMap<>();
     private final Map<String, List<JobTaskGroup>> dependents = new HashMap<>();
 
+    /** The groups whose tasks may turn out to wait for twins in vain. */
+    private final Deque<JobTaskGroup> mayBeStranded = new ArrayDeque<>();
+
+    private final boolean hasService;
+    private boolean countedAsService;
     private RMAppAttempt attempt;
     private @Nullable Failure firstFailure;
 
@@ -67,16 +85,31 @@ public final class JobDriver implements AppDriver {
     public JobDriver(RMContext context, RMApp app) {
         this.context = context;
         this.app = app;
+        this.hasService = app.spec().tasks().stream().anyMatch(TaskSpec::service);
         this.attempt = new RMAppAttempt(context, this, app.id().attempt(1));
         for (int place = 0; place < app.spec().tasks().size(); place++) {
             JobTaskGroup group = new JobTaskGroup(context, app, place, counter, each -> review(each, false));
             groups.put(group.spec().name(), group);
-            group.spec()
-                    .after()
-                    .forEach(needed -> dependents
-                            .computeIfAbsent(needed, name -> new ArrayList<>())
-                            .add(group));
         }
+        groups.values().forEach(this::link);
+    }
+
+    /** A gang starts and is retried as a whole, so where either side is one, twins wait for the whole group. */
+    private void link(JobTaskGroup group) {
+        Set<String> whole = new LinkedHashSet<>(group.spec().after());
+        for (Input input : group.spec().inputs()) {
+            if (input.app() == null) {
+                JobTaskGroup source = group(Objects.requireNonNull(input.group()));
+                if (input.sameIndex() && !source.spec().gang() && !group.spec().gang()) {
+                    Twins.link(source, group);
+                } else {
+                    whole.add(source.spec().name());
+                }
+            }
+        }
+        group.dependOn(List.copyOf(whole));
+        whole.forEach(needed ->
+                dependents.computeIfAbsent(needed, name -> new ArrayList<>()).add(group));
     }
 
     @Override
@@ -102,9 +135,11 @@ public final class JobDriver implements AppDriver {
         if (counter.of(Task.State.RUNNING) != stored.containers().size()) {
             throw new IllegalStateException("a running task has no container");
         }
+        countAsService(stored.tasks().iterator().hasNext());
         groups.values().forEach(JobTaskGroup::recovered);
-        groups.values().stream().filter(JobTaskGroup::hasFailed).forEach(this::skipDependents);
+        groups.values().stream().filter(JobTaskGroup::cannotSucceed).forEach(this::skipDependents);
         groups.values().forEach(this::releaseIfReady);
+        skipStranded(JobTaskGroup::recovered);
         if (firstFailure != null) {
             // The doubt that kept it from ending may not have been recovered.
             groups.values().stream()
@@ -112,6 +147,54 @@ public final class JobDriver implements AppDriver {
                     .findFirst()
                     .ifPresent(JobTaskGroup::reviewLater);
         }
+    }
+
+    @Override
+    public void readinessChanged() {
+        groups.values().forEach(group -> group.ask(true));
+    }
+
+    @Override
+    public Runnable prepareChange(AppChange change) {
+        if (change.taskTimeout() == null && change.maxParallel() == null && change.count() == null) {
+            return () -> {};
+        }
+        TaskRequests requests = new TaskRequests(app);
+        Controls changed = requests.limits(change);
+        JobTaskGroup resized = change.count() == null
+                ? null
+                : group(requests.serviceToResize(change).name());
+        if (resized != null && resized.isSkipped()) {
+            throw ProblemException.conflict(
+                    resized.spec().name() + " was skipped, since a group that it needs has failed");
+        }
+        return () -> {
+            app.control(changed);
+            groups.values().forEach(JobTaskGroup::applyLimits);
+            if (resized != null) {
+                review(resized, false);
+            }
+        };
+    }
+
+    @Override
+    public String killTasks(KillTasksRequest request, String why) {
+        TaskRequests requests = new TaskRequests(app);
+        JobTaskGroup group = group(requests.groupToKillIn(request).name());
+        BitSet indexes = TaskRequests.indexes(request, group.spec());
+        if (group.spec().service()) {
+            group.restartNow(indexes, why);
+        } else {
+            app.control(TaskRequests.bounded(group.controlsAfterKilling(indexes)));
+            group.kill(indexes, why);
+        }
+        String tasks = group.spec().name() + "[" + Indexes.format(indexes) + "]";
+        app.timeline().noteDetail("TASKS_KILLED", tasks + " " + why, null);
+        if (group.cannotSucceed()) {
+            skipDependents(group);
+        }
+        review(group, false);
+        return tasks;
     }
 
     @Override
@@ -124,6 +207,7 @@ public final class JobDriver implements AppDriver {
     @Override
     public void granted(List<Allocation> allocations) {
         app.run();
+        countAsService(true);
         JobTaskGroup group = group(allocations.get(0).request().askId());
         if (group.spec().gang()) {
             app.forgetUnmatchedOutputs(group.spec().name());
@@ -144,6 +228,18 @@ public final class JobDriver implements AppDriver {
             app.timeline().noteDetail("TASK_FAILED", describe(task) + " " + exit.phrase(), container.id());
             noteFailure(new Failure(group.place(), task, exit));
             skipDependents(group);
+        } else if (task.state() == Task.State.KILLED) {
+            skipDependents(group);
+        } else if (group.spec().service()) {
+            if (ServiceRestarts.isWorthNoting(task)) {
+                String pause = Durations.format(Duration.ofMillis(ServiceRestarts.pauseMs(task)));
+                app.timeline()
+                        .noteRecurring(
+                                "TASK_RESTARTING",
+                                describe(task) + " " + exit.phrase() + " in try " + task.tries() + " on "
+                                        + container.site() + ", and starts again in " + pause,
+                                container.id());
+            }
         } else if (task.state() == Task.State.PENDING) {
             app.timeline()
                     .noteDetail(
@@ -165,8 +261,34 @@ public final class JobDriver implements AppDriver {
         if (group.review(containerEnded)) {
             recountFailures();
         }
+        noteProgressOf(group);
+        skipStranded(each -> {
+            if (each.review(false)) {
+                recountFailures();
+            }
+        });
         if (isOver()) {
             context.dispatcher().post(new Finished(this));
+        }
+    }
+
+    private void noteProgressOf(JobTaskGroup group) {
+        if (group.awaitsTwins()) {
+            mayBeStranded.add(group);
+        } else if (group.isOver()) {
+            mayBeStranded.addAll(group.twins().takers);
+        }
+    }
+
+    /** @param settle is given each group that has just been left with nothing to run */
+    private void skipStranded(Consumer<JobTaskGroup> settle) {
+        while (!mayBeStranded.isEmpty()) {
+            JobTaskGroup group = mayBeStranded.remove();
+            if (group.skipStranded()) {
+                skipDependents(group);
+                settle.accept(group);
+                noteProgressOf(group);
+            }
         }
     }
 
@@ -190,12 +312,14 @@ public final class JobDriver implements AppDriver {
             if (group.isSkipped()) {
                 group.unskip();
             }
+            noteProgressOf(group);
         }
-        groups.values().stream().filter(JobTaskGroup::hasFailed).forEach(this::skipDependents);
+        groups.values().stream().filter(JobTaskGroup::cannotSucceed).forEach(this::skipDependents);
     }
 
     @Override
     public void warned(RMContainer container, Instant deadline) {
+        container.expectPreemption(deadline);
         app.timeline()
                 .noteDetail(
                         "PREEMPTION_WARNING", container.task() + " will be preempted at " + deadline, container.id());
@@ -203,6 +327,7 @@ public final class JobDriver implements AppDriver {
 
     @Override
     public void spared(RMContainer container) {
+        container.expectPreemption(null);
         app.timeline()
                 .noteDetail(
                         "PREEMPTION_WITHDRAWN", container.task() + " will not be preempted after all", container.id());
@@ -223,7 +348,16 @@ public final class JobDriver implements AppDriver {
         }
         Failure failure = firstFailure;
         if (failure == null) {
-            app.end(AppOutcome.succeeded(""));
+            int killed = counter.of(Task.State.KILLED);
+            app.end(
+                    killed == 0
+                            ? AppOutcome.succeeded("")
+                            : AppOutcome.unsuccessful(
+                                    FinalStatus.KILLED,
+                                    "KILLED",
+                                    killed + " of " + counter.total() + " tasks were killed, and "
+                                            + counter.of(Task.State.SUCCEEDED) + " succeeded",
+                                    "run the rest with `heddle rerun " + app.id() + " --failed`"));
             return;
         }
         String message = counter.of(Task.State.FAILED) + " of " + counter.total() + " tasks failed"
@@ -257,6 +391,7 @@ public final class JobDriver implements AppDriver {
             case OUT_OF_DISK -> "have " + failure.task.name() + " write less, or give it more disk";
             case TOO_MANY_PROCESSES ->
                 "have " + failure.task.name() + " start fewer processes, or raise its limits.processes";
+            case UNHEALTHY -> "read the log of " + failure.task.containerId() + ", or allow more time in its health";
             case TIMEOUT -> "raise the timeout of " + failure.task.name();
             case LOCALIZATION_FAILED -> "fix the command or the files of " + failure.task.name();
             case OUTPUTS_FAILED -> "remove the cause that the diagnostics of " + failure.task.containerId() + " name";
@@ -266,7 +401,26 @@ public final class JobDriver implements AppDriver {
                         : "make sure that the task is not still running on " + failure.task.nodeId();
             default -> "read the log of " + failure.task.containerId();
         };
-        return fix + ", then run the failed tasks again";
+        return fix + ", then run `heddle rerun " + app.id() + " --failed" + rerunOptions(failure) + "`";
+    }
+
+    /** Twice the limit that the task has met. */
+    private String rerunOptions(Failure failure) {
+        TaskSpec group = group(failure.task.name()).spec();
+        // A group's name has no character that is special within quotes.
+        String task = groups.size() == 1 ? "" : " --task '" + group.name() + "'";
+        return switch (failure.exit.reason()) {
+            case OUT_OF_MEMORY ->
+                task + " --memory " + Sizes.formatMb(2 * group.size().memoryMb());
+            case TIMEOUT ->
+                group.timeout() == null
+                        ? ""
+                        : task + " --timeout "
+                                + Durations.format(group.timeout().multipliedBy(2));
+            case OUT_OF_DISK -> task + " --disk-limit SIZE";
+            case TOO_MANY_PROCESSES -> task + " --process-limit N";
+            default -> "";
+        };
     }
 
     private void noteFailure(Failure failure) {
@@ -278,6 +432,7 @@ public final class JobDriver implements AppDriver {
     private void releaseIfReady(JobTaskGroup group) {
         if (!group.isSkipped() && !group.awaitsAny(needed -> group(needed).hasSucceeded())) {
             group.release();
+            noteProgressOf(group);
         }
     }
 
@@ -287,6 +442,7 @@ public final class JobDriver implements AppDriver {
             JobTaskGroup group = toSkip.remove();
             if (!group.isSkipped()) {
                 group.abandon();
+                noteProgressOf(group);
                 toSkip.addAll(dependentsOf(group));
             }
         }
@@ -302,17 +458,43 @@ public final class JobDriver implements AppDriver {
     @Override
     public void appEnded(AppOutcome outcome) {
         groups.values().forEach(JobTaskGroup::abandon);
+        countAsService(false);
         attempt.appEnded(outcome);
     }
 
     @Override
     public List<Reason> why() {
+        Stream<Reason> serving =
+                groups.values().stream().flatMap(JobTaskGroup::whyServing).limit(2 * MAX_REASONS);
+        return Stream.concat(serving, whyWaiting().stream()).toList();
+    }
+
+    private List<Reason> whyWaiting() {
         return Stream.concat(
                         groups.values().stream()
                                 .flatMap(JobTaskGroup::whyAvoiding)
                                 .limit(MAX_REASONS),
-                        whyBlocked().stream())
+                        Stream.concat(whyBlocked().stream(), whyTwinsWait()))
                 .toList();
+    }
+
+    private Stream<Reason> whyTwinsWait() {
+        return groups.values().stream()
+                .filter(JobTaskGroup::awaitsTwins)
+                .limit(MAX_REASONS)
+                .map(group -> {
+                    String awaited = group.twins().sources.stream()
+                            .filter(source -> !source.hasSucceeded())
+                            .map(source -> source.spec().name())
+                            .limit(MAX_REASONS)
+                            .collect(Collectors.joining(", "));
+                    int waiting = group.twins().waitingCount();
+                    return new Reason(
+                            "DEPENDENCY",
+                            waiting + " of the tasks of " + group.spec().name() + (waiting == 1 ? " waits" : " wait")
+                                    + " for the same index of " + awaited,
+                            "wait for those tasks of " + awaited + " to succeed");
+                });
     }
 
     private List<Reason> whyBlocked() {
@@ -320,7 +502,7 @@ public final class JobDriver implements AppDriver {
                 .filter(JobTaskGroup::isBlocked)
                 .limit(MAX_REASONS)
                 .map(group -> {
-                    String awaited = group.spec().after().stream()
+                    String awaited = group.dependencies().stream()
                             .filter(needed -> !group(needed).hasSucceeded())
                             .limit(MAX_REASONS)
                             .collect(Collectors.joining(", "));
@@ -345,6 +527,13 @@ public final class JobDriver implements AppDriver {
     @Override
     public TaskCounts taskCounts() {
         return counter.view();
+    }
+
+    private void countAsService(boolean running) {
+        if (hasService && running != countedAsService) {
+            countedAsService = running;
+            context.suspended().countService(app.user(), running ? 1 : -1);
+        }
     }
 
     private JobTaskGroup group(String name) {

@@ -25,6 +25,7 @@ import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.ContainerWork;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.runtime.RMContext;
+import dev.heddle.manager.state.Controls;
 import dev.heddle.manager.state.FailureHistory;
 import dev.heddle.manager.state.FailureSite;
 import dev.heddle.manager.state.TaskRecord;
@@ -43,6 +44,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,7 +52,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the tasks of one group in a job's spec: requests their containers and retries them. An
- * untried task takes one bit of memory and a finished one none, except in a gang, which is retried as a whole.
+ * untried task takes one bit of memory and a finished one none, except in a gang, which is retried as a whole, and in a
+ * service, which may grow again. A task beyond the count of a service is counted only while it is being stopped.
  */
 final class JobTaskGroup implements SuspectNodes.Group {
     /** Bounds the tries that a task gets beyond its retries. */
@@ -62,11 +65,18 @@ final class JobTaskGroup implements SuspectNodes.Group {
     private final RMContext context;
     private final RMApp app;
     private final int place;
-    private final TaskSpec spec;
+    /** With the limits that are in force. */
+    private TaskSpec spec;
+    /** The tasks that were killed before their first try, and those that were killed while they ran. */
+    private BitSet cancelled;
+
+    private BitSet stopped;
     private final GroupAsk ask;
     private final TaskLaunches launches;
     private final SuspectNodes suspects;
     private final TaskCounter counter;
+    private final ServiceRestarts restarts;
+    private final Twins twins = new Twins();
     private final Consumer<JobTaskGroup> onRecheck;
     private final Set<NodeId> succeededBeforeRestart = new HashSet<>();
 
@@ -82,10 +92,17 @@ final class JobTaskGroup implements SuspectNodes.Group {
     private boolean revived;
     private boolean reviewPosted;
 
-    /** How many leading entries of {@code spec.after()} are known to have succeeded. */
+    /** The groups that must have succeeded as a whole before any of its tasks starts. */
+    private List<String> dependencies = List.of();
+
+    /** How many leading entries of {@link #dependencies} are known to have succeeded. */
     private int dependenciesMet;
 
     private boolean released;
+
+    /** Whether the tasks that wait for twins have been skipped, since none of those can succeed any more. */
+    private boolean stranded;
+
     private long askedAtMs;
 
     JobTaskGroup(RMContext context, RMApp app, int place, TaskCounter jobCounter, Consumer<JobTaskGroup> onRecheck) {
@@ -93,38 +110,188 @@ final class JobTaskGroup implements SuspectNodes.Group {
         this.context = context;
         this.app = app;
         this.place = place;
-        this.spec = app.spec().tasks().get(place);
-        Duration grace = Objects.requireNonNullElse(spec.killGrace(), Launch.DEFAULT_KILL_GRACE);
-        long runLimitMs = spec.timeout() == null
-                ? ResourceRequest.UNLIMITED
-                : spec.timeout().plus(grace).toMillis();
+        this.spec = app.controls().applyTo(app.spec().tasks().get(place));
+        this.cancelled = app.controls().of(spec.name()).cancelledSet();
+        this.stopped = app.controls().of(spec.name()).stoppedSet();
         ResourceRequest request = new ResourceRequest(
-                        spec.name(),
-                        spec.size(),
-                        0,
-                        Capabilities.narrow(spec.placement(), spec.launch()),
-                        false,
-                        runLimitMs)
+                        spec.name(), spec.size(), 0, Capabilities.narrow(spec), false, runLimitMs(spec))
                 .needingAgent(true);
         this.tried = spec.gang() ? new TreeMap<>() : new HashMap<>();
-        this.launches = new TaskLaunches(app.id(), place, spec, tried.values());
+        boolean resumes = !app.submission().buildsOn().resumes().isEmpty();
+        this.launches = new TaskLaunches(app.id(), place, spec, tried.values(), resumes);
         this.ask = new GroupAsk(context, app.id(), spec, request, () -> onRecheck.accept(this));
         this.suspects = new SuspectNodes(context, app, spec.size().amount(Resources.GPU), this);
+        this.restarts = new ServiceRestarts(context, this::restart);
         this.counter = new TaskCounter(jobCounter);
         counter.add(PENDING, spec.indexSet().cardinality());
+        counter.move(PENDING, KILLED, cancelled.cardinality());
+        ask.removeAll(cancelled);
+    }
+
+    private static long runLimitMs(TaskSpec spec) {
+        Duration grace = Objects.requireNonNullElse(spec.killGrace(), Launch.DEFAULT_KILL_GRACE);
+        return spec.timeout() == null
+                ? ResourceRequest.UNLIMITED
+                : spec.timeout().plus(grace).toMillis();
+    }
+
+    /** Puts the limits in the application's controls in force, for running tasks too. */
+    void applyLimits() {
+        Duration before = spec.timeout();
+        int countBefore = spec.count();
+        spec = app.controls().applyTo(app.spec().tasks().get(place));
+        if (spec.count() != countBefore) {
+            resize(countBefore);
+        }
+        Duration timeout = spec.timeout();
+        if (timeout != null && !timeout.equals(before)) {
+            ask.setRunLimit(runLimitMs(spec));
+            for (JobTask task : tried.values()) {
+                RMContainer container = task.container();
+                if (container != null) {
+                    container.setTimeout(timeout);
+                    context.scheduler().setRunLimit(container.allocation(), runLimitMs(spec));
+                }
+            }
+        }
+        ask(false);
+    }
+
+    private void resize(int before) {
+        boolean grows = spec.count() > before;
+        BitSet changed = new BitSet();
+        changed.set(Math.min(before, spec.count()), Math.max(before, spec.count()));
+        ask.removeAll(changed);
+        launches.setCount(spec.count());
+        changed.stream().forEach(grows ? this::addTask : this::removeTask);
+        ask(true);
+    }
+
+    private void addTask(int index) {
+        JobTask task = tried.get(index);
+        if (task == null) {
+            counter.add(PENDING, 1);
+            ask.add(index, Avoidance.NONE);
+        } else if (task.container() == null) {
+            counter.add(KILLED, 1);
+            task.remember(FailureHistory.NONE);
+            move(task, PENDING, 0);
+        }
+    }
+
+    private void removeTask(int index) {
+        JobTask task = tried.get(index);
+        RMContainer container = task == null ? null : task.container();
+        if (task == null) {
+            counter.add(PENDING, -1);
+        } else if (container != null) {
+            container.stop(ExitReason.KILLED, "its service was reduced to a count of " + spec.count());
+        } else {
+            restarts.cancel(index);
+            retire(task);
+        }
+    }
+
+    private void retire(JobTask task) {
+        move(task, KILLED, 0);
+        counter.add(KILLED, -1);
+    }
+
+    /** For a service: stops those of these tasks that run, and ends the pause of those that wait. */
+    void restartNow(BitSet indexes, String why) {
+        for (JobTask task :
+                indexes.stream().mapToObj(tried::get).filter(Objects::nonNull).toList()) {
+            RMContainer container = task.container();
+            if (container != null) {
+                container.stop(ExitReason.KILLED, why);
+            } else if (restarts.cancel(task.view().index())) {
+                restart(task);
+            }
+        }
+    }
+
+    private void restart(JobTask task) {
+        ask.add(task.view().index(), avoidanceOf(task, false));
+        ask(true);
+    }
+
+    private Avoidance avoidanceOf(JobTask task, boolean recovering) {
+        Avoidance avoidance = ask.after(task.history().sites(), recovering);
+        return spec.service() ? ServiceRestarts.shortened(avoidance) : avoidance;
+    }
+
+    /** The application's controls as they will be once these tasks are killed. Changes nothing. */
+    Controls controlsAfterKilling(BitSet indexes) {
+        BitSet untried = (BitSet) indexes.clone();
+        if (counter.of(SKIPPED) > 0 && !stranded) {
+            // They would be pending again if the failure that they were skipped for were excused.
+            untried.and(spec.indexSet());
+        } else {
+            BitSet notPending = (BitSet) indexes.clone();
+            ask.removeFrom(notPending);
+            notPending.andNot(twins.waiting);
+            untried.andNot(notPending);
+        }
+        BitSet running = (BitSet) stopped.clone();
+        tried.forEach((index, task) -> {
+            untried.clear(index);
+            if (indexes.get(index) && task.container() != null) {
+                running.set(index);
+            }
+        });
+        untried.or(cancelled);
+        return app.controls().withKilled(spec.name(), untried, running);
+    }
+
+    /** The controls must be those from {@link #controlsAfterKilling}. A running task ends when its node confirms. */
+    void kill(BitSet indexes, String why) {
+        int cancelledBefore = cancelled.cardinality();
+        cancelled = app.controls().of(spec.name()).cancelledSet();
+        stopped = app.controls().of(spec.name()).stoppedSet();
+        counter.move(counter.of(SKIPPED) > 0 ? SKIPPED : PENDING, KILLED, cancelled.cardinality() - cancelledBefore);
+        ask.removeAll(indexes);
+        indexes.stream().forEach(twins::stopWaiting);
+        for (JobTask task : List.copyOf(tried.values())) {
+            RMContainer container = task.container();
+            if (indexes.get(task.view().index()) && container != null) {
+                container.stop(ExitReason.KILLED, why);
+            } else if (indexes.get(task.view().index())) {
+                move(task, KILLED, task.view().failures());
+            }
+        }
+    }
+
+    /** Called once, after its twins have been linked. */
+    void dependOn(List<String> groups) {
+        dependencies = groups;
+        cancelled.stream().forEach(twins::stopWaiting);
+        ask.removeAll(twins.waiting);
     }
 
     void recoverTask(TaskRecord record) {
         Task stored = record.task();
+        twins.stopWaiting(stored.index());
+        if (stored.state() == SUCCEEDED) {
+            releaseTwinsOf(stored.index());
+        }
         List<FailureSite> sites = record.history().sites();
-        counter.move(PENDING, stored.state(), 1);
-        if (stored.state() == PENDING) {
-            ask.add(stored.index(), ask.after(sites, true));
-        } else {
-            ask.remove(stored.index());
+        if (stored.index() < spec.count()) {
+            counter.move(PENDING, stored.state(), 1);
+        } else if (stored.state() == RUNNING) {
+            counter.add(RUNNING, 1);
         }
         JobTask task = new JobTask(app.id(), place, stored);
         task.remember(record.history());
+        if (stored.state() == PENDING && !(spec.service() && restarts.pause(task))) {
+            ask.add(stored.index(), avoidanceOf(task, true));
+        } else {
+            ask.remove(stored.index());
+        }
+        if (spec.service()) {
+            tried.put(stored.index(), task);
+            settle(task);
+            return;
+        }
         if (spec.gang() && stored.state() == PENDING && !ExitReason.KILLED.equals(stored.exitReason())) {
             gangHistory = record.history();
         }
@@ -179,7 +346,7 @@ final class JobTaskGroup implements SuspectNodes.Group {
 
     /**
      * A snapshot of the task records. Finished tasks are only counted, so their records are synthesized when read: the
-     * number of failures is right, but not which indexes failed.
+     * number of failures is right, but which indexes failed only where twins depend on that.
      */
     Supplier<Stream<TaskRecord>> records() {
         List<TaskRecord> tasks = new ArrayList<>(tried.size());
@@ -189,17 +356,34 @@ final class JobTaskGroup implements SuspectNodes.Group {
         }
         Supplier<Stream<TaskRecord>> kept = tasks::stream;
         int failed = counter.of(FAILED) - (tasks.size() - tried.size());
-        if (spec.gang() || failed + counter.of(SUCCEEDED) == 0) {
+        int killed = counter.of(KILLED) - cancelled.cardinality();
+        if (spec.gang() || spec.service() || failed + killed + counter.of(SUCCEEDED) == 0) {
             return kept;
         }
         BitSet over = spec.indexSet();
         ask.removeFrom(over);
+        over.andNot(cancelled);
+        over.andNot(twins.waiting);
         tasks.forEach(record -> over.clear(record.task().index()));
+        BitSet unsuccessful = new BitSet();
+        if (twins.takers.isEmpty()) {
+            over.stream().limit(failed + killed).forEach(unsuccessful::set);
+        } else {
+            unsuccessful.or(twins.outstanding);
+            unsuccessful.and(over);
+        }
+        over.andNot(unsuccessful);
         return () -> Stream.concat(
                 kept.get(),
                 Stream.concat(
-                        over.stream().limit(failed).mapToObj(index -> endedRecord(index, FAILED)),
-                        over.stream().skip(failed).mapToObj(index -> endedRecord(index, SUCCEEDED))));
+                        unsuccessful.stream().mapToObj(endedAs(unsuccessful, failed)),
+                        over.stream().mapToObj(index -> endedRecord(index, SUCCEEDED))));
+    }
+
+    /** The lowest so many have failed, and the others were killed. */
+    private IntFunction<TaskRecord> endedAs(BitSet over, int failed) {
+        int firstKilled = over.stream().skip(failed).findFirst().orElse(Integer.MAX_VALUE);
+        return index -> endedRecord(index, index < firstKilled ? FAILED : KILLED);
     }
 
     private TaskRecord endedRecord(int index, Task.State state) {
@@ -212,17 +396,16 @@ final class JobTaskGroup implements SuspectNodes.Group {
         if (task.view().state() != RUNNING || !stored.id().equals(task.view().containerId())) {
             throw new IllegalStateException(stored.id() + " is live, but its task does not run in it");
         }
-        ContainerWork work = launches.work(task.view().index(), task.view().tries());
+        ContainerWork work = launches.work(task.view().index(), task.view().tries(), spec.timeout());
         beginTry(task, app.containers().recover(stored, ask.request(), work));
     }
 
     /** Whether a dependency has yet to succeed. Success is final, so one that has succeeded is not checked again. */
     boolean awaitsAny(Predicate<String> hasSucceeded) {
-        while (dependenciesMet < spec.after().size()
-                && hasSucceeded.test(spec.after().get(dependenciesMet))) {
+        while (dependenciesMet < dependencies.size() && hasSucceeded.test(dependencies.get(dependenciesMet))) {
             dependenciesMet++;
         }
-        return dependenciesMet < spec.after().size();
+        return dependenciesMet < dependencies.size();
     }
 
     /** Requests containers, now that all its dependencies have succeeded. */
@@ -232,7 +415,37 @@ final class JobTaskGroup implements SuspectNodes.Group {
         ask(true);
     }
 
-    /** Starts the lowest indexes first. History queries rely on tried tasks coming before all untried ones. */
+    private void releaseTwinsOf(int index) {
+        twins.outstanding.clear(index);
+        for (JobTaskGroup taker : twins.takers) {
+            if (taker.twins.release(index) && !taker.isSkipped()) {
+                taker.ask.add(index, Avoidance.NONE);
+                taker.ask(true);
+            }
+        }
+    }
+
+    /** Whether some of its tasks could start but for their twins. */
+    boolean awaitsTwins() {
+        return released && !stranded && twins.waitingCount() > 0;
+    }
+
+    /**
+     * Skips the tasks that wait for twins, and returns true, once nothing else is left to run here or in the groups of
+     * those twins. Until then a twin that has failed may still be excused.
+     */
+    boolean skipStranded() {
+        boolean hopeless = awaitsTwins()
+                && counter.unfinished() == twins.waitingCount()
+                && twins.sources.stream().allMatch(JobTaskGroup::isOver);
+        if (hopeless) {
+            stranded = true;
+            counter.move(PENDING, SKIPPED, twins.waitingCount());
+        }
+        return hopeless;
+    }
+
+    /** Starts the lowest indexes first. History queries rely on tried tasks coming before all untried ones, twins aside. */
     void granted(List<Allocation> allocations, RMAppAttempt attempt) {
         launches.forgetPeers();
         boolean avoided = ask.avoidsNodes();
@@ -244,7 +457,7 @@ final class JobTaskGroup implements SuspectNodes.Group {
             }
             JobTask task = tried.computeIfAbsent(
                     index, unused -> new JobTask(app.id(), place, JobTask.untried(spec.name(), index)));
-            ContainerWork work = launches.work(index, task.view().tries() + 1);
+            ContainerWork work = launches.work(index, task.view().tries() + 1, spec.timeout());
             beginTry(task, app.containers().create(attempt.nextContainerId(), allocation, work, askedAtMs));
             move(task, RUNNING, task.view().failures());
         }
@@ -260,8 +473,8 @@ final class JobTaskGroup implements SuspectNodes.Group {
         task.beginTry(container);
         suspects.countRunning(node, 1);
         AvoidedGpus own = Avoidance.gpusOn(node, task.history().sites());
-        if (own != null && spec.gang()) {
-            // The other members would have to wait too.
+        if (own != null && (spec.gang() || spec.service())) {
+            // The other members would have to wait too, or the service be down.
             own = new AvoidedGpus(own.ids(), 0);
         }
         AvoidedGpus common = suspects.avoidedGpus(node);
@@ -276,9 +489,16 @@ final class JobTaskGroup implements SuspectNodes.Group {
         suspects.countRunning(container.node().id(), -1);
         int failures = task.view().failures();
         boolean mayOverlap = exit.reason() == ExitReason.NODE_LOST && !spec.retryOnLoss() && !container.lostUnsent();
+        if (spec.service()) {
+            serviceTryEnded(task, container, exit, mayOverlap);
+            return task.view();
+        }
         if (exit.succeeded()) {
             move(task, SUCCEEDED, failures);
             suspects.succeeded(task, container.site());
+            releaseTwinsOf(task.view().index());
+        } else if (stopped.get(task.view().index())) {
+            move(task, KILLED, failures);
         } else if (isBrokenGang()) {
             // Only a gang's first failure uses up a retry; the other members fail because of it.
             move(task, mayOverlap ? FAILED : PENDING, failures);
@@ -297,6 +517,19 @@ final class JobTaskGroup implements SuspectNodes.Group {
             settleBrokenGang();
         }
         return task.view();
+    }
+
+    private void serviceTryEnded(JobTask task, RMContainer container, ContainerExit exit, boolean mayOverlap) {
+        int failures = restarts.judge(task, container, exit);
+        if (task.view().index() >= spec.count()) {
+            retire(task);
+        } else if (mayOverlap || hasLostTooManyNodes(task)) {
+            move(task, FAILED, failures);
+            settle(task);
+        } else {
+            move(task, PENDING, failures);
+            restarts.explain(task.view().index(), exit);
+        }
     }
 
     private void countUnmatchedOutputs(Task task, ContainerExit exit) {
@@ -415,6 +648,10 @@ final class JobTaskGroup implements SuspectNodes.Group {
                 Stream.concat(suspects.doubts().why(spec.name()), forNodes).limit(1), forGpus);
     }
 
+    Stream<Reason> whyServing() {
+        return spec.service() ? restarts.why(spec, tried.values()) : Stream.empty();
+    }
+
     /** A try whose stop was never confirmed may still be running, which matters to a task that must not overlap. */
     ContainerExit exitOf(RMContainer container) {
         ContainerExit exit = container.exit();
@@ -443,12 +680,19 @@ final class JobTaskGroup implements SuspectNodes.Group {
         counter.move(PENDING, SKIPPED, counter.of(PENDING));
         ask.clear();
         launches.clear();
+        restarts.clear();
     }
 
-    /** Undoes {@link #abandon} for a group that never ran. */
+    /** Undoes {@link #skipStranded}, or {@link #abandon} for a group that never ran. */
     void unskip() {
         counter.move(SKIPPED, PENDING, counter.of(SKIPPED));
-        ask.refill(spec.indexSet());
+        if (!stranded) {
+            BitSet ready = spec.indexSet();
+            ready.andNot(twins.waiting);
+            ask.refill(ready);
+            ask.removeAll(cancelled);
+        }
+        stranded = false;
     }
 
     private boolean isBrokenGang() {
@@ -488,21 +732,22 @@ final class JobTaskGroup implements SuspectNodes.Group {
         task.set(to, failures);
 
         if (to == PENDING) {
-            ask.add(
-                    index,
-                    spec.gang() ? Avoidance.NONE : ask.after(task.history().sites(), false));
-        } else if (to != RUNNING && !spec.gang()) {
+            if (!spec.service() || !restarts.pause(task)) {
+                ask.add(index, spec.gang() ? Avoidance.NONE : avoidanceOf(task, false));
+            }
+        } else if (to != RUNNING && !spec.gang() && !spec.service()) {
             tried.remove(index);
         }
         task.changed(context.journal());
     }
 
-    private void ask(boolean changed) {
+    void ask(boolean changed) {
         int running = counter.of(RUNNING);
         int slots = spec.gang()
                 ? (running == 0 ? spec.count() : 0)
                 : Objects.requireNonNullElse(spec.maxParallel(), Integer.MAX_VALUE) - running;
-        int wanted = Math.min(counter.of(PENDING), slots);
+        int ready = counter.of(PENDING) - restarts.waiting() - (stranded ? 0 : twins.waitingCount());
+        int wanted = released && app.controls().ready() ? Math.max(0, Math.min(ready, slots)) : 0;
         // Waiting time counts from the first request, except for a retry or a newly freed slot.
         if (changed && (wanted == 1 || running == 0)) {
             askedAtMs = context.nowMs();
@@ -522,6 +767,18 @@ final class JobTaskGroup implements SuspectNodes.Group {
         return place;
     }
 
+    Twins twins() {
+        return twins;
+    }
+
+    List<String> dependencies() {
+        return dependencies;
+    }
+
+    boolean isOver() {
+        return counter.unfinished() == 0;
+    }
+
     boolean hasSucceeded() {
         return counter.of(SUCCEEDED) == counter.total();
     }
@@ -530,8 +787,12 @@ final class JobTaskGroup implements SuspectNodes.Group {
         return counter.of(FAILED) > 0;
     }
 
+    boolean cannotSucceed() {
+        return counter.of(FAILED) + counter.of(KILLED) > 0;
+    }
+
     boolean isSkipped() {
-        return !released && counter.of(SKIPPED) > 0;
+        return stranded || (!released && counter.of(SKIPPED) > 0);
     }
 
     /** Whether it still waits for its dependencies. */

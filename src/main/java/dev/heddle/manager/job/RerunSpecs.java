@@ -1,13 +1,24 @@
 package dev.heddle.manager.job;
 
+import dev.heddle.api.AppDependency;
+import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.Indexes;
+import dev.heddle.api.Input;
+import dev.heddle.api.MasterSpec;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.RerunRequest;
+import dev.heddle.api.ShownSpec;
+import dev.heddle.api.Stdin;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.state.AppRecord;
+import dev.heddle.manager.state.Provenance;
+import dev.heddle.manager.state.SubmissionRecord;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,37 +27,42 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the spec for running an ended job again. */
+/** Makes the spec for running an application again, on the server or by its owner. */
 public final class RerunSpecs {
     private static final int NAMES_SHOWN = 20;
 
     private RerunSpecs() {}
 
     /**
-     * With {@code failedOnly}, tasks that succeeded are left out, and the rest keep their indexes and count. A gang
+     * With {@code failed}, tasks that succeeded are left out, and the rest keep their indexes and count. A gang
      * runs again whole.
      *
      * @param succeeded the indexes that succeeded, by their group's place in the spec
      */
-    public static AppSpec of(AppRecord ended, AppSpec spec, boolean failedOnly, Map<Integer, BitSet> succeeded) {
+    public static AppSpec of(AppRecord ended, AppSpec stored, RerunRequest how, Map<Integer, BitSet> succeeded) {
         Application app = ended.app();
+        boolean failedOnly = how.failed();
         if (!app.state().ended()) {
             throw ProblemException.conflict(app.id() + " is still " + app.state() + "; wait for it or kill it first");
         }
-        if (spec.unmanaged() || (failedOnly && spec.tasks().isEmpty())) {
+        if (stored.unmanaged() || (failedOnly && stored.tasks().isEmpty())) {
             throw ProblemException.conflict(
                     app.id() + " is not a job, so it has no tasks to run again; submit it again");
         }
+        AppSpec spec = withFiles(how.spec() == null ? current(ended, stored) : edited(stored, how.spec()), how.files());
+        // What was met stays met, even if the history has since forgotten it.
+        Set<AppDependency> met = new HashSet<>(stored.afterApps());
+        ended.controls().awaited().forEach(met::remove);
         AppSpec.Builder again = spec.toBuilder()
-                .id(null)
-                .name(app.name())
-                .queue(app.queue())
-                .priority(app.priority())
-                .timeout(app.timeout());
+                .afterApps(spec.afterApps().stream()
+                        .filter(each -> !met.contains(each))
+                        .toList());
+        List<TaskSpec> all =
+                spec.tasks().stream().map(RerunSpecs::withoutCaller).toList();
         if (!failedOnly) {
-            return again.build();
+            return again.tasks(all).build();
         }
-        List<TaskSpec> groups = unfinished(spec.tasks(), succeeded);
+        List<TaskSpec> groups = unfinished(app.id(), all, succeeded);
         if (groups.isEmpty()) {
             throw ProblemException.conflict(
                     "every task of " + app.id() + " succeeded; leave out failed to run them all again");
@@ -54,8 +70,73 @@ public final class RerunSpecs {
         return again.tasks(groups).build();
     }
 
+    public static ShownSpec shown(AppRecord app, AppSpec stored) {
+        return ShownSpec.of(current(app, stored));
+    }
+
+    /** With the changes that were made while it was live. */
+    private static AppSpec current(AppRecord record, AppSpec stored) {
+        Application app = record.app();
+        return stored.toBuilder()
+                .id(null)
+                .name(app.name())
+                .queue(app.queue())
+                .priority(app.priority())
+                .timeout(app.timeout())
+                .tasks(stored.tasks().stream().map(record.controls()::applyTo).toList())
+                .build();
+    }
+
+    private static AppSpec edited(AppSpec stored, AppSpec given) {
+        if (given.kind() != stored.kind() || !groupNames(given).equals(groupNames(stored))) {
+            throw ProblemException.invalid(
+                    "spec must have the groups or the master of the application that it reruns, in the same order;"
+                            + " submit it as a new one instead");
+        }
+        MasterSpec master = stored.master();
+        return given.withEachLaunch((place, launch) -> launch.withSecretsOf(
+                master != null ? master.launch() : stored.tasks().get(place).launch()));
+    }
+
+    private static List<String> groupNames(AppSpec spec) {
+        return spec.tasks().stream().map(TaskSpec::name).toList();
+    }
+
+    /** What the new job, with the spec {@code again}, takes over from the ended one. */
+    public static Provenance provenance(
+            SubmissionRecord ended, AppSpec again, boolean failedOnly, Map<Integer, BitSet> succeeded) {
+        Map<String, TaskSpec> runAgain =
+                again.tasks().stream().collect(Collectors.toMap(TaskSpec::name, group -> group));
+        List<Provenance.Part> candidates = new ArrayList<>(ended.buildsOn().inherited());
+        succeeded.forEach((place, indexes) -> {
+            TaskSpec group = ended.spec().tasks().get(place);
+            if (!group.outputs().isEmpty()) {
+                candidates.add(new Provenance.Part(ended.id(), group.name(), Indexes.format(indexes)));
+            }
+        });
+        List<Provenance.Part> inherited = new ArrayList<>();
+        for (Provenance.Part part : candidates) {
+            // A gang, or a group of an edited spec, may run again what has succeeded.
+            BitSet indexes = Indexes.parse(part.indexes());
+            TaskSpec group = runAgain.get(part.group());
+            if (group != null) {
+                indexes.andNot(group.indexSet());
+            }
+            if (!indexes.isEmpty()) {
+                inherited.add(new Provenance.Part(part.app(), part.group(), Indexes.format(indexes)));
+            }
+        }
+        List<AppId> resumes = new ArrayList<>();
+        if (failedOnly
+                && again.tasks().stream().anyMatch(group -> !group.checkpoint().isEmpty())) {
+            resumes.add(ended.id());
+            resumes.addAll(ended.buildsOn().resumes());
+        }
+        return new Provenance(inherited, List.of(), resumes);
+    }
+
     /** Replaces the spec's files that have the same names. A name that the spec lacks is refused as a likely typo. */
-    public static AppSpec withFiles(AppSpec spec, List<FileSpec> files) {
+    static AppSpec withFiles(AppSpec spec, List<FileSpec> files) {
         Map<String, FileSpec> newer = new LinkedHashMap<>();
         files.forEach(file -> newer.put(file.name(), file));
         Set<String> names = new TreeSet<>();
@@ -92,7 +173,14 @@ public final class RerunSpecs {
                 old.shared() || newer.shared());
     }
 
-    private static List<TaskSpec> unfinished(List<TaskSpec> groups, Map<Integer, BitSet> succeeded) {
+    /** What a caller streamed to the first run was not kept. */
+    private static TaskSpec withoutCaller(TaskSpec group) {
+        return group.stdin() == null || group.stdin().stream() == null
+                ? group
+                : group.toBuilder().launch(group.launch().withStdin(Stdin.GONE)).build();
+    }
+
+    private static List<TaskSpec> unfinished(AppId ended, List<TaskSpec> groups, Map<Integer, BitSet> succeeded) {
         Map<String, TaskSpec> kept = new LinkedHashMap<>();
         for (int place = 0; place < groups.size(); place++) {
             TaskSpec group = groups.get(place);
@@ -101,7 +189,7 @@ public final class RerunSpecs {
             if (!left.isEmpty()) {
                 kept.put(
                         group.name(),
-                        group.gang()
+                        group.gang() || group.service()
                                 ? group
                                 : group.toBuilder()
                                         .indexes(Indexes.format(left))
@@ -111,6 +199,11 @@ public final class RerunSpecs {
         return kept.values().stream()
                 .map(group -> group.toBuilder()
                         .after(group.after().stream().filter(kept::containsKey).toList())
+                        .inputs(group.inputs().stream()
+                                .map(input -> input.app() != null || kept.containsKey(input.group())
+                                        ? input
+                                        : new Input(ended, input.group(), input.sameIndex(), input.name()))
+                                .toList())
                         .build())
                 .toList();
     }

@@ -214,6 +214,7 @@ public final class RMNode implements ContainerHost, Durable {
         Drain order = drain.amended(user, request);
         if (!order.equals(drain.order())) {
             drain.set(order);
+            containers().forEach(RMContainer::reviewWarning);
             if (state() == DRAINING) {
                 tellMasters();
             }
@@ -227,6 +228,7 @@ public final class RMNode implements ContainerHost, Durable {
         if (drain.order() != null) {
             Trigger trigger = drain.hasBegun() ? RESUME : UPDATE;
             drain.set(null);
+            containers().forEach(RMContainer::reviewWarning);
             amend(trigger);
         }
     }
@@ -255,6 +257,11 @@ public final class RMNode implements ContainerHost, Durable {
         if (state() == DRAINING && containers.isEmpty()) {
             change(EMPTY);
         }
+    }
+
+    @Override
+    public @Nullable Instant drainDeadline() {
+        return drain.deadline();
     }
 
     private void stopRemainingContainers() {

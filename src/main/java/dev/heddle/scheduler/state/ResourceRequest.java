@@ -44,6 +44,10 @@ public record ResourceRequest(
         return new ResourceRequest(askId, resources, priority, placement, master, runLimitMs, avoided, growth, needs);
     }
 
+    public ResourceRequest withRunLimit(long limitMs) {
+        return new ResourceRequest(askId, resources, priority, placement, master, limitMs, avoided, growth, needsAgent);
+    }
+
     ResourceRequest withResources(Resources size) {
         return new ResourceRequest(askId, size, priority, placement, master, runLimitMs, avoided, growth, needsAgent);
     }

@@ -43,12 +43,16 @@ public final class RouteRules {
             rule("POST /api/v1/nodes/{nodeId}/logs", THE_NODE),
             rule("POST /api/v1/nodes/{nodeId}/logs/parts", THE_NODE),
             rule("PUT /api/v1/containers/{containerId}/outputs", THE_NODE),
+            rule("PUT /api/v1/containers/{containerId}/checkpoint", THE_NODE),
+            rule("GET /api/v1/containers/{containerId}/inputs", THE_NODE),
             // Applications.
             rule("POST /api/v1/apps", USERS),
             rule("POST /api/v1/apps/ids", USERS),
             rule("POST /api/v1/apps/{appId}/kill", USERS),
+            rule("POST /api/v1/apps/{appId}/tasks/kill", USERS),
             rule("PATCH /api/v1/apps/{appId}", USERS),
             rule("POST /api/v1/apps/{appId}/rerun", OWNER),
+            rule("GET /api/v1/apps/{appId}/spec", OWNER),
             rule("GET /api/v1/apps", READERS),
             rule("GET /api/v1/apps/{appId}", APP_READERS),
             rule("GET /api/v1/apps/{appId}/attempts", APP_READERS),
@@ -59,6 +63,12 @@ public final class RouteRules {
             rule("GET /api/v1/apps/{appId}/why", INSIDERS),
             rule("GET /api/v1/apps/{appId}/events", INSIDERS),
             rule("POST /api/v1/apps/{appId}/ui-link", INSIDERS),
+            // Schedules. The manager keeps each user to their own.
+            rule("GET /api/v1/schedules", USERS),
+            rule("POST /api/v1/schedules", USERS),
+            rule("POST /api/v1/schedules/{name}/pause", USERS),
+            rule("POST /api/v1/schedules/{name}/resume", USERS),
+            rule("DELETE /api/v1/schedules/{name}", USERS),
             // Logs and files.
             rule("GET /api/v1/containers/{containerId}/logs", INSIDERS),
             rule(READ_LOG, INSIDERS),
@@ -70,6 +80,13 @@ public final class RouteRules {
             rule("POST /api/v1/files", USERS),
             rule("GET /api/v1/files/limits", ANY_TOKEN),
             rule("GET /api/v1/files/{sha256}", UPLOADERS),
+            // Streams.
+            rule("POST /api/v1/containers/{containerId}/exec", OWNER),
+            rule("POST /api/v1/containers/{containerId}/input", OWNER),
+            rule("POST /api/v1/containers/{containerId}/terminal", OWNER),
+            rule("POST /api/v1/containers/{containerId}/ports/{port}", OWNER),
+            rule("GET /api/v1/containers/{containerId}/streams/{streamId}", OWNER),
+            rule("GET /api/v1/nodes/{nodeId}/streams/{streamId}", THE_NODE),
             // The cluster.
             rule("GET /api/v1/whoami", ANY_TOKEN),
             rule("GET /api/v1/cluster", CLUSTER_READERS),

@@ -2,7 +2,9 @@ package dev.heddle.server.limits;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AuditEntry;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.ScheduleSpec;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.server.auth.CallerResolver;
 import jakarta.servlet.FilterChain;
@@ -27,7 +29,13 @@ final class RefusedChanges extends HttpFilter {
             change("POST /apps", AuditEntry.SUBMIT),
             change("POST /apps/([^/]+)/rerun", AuditEntry.RERUN),
             change("POST /apps/([^/]+)/kill", AuditEntry.KILL),
+            change("POST /apps/([^/]+)/tasks/kill", AuditEntry.KILL_TASKS),
             change("PATCH /apps/([^/]+)", AuditEntry.CHANGE_APP),
+            change("POST /containers/([^/]+)/exec", AuditEntry.EXEC),
+            change("POST /schedules", AuditEntry.CREATE_SCHEDULE),
+            change("POST /schedules/([^/]+)/pause", AuditEntry.PAUSE_SCHEDULE),
+            change("POST /schedules/([^/]+)/resume", AuditEntry.RESUME_SCHEDULE),
+            change("DELETE /schedules/([^/]+)", AuditEntry.DELETE_SCHEDULE),
             change("PUT /queues/config", AuditEntry.APPLY_QUEUES),
             change("PUT /hosts", AuditEntry.SET_HOSTS),
             change("POST /nodes/([^/]+)/drain", AuditEntry.DRAIN),
@@ -102,6 +110,12 @@ final class RefusedChanges extends HttpFilter {
         try {
             if (action.startsWith("app.")) {
                 return appIds.apply(id).toString();
+            }
+            if (action.startsWith("container.")) {
+                return ContainerId.parse(id).toString();
+            }
+            if (action.startsWith("schedule.")) {
+                return ScheduleSpec.isName(id) ? id : null;
             }
             if (action.startsWith("node.")) {
                 return NodeId.parse(id).toString();

@@ -23,8 +23,11 @@ import org.springframework.context.annotation.Lazy;
 final class RequiredFields implements OpenApiCustomizer {
     private static final Map<String, List<String>> IN_REQUESTS = Map.ofEntries(
             Map.entry("AllocateRequest", List.of("responseId")),
+            Map.entry("AppDependency", List.of("id")),
             Map.entry("Ask", List.of("id", "total", "resources")),
             Map.entry("ContainerStatus", List.of("containerId", "state")),
+            Map.entry("ExecRequest", List.of("command")),
+            Map.entry("TerminalSize", List.of("rows", "columns")),
             Map.entry("FileSpec", List.of("source")),
             Map.entry("FinishRequest", List.of("finalStatus")),
             Map.entry("Health", List.of("healthy")),
@@ -37,6 +40,7 @@ final class RequiredFields implements OpenApiCustomizer {
             Map.entry("MasterSpec", List.of("command")),
             Map.entry("UnregisterRequest", List.of("responseId")),
             Map.entry("NodeRegistration", List.of("nodeId", "resources")),
+            Map.entry("ScheduleSpec", List.of("name", "cron", "spec")),
             Map.entry("TaskSpec", List.of("command")));
 
     /** An empty list or map may be left out, like a null. */

@@ -5,9 +5,11 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.KillRequest;
+import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.NodeChange;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RerunRequest;
+import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
@@ -29,9 +31,11 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
     /** These may be YAML, and unknown fields are errors. Other messages ignore them, to allow rolling upgrades. */
     private static final Set<Class<?>> WRITTEN_BY_PEOPLE = Set.of(
             AppSpec.class,
+            KillTasksRequest.class,
             AppChange.class,
             KillRequest.class,
             RerunRequest.class,
+            ScheduleSpec.class,
             HostLists.class,
             TokenRequest.class,
             DrainRequest.class,

@@ -10,12 +10,16 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Headers;
 import dev.heddle.api.IssuedId;
 import dev.heddle.api.KillRequest;
+import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RerunRequest;
+import dev.heddle.api.ShownSpec;
+import dev.heddle.api.StoredValues;
 import dev.heddle.api.Why;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.ClientService;
+import dev.heddle.manager.job.RerunSpecs;
 import dev.heddle.manager.journal.AppliedChanges;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.server.engine.HistoryReads;
@@ -84,7 +88,7 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
                 AppRecord::app);
     }
 
-    @Operation(summary = "Change a live application's queue, priority or timeout")
+    @Operation(summary = "Change a live application's queue, priority or limits, or hold or release a job")
     @PatchMapping("/{appId}")
     public CompletableFuture<Application> changeApp(
             Caller caller,
@@ -110,6 +114,13 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
         return liveOrStored(appId, call(clients -> clients.kill(caller, appId, reason)), AppRecord::app);
     }
 
+    @Operation(summary = "Kill some of a job's tasks; the others carry on")
+    @PostMapping("/{appId}/tasks/kill")
+    CompletableFuture<Application> killTasks(
+            Caller caller, @PathVariable AppId appId, @RequestBody KillTasksRequest body) {
+        return liveOrStored(appId, call(clients -> clients.killTasks(caller, appId, body)), AppRecord::app);
+    }
+
     @Operation(summary = "Submit an ended job again: all its tasks, or those that did not succeed")
     @PostMapping("/{appId}/rerun")
     @ResponseStatus(HttpStatus.CREATED)
@@ -122,8 +133,18 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
             @RequestBody(required = false) @Nullable RerunRequest body) {
         RerunRequest how = body == null
                 ? new RerunRequest(failed, List.of())
-                : new RerunRequest(failed || body.failed(), body.files());
+                : new RerunRequest(failed || body.failed(), body.files(), body.spec());
         return submissions.rerun(caller, appId, how, key, logReader).thenApply(AppRoutes::created);
+    }
+
+    @Operation(summary = "Show an application's spec, with the changes made since and without its secrets")
+    @GetMapping("/{appId}/spec")
+    CompletableFuture<ShownSpec> showSpec(@PathVariable AppId appId) {
+        return history.read(store -> {
+            AppSpec spec = store.requireSubmission(appId).spec();
+            AppRecord app = store.requireApp(appId);
+            return StoredValues.withoutLimits(() -> RerunSpecs.shown(app, spec));
+        });
     }
 
     @Operation(summary = "Say why an application waits, or why it failed")
