@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param withdrawnGpus the devices that no container may be given; the whole list comes whenever {@code resources} does
  * @param resize running containers that are to have another size
  * @param signal running containers whose processes are to get a signal
+ * @param systemCredentials for applications that have used the node; they apply before this reply's launches
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record NodeReply(
@@ -34,7 +35,8 @@ public record NodeReply(
         List<LogLease> logLeases,
         List<String> withdrawnGpus,
         List<Resize> resize,
-        List<Signalling> signal) {
+        List<Signalling> signal,
+        List<SystemCredentials> systemCredentials) {
 
     public record Start(
             ContainerId containerId,
@@ -61,6 +63,20 @@ public record NodeReply(
      */
     public record Signalling(ContainerId containerId, Signal signal, boolean force) {}
 
+    /**
+     * Tokens that the server got for an application's user. Until the application has finished and its logs are
+     * aggregated, the node uses them to fetch files and write logs, in preference to a launch's own. They replace the
+     * application's earlier ones, and come again after each registration.
+     *
+     * @param credentials Hadoop's token file, in base64
+     */
+    public record SystemCredentials(AppId app, String credentials) {
+        @Override
+        public String toString() {
+            return "the system credentials of " + app;
+        }
+    }
+
     public NodeReply {
         launch = Checks.list("launch", launch);
         stop = Checks.list("stop", stop);
@@ -71,6 +87,7 @@ public record NodeReply(
         withdrawnGpus = Checks.list("withdrawnGpus", withdrawnGpus);
         resize = Checks.list("resize", resize);
         signal = Checks.list("signal", signal);
+        systemCredentials = Checks.list("systemCredentials", systemCredentials);
     }
 
     /** A RESYNC or a SHUTDOWN. */
@@ -89,6 +106,7 @@ public record NodeReply(
                 null,
                 null,
                 why,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),

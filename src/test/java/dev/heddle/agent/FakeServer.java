@@ -122,6 +122,7 @@ final class FakeServer implements AutoCloseable {
                 List.of(),
                 withdrawnGpus,
                 List.of(),
+                List.of(),
                 List.of()));
     }
 
@@ -145,6 +146,7 @@ final class FakeServer implements AutoCloseable {
                 null,
                 null,
                 command,
+                List.of(),
                 List.of()));
         Supplier<Optional<Heartbeat.Resized>> report = () -> heartbeats.stream()
                 .flatMap(heartbeat -> heartbeat.resized().stream())
@@ -262,6 +264,7 @@ final class FakeServer implements AutoCloseable {
                 List.of(),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
     }
 
@@ -336,6 +339,7 @@ final class FakeServer implements AutoCloseable {
                 commands.logLeases(),
                 withdrawnGpus,
                 commands.resize(),
-                commands.signal());
+                commands.signal(),
+                commands.systemCredentials());
     }
 }

@@ -46,6 +46,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     private final Map<Reader, LogLease> logLeases = new LinkedHashMap<>();
     private final Map<ContainerId, NodeReply.Resize> resizes = new LinkedHashMap<>();
     private final Set<NodeReply.Signalling> signals = new LinkedHashSet<>();
+    private final Map<AppId, NodeReply.SystemCredentials> credentials = new LinkedHashMap<>();
     private Commands unacknowledged = Commands.NONE;
     private @Nullable Resources size;
     private boolean heartbeatDue;
@@ -74,11 +75,13 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
             List<LogLease> logLeases,
             List<NodeReply.Resize> resize,
             List<NodeReply.Signalling> signal,
+            List<NodeReply.SystemCredentials> systemCredentials,
             @Nullable Resources size,
             long launchBytes,
             boolean durable) {
         static final Commands NONE = new Commands(
-                List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), null, 0, true);
+                List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), null,
+                0, true);
     }
 
     NodeMailbox(Journal journal, Runnable nudge) {
@@ -164,6 +167,11 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
         logLeases.put(new Reader(lease.app(), lease.reader()), lease);
     }
 
+    /** One that is lost needs no requeuing, since each registration is sent those of its applications. */
+    public void systemCredentials(NodeReply.SystemCredentials given) {
+        credentials.put(given.app(), given);
+    }
+
     /** Commands queued from now until {@link #take} go in this heartbeat's reply, so they need no nudge. */
     void heartbeatArrived() {
         heartbeatDue = true;
@@ -194,6 +202,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
         logLeases.clear();
         resizes.clear();
         signals.clear();
+        credentials.clear();
     }
 
     /** Leaves everything for a later heartbeat. */
@@ -227,6 +236,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                 List.copyOf(logLeases.values()),
                 List.copyOf(resizes.values()),
                 List.copyOf(signals),
+                List.copyOf(credentials.values()),
                 size,
                 bytes,
                 durable);
@@ -238,6 +248,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
         logLeases.clear();
         resizes.clear();
         signals.clear();
+        credentials.clear();
         return unacknowledged;
     }
 
@@ -255,6 +266,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                 && logLeases.isEmpty()
                 && resizes.isEmpty()
                 && signals.isEmpty()
+                && credentials.isEmpty()
                 && size == null;
     }
 

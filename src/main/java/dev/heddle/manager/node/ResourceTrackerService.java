@@ -166,6 +166,7 @@ public final class ResourceTrackerService {
                 List.of(),
                 node.withdrawnGpus(),
                 List.of(),
+                List.of(),
                 List.of());
         // An agent repeats a registration that a crash loses, so only the key must be durable before the reply.
         if (backPressure.defersCommands() && identity.isNewestKeyDurable()) {
@@ -373,7 +374,8 @@ public final class ResourceTrackerService {
                 commands.logLeases(),
                 withdrawnGpus,
                 commands.resize(),
-                commands.signal());
+                commands.signal(),
+                commands.systemCredentials());
     }
 
     private CompletableFuture<NodeReply> shutDown(String why) {
