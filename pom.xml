@@ -455,6 +455,7 @@
                 <include>dev/heddle/hadoop/**</include>
               </includes>
               <excludes>
+                <exclude>dev/heddle/hadoop/kerberos/**</exclude>
                 <exclude>dev/heddle/hadoop/nm/**</exclude>
                 <exclude>dev/heddle/hadoop/rm/**</exclude>
                 <exclude>dev/heddle/hadoop/tokens/**</exclude>

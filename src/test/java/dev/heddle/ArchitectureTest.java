@@ -166,7 +166,7 @@ class ArchitectureTest {
 
     @Test
     void theAdapterNeedsNothingOfTheServer() {
-        String[] wire = packages("hadoop.nm hadoop.rm hadoop.tokens");
+        String[] wire = packages("hadoop.kerberos hadoop.nm hadoop.rm hadoop.tokens");
         check(noClasses()
                 .that()
                 .resideInAnyPackage(packages("hadoop"))

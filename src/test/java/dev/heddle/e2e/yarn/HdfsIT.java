@@ -35,15 +35,13 @@ class HdfsIT {
     @BeforeAll
     static void start(Sandbox own) throws IOException {
         sandbox = own;
-        cluster = new YarnCluster(sandbox).set("core-site.xml", "fs.defaultFS", MiniHdfs.URL);
+        cluster = new YarnCluster(sandbox);
         mapReduce = new MapReduce(sandbox, cluster);
         words = mapReduce.writeInput("home/input", 2);
         sandbox.write("home/kit/word lists/skip", "w1\nw2\n");
         sandbox.write("home/kit/list.sh", "#!/bin/sh\nfind -L kit -type f | sort\n");
 
-        String hdfsPath =
-                cluster.conf() + ":" + MapReduce.pack(sandbox, MiniHdfs.class) + ":" + Frameworks.HDFS.classPath();
-        cluster.start(Project.java("-cp", hdfsPath, MiniHdfs.class.getName())).awaitOutput("HDFS is ready");
+        cluster.startHdfs().awaitOutput(MiniHdfs.READY);
         // One fetch by hand makes the archive that the agents' fetches start from.
         List<String> first = fetcher();
         first.addAll(List.of(SKIP_LIST, sandbox.path("first").toString()));

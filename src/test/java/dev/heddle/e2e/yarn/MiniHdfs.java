@@ -11,34 +11,44 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * A name node and a data node, until it is killed. It copies the local folder {@code home} to {@code /user/alice}, which
- * only alice can read, and writes her delegation token to {@code alice.tokens}.
+ * only alice can read, and writes her delegation token to {@code alice.tokens}. Anyone may write to {@code /tmp}.
  */
 public final class MiniHdfs {
     static final int PORT = 8020;
     static final String URL = "hdfs://127.0.0.1:" + PORT;
+    static final String READY = "HDFS is ready";
 
     private MiniHdfs() {}
 
     public static void main(String[] arguments) throws Exception {
         // The nodes' threads would keep a failed set-up alive.
         Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
-            System.err.println(failure);
+            failure.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
         Configuration conf = new Configuration();
         conf.set("hdfs.minidfs.basedir", "hdfs");
         conf.setBoolean("dfs.namenode.delegation.token.always-use", true);
+        conf.set("hadoop.proxyuser.hdfs.hosts", "*");
+        conf.set("hadoop.proxyuser.hdfs.users", "alice");
+        // The mini-cluster names its data node by address.
+        conf.set("dfs.datanode.kerberos.principal", "hdfs/localhost@" + Kdc.REALM);
         start(conf);
 
         FileSystem superuser = FileSystem.get(conf);
         superuser.mkdirs(new Path("/user/alice"));
         superuser.setPermission(new Path("/user/alice"), new FsPermission("700"));
         superuser.setOwner(new Path("/user/alice"), "alice", "alice");
-        UserGroupInformation.createRemoteUser("alice").doAs((PrivilegedExceptionAction<Void>) () -> {
+        superuser.mkdirs(new Path("/tmp"));
+        superuser.setPermission(new Path("/tmp"), new FsPermission("1777"));
+        UserGroupInformation alice = UserGroupInformation.isSecurityEnabled()
+                ? UserGroupInformation.createProxyUser("alice", UserGroupInformation.getLoginUser())
+                : UserGroupInformation.createRemoteUser("alice");
+        alice.doAs((PrivilegedExceptionAction<Void>) () -> {
             moveIn(conf);
             return null;
         });
-        System.out.println("HDFS is ready");
+        System.out.println(READY);
         Thread.currentThread().join();
     }
 

@@ -15,7 +15,9 @@ import dev.heddle.e2e.Project;
 import dev.heddle.e2e.Sandbox;
 import dev.heddle.json.Json;
 import dev.heddle.store.TestPostgres;
+import java.io.IOException;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,6 +53,7 @@ public final class YarnCluster {
     private String adminToken = "";
     private Program server;
     private boolean rpcOnAgents;
+    private Kdc kdc;
 
     /** Nothing of Heddle runs until {@link #start()}, but other programs may be started before it. */
     public YarnCluster(Sandbox sandbox) {
@@ -77,6 +80,63 @@ public final class YarnCluster {
                         "yarn.scheduler.minimum-allocation-mb",
                         "128"));
         return cluster.withServerOptions("--yarn-conf=" + cluster.conf());
+    }
+
+    /**
+     * A {@link #stock} site with Kerberos and {@link #withAuthentication}, whose KDC runs at once. The daemons' principals {@code rm} and {@code nm} are
+     * both the user {@code yarn}. Programs have no ticket unless they are started with {@link #as}.
+     */
+    public static YarnCluster secured(Sandbox sandbox) {
+        YarnCluster cluster = stock(sandbox).withAuthentication();
+        cluster.kdc = new Kdc(sandbox, cluster.network::enter, 8888);
+        return cluster.set("core-site.xml", "hadoop.security.authentication", "kerberos")
+                .set("core-site.xml", "hadoop.security.auth_to_local", "RULE:[2:$1](rm|nm)s/.*/yarn/ DEFAULT")
+                .set(
+                        "core-site.xml",
+                        "hadoop.user.group.static.mapping.overrides",
+                        "alice=analysts;bob=guests;gateway=gateways;yarn=hadoop;hdfs=hadoop;HTTP=;dr.who=")
+                .set("yarn-site.xml", "yarn.nodemanager.admin-env.JAVA_TOOL_OPTIONS", cluster.kdc.javaOption())
+                .withLogin("yarn-site.xml", "yarn.resourcemanager.principal", "yarn.resourcemanager.keytab", "rm")
+                .withLogin("yarn-site.xml", "yarn.nodemanager.principal", "yarn.nodemanager.keytab", "nm");
+    }
+
+    /** Makes the principal {@code service/localhost}, and names it and its keytab in two properties. */
+    public YarnCluster withLogin(String file, String principalProperty, String keytabProperty, String service) {
+        return set(file, principalProperty, service + "/_HOST@" + Kdc.REALM)
+                .set(file, keytabProperty, kdc.keytab(service + "/localhost").toString());
+    }
+
+    /** Of a {@link #secured} site. */
+    public Kdc kdc() {
+        return kdc;
+    }
+
+    /** The variables of a program that has this principal's ticket. */
+    public Map<String, String> as(String principal) {
+        return kdc.env(principal);
+    }
+
+    /** Starts a {@link MiniHdfs} as the site's file system, with Kerberos if the site has it. Wait for {@link MiniHdfs#READY}. */
+    public Program startHdfs() throws IOException {
+        set("core-site.xml", "fs.defaultFS", MiniHdfs.URL);
+        if (kdc != null) {
+            String site = "hdfs-site.xml";
+            withLogin(site, "dfs.namenode.kerberos.principal", "dfs.namenode.keytab.file", "hdfs");
+            withLogin(site, "dfs.datanode.kerberos.principal", "dfs.datanode.keytab.file", "hdfs");
+            withLogin(
+                    site,
+                    "dfs.web.authentication.kerberos.principal",
+                    "dfs.web.authentication.kerberos.keytab",
+                    "HTTP");
+            set(site, "dfs.block.access.token.enable", "true");
+            set(site, "dfs.data.transfer.protection", "authentication");
+            set(site, "ignore.secure.ports.for.testing", "true");
+            set(site, "dfs.replication", "1");
+        }
+        Files.createDirectories(sandbox.path("home"));
+        String classPath = conf() + ":" + MapReduce.pack(sandbox, MiniHdfs.class) + ":"
+                + Frameworks.HDFS.folder().resolve("*");
+        return start(Project.java("-cp", classPath, MiniHdfs.class.getName()));
     }
 
     private YarnCluster(Sandbox sandbox, Map<String, String> yarnSite) {
@@ -168,6 +228,9 @@ public final class YarnCluster {
     /** Starts a program in the cluster's network, in the sandbox's folder. */
     public Program start(List<String> command, Map<String, String> env) {
         Map<String, String> all = new HashMap<>(env);
+        if (kdc != null) {
+            kdc.env().forEach(all::putIfAbsent);
+        }
         all.putIfAbsent("HADOOP_CONF_DIR", conf().toString());
         all.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
         return sandbox.start(network.enter(command), all);
@@ -232,9 +295,13 @@ public final class YarnCluster {
 
     /** Starts a main class of Hadoop or of the tests on Hadoop's released jars, with nothing of Heddle. */
     public Program startStock(String... classAndArguments) {
+        return startStock(Map.of(), classAndArguments);
+    }
+
+    public Program startStock(Map<String, String> env, String... classAndArguments) {
         List<String> command = Project.java("-cp", conf() + ":" + Frameworks.HADOOP.stockClassPath());
         command.addAll(List.of(classAndArguments));
-        return start(command);
+        return start(command, env);
     }
 
     public Program.Result heddle(String... words) {
