@@ -210,7 +210,8 @@ public final class Agent implements AutoCloseable {
                 (sha256, user, container) -> client.openUpload(sha256, user, container, SERVER_TIMEOUT),
                 client::openInputs,
                 fetchLimiter));
-        NodeHealth health = closeables.add(new NodeHealth(options.health(), dataDir.root(), dataDir.localDirs()));
+        NodeHealth health =
+                closeables.add(new NodeHealth(options.health(), dataDir.essentialDirs(), dataDir.localDirs()));
         health.start();
         AuxiliaryServices services = closeables.add(startServices(options, forMasters.getAddress(), dataDir));
         ContainerCounters counters = new ContainerCounters();

@@ -162,6 +162,11 @@ public final class AgentDataDir implements AutoCloseable {
         return logs;
     }
 
+    /** The folders without which no container can run: this one, and that of the logs if it is elsewhere. */
+    public List<Path> essentialDirs() {
+        return logs.equals(root.resolve("logs")) ? List.of(root) : List.of(root, logs);
+    }
+
     /** The data directory's own folder, unless a link names another that can be reached. */
     private static Path linkedLogs(Path root) {
         Path link = root.resolve("state").resolve(LOGS_LINK);

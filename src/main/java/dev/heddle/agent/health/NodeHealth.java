@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +23,7 @@ public final class NodeHealth implements AutoCloseable {
     private static final long FIRST_RESULTS_MS = 3000;
 
     private final HealthOptions options;
-    private final Path dataDir;
+    private final List<Path> essentialDirs;
     private final LocalDirs localDirs;
     private final List<ScriptCheck> scripts = new ArrayList<>();
     private final Map<Path, DiskCheck> disks = new LinkedHashMap<>();
@@ -30,23 +31,21 @@ public final class NodeHealth implements AutoCloseable {
     private final ScheduledExecutorService diskTimer = ThreadPools.timer("health");
     private volatile Health health = Health.HEALTHY;
 
-    /** Marks each of {@code localDirs} bad or good as its checks turn out. */
-    public NodeHealth(HealthOptions options, Path dataDir, LocalDirs localDirs) {
-        this(options, dataDir, localDirs, DiskProbe.REAL);
+    /** Marks each of {@code localDirs} bad or good as its checks turn out. All {@code essentialDirs} must be good. */
+    public NodeHealth(HealthOptions options, List<Path> essentialDirs, LocalDirs localDirs) {
+        this(options, essentialDirs, localDirs, DiskProbe.REAL);
     }
 
-    NodeHealth(HealthOptions options, Path dataDir, LocalDirs localDirs, DiskProbe probe) {
+    NodeHealth(HealthOptions options, List<Path> essentialDirs, LocalDirs localDirs, DiskProbe probe) {
         this.options = options;
-        this.dataDir = dataDir;
+        this.essentialDirs = essentialDirs;
         this.localDirs = localDirs;
         if (options.script() != null) {
             scripts.add(new ScriptCheck(
                     new HealthScript(options.script(), options.scriptTimeout()), options.scriptInterval()));
         }
         options.siteScripts().forEach(site -> scripts.add(new ScriptCheck(new HealthScript(site), site.interval())));
-        disks.put(dataDir, new DiskCheck(dataDir, options, probe, this::updateHealth));
-        localDirs
-                .all()
+        Stream.concat(essentialDirs.stream(), localDirs.all().stream())
                 .forEach(dir ->
                         disks.computeIfAbsent(dir, key -> new DiskCheck(dir, options, probe, this::updateHealth)));
     }
@@ -106,12 +105,12 @@ public final class NodeHealth implements AutoCloseable {
 
     /** A bad local directory is named even while enough others are good. */
     private boolean enoughGoodDisks(List<String> problems) {
-        boolean dataDirGood = true;
+        boolean essentialGood = true;
         for (var disk : disks.entrySet()) {
             DiskStatus status = disk.getValue().status();
             if (!status.good()) {
                 problems.add(status.problem());
-                dataDirGood &= !disk.getKey().equals(dataDir);
+                essentialGood &= !essentialDirs.contains(disk.getKey());
             }
             switch (status.state()) {
                 case GOOD -> localDirs.markGood(disk.getKey());
@@ -120,7 +119,7 @@ public final class NodeHealth implements AutoCloseable {
             }
         }
         int goodDirs = localDirs.good().size();
-        return dataDirGood
+        return essentialGood
                 && goodDirs > 0
                 && goodDirs * 100
                         >= options.minGoodDirsPercent() * localDirs.all().size();

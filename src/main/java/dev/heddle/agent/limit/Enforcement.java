@@ -27,7 +27,7 @@ public record Enforcement(
     public static Enforcement of(
             LimitOptions options, List<String> gpus, AgentDataDir dataDir, @Nullable Cgroups cgroups) {
         Set<Long> seen = new HashSet<>();
-        List<Disk> disks = Stream.concat(Stream.of(dataDir.root()), dataDir.localDirs().all().stream())
+        List<Disk> disks = Stream.concat(dataDir.essentialDirs().stream(), dataDir.localDirs().all().stream())
                 .flatMap(folder -> Disk.of(folder).stream())
                 .filter(disk -> seen.add(disk.device()))
                 .toList();

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class NodeHealthTest {
     private static final Path DATA = Path.of("/data");
+    private static final Path LOGS = Path.of("/logs");
     private static final long MIB = 1L << 20;
     private static final long GIB = 1L << 30;
     private static final Duration LONG = Duration.ofMinutes(1);
@@ -59,6 +60,14 @@ class NodeHealthTest {
         assertThat(withSpace(GIB, 255 * MIB).report()).contains("below 256 MiB", "320 MiB");
         assertThat(withSpace(GIB, 319 * MIB).healthy()).isFalse();
         assertThat(withSpace(GIB, 320 * MIB).healthy()).isTrue();
+    }
+
+    @Test
+    void aFullDiskOfLogsMakesTheNodeUnhealthy() {
+        disks.space.put(LOGS, new DiskSpace(GIB, MIB));
+
+        assertThat(check().healthy()).isFalse();
+        assertThat(health.current().report()).contains("/logs is full");
     }
 
     @Test
@@ -102,7 +111,7 @@ class NodeHealthTest {
         Path dir = folder.resolve("disk");
         HealthOptions options = new HealthOptions(new DiskLimits(100, 0), 25, LONG, LONG, null, LONG, LONG, List.of());
         health.close();
-        health = new NodeHealth(options, dir, new LocalDirs(List.of(dir)));
+        health = new NodeHealth(options, List.of(dir), new LocalDirs(List.of(dir)));
 
         assertThat(check().report()).contains("no such file or folder");
 
@@ -122,7 +131,7 @@ class NodeHealthTest {
         return new NodeHealth(
                 new HealthOptions(
                         usual.limits(), usual.minGoodDirsPercent(), LONG, timeout, null, LONG, LONG, List.of()),
-                DATA,
+                List.of(DATA, LOGS),
                 dirs,
                 disks);
     }
