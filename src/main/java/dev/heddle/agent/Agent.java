@@ -58,6 +58,7 @@ import dev.heddle.agent.stream.HealthChecks;
 import dev.heddle.agent.stream.NamedPorts;
 import dev.heddle.agent.stream.RunningContainers;
 import dev.heddle.agent.yarnrest.ContainerLogPages;
+import dev.heddle.agent.yarnrest.LogAccess;
 import dev.heddle.agent.yarnrest.NodeManagerLogRoutes;
 import dev.heddle.agent.yarnrest.NodeManagerRoutes;
 import dev.heddle.agent.yarnrest.NodeManagerView;
@@ -288,9 +289,10 @@ public final class Agent implements AutoCloseable {
                 () -> cacheStatus(localizer.usage()));
         boolean authenticated = options.token() != null;
         new StatusRoutes(statusCollector, authenticated).addTo(server);
-        new NodeManagerRoutes(statusCollector, view, logs, url, authenticated).addTo(server);
-        new NodeManagerLogRoutes(id, logs, containers.statuses(), authenticated).addTo(server);
-        new ContainerLogPages(servers::currentUrl, logs, containers.statuses(), authenticated).addTo(server);
+        LogAccess logAccess = new LogAccess(client, authenticated);
+        new NodeManagerRoutes(statusCollector, view, logs, url, logAccess).addTo(server);
+        new NodeManagerLogRoutes(id, logs, containers.statuses(), logAccess).addTo(server);
+        new ContainerLogPages(servers::currentUrl, logs, containers.statuses(), logAccess).addTo(server);
         LOG.info("Node {} offers {}, and keeps its data in {}", id, size, dataDir.root());
     }
 

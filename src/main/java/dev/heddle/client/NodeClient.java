@@ -1,5 +1,6 @@
 package dev.heddle.client;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Heartbeat;
@@ -78,6 +79,14 @@ public final class NodeClient {
         connection
                 .withRetryFor(retryFor)
                 .send(ApiRequest.head("files", sha256).query("user", user).query("container", container));
+    }
+
+    /**
+     * Throws unless a server that believes names lets this user, or else a caller without a name, see an application's
+     * private data. Its events are the cheapest of those to ask for.
+     */
+    public void checkSeesInside(@Nullable String user, AppId app) {
+        connection.withUser(user).send(ApiRequest.get("apps", app, "events").query("limit", 1));
     }
 
     public FileLimits fileLimits() {

@@ -10,6 +10,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.Headers;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.Launch;
 import dev.heddle.api.MasterKey;
@@ -44,6 +45,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 
 /** Plays the server's part of the node protocol on loopback. It sends what the test scripts and records what it hears. */
 final class FakeServer implements AutoCloseable {
@@ -72,9 +74,18 @@ final class FakeServer implements AutoCloseable {
     private long responseId;
     private long resizes;
 
+    /** The status for a user, or null, who asks for an application's private data. */
+    volatile ToIntFunction<String> insiders = user -> 200;
+
     FakeServer() throws IOException {
         server = LoopbackHttp.create();
         server.createContext("/api/v1/nodes", this::handle);
+        server.createContext("/api/v1/apps", exchange -> {
+            try (exchange) {
+                int status = insiders.applyAsInt(exchange.getRequestHeaders().getFirst(Headers.USER));
+                exchange.sendResponseHeaders(status, -1);
+            }
+        });
         server.start();
     }
 

@@ -10,6 +10,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.assertj.core.api.MapAssert;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,31 @@ class NodeManagerRestTest extends AgentScenario {
                         .firstValue("Location")
                         .orElseThrow())
                 .endsWith("/api/v1/containers/" + SECOND + "/logs/stderr");
+    }
+
+    @Test
+    void logsAreShownOnlyToThoseWhomTheServerAdmits() {
+        launch();
+        server.insiders = user -> "ada".equals(user) ? 200 : 403;
+
+        for (String path :
+                List.of(CONTAINER + "/logs", CONTAINER + "/logs/stdout", "/containerlogs/" + FIRST + "/stdout")) {
+            assertThat(Stream.of("", "?user.name=eve", "?user.name=ada")
+                            .map(query -> get(path + query).statusCode()))
+                    .as(path)
+                    .containsExactly(403, 403, 200);
+        }
+        for (String path : List.of(FIRST + "/ada", FIRST + "/ada/stdout")) {
+            assertThat(page(path).statusCode()).isEqualTo(302);
+            assertThat(page(path + "?user.name=ada").statusCode()).isEqualTo(200);
+        }
+        for (String path : List.of("/containers", CONTAINER)) {
+            assertThat(get(path).body()).contains(FIRST.toString()).doesNotContain("stdout");
+            assertThat(get(path + "?user.name=ada").body()).contains("stdout");
+        }
+
+        server.insiders = user -> 503;
+        assertThat(get(CONTAINER + "/logs/stdout?user.name=ada").statusCode()).isEqualTo(503);
     }
 
     private HttpResponse<String> page(String path) {

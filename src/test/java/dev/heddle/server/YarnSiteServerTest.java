@@ -34,7 +34,7 @@ class YarnSiteServerTest {
     private static final Caller ADMIN = new Caller("ann", List.of(), true);
 
     private static final String FAIR_FILE = """
-<allocations><queue name="root"><aclSubmitApps>ann</aclSubmitApps><aclAdministerApps> </aclAdministerApps>
+<allocations><queue name="root"><aclSubmitApps>ann</aclSubmitApps><aclAdministerApps>quinn</aclAdministerApps>
 <queue name="%s"/></queue></allocations>""";
 
     @TempDir
@@ -123,10 +123,14 @@ class YarnSiteServerTest {
                             .as(Application.class)
                             .id();
 
-            assertThat(Stream.of("ann", "vic", "boss", "olga", "eve")
+            assertThat(Stream.of("ann", "vic", "boss", "olga", "quinn", "eve")
                             .map(user ->
                                     api.get(app + "/why", Headers.USER, user).status()))
-                    .containsExactly(200, 200, 200, 200, 403);
+                    .containsExactly(200, 200, 200, 200, 200, 403);
+            assertThat(Stream.of("vic", "quinn", "eve")
+                            .map(user ->
+                                    api.get(app + "/events", Headers.USER, user).status()))
+                    .containsExactly(200, 403, 403);
             assertThat(api.post(app + "/kill", "{}", Headers.USER, "vic").status())
                     .isEqualTo(403);
             assertThat(api.send("PUT", "/ws/v1/cluster/" + app + "/state", "{\"state\":\"KILLED\"}")
@@ -152,6 +156,13 @@ class YarnSiteServerTest {
                             .as(Application.class)
                             .diagnostics())
                     .isEqualTo("killed by boss");
+            for (String path : List.of(app, "/ws/v1/cluster/" + app)) {
+                assertThat(Stream.of("vic", "quinn", "eve")
+                                .map(user ->
+                                        api.get(path, Headers.USER, user).body().contains("killed by boss")))
+                        .as(path)
+                        .containsExactly(true, true, false);
+            }
 
             FairFileWatcher watcher = server.context().getBean(FairFileWatcher.class);
             for (String file : List.of(FAIR_FILE.formatted("adhoc"), "<allocations><queue")) {

@@ -183,7 +183,10 @@ public final class AgentServer implements AutoCloseable {
         exchange.getResponseHeaders().set("Allow", String.join(", ", allowed));
         if (path.startsWith("/ws/") && method.equals("OPTIONS")) {
             // Hadoop's clients ask this to learn whether they must log in, and take only 200 for a no.
-            new HttpCall(exchange, Map.of()).serve(call -> call.reply(200, "text/plain", new byte[0]));
+            new HttpCall(exchange, Map.of()).serve(call -> {
+                NamedUser.remember(call);
+                call.reply(200, "text/plain", new byte[0]);
+            });
             return;
         }
         throw new ProblemException(405, Problem.METHOD_NOT_ALLOWED, path + " takes " + String.join(" or ", allowed));

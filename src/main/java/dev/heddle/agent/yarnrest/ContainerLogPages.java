@@ -22,8 +22,7 @@ import org.apache.commons.io.function.IOConsumer;
  *
  * @param server the one that the agent now talks to
  */
-public record ContainerLogPages(
-        Supplier<URI> server, LocalLogs logs, ContainerStatuses statuses, boolean authenticated) {
+public record ContainerLogPages(Supplier<URI> server, LocalLogs logs, ContainerStatuses statuses, LogAccess access) {
     private static final String ROOT = "/node/containerlogs/";
     private static final long DEFAULT_START = -4096;
 
@@ -36,7 +35,7 @@ public record ContainerLogPages(
 
     private void list(HttpCall call) throws IOException {
         ContainerId id = call.containerId();
-        if (!shows(id)) {
+        if (!isHere(id) || !access.allows(call, id.app())) {
             leadToServer(call, id, "");
             return;
         }
@@ -51,9 +50,10 @@ public record ContainerLogPages(
     private void read(HttpCall call) throws IOException {
         ContainerId id = call.containerId();
         String name = call.path("name");
-        Optional<LogView> found = shows(id) ? logs.open(id, name) : Optional.empty();
+        boolean allowed = isHere(id) && access.allows(call, id.app());
+        Optional<LogView> found = allowed ? logs.open(id, name) : Optional.empty();
         try (LogView log = found.orElseGet(LogView::empty)) {
-            if (found.isEmpty() && !shows(id)) {
+            if (found.isEmpty() && !(allowed && isHere(id))) {
                 leadToServer(call, id, name);
                 return;
             }
@@ -77,8 +77,8 @@ public record ContainerLogPages(
         }
     }
 
-    private boolean shows(ContainerId id) {
-        return !authenticated && (statuses.isLive(id) || logs.has(id));
+    private boolean isHere(ContainerId id) {
+        return statuses.isLive(id) || logs.has(id);
     }
 
     private void leadToServer(HttpCall call, ContainerId id, String name) throws IOException {

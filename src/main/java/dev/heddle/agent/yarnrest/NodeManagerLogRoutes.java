@@ -20,8 +20,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Containers' logs, framed as a NodeManager frames them. An agent cannot tell who a user is, so with authentication on it refuses all. */
-public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuses statuses, boolean authenticated) {
+/** Containers' logs, framed as a NodeManager frames them. */
+public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuses statuses, LogAccess access) {
     private static final String TEXT = "text/plain;charset=utf-8";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss Z yyyy", Locale.US);
 
@@ -126,11 +126,8 @@ public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuse
     }
 
     private ContainerId knownContainer(HttpCall call) {
-        if (authenticated) {
-            throw ProblemException.forbidden(
-                    "with authentication on, only the server can check who may read logs; read them with heddle logs");
-        }
         ContainerId id = NodeManagerReplies.containerId(call);
+        access.check(call, id.app());
         requireHere(id);
         return id;
     }

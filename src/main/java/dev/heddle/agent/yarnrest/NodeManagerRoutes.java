@@ -13,6 +13,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ import java.util.Optional;
 
 /** YARN's routes for the node, its applications and containers. With authentication, lists are local only. */
 public record NodeManagerRoutes(
-        NodeStatusCollector statusCollector, NodeManagerView view, LocalLogs logs, String url, boolean authenticated) {
+        NodeStatusCollector statusCollector, NodeManagerView view, LocalLogs logs, String url, LogAccess access) {
     static final String ROOT = "/ws/v1/node";
 
     private static final int NOT_EXITED = -1000;
@@ -44,7 +45,7 @@ public record NodeManagerRoutes(
 
     private RouteHandler local(RouteHandler handler) {
         return call -> {
-            if (authenticated && !call.isFromThisMachine()) {
+            if (access.authenticated() && !call.isFromThisMachine()) {
                 throw ProblemException.forbidden(
                         "with authentication on, an agent lists its work only to its own machine; ask the server");
             }
@@ -84,8 +85,10 @@ public record NodeManagerRoutes(
 
     private void containers(HttpCall call) throws IOException {
         List<Map<String, Object>> containers = new ArrayList<>();
+        Map<AppId, Boolean> allowed = new HashMap<>();
         for (ContainerInfo container : view.containers()) {
-            containers.add(describe(container));
+            containers.add(describe(
+                    container, allowed.computeIfAbsent(container.id().app(), app -> access.allows(call, app))));
         }
         NodeManagerReplies.send(call, "containers", NodeManagerReplies.listOf("container", containers));
     }
@@ -96,7 +99,7 @@ public record NodeManagerRoutes(
                 .filter(each -> each.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> NodeManagerReplies.unknownContainer(id.toString()));
-        NodeManagerReplies.send(call, "container", describe(container));
+        NodeManagerReplies.send(call, "container", describe(container, access.allows(call, id.app())));
     }
 
     private Map<String, Object> describe(NodeManagerView.App app) {
@@ -113,7 +116,7 @@ public record NodeManagerRoutes(
         return fields;
     }
 
-    private Map<String, Object> describe(ContainerInfo container) throws IOException {
+    private Map<String, Object> describe(ContainerInfo container, boolean withLogs) throws IOException {
         ContainerId id = container.id();
         NodeId node = statusCollector.node().id();
         boolean waiting = statusCollector
@@ -132,7 +135,7 @@ public record NodeManagerRoutes(
         fields.put("executionType", "GUARANTEED");
         fields.put("containerLogsLink", url + ROOT + "/containers/" + id + "/logs");
         fields.put("nodeId", node.toString());
-        if (!authenticated) {
+        if (withLogs) {
             fields.put("containerLogFiles", logs.names(id));
         }
         return fields;

@@ -418,10 +418,15 @@ public final class ClientService {
         apps.storage().checkSubmission(user, submission.spec());
     }
 
+    /** Whether the caller is in the {@code admin} list of the queue, or of one above it. */
+    public boolean administers(Caller caller, String queue) {
+        return context.scheduler().administers(caller.asSubmitter(), queue);
+    }
+
     private void checkMayChange(Caller caller, RMApp app) {
         if (!caller.admin()
                 && !caller.user().equals(app.user())
-                && !context.scheduler().administers(caller.asSubmitter(), app.queue())
+                && !administers(caller, app.queue())
                 && !AppAccess.MODIFY_APP.listIn(app.spec()).names(caller.user(), caller.groups())) {
             throw notOwner(app.id(), app.user());
         }

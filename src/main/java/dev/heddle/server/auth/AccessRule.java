@@ -20,6 +20,8 @@ public enum AccessRule {
     READERS("users, viewers and admins", USER, ADMIN, VIEWER),
     /** Callers other than its owner, its master and admins get the application without its diagnostics. */
     APP_READERS("users, viewers, admins and the application's master", USER, ADMIN, VIEWER, MASTER),
+    /** On a YARN site with access lists, also the admins of its queue. */
+    DIAGNOSERS("the application's owner, its master and admins", USER, ADMIN, MASTER),
     INSIDERS("the application's owner, its master and admins", USER, ADMIN, MASTER),
     OWNER("the application's owner and admins", USER, ADMIN),
     /** The manager then applies the queue's access lists, and knows who may change an application. */

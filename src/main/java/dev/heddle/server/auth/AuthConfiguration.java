@@ -48,8 +48,8 @@ public class AuthConfiguration {
     }
 
     @Bean
-    Authorizer authorizer(HistoryReads history, AppIdResolver appIds) {
-        return new Authorizer(history, appIds::parse);
+    Authorizer authorizer(HistoryReads history, AppIdResolver appIds, SiteUsers users, ManagerEngine engine) {
+        return new Authorizer(history, appIds::parse, new QueueAdmins(users, history, engine));
     }
 
     @Bean

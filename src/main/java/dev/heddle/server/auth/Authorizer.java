@@ -36,7 +36,10 @@ public final class Authorizer {
     /** Nor does its list of viewers. */
     private final ConcurrentLruCache<AppId, AccessList> viewers;
 
-    Authorizer(HistoryReads history, Function<String, AppId> appIds) {
+    private final QueueAdmins queueAdmins;
+
+    Authorizer(HistoryReads history, Function<String, AppId> appIds, QueueAdmins queueAdmins) {
+        this.queueAdmins = queueAdmins;
         this.viewers = new ConcurrentLruCache<>(
                 MAX_VIEWER_LISTS,
                 app -> store.join(() ->
@@ -84,7 +87,8 @@ public final class Authorizer {
         if (!access.admits(caller.role())) {
             throw refusal(caller, call, access, "has the role " + caller.role());
         }
-        if (access != AccessRule.APP_READERS && access != AccessRule.INSIDERS && access != AccessRule.OWNER) {
+        boolean aboutReports = access == AccessRule.APP_READERS || access == AccessRule.DIAGNOSERS;
+        if (!aboutReports && access != AccessRule.INSIDERS && access != AccessRule.OWNER) {
             return false;
         }
         if (caller.admin()) {
@@ -98,7 +102,8 @@ public final class Authorizer {
                 || caller.seesInside(app, owners.get(app))
                 || (access != AccessRule.OWNER
                         && caller.role() == Role.USER
-                        && viewers.get(app).names(caller.user(), caller.groups()));
+                        && viewers.get(app).names(caller.user(), caller.groups()))
+                || (aboutReports && queueAdmins.include(caller, app));
         if (!insider && access != AccessRule.APP_READERS) {
             throw refusal(caller, call, access, "is not its owner, " + owners.get(app));
         }

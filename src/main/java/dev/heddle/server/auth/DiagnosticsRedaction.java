@@ -42,9 +42,12 @@ public final class DiagnosticsRedaction implements ResponseBodyAdvice<Object> {
             ServerHttpResponse response) {
         HttpServletRequest http = ((ServletServerHttpRequest) request).getServletRequest();
         Caller caller = CallerResolver.of(http);
-        return body == null || caller == null
-                ? body
-                : forCaller(body, caller, Objects.equals(http.getAttribute(Authorizer.INSIDER), true));
+        return body == null || caller == null ? body : forCaller(body, caller, isInsider(http));
+    }
+
+    /** Whether the caller may see the diagnostics of the application in the request's path. */
+    public static boolean isInsider(HttpServletRequest request) {
+        return Objects.equals(request.getAttribute(Authorizer.INSIDER), true);
     }
 
     /** Any route's reply, as the caller may see it. {@code insider} is the {@link Authorizer}'s verdict. */

@@ -4,6 +4,7 @@ import static dev.heddle.server.auth.AccessRule.ADMINS;
 import static dev.heddle.server.auth.AccessRule.ANY_TOKEN;
 import static dev.heddle.server.auth.AccessRule.APP_READERS;
 import static dev.heddle.server.auth.AccessRule.CLUSTER_READERS;
+import static dev.heddle.server.auth.AccessRule.DIAGNOSERS;
 import static dev.heddle.server.auth.AccessRule.INSIDERS;
 import static dev.heddle.server.auth.AccessRule.METRICS;
 import static dev.heddle.server.auth.AccessRule.NOBODY;
@@ -60,7 +61,7 @@ public final class RouteRules {
             rule("GET /api/v1/apps/{appId}/tasks", APP_READERS),
             rule("GET /api/v1/apps/{appId}/containers", APP_READERS),
             rule("GET /api/v1/containers/{containerId}", APP_READERS),
-            rule("GET /api/v1/apps/{appId}/why", INSIDERS),
+            rule("GET /api/v1/apps/{appId}/why", DIAGNOSERS),
             rule("GET /api/v1/apps/{appId}/events", INSIDERS),
             rule("POST /api/v1/apps/{appId}/ui-link", INSIDERS),
             // Schedules. The manager keeps each user to their own.

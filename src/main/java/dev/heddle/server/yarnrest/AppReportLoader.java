@@ -8,14 +8,13 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
-import dev.heddle.manager.access.Caller;
-import dev.heddle.server.auth.DiagnosticsRedaction;
 import dev.heddle.server.engine.Pages;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,14 +23,14 @@ final class AppReportLoader {
     private static final int PAGE = 250;
 
     private final YarnBackend backend;
-    private final Caller caller;
+    private final UnaryOperator<Application> redaction;
     private final AppJson json;
     private final QueueSnapshot queues;
     private final Map<String, Resources> capacities;
 
-    AppReportLoader(YarnBackend backend, Caller caller, AppJson json) {
+    AppReportLoader(YarnBackend backend, UnaryOperator<Application> redaction, AppJson json) {
         this.backend = backend;
-        this.caller = caller;
+        this.redaction = redaction;
         this.json = json;
         this.queues = backend.queues();
         this.capacities = queues.capacities();
@@ -76,7 +75,7 @@ final class AppReportLoader {
         }
         return apps.stream()
                 .map(app -> json.app(
-                        DiagnosticsRedaction.forCaller(app, caller),
+                        redaction.apply(app),
                         new AppJson.Context(
                                 attempts.get(app.id()),
                                 sizes.getOrDefault(app.id(), Resources.NONE),

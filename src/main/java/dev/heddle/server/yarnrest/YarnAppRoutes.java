@@ -9,6 +9,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.server.auth.DiagnosticsRedaction;
 import dev.heddle.server.engine.Pages;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Arrays;
@@ -127,6 +128,9 @@ record YarnAppRoutes(YarnBackend backend) {
     }
 
     private AppReportLoader reports(Caller caller, HttpServletRequest request) {
-        return new AppReportLoader(backend, caller, backend.appJson(request));
+        return new AppReportLoader(
+                backend,
+                app -> DiagnosticsRedaction.isInsider(request) ? app : DiagnosticsRedaction.forCaller(app, caller),
+                backend.appJson(request));
     }
 }
