@@ -50,14 +50,14 @@ public final class AdminService {
     /** Returns the warnings that depend on the live state. The {@code file} carries its own warnings. */
     public CompletableFuture<List<String>> applyQueueFile(Caller caller, QueueFile file, boolean dryRun) {
         caller.requireAdmin("change the queues");
-        return journal.whenDurable(dryRun ? scheduler.checkReconfigure(file.config()) : apply(caller.user(), file));
+        return journal.whenDurable(dryRun ? scheduler.checkReconfigure(file.config()) : apply(caller, file));
     }
 
     /** Applies the file only if it changed since the last start, so a restart does not undo an administrator's edit. */
     public CompletableFuture<List<String>> applyStartupFile(QueueFile file) {
         List<String> warnings = List.of();
         if (!settings.get(STARTUP_FILE).equals(Optional.of(file.text()))) {
-            warnings = apply(AuditEntry.SERVER, file);
+            warnings = apply(Caller.SERVER, file);
             settings.set(STARTUP_FILE, file.text());
         } else if (!file.text().equals(queueFile.text())) {
             warnings = List.of(
@@ -79,10 +79,10 @@ public final class AdminService {
         return settings.get(QUEUE_FILE).isPresent();
     }
 
-    private List<String> apply(String user, QueueFile file) {
+    private List<String> apply(Caller caller, QueueFile file) {
         List<String> warnings = scheduler.checkReconfigure(file.config());
         scheduler.reconfigure(file.config());
-        audit.changed(user, AuditEntry.APPLY_QUEUES, null, AuditDetails.of(queueFile, file));
+        audit.changed(caller, AuditEntry.APPLY_QUEUES, null, AuditDetails.of(queueFile, file));
         queueFile = file;
         settings.set(QUEUE_FILE, file.text());
         scheduling.run();

@@ -51,7 +51,7 @@ public final class StreamAccess {
 
     /** Completes when the entry is stored. The stream must not begin before. */
     public CompletableFuture<Boolean> record(Caller caller, String action, ContainerId id, String detail) {
-        audit.changed(caller.user(), action, id, detail);
+        audit.changed(caller, action, id, detail);
         return journal.whenDurable(true);
     }
 }

@@ -1,6 +1,5 @@
 package dev.heddle.server;
 
-import dev.heddle.api.AuditEntry;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
@@ -33,7 +32,6 @@ public final class StartupSite {
     private static final Logger LOG = LoggerFactory.getLogger(StartupSite.class);
     private static final String FOLDER = "heddle.yarn-conf";
     private static final String RM_ID = "heddle.yarn.rm-id";
-    private static final Caller SERVER = new Caller(AuditEntry.SERVER, List.of(), true);
 
     private final SitePlan plan;
     private final ManagerAddresses addresses;
@@ -149,7 +147,7 @@ public final class StartupSite {
 
     private static CompletableFuture<HostLists> apply(ResourceManager manager, HostLists lists) {
         NodeAdminService nodes = manager.nodeAdmin();
-        return nodes.listsInForce().equals(lists) ? nodes.hostLists() : nodes.setHostLists(SERVER, lists);
+        return nodes.listsInForce().equals(lists) ? nodes.hostLists() : nodes.setHostLists(Caller.SERVER, lists);
     }
 
     /** The database always has a URL, which by default is the embedded one's. */

@@ -2,10 +2,12 @@ package dev.heddle.manager.access;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AttemptId;
+import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.TokenRequest;
+import dev.heddle.manager.journal.Actor;
 import dev.heddle.scheduler.queue.Submitter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,27 +18,38 @@ import org.jspecify.annotations.Nullable;
  * @param user for a node or a master, a name that no user can have
  * @param host for a node, the host that its credential is good for, or {@link TokenRequest#ANY_HOST}
  * @param attempt for a master, its attempt
+ * @param realUser the gateway that acts for the user, who alone decides what the call may do and owns
  */
 public record Caller(
         String user,
         List<String> groups,
         Role role,
         @Nullable String host,
-        @Nullable AttemptId attempt) {
+        @Nullable AttemptId attempt,
+        @Nullable String realUser)
+        implements Actor {
+    /** For what the server does by itself. */
+    public static final Caller SERVER = new Caller(AuditEntry.SERVER, List.of(), true);
+
     public Caller(String user, List<String> groups, boolean admin) {
         this(user, groups, admin ? Role.ADMIN : Role.USER);
     }
 
     public Caller(String user, List<String> groups, Role role) {
-        this(user, groups, role, null, null);
+        this(user, groups, role, null, null, null);
     }
 
     public static Caller node(String host) {
-        return new Caller("node:" + host, List.of(), Role.NODE, host, null);
+        return new Caller("node:" + host, List.of(), Role.NODE, host, null, null);
     }
 
     public static Caller master(AttemptId attempt) {
-        return new Caller("master:" + attempt, List.of(), Role.MASTER, null, attempt);
+        return new Caller("master:" + attempt, List.of(), Role.MASTER, null, attempt, null);
+    }
+
+    /** The same caller through a gateway, which has been found to be allowed to act for it. */
+    public Caller via(String gateway) {
+        return new Caller(user, groups, role, host, attempt, gateway);
     }
 
     public boolean admin() {

@@ -91,7 +91,7 @@ public final class TokenService {
                 null);
         String secret = TokenIndex.PREFIX + token.id() + "_" + randomHex(SECRET_BYTES);
         keep(new Entry(token, TokenIndex.digest(secret)));
-        context.audit().changed(caller.user(), AuditEntry.CREATE_TOKEN, token.id(), AuditDetails.of(token));
+        context.audit().changed(caller, AuditEntry.CREATE_TOKEN, token.id(), AuditDetails.of(token));
         return context.journal().whenDurable(token.withSecret(secret));
     }
 
@@ -114,7 +114,7 @@ public final class TokenService {
         if (entry.token().revokedAt() == null) {
             entry = new Entry(entry.token().revoked(context.now()), entry.digest());
             keep(entry);
-            context.audit().changed(caller.user(), AuditEntry.REVOKE_TOKEN, id, AuditDetails.of(entry.token()));
+            context.audit().changed(caller, AuditEntry.REVOKE_TOKEN, id, AuditDetails.of(entry.token()));
         }
         return context.journal().whenDurable(entry.token());
     }

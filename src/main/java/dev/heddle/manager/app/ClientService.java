@@ -154,7 +154,7 @@ public final class ClientService {
         AppId original = submission.rerunOf();
         context.audit()
                 .changed(
-                        caller.user(),
+                        caller,
                         original == null ? AuditEntry.SUBMIT : AuditEntry.RERUN,
                         id,
                         (original == null ? "" : "of " + original + "; ") + "queue " + queue + "; name "
@@ -230,11 +230,7 @@ public final class ClientService {
             return show(id);
         }
         context.audit()
-                .changed(
-                        caller.user(),
-                        AuditEntry.KILL,
-                        id,
-                        "owner " + killed.user() + (explained ? "; " + reason : ""));
+                .changed(caller, AuditEntry.KILL, id, "owner " + killed.user() + (explained ? "; " + reason : ""));
         return journal.whenDurable(Optional.of(killed));
     }
 
@@ -246,8 +242,7 @@ public final class ClientService {
             String reason = request.reason() == null || request.reason().isBlank() ? "" : ": " + request.reason();
             String why = "killed by " + caller.user() + reason;
             String tasks = app.driver().killTasks(request, why);
-            context.audit()
-                    .changed(caller.user(), AuditEntry.KILL_TASKS, id, "owner " + app.user() + "; " + tasks + reason);
+            context.audit().changed(caller, AuditEntry.KILL_TASKS, id, "owner " + app.user() + "; " + tasks + reason);
             scheduling.run();
         }
         return show(id);
@@ -306,7 +301,7 @@ public final class ClientService {
             app.control(app.controls().withHold(held ? caller.user() : null));
         }
         if (changed.length() > 0) {
-            context.audit().changed(caller.user(), AuditEntry.CHANGE_APP, id, changed.toString());
+            context.audit().changed(caller, AuditEntry.CHANGE_APP, id, changed.toString());
         }
         scheduling.run();
         return show(id);

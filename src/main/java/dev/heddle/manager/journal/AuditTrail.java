@@ -31,13 +31,13 @@ public final class AuditTrail {
     }
 
     /** Call it once the change can no longer be refused. */
-    public void changed(String user, String action, @Nullable Object target, String detail) {
-        add(user, action, target, null, detail);
+    public void changed(Actor actor, String action, @Nullable Object target, String detail) {
+        add(actor.user(), action, target, null, actor.withRealUser(detail));
     }
 
     /** Records a change that was made outside the manager. */
-    public CompletableFuture<Boolean> done(String user, String action, String detail) {
-        changed(user, action, null, detail);
+    public CompletableFuture<Boolean> done(Actor actor, String action, String detail) {
+        changed(actor, action, null, detail);
         return journal.whenDurable(true);
     }
 

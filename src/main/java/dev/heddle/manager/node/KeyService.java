@@ -24,7 +24,7 @@ public final class KeyService {
         this.identity = identity;
         this.nodes = nodes;
         this.timer = new DeadlineTimer(context.dispatcher());
-        timer.setAt(nextRollAt(), () -> rollOver(AuditEntry.SERVER));
+        timer.setAt(nextRollAt(), () -> rollOver(Caller.SERVER));
     }
 
     public ClusterIdentity identity() {
@@ -42,16 +42,16 @@ public final class KeyService {
 
     public CompletableFuture<KeyStatus> roll(Caller caller) {
         caller.requireAdmin("roll the keys over");
-        rollOver(caller.user());
+        rollOver(caller);
         return status();
     }
 
-    private void rollOver(String user) {
+    private void rollOver(Caller caller) {
         Set<Integer> stillSigning =
                 present().map(node -> node.agent().key().id()).collect(Collectors.toSet());
         identity.roll(context.now().toEpochMilli(), context.random(), stillSigning);
-        context.audit().changed(user, AuditEntry.ROLL_KEY, identity.newestKeyId(), "");
-        timer.setAt(nextRollAt(), () -> rollOver(AuditEntry.SERVER));
+        context.audit().changed(caller, AuditEntry.ROLL_KEY, identity.newestKeyId(), "");
+        timer.setAt(nextRollAt(), () -> rollOver(Caller.SERVER));
     }
 
     private Stream<RMNode> present() {

@@ -70,7 +70,7 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
             Caller caller, String action, NodeId id, Consumer<RMNode> change, Function<Node, String> detail) {
         RMNode node = nodes.require(id);
         change.accept(node);
-        context.audit().changed(caller.user(), action, id, detail.apply(node.view()));
+        context.audit().changed(caller, action, id, detail.apply(node.view()));
         scheduling.run();
         return context.journal().whenDurable(node.view());
     }
@@ -145,7 +145,7 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
         caller.requireAdmin("change the host lists");
         HostLists before = hosts.lists();
         hosts.set(lists);
-        context.audit().changed(caller.user(), AuditEntry.SET_HOSTS, null, AuditDetails.of(before, lists));
+        context.audit().changed(caller, AuditEntry.SET_HOSTS, null, AuditDetails.of(before, lists));
         for (RMNode node : nodes.all()) {
             if (hosts.exclusionReason(node.id()).isEmpty()) {
                 node.cancelDecommissioning();

@@ -105,7 +105,7 @@ public record PartitionService(
                             + (exclusive.isEmpty() ? "," : String.join(",", exclusive))
                             + "\" in yarn-site.xml, or list them under exclusiveLabels in your own queue file");
         }
-        var unused = declare(new Caller(AuditEntry.SERVER, List.of(), true), labels.keySet(), Set.of());
+        var unused = declare(Caller.SERVER, labels.keySet(), Set.of());
         imported.change(all -> all.putAll(byNode));
         nodes.all().stream()
                 .filter(node -> !node.view().labels().containsKey(LABEL))
@@ -191,7 +191,7 @@ public record PartitionService(
     private CompletableFuture<Supplier<List<Partition>>> store(
             Caller caller, String action, Set<String> names, Set<String> declared) {
         context.storedSettings().set(DECLARED, String.join("\n", declared));
-        context.audit().changed(caller.user(), action, null, String.join(", ", new TreeSet<>(names)));
+        context.audit().changed(caller, action, null, String.join(", ", new TreeSet<>(names)));
         return list();
     }
 

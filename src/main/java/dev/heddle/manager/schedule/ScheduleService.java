@@ -283,11 +283,7 @@ public final class ScheduleService {
 
     private void audit(Caller caller, String action, Entry entry, String more) {
         context.audit()
-                .changed(
-                        caller.user(),
-                        action,
-                        entry.definition.schedule().name(),
-                        "owner " + entry.definition.user() + more);
+                .changed(caller, action, entry.definition.schedule().name(), "owner " + entry.definition.user() + more);
     }
 
     private static Schedule view(Entry entry) {

@@ -40,6 +40,7 @@ public final class StoredSchedules {
             groups = List.copyOf(groups);
         }
 
+        /** A gateway that made the schedule has no part in its later submissions. */
         Caller owner() {
             return new Caller(user, groups, admin);
         }

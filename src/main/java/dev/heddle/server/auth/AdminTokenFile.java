@@ -1,6 +1,5 @@
 package dev.heddle.server.auth;
 
-import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Token;
@@ -27,7 +26,6 @@ public final class AdminTokenFile implements AutoCloseable {
     public static final String NAME = "admin.token";
 
     private static final Logger LOG = LoggerFactory.getLogger(AdminTokenFile.class);
-    private static final Caller SERVER = new Caller(AuditEntry.SERVER, List.of(), Role.ADMIN);
     private static final TokenRequest REQUEST =
             new TokenRequest(Role.ADMIN, "admin", List.of(), null, null, "written to " + NAME);
 
@@ -73,7 +71,7 @@ public final class AdminTokenFile implements AutoCloseable {
         try {
             if (!engine.read(Lane.USER, manager -> CompletableFuture.completedFuture(isGood(manager, old)))
                     .join()) {
-                write(engine.call(Lane.USER, manager -> manager.tokens().create(SERVER, REQUEST))
+                write(engine.call(Lane.USER, manager -> manager.tokens().create(Caller.SERVER, REQUEST))
                         .join());
             }
             return true;

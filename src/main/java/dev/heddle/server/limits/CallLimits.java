@@ -69,8 +69,7 @@ public final class CallLimits {
     public void refused(
             @Nullable Caller caller, String address, String action, @Nullable String target, ProblemException refusal) {
         if (refusal.status() / 100 == 4) {
-            log.refused(
-                    caller == null ? null : caller.user(), address, action, target, RefusalLog.why(refusal.status()));
+            log.refused(caller, address, action, target, refusal.status());
         }
     }
 }

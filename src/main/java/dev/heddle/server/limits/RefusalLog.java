@@ -2,6 +2,7 @@ package dev.heddle.server.limits;
 
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Problem;
+import dev.heddle.manager.access.Caller;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +42,18 @@ final class RefusalLog {
     }
 
     /** Only the status is kept, since an error's detail may quote the request, and so a secret. */
-    static String why(int status) {
+    private static String why(int status) {
         return status + " " + Problem.of(status, "", "").title();
+    }
+
+    void refused(@Nullable Caller caller, String address, String action, @Nullable String target, int status) {
+        String why = why(status);
+        refused(
+                caller == null ? null : caller.user(),
+                address,
+                action,
+                target,
+                caller == null ? why : caller.withRealUser(why));
     }
 
     synchronized void refused(

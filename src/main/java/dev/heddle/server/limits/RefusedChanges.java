@@ -96,12 +96,7 @@ final class RefusedChanges extends HttpFilter {
         RequestCompletion.of(request, () -> {
             int status = response.getStatus();
             if (status / 100 == 4) {
-                log.refused(
-                        caller == null ? null : caller.user(),
-                        address,
-                        action,
-                        id == null ? null : target(action, id),
-                        RefusalLog.why(status));
+                log.refused(caller, address, action, id == null ? null : target(action, id), status);
             }
         });
     }

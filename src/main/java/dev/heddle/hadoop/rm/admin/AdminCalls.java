@@ -46,7 +46,7 @@ public record AdminCalls(RpcBackend server, RpcCaller from, SiteAccess access) {
     void audited(String action, String detail, Runnable change) {
         call(new HttpTwin(detail, AccessRule.ADMINS, action), caller -> {
             change.run();
-            return server.engine().call(Lane.USER, manager -> manager.audit().done(caller.user(), action, detail));
+            return server.engine().call(Lane.USER, manager -> manager.audit().done(caller, action, detail));
         });
     }
 }

@@ -94,7 +94,7 @@ public final class HaProtocol {
                     ? engine.call(
                             Lane.USER,
                             manager -> manager.audit()
-                                    .done(caller.user(), AuditEntry.STEP_DOWN, String.valueOf(leadership.ownUrl())))
+                                    .done(caller, AuditEntry.STEP_DOWN, String.valueOf(leadership.ownUrl())))
                     : CompletableFuture.completedFuture(true);
         });
         leadership.stepDown();

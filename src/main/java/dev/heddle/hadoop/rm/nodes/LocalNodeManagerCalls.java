@@ -43,7 +43,7 @@ record LocalNodeManagerCalls(
                         + id + " on " + node + " is not one");
             }
             return server.engine().call(Lane.USER, state -> {
-                state.audit().changed(caller.user(), AuditEntry.SIGNAL, id.app(), command + " to " + id);
+                state.audit().changed(caller, AuditEntry.SIGNAL, id.app(), command + " to " + id);
                 return CompletableFuture.completedFuture(true);
             });
         });
