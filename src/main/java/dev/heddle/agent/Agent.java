@@ -12,6 +12,7 @@ import dev.heddle.agent.container.ContainerSteps;
 import dev.heddle.agent.container.NodeDescription;
 import dev.heddle.agent.container.SharedUploads;
 import dev.heddle.agent.container.TmpLinks;
+import dev.heddle.agent.container.YarnLocalDirs;
 import dev.heddle.agent.deletion.DeletionService;
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.SafeFiles;
@@ -223,6 +224,7 @@ public final class Agent implements AutoCloseable {
         HealthChecks checks = closeables.add(new HealthChecks(dataDir, running, ports, runAs, id.host()));
         List<ContainerHook> hooks = Stream.of(
                         ports,
+                        new YarnLocalDirs(dataDir.appCaches(), runAs, null),
                         running,
                         checks,
                         closeables.add(new RunningLogCopier(dataDir, logContext, client)),
@@ -373,8 +375,8 @@ public final class Agent implements AutoCloseable {
 
     private AuxiliaryServices startServices(AgentOptions options, InetAddress address, AgentDataDir dataDir)
             throws IOException {
-        AuxiliaryServices.Site site = new AuxiliaryServices.Site(
-                address, id.host(), dataDir.stateFile("services"), app -> List.of(dataDir.folderOf(app)));
+        AuxiliaryServices.Site site =
+                new AuxiliaryServices.Site(address, id.host(), dataDir.stateFile("services"), dataDir::foldersOf);
         return AuxiliaryServices.start(options.services(), site);
     }
 

@@ -64,6 +64,13 @@ class AuxiliaryServicesTest extends AgentScenario {
     }
 
     @Test
+    void aYarnContainerIsToldEachServicesMetadata() {
+        run(FIRST, shell("printenv NM_AUX_SERVICE_noting").withDialect(Launch.Dialect.YARN));
+
+        assertThat(server.stdout(FIRST)).isEqualTo(base64("hello") + "\n");
+    }
+
+    @Test
     void anApplicationIsStartedOnceAgainAfterARestartAndStoppedAtItsEnd() throws IOException {
         run(FIRST, using("noting", "key"));
         run(SECOND, using("noting", "other"));

@@ -2,6 +2,7 @@ package dev.heddle.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.agent.localize.LocalizerOptions;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.FileSpec;
@@ -10,15 +11,18 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 
 class YarnLaunchTest extends AgentScenario {
     private String dataName = "data";
+    private List<Path> disks = List.of();
 
     @Override
     Path dataDir() {
@@ -27,7 +31,12 @@ class YarnLaunchTest extends AgentScenario {
 
     @Override
     AgentOptions.Builder options() {
-        return super.options().with(set -> set.yarnEnv = Map.of("HADOOP_CONF_DIR", "/etc/hadoop"));
+        return super.options().with(set -> {
+            set.yarnEnv = Map.of("HADOOP_CONF_DIR", "/etc/hadoop");
+            LocalizerOptions files = set.files;
+            set.files = new LocalizerOptions(
+                    disks, files.cacheBytes(), files.fetchers(), files.fetchTimeout(), files.proxies());
+        });
     }
 
     @Test
@@ -67,6 +76,30 @@ class YarnLaunchTest extends AgentScenario {
                 .containsExactly("HDTS");
         assertThat(output(SECOND, yarn("cat $LOCAL_DIRS/kept; " + tokens).withCredentials("bWluZQ==")))
                 .containsExactly("ada", "mine");
+    }
+
+    @Test
+    void localDirsHasAFolderOnEachDiskThatWorksUntilTheApplicationEnds() throws IOException {
+        disks = Stream.of("one", "two", "three")
+                .map(folder.toRealPath()::resolve)
+                .toList();
+        restartAgent();
+        List<Path> expected = disks.stream()
+                .map(disk -> disk.resolve("heddle-local/usercache/ada/appcache/" + APP))
+                .toList();
+        Files.createFile(disks.get(1).resolve("heddle-local/usercache"));
+
+        assertThat(output(FIRST, yarn("echo $LOCAL_DIRS").withEnv(Map.of("LOCAL_DIRS", "/mine"))))
+                .containsExactly(expected.get(0) + "," + expected.get(2));
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(expected.get(0))))
+                .isEqualTo("rwx------");
+
+        Path orphan = Files.createDirectory(expected.get(0).resolveSibling("application_1_0009"));
+        restartAgent();
+        FakeServer.eventually(() -> Files.notExists(orphan));
+        assertThat(expected.get(2)).exists();
+        server.finish(APP);
+        FakeServer.eventually(() -> Files.notExists(expected.get(0)) && Files.notExists(expected.get(2)));
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.plugin.ApplicationContext;
 import dev.heddle.agent.plugin.AuxiliaryService;
 import dev.heddle.agent.plugin.NodeContext;
+import dev.heddle.agent.process.ProcessSpec;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
 import java.io.IOException;
@@ -39,7 +40,12 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
     private record Node(Map<String, String> settings, InetAddress bindAddress, String host, Path stateDir)
             implements NodeContext {}
 
-    private record Application(Registration registration, List<Path> localDirs) implements ApplicationContext {
+    private record Application(Registration registration, Site site) implements ApplicationContext {
+        @Override
+        public List<Path> localDirs() {
+            return site.appDirs().apply(registration.app());
+        }
+
         @Override
         public String id() {
             return registration.app().toString();
@@ -115,6 +121,17 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
         }
     }
 
+    /** A NodeManager tells each container every service's metadata. Tez's tasks learn the shuffle's port in this way. */
+    @Override
+    public ProcessSpec adjust(ProcessSpec spec, Launch launch) {
+        if (launch.dialect() != Launch.Dialect.YARN) {
+            return spec;
+        }
+        Map<String, String> variables = new TreeMap<>();
+        metadata().forEach((name, data) -> variables.put("NM_AUX_SERVICE_" + name, data));
+        return spec.withEnv(variables);
+    }
+
     @Override
     public void afterApp(AppId app) {
         Set<String> names = servicesByApp.remove(app);
@@ -166,7 +183,7 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
     }
 
     private ApplicationContext contextOf(Registration registration) {
-        return new Application(registration, List.copyOf(site.appDirs().apply(registration.app())));
+        return new Application(registration, site);
     }
 
     private HostedService require(String name) throws IOException {

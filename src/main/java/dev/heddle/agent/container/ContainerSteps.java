@@ -261,7 +261,8 @@ public final class ContainerSteps implements AutoCloseable {
         workers.execute(() -> {
             tellHooks(hook -> hook.afterApp(app));
             localizer.finish(app);
-            deletion.deleteAfterDelay(dataDir.folderOf(app));
+            dataDir.foldersOf(app).forEach(deletion::deleteAfterDelay);
+            dataDir.appCaches().forget(app);
         });
     }
 

@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
  * @param home holds the links, and must itself be shell-safe. Other users may be able to write there.
  */
 record ShellSafePaths(Path home) {
-    private static final Pattern SHELL_SYNTAX = Pattern.compile("[\\s'\"`\\\\$;&|<>()*?\\[{]");
+    /** A comma counts too, since it separates the folders in {@code LOCAL_DIRS}. */
+    private static final Pattern SHELL_SYNTAX = Pattern.compile("[\\s'\"`\\\\$;,&|<>()*?\\[{]");
 
     /** The links must have the same owner as the control folder, which is always the agent's. */
     ContainerDirs of(ContainerDirs dirs) throws IOException {
@@ -27,7 +28,7 @@ record ShellSafePaths(Path home) {
         return new ContainerDirs(of(dirs.work(), own), of(own, own), of(dirs.logs(), own), of(dirs.app(), own));
     }
 
-    private Path of(Path folder, Path own) throws IOException {
+    Path of(Path folder, Path own) throws IOException {
         for (Path above = folder; above != null; above = above.getParent()) {
             if (SHELL_SYNTAX.matcher(String.valueOf(above.getFileName())).find()) {
                 return linkTo(above, Files.getAttribute(own, "unix:uid")).resolve(above.relativize(folder));

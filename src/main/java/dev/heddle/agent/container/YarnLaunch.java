@@ -21,7 +21,7 @@ final class YarnLaunch {
     private static final String NO_TOKENS =
             Base64.getEncoder().encodeToString(new byte[] {'H', 'D', 'T', 'S', 0, 0, 0});
 
-    private static final ShellSafePaths PLAIN_NAMES = new ShellSafePaths(Path.of("/tmp"));
+    static final ShellSafePaths PLAIN_NAMES = new ShellSafePaths(Path.of("/tmp"));
 
     private static final Pattern REFERENCE = Pattern.compile("\\$([A-Za-z_]\\w*)");
 

@@ -42,6 +42,7 @@ public final class AgentDataDir implements AutoCloseable {
     private final Closeable lock;
     private final List<AgentDataDir> disks = new ArrayList<>();
     private volatile LocalDirs localDirs;
+    private volatile AppCaches appCaches = new AppCaches(null);
     private volatile Path logs;
 
     private AgentDataDir(Path root, Closeable lock) {
@@ -121,6 +122,7 @@ public final class AgentDataDir implements AutoCloseable {
         }
         if (!folders.isEmpty()) {
             localDirs = new LocalDirs(disks.stream().map(AgentDataDir::root).toList());
+            appCaches = new AppCaches(localDirs);
         }
     }
 
@@ -181,6 +183,10 @@ public final class AgentDataDir implements AutoCloseable {
         return localDirs;
     }
 
+    public AppCaches appCaches() {
+        return appCaches;
+    }
+
     /** A file that only the agent's user can reach. */
     public Path stateFile(String name) {
         return root.resolve("state").resolve(name);
@@ -204,6 +210,12 @@ public final class AgentDataDir implements AutoCloseable {
         return root.resolve("apps/" + app);
     }
 
+    /** All the folders that an application's containers share, {@link #folderOf} first. Some may not exist. */
+    public List<Path> foldersOf(AppId app) {
+        return Stream.concat(Stream.of(folderOf(app)), appCaches.forReading(app).stream())
+                .toList();
+    }
+
     /**
      * The existing working, control and application folders. Recovery deletes from this list, so it has only those
      * named by a container or application id: a user's own {@code work} folder may have been here first.
@@ -217,6 +229,9 @@ public final class AgentDataDir implements AutoCloseable {
         }
         for (AgentDataDir disk : disks) {
             found.addAll(disk.scratchFolders());
+            AppCaches.existingOn(disk.root).stream()
+                    .filter(AgentDataDir::isNamedByAnId)
+                    .forEach(found::add);
         }
         return found;
     }

@@ -30,6 +30,11 @@ public final class LocalDirs {
         return all.stream().filter(this::isGood).toList();
     }
 
+    /** The folders that can be read without hanging. */
+    public List<Path> readable() {
+        return all.stream().filter(dir -> !hung.contains(dir)).toList();
+    }
+
     public boolean isGood(Path dir) {
         return !bad.contains(dir);
     }

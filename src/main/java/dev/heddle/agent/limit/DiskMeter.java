@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Measures the blocks and inodes that a container's files take: those in its own folders, its part of a folder that it shares, and
+ * Measures the blocks and inodes that a container's files take: those in its own folders, its part of the folders that it shares, and
  * deleted ones that it holds open. Thread-safe.
  */
 final class DiskMeter {
@@ -53,7 +53,7 @@ final class DiskMeter {
     }
 
     private final List<Path> own;
-    private final @Nullable Path shared;
+    private final List<Path> shared;
     private final long startedMs;
     private final Set<Long> devices;
 
@@ -64,7 +64,7 @@ final class DiskMeter {
      * @param startedMs by the wall clock, as files' times are
      * @param devices the disks on which a deleted file counts
      */
-    DiskMeter(List<Path> own, @Nullable Path shared, long startedMs, Set<Long> devices) {
+    DiskMeter(List<Path> own, List<Path> shared, long startedMs, Set<Long> devices) {
         this.own = own;
         this.shared = shared;
         this.startedMs = startedMs;
@@ -75,7 +75,7 @@ final class DiskMeter {
     Collection<OpenFile> openFiles(Collection<Long> pids) throws IOException {
         Map<FileId, OpenFile> found = new HashMap<>();
         List<Path> realOwn = own.stream().map(DiskMeter::real).toList();
-        Path realShared = shared == null ? null : real(shared);
+        List<Path> realShared = shared.stream().map(DiskMeter::real).toList();
         try (FileScanner scanner = new FileScanner()) {
             OpenDescriptors.visit(pids, (descriptor, target) -> {
                 OpenFile file = describe(scanner, descriptor, target, realOwn, realShared);
@@ -103,8 +103,8 @@ final class DiskMeter {
                     sum.add(file.id(), file.bytes(), 1, true);
                 }
             }
-            if (shared != null) {
-                scanner.walk(shared, file -> {
+            for (Path folder : shared) {
+                scanner.walk(folder, file -> {
                     if (file.createdMs() >= startedMs) {
                         sum.add(file, file.createdMs() >= aloneSinceMs || written.contains(FileId.of(file)));
                     }
@@ -116,10 +116,10 @@ final class DiskMeter {
 
     /** Only files on the agent's disks are looked at, since one on a network file system could block. */
     private @Nullable OpenFile describe(
-            FileScanner scanner, Path descriptor, Path target, List<Path> realOwn, @Nullable Path realShared)
+            FileScanner scanner, Path descriptor, Path target, List<Path> realOwn, List<Path> realShared)
             throws IOException {
         boolean inOwn = realOwn.stream().anyMatch(target::startsWith);
-        boolean inShared = realShared != null && target.startsWith(realShared);
+        boolean inShared = realShared.stream().anyMatch(target::startsWith);
         if (!inOwn && !inShared && !OpenDescriptors.isDeleted(target)) {
             return null;
         }

@@ -91,13 +91,14 @@ public final class DiskMonitor implements AutoCloseable {
      * Makes no system call.
      *
      * @param own its files and folders
-     * @param shared a folder that others write to as well
+     * @param shared the folders that others write to as well; the first stands for them all
      * @param adopted whether it has run under an earlier agent
      */
-    public Watch watch(Writer writer, List<Path> own, @Nullable Path shared, long limitMb, boolean adopted) {
+    public Watch watch(Writer writer, List<Path> own, List<Path> shared, long limitMb, boolean adopted) {
         Watch watch = new Watch(writer, own, shared, Math.min(limitMb, Long.MAX_VALUE >> 21) << 20, adopted);
-        if (shared != null) {
-            sharers.merge(shared, new Sharers(1, 0), (old, one) -> new Sharers(old.count() + 1, old.lastLeftMs()));
+        if (watch.shared != null) {
+            sharers.merge(
+                    watch.shared, new Sharers(1, 0), (old, one) -> new Sharers(old.count() + 1, old.lastLeftMs()));
         }
         watches.add(watch);
         schedulePoll();
@@ -221,9 +222,9 @@ public final class DiskMonitor implements AutoCloseable {
         private final DiskTracker tracker;
         private boolean reported;
 
-        private Watch(Writer writer, List<Path> own, @Nullable Path shared, long limitBytes, boolean adopted) {
+        private Watch(Writer writer, List<Path> own, List<Path> shared, long limitBytes, boolean adopted) {
             this.writer = writer;
-            this.shared = shared;
+            this.shared = shared.isEmpty() ? null : shared.get(0);
             this.limitBytes = limitBytes;
             this.meter =
                     new DiskMeter(own, shared, System.currentTimeMillis() - (adopted ? 0 : HEAD_START_MS), devices);

@@ -89,7 +89,7 @@ public final class FetchLimiter implements AutoCloseable {
             }
             LimitedProgram program = new LimitedProgram(table, process, group, confinement, diskMb);
             programs.add(program);
-            DiskMonitor.Watch watch = disks.watch(program, written, null, diskMb, false);
+            DiskMonitor.Watch watch = disks.watch(program, written, List.of(), diskMb, false);
             Future<?> measuring = thread.scheduleWithFixedDelay(
                     () -> program.measure(new ProcessSnapshot(table)), intervalMs, intervalMs, TimeUnit.MILLISECONDS);
             var unused = process.onExit().thenRun(() -> {

@@ -71,6 +71,7 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
                         container,
                         process,
                         dirs,
+                        dataDir.foldersOf(container.id().app()),
                         recovering,
                         executor.enforcement().limits(),
                         disks,

@@ -46,6 +46,7 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
             ContainerInfo info,
             ContainerProcess process,
             ContainerDirs dirs,
+            List<Path> shared,
             boolean adopted,
             NodeLimits limits,
             DiskMonitor disks,
@@ -63,7 +64,7 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
                 adopted,
                 clock.millis());
         synchronized (this) {
-            this.disk = disks.watch(this, List.of(dirs.work(), dirs.logs()), dirs.app(), diskLimit.value(), adopted);
+            this.disk = disks.watch(this, List.of(dirs.work(), dirs.logs()), shared, diskLimit.value(), adopted);
         }
     }
 

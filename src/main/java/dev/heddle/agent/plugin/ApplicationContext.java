@@ -15,8 +15,9 @@ public interface ApplicationContext {
     byte[] data();
 
     /**
-     * The folders that its containers share on this node, {@code HEDDLE_APP_DIR} first. Containers
-     * write there, so a service that serves their files must not follow links.
+     * The folders that its containers share on this node, {@code HEDDLE_APP_DIR} first, and then those of
+     * {@code LOCAL_DIRS}. The list changes with the disks' health, so ask again for each use; some may not exist.
+     * Containers write there, so a service that serves their files must not follow links.
      */
     List<Path> localDirs();
 }

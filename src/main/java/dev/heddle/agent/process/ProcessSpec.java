@@ -36,6 +36,10 @@ public record ProcessSpec(
         this(info, dirs, command, env, secrets, privateScript, null);
     }
 
+    public ProcessSpec withCommand(Command other) {
+        return new ProcessSpec(info, dirs, other, env, secrets, privateScript, input);
+    }
+
     public ProcessSpec withInput(ProcessInput other) {
         return new ProcessSpec(info, dirs, command, env, secrets, privateScript, other);
     }

@@ -10,17 +10,19 @@ import dev.heddle.agent.http.RequestThreads;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers {@code GET /mapOutput?job=...&reduce=...&map=...}, as MapReduce's reducers ask it. */
+/** Answers {@code GET /mapOutput?job=...&reduce=...&map=...}, as MapReduce's reducers and Tez's tasks ask it. */
 final class FetchHandler implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FetchHandler.class);
     private static final String PATH = "/mapOutput";
@@ -37,7 +39,7 @@ final class FetchHandler implements HttpHandler {
 
     FetchHandler(Function<String, @Nullable ShuffleJob> jobs, ShuffleSettings settings) {
         this.jobs = jobs;
-        this.streams = new Semaphore(settings.streams());
+        this.streams = new Semaphore(settings.streams(), true);
         this.stall = settings.stall();
     }
 
@@ -89,7 +91,7 @@ final class FetchHandler implements HttpHandler {
     }
 
     private void serve(HttpExchange exchange, ShuffleJob job, ShuffleRequest fetch) throws IOException {
-        if (!streams.tryAcquire()) {
+        if (!(fetch.fromTez() ? awaitStream() : streams.tryAcquire())) {
             // A reducer waits and comes back, and does not count this against the map.
             exchange.getResponseHeaders().set("Retry-After", RETRY_MILLIS);
             throw ProblemException.tooMany("this node is serving as many reducers as it can");
@@ -108,6 +110,17 @@ final class FetchHandler implements HttpHandler {
             }
         } finally {
             streams.release();
+        }
+    }
+
+    /** Tez holds any refusal against the task that made the output, and runs that again, so its fetches queue. */
+    private boolean awaitStream() throws InterruptedIOException {
+        RequestThreads.extendDeadline(stall.multipliedBy(3));
+        try {
+            return streams.tryAcquire(stall.multipliedBy(2).toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the shuffle is stopping");
         }
     }
 

@@ -79,13 +79,21 @@ record MapOutputPartition(ShuffleJob job, String map, int reduce, long offset, l
 
     private static FileChannel open(ShuffleJob job, String map, String name) throws IOException {
         Path file = Path.of("output", map, name);
-        for (Path folder : job.folders()) {
-            Optional<FileChannel> found = SafeFolder.readBelow(folder, file);
-            if (found.isPresent()) {
-                return found.get();
+        IOException failure = null;
+        for (Path folder : job.folders().get()) {
+            try {
+                Optional<FileChannel> found = SafeFolder.readBelow(folder, file);
+                if (found.isPresent()) {
+                    return found.get();
+                }
+            } catch (IOException e) {
+                // A broken disk must not hide what the others hold.
+                failure = e;
             }
         }
-        throw new IOException(file + " is missing on this node, or is not a plain file of the job's");
+        throw failure != null
+                ? failure
+                : new IOException(file + " is missing on this node, or is not a plain file of the job's");
     }
 
     private static void fill(ByteBuffer buffer, FileChannel file, long position) throws IOException {

@@ -41,7 +41,7 @@ public final class MapReduceShuffle implements AuxiliaryService {
 
     @Override
     public void startApplication(ApplicationContext application) {
-        jobs.put(jobOf(application.id()), new ShuffleJob(JobKey.ofToken(application.data()), application.localDirs()));
+        jobs.put(jobOf(application.id()), new ShuffleJob(JobKey.ofToken(application.data()), application::localDirs));
     }
 
     @Override

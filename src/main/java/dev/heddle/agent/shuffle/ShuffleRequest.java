@@ -6,8 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What a reducer asks for: its partition of the outputs of some maps. */
-record ShuffleRequest(String job, int reduce, List<String> maps) {
+/**
+ * What a reducer asks for: its partition of the outputs of some maps.
+ *
+ * @param fromTez whether it names a DAG, as only Tez's tasks do
+ */
+record ShuffleRequest(String job, int reduce, List<String> maps, boolean fromTez) {
     /** A map's id becomes the name of a folder, so it has no dot and no slash. */
     private static final Pattern MAP = Pattern.compile("attempt_\\w{1,200}");
 
@@ -35,6 +39,6 @@ record ShuffleRequest(String job, int reduce, List<String> maps) {
             throw ProblemException.invalid(
                     "map must list 1 to " + MOST_MAPS + " ids of task attempts, separated by commas");
         }
-        return new ShuffleRequest(job, Integer.parseInt(reduce), maps);
+        return new ShuffleRequest(job, Integer.parseInt(reduce), maps, values.containsKey("dag"));
     }
 }

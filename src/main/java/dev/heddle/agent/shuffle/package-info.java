@@ -1,4 +1,4 @@
-/** The built-in service that serves MapReduce's map outputs to reducers. Start at {@code MapReduceShuffle}. */
+/** The built-in service that serves the intermediate outputs of MapReduce and Tez. Start at {@code MapReduceShuffle}. */
 @NullMarked
 package dev.heddle.agent.shuffle;
 

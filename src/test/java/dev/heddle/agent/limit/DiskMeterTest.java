@@ -122,7 +122,7 @@ class DiskMeterTest {
         public static void main(String[] args) throws IOException {
             Path work = Path.of(args[0]);
             Libc.load(work.getParent());
-            long bytes = new DiskMeter(List.of(work), null, 0, Set.of())
+            long bytes = new DiskMeter(List.of(work), List.of(), 0, Set.of())
                     .walk(List.of(Long.valueOf(args[1])), 0)
                     .ownBytes();
             Object uid = Files.getAttribute(Files.createFile(work.resolve("later")), "unix:uid");
@@ -131,7 +131,7 @@ class DiskMeterTest {
     }
 
     private DiskMeter meter(long startedMs) {
-        return new DiskMeter(List.of(work), shared, startedMs, Set.of());
+        return new DiskMeter(List.of(work), List.of(shared), startedMs, Set.of());
     }
 
     private static byte[] megabytes(int count) {

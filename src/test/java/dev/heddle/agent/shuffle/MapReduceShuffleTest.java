@@ -13,12 +13,14 @@ import java.io.RandomAccessFile;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -164,6 +166,47 @@ class MapReduceShuffleTest {
 
         slow.disconnect();
         awaitFreeStream();
+    }
+
+    @Test
+    void tezsFetchesBeyondTheBoundWaitAndAreAllServed() throws Exception {
+        restart(Map.of("streams", "1"));
+        HttpURLConnection slow = beginHugeFetch();
+        List<Socket> waiting = new ArrayList<>();
+        String query = QUERY.replace("&reduce", "&dag=1&reduce") + "&keepAlive=true";
+        // More than the service has threads.
+        for (int i = 0; i < 200; i++) {
+            Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+            waiting.add(socket);
+            socket.getOutputStream()
+                    .write(bytes(
+                            "GET /mapOutput?%s HTTP/1.1\r\nname: mapreduce\r\nversion: 1.0.0\r\nUrlHash: %s\r\n\r\n"
+                                    .formatted(query, hmac(KEY, port + "/mapOutput?" + query))));
+        }
+
+        slow.disconnect();
+
+        for (Socket socket : waiting) {
+            try (socket) {
+                assertThat(socket.getInputStream())
+                        .asString(UTF_8)
+                        .startsWith("HTTP/1.1 200")
+                        .endsWith("zero");
+            }
+        }
+    }
+
+    @Test
+    void anOutputAndItsIndexAreFoundOnDifferentDisksPastABrokenOne() throws Exception {
+        Path index = output(app, MAP, "zero").resolve("file.out.index");
+        Path second = folder.resolve("second");
+        Files.move(
+                index, Files.createDirectories(second.resolve("output/" + MAP)).resolve(index.getFileName()));
+        Path broken = Files.createFile(folder.resolve("broken")).resolve("app");
+        App job = app("0001", KEY, app);
+        shuffle.startApplication(new App(job.id(), job.user(), job.data(), List.of(broken, second, app)));
+
+        assertServes("zero");
     }
 
     @Test

@@ -23,6 +23,8 @@ public enum Frameworks {
     /** The mini-cluster, on shaded Hadoop. */
     HDFS("hdfs"),
     RESOURCE_MANAGER("resourcemanager"),
+    TEZ("tez"),
+    SPARK_SHUFFLE("spark-shuffle"),
     FLINK("flink");
 
     private static final String COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies";
