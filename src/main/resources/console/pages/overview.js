@@ -32,6 +32,7 @@ const REASONS = {
   DEPENDENCY: 'Waiting for earlier tasks',
   AFTER_APP: 'Waiting for another application',
   HELD: 'Held',
+  TOKEN_RENEWAL: 'Its tokens are being renewed',
   MASTER_STARTING: 'The master is starting',
 };
 

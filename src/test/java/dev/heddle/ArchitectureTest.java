@@ -44,7 +44,7 @@ class ArchitectureTest {
     private static final Map<String, String> IMPORTS = Map.ofEntries(
             entry("cli", "peer site tls server sim agent client json " + CORE),
             entry("server", "loader site peer tls store sim logview json " + CORE),
-            entry("hadoop", "server site agent client json " + CORE),
+            entry("hadoop", "loader server site agent client json " + CORE),
             entry("loader", ""),
             entry("sim", "json " + CORE),
             entry("store", "json " + CORE),

@@ -35,6 +35,7 @@ public record Waiting(Instant at, List<Group> reasons) {
             "DEPENDENCY",
             "AFTER_APP",
             "HELD",
+            "TOKEN_RENEWAL",
             "MASTER_STARTING");
 
     /**

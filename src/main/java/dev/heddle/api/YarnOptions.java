@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param acls who may see or change the application, under {@code VIEW_APP} and {@code MODIFY_APP}
  * @param nodeLabel the node label of its master's requests that name none
+ * @param keepTokens whether its delegation tokens are not to be cancelled at its end
  */
 @Experimental
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record YarnOptions(
         Map<String, String> acls,
         @Nullable LogAggregation logAggregation,
-        @Nullable String nodeLabel) {
-    public static final YarnOptions NONE = new YarnOptions(Map.of(), null, null);
+        @Nullable String nodeLabel,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean keepTokens) {
+    public static final YarnOptions NONE = new YarnOptions(Map.of(), null, null, false);
 
     /** Each container's token repeats these texts. */
     private static final int MAX_TEXT_LENGTH = 4096;

@@ -11,13 +11,18 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import java.util.jar.JarEntry;
+import java.util.stream.Stream;
 
 /**
  * The class loader of Hadoop's libraries and of {@code dev.heddle.hadoop}, which is linked against them. It shares the
  * JDK, SLF4J and the rest of Heddle with the process, and no other library.
  */
 public final class HadoopLoader extends URLClassLoader {
+    /** The variable that names a site's own jars, such as those of another file system or kind of token. */
+    public static final String CLASS_PATH = "HEDDLE_HADOOP_CLASSPATH";
+
     private static final String FOLDER = "hadoop-lib";
     private static final ClassLoader HEDDLE = HadoopLoader.class.getClassLoader();
 
@@ -51,7 +56,35 @@ public final class HadoopLoader extends URLClassLoader {
                 path.add(jar.toUri().toURL());
             }
         }
+        for (String entry : System.getenv().getOrDefault(CLASS_PATH, "").split(":", -1)) {
+            for (Path jar : entry.isBlank() ? List.<Path>of() : expand(entry)) {
+                path.add(jar.toUri().toURL());
+            }
+        }
         return new HadoopLoader(path);
+    }
+
+    /** As on Java's class path, {@code folder/*} stands for the folder's jars, and an entry may be missing. */
+    private static List<Path> expand(String entry) throws IOException {
+        Path named = Path.of(entry.endsWith("/*") ? entry.substring(0, entry.length() - 1) : entry);
+        if (!entry.endsWith("/*") || !Files.isDirectory(named)) {
+            return List.of(named);
+        }
+        try (Stream<Path> files = Files.list(named)) {
+            return files.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Makes daemon threads that know the classes of {@code user}, even if the dispatcher is the one to start them. */
+    public static ThreadFactory threads(String name, Class<?> user) {
+        return work -> {
+            Thread thread = new Thread(work, name);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(user.getClassLoader());
+            return thread;
+        };
     }
 
     /**

@@ -29,6 +29,7 @@ import dev.heddle.manager.node.NodeRegistry;
 import dev.heddle.manager.node.PartitionService;
 import dev.heddle.manager.node.RMNode;
 import dev.heddle.manager.node.ResourceTrackerService;
+import dev.heddle.manager.renewal.TokenRenewal;
 import dev.heddle.manager.runtime.LongPolls;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.ManagerSettings;
@@ -70,6 +71,7 @@ public final class ResourceManager {
     private final PartitionService partitions;
     private final KeyService keys;
     private final TokenService tokens;
+    private final TokenRenewal renewal;
     private final ClusterViews views;
     private final StreamAccess streams;
     private final AuditTrail audit;
@@ -120,7 +122,8 @@ public final class ResourceManager {
         Function<RMApp, AppDriver> drivers =
                 app -> app.spec().kind() == Application.Kind.JOB ? new JobDriver(context, app) : masters.newDriver(app);
         UnreadableApps unreadable = new UnreadableApps(context, stored.unreadable());
-        clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, scheduling::run);
+        renewal = new TokenRenewal(context, apps);
+        clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, renewal, scheduling::run);
         ImportedLabels importedLabels = new ImportedLabels(storedSettings);
         tracker = new ResourceTrackerService(context, nodes, hosts, importedLabels, apps, identity, scheduling::run);
         schedules = new ScheduleService(context, apps, clients);
@@ -143,7 +146,10 @@ public final class ResourceManager {
         dispatcher.register(RMAppAttempt.Ended.class, event -> event.driver().attemptEnded(event.attempt()));
         dispatcher.register(JobDriver.Review.class, event -> event.action().run());
         dispatcher.register(JobDriver.Finished.class, event -> event.job().finish());
-        dispatcher.register(RMApp.Ended.class, event -> clients.appEnded(event.app()));
+        dispatcher.register(RMApp.Ended.class, event -> {
+            clients.appEnded(event.app());
+            renewal.appEnded(event.app().id());
+        });
         dispatcher.register(MasterSession.WakeUp.class, event -> event.session().answerParked());
 
         beforeRecovery.accept(scheduling.scheduler());
@@ -217,6 +223,10 @@ public final class ResourceManager {
 
     public TokenService tokens() {
         return tokens;
+    }
+
+    public TokenRenewal renewal() {
+        return renewal;
     }
 
     public StreamAccess streams() {

@@ -102,7 +102,8 @@ class NodeManagerPlacementTest {
         YarnOptions options = new YarnOptions(
                 Map.of("VIEW_APP", "ada"),
                 new YarnOptions.LogAggregation("stdout", null, null, null, null, null),
-                "ssd");
+                "ssd",
+                true);
         AppId id = cluster.run(AppSpec.builder().master(YARN_MASTER).yarn(options));
         assertThat(nodeManager.running).hasSize(1);
 

@@ -43,6 +43,7 @@ public final class TestNode {
     final List<NodeReply.Resize> resizes = new ArrayList<>();
 
     final List<Heartbeat.Resized> resized = new ArrayList<>();
+    public final Map<AppId, String> systemCredentials = new HashMap<>();
     public boolean up = true;
     public boolean obeysStops = true;
     public String instanceId = "first";
@@ -97,6 +98,7 @@ public final class TestNode {
         responseId = reply.responseId();
         takeKey(reply);
         withdrawnGpus = reply.resources() == null ? withdrawnGpus : reply.withdrawnGpus();
+        reply.systemCredentials().forEach(given -> systemCredentials.put(given.app(), given.credentials()));
         reply.forget().forEach(completed::remove);
         reply.stop().forEach(this::stop);
         for (NodeReply.Start start : reply.launch()) {

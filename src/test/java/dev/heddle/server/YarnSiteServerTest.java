@@ -115,7 +115,7 @@ class YarnSiteServerTest {
             AppSpec spec = AppSpec.builder()
                     .queue("etl")
                     .unmanaged()
-                    .yarn(new YarnOptions(Map.of("VIEW_APP", "vic"), null, null))
+                    .yarn(new YarnOptions(Map.of("VIEW_APP", "vic"), null, null, false))
                     .build();
             assertThat(api.post("apps", spec, Headers.USER, "eve").problem(403)).contains("may not submit");
             String app = "apps/"

@@ -28,7 +28,8 @@ public final class SubmissionOptions {
                                 logs.getRolledLogsExcludePattern(),
                                 logs.getLogAggregationPolicyClassName(),
                                 logs.getLogAggregationPolicyParameters()),
-                context.getNodeLabelExpression());
+                context.getNodeLabelExpression(),
+                !context.getCancelTokensWhenComplete());
     }
 
     public static @Nullable LogAggregationContext logAggregation(YarnOptions options) {

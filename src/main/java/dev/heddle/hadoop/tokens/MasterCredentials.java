@@ -42,12 +42,16 @@ public final class MasterCredentials {
             all.addToken(
                     AMRMTokenIdentifier.KIND_NAME,
                     ConverterUtils.convertFromYarn(AmrmTokens.of(attempt, attemptToken), new Text()));
-            ByteArrayOutputStream file = new ByteArrayOutputStream();
-            all.writeTokenStorageToStream(new DataOutputStream(file));
-            return launch.withCredentials(Base64.getEncoder().encodeToString(file.toByteArray()));
+            return launch.withCredentials(write(all));
         } catch (IOException | RuntimeException notHadoops) {
             return launch;
         }
+    }
+
+    public static String write(Credentials credentials) throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        credentials.writeTokenStorageToStream(new DataOutputStream(file));
+        return Base64.getEncoder().encodeToString(file.toByteArray());
     }
 
     /** A launch's token file. */

@@ -8,6 +8,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.LogLease;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeReply;
 import dev.heddle.api.ResizeResult;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.container.ContainerExit;
@@ -43,6 +44,7 @@ public final class AppContainers implements ContainerOwner {
     private final AttachedReaders readers;
     private final Map<ContainerId, RMContainer> live = new LinkedHashMap<>();
     private final Set<RMNode> nodesUsed = new LinkedHashSet<>();
+    private NodeReply.@Nullable SystemCredentials credentials;
 
     AppContainers(RMContext context, NodeRegistry nodes, RMApp app) {
         this.context = context;
@@ -180,8 +182,23 @@ public final class AppContainers implements ContainerOwner {
     }
 
     void noteUseOf(RMNode node) {
-        if (nodesUsed.add(node)) {
+        boolean first = nodesUsed.add(node);
+        if (first) {
             node.addApp(this);
+        }
+        sendCredentials(node, first);
+    }
+
+    /** Gives them to the agents that the application has used and will use. */
+    public void useCredentials(NodeReply.SystemCredentials given) {
+        credentials = given;
+        nodesUsed.forEach(node -> sendCredentials(node, false));
+    }
+
+    /** They are urgent for a new node, where a master may be about to start a container. */
+    private void sendCredentials(RMNode node, boolean urgent) {
+        if (credentials != null && !node.isNodeManager()) {
+            node.mailbox().systemCredentials(credentials, urgent);
         }
     }
 

@@ -50,6 +50,7 @@ public final class ClientService {
     private final ClusterIdentity identity;
     private final ReservedIds reservedIds;
     private final AppDependencies dependencies;
+    private final SubmissionHook hook;
     private final Runnable scheduling;
     private final Map<RMApp, Set<Waiter>> awaitingEnd = new HashMap<>();
 
@@ -62,6 +63,7 @@ public final class ClientService {
             NodeRegistry nodes,
             Function<RMApp, AppDriver> drivers,
             ClusterIdentity identity,
+            SubmissionHook hook,
             Runnable scheduling) {
         this.context = context;
         this.journal = context.journal();
@@ -72,6 +74,7 @@ public final class ClientService {
         this.identity = identity;
         this.reservedIds = new ReservedIds(context.storedSettings());
         this.dependencies = new AppDependencies(context, apps, unreadable, identity);
+        this.hook = hook;
         this.scheduling = scheduling;
     }
 
@@ -130,6 +133,7 @@ public final class ClientService {
     public RMApp accept(Submission submission, @Nullable String logReader, String origin) {
         checkIsAcceptable(submission);
         dependencies.check(submission);
+        hook.check(submission.spec());
         Caller caller = submission.caller();
         AppSpec spec = submission.spec();
         QueueTerms terms = termsFor(caller, spec);
@@ -149,6 +153,7 @@ public final class ClientService {
         RMApp app = new RMApp(context, nodes, apps.storage(), record, queue, null, drivers);
         apps.add(app);
         attach(app, logReader);
+        hook.beforeStart(app);
         app.start(priority, terms.lifetimes().ofNew(spec.timeout()));
         dependencies.submitted(app, submission.endedDependencies());
         AppId original = submission.rerunOf();

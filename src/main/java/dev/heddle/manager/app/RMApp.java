@@ -108,6 +108,8 @@ public final class RMApp implements Durable {
     private String queue;
     private int priority;
     private Controls controls;
+    private @Nullable Reason tokenTrouble;
+    private boolean awaitsTokens;
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
     private @Nullable AppOutcome outcome;
@@ -198,10 +200,38 @@ public final class RMApp implements Durable {
         }
     }
 
+    /** Whether it may ask for containers. */
+    public boolean isReady() {
+        return controls.ready() && !awaitsTokens;
+    }
+
+    /** Holds back an application that has asked for nothing yet, until {@link #reportTokens}. */
+    public void awaitTokens(Reason reason) {
+        awaitsTokens = true;
+        showTokens(reason);
+    }
+
+    /** @param trouble what goes wrong with the renewal of its tokens; it does not hold the application back */
+    public void reportTokens(@Nullable Reason trouble) {
+        showTokens(trouble);
+        if (awaitsTokens) {
+            awaitsTokens = false;
+            driver.readinessChanged();
+            applyReadiness();
+        }
+    }
+
+    private void showTokens(@Nullable Reason trouble) {
+        if (!Objects.equals(tokenTrouble, trouble)) {
+            tokenTrouble = trouble;
+            context.journal().changed(this);
+        }
+    }
+
     /** One that is held back before its start has no place among its queue's running applications, and no wait to limit. */
     private void applyReadiness() {
         if (startedAt == null) {
-            context.scheduler().setDormant(id(), !controls.ready());
+            context.scheduler().setDormant(id(), !isReady());
             deadlines.limitWait(controls.ready() ? spec().pendingTimeout() : null, controls.readyAt());
         }
     }
@@ -336,7 +366,11 @@ public final class RMApp implements Durable {
         if (outcome != null) {
             return outcome.failure() == null ? List.of() : List.of(outcome.failure());
         }
-        return Stream.concat(context.scheduler().why(id()).stream(), whyNotAsking().stream())
+        return Stream.of(
+                        context.scheduler().why(id()).stream(),
+                        whyNotAsking().stream(),
+                        Stream.ofNullable(awaitsTokens ? null : tokenTrouble))
+                .flatMap(reasons -> reasons)
                 .toList();
     }
 
@@ -347,7 +381,10 @@ public final class RMApp implements Durable {
                         new Reason("HELD", by + " holds it, so no task starts", "run `heddle release " + id() + "`"));
         Stream<Reason> awaited = controls.awaited().stream().limit(MAX_REASONS).map(AppDependencies::why);
         Stream<Reason> drivers = controls.awaited().isEmpty() ? driver.why().stream() : Stream.empty();
-        return Stream.of(held, awaited, drivers).flatMap(reasons -> reasons).toList();
+        Stream<Reason> tokens = Stream.ofNullable(awaitsTokens ? tokenTrouble : null);
+        return Stream.of(held, awaited, tokens, drivers)
+                .flatMap(reasons -> reasons)
+                .toList();
     }
 
     /** Whether its outcome is still to be decided. */
@@ -441,7 +478,7 @@ public final class RMApp implements Durable {
                 shownState(),
                 status,
                 status == FinalStatus.SUCCEEDED ? 1 : driver.progress(),
-                outcome == null ? "" : outcome.diagnostics(),
+                outcome != null ? outcome.diagnostics() : tokenTrouble != null ? tokenTrouble.message() : "",
                 submittedAt,
                 startedAt,
                 finishedAt,

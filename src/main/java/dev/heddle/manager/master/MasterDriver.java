@@ -133,7 +133,7 @@ public final class MasterDriver implements AppDriver {
     }
 
     private void askForMaster(boolean recovering) {
-        if (app.controls().ready()) {
+        if (app.isReady()) {
             scheduledAtMs = context.nowMs();
             failures.askForMaster(recovering);
         }

@@ -168,8 +168,11 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     }
 
     /** One that is lost needs no requeuing, since each registration is sent those of its applications. */
-    public void systemCredentials(NodeReply.SystemCredentials given) {
+    public void systemCredentials(NodeReply.SystemCredentials given, boolean urgent) {
         credentials.put(given.app(), given);
+        if (urgent) {
+            nudgeOnce();
+        }
     }
 
     /** Commands queued from now until {@link #take} go in this heartbeat's reply, so they need no nudge. */

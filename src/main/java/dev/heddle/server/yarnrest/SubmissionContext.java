@@ -61,6 +61,7 @@ final class SubmissionContext {
 
     private static YarnOptions options(YarnRequestBody body) {
         YarnRequestBody logs = body.get("log-aggregation-context");
+        YarnRequestBody cancel = body.get("cancel-tokens-when-complete");
         return new YarnOptions(
                 texts(body.get("am-container-spec").get("application-acls"), value -> value.text("")),
                 !logs.isGiven()
@@ -72,7 +73,8 @@ final class SubmissionContext {
                                 logs.get("rolled-log-exclude-pattern").text(),
                                 logs.get("log-aggregation-policy-class-name").text(),
                                 logs.get("log-aggregation-policy-parameters").text()),
-                body.get("app-node-label-expression").text());
+                body.get("app-node-label-expression").text(),
+                cancel.isGiven() && !cancel.flag());
     }
 
     private static List<String> tags(YarnRequestBody tags) {

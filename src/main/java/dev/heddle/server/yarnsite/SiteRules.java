@@ -79,6 +79,15 @@ final class SiteRules {
                     "RM.webapp.methods-allowed",
                     "ALL|.*POST.*",
                     "Heddle's web port takes submissions and changes; keep out with a firewall whoever must not make them, and remove this from the server's copy of the folder"),
+            honoured(
+                    "RM.(proxy-user-privileges.enabled|system-credentials.*|delegation-token.always-cancel|delegation-token-renewer.thread-(timeout|retry-*))",
+                    "with Kerberos, the server renews applications' tokens by it"),
+            noEffect(
+                    "RM.(delegation-token-renewer.thread-count|delayed.delegation-token.removal-interval-ms)",
+                    "the server renews each service's tokens on threads of their own, and cancels each when it is due"),
+            noEffect(
+                    "RM.delegation-token.max-conf-size-bytes",
+                    "the server takes no settings from a job to renew its tokens; its own files must name every cluster that jobs use"),
             noEffect("RM.proxyuser.*", "only hadoop.proxyuser.* says who may act for others"),
             noEffect("yarn.webapp.filter-entity-list-by-user", "every user sees the list of all applications"),
             noEffect(

@@ -4,6 +4,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeReply;
 import dev.heddle.hadoop.clients.NodeManagerCalls;
 import dev.heddle.hadoop.records.YarnIds;
+import dev.heddle.hadoop.rm.renewal.NodeCredentials;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.hadoop.tokens.ContainerClaims;
 import dev.heddle.server.auth.RouteRules;
@@ -49,11 +50,15 @@ public final class ConnectedNodes implements ResourceTracker {
 
     /** {@code callers} gives the caller of the current thread, as the NodeManager of a host. */
     public ConnectedNodes(
-            RpcBackend server, ClusterKeys keys, Configuration conf, Function<String, RpcCaller> callers) {
+            RpcBackend server,
+            ClusterKeys keys,
+            NodeCredentials credentials,
+            Configuration conf,
+            Function<String, RpcCaller> callers) {
         this.server = server;
         this.callers = callers;
         this.descriptions = new NodeDescriptions(conf);
-        this.services = SessionServices.start(server, keys, conf);
+        this.services = SessionServices.start(server, keys, credentials, conf);
         server.aggregation().keepIn(services.logs());
     }
 

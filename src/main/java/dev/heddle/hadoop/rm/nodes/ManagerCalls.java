@@ -49,6 +49,13 @@ final class ManagerCalls {
         call(manager -> manager.nodes().launchFailed(master, node, why));
     }
 
+    void keepTokens(List<AppId> apps) {
+        call(manager -> {
+            manager.renewal().keepAlive(apps);
+            return CompletableFuture.completedFuture(true);
+        });
+    }
+
     /** Empty if the application has ended. */
     Optional<AppOwner> ownerOf(AppId app) {
         return call(

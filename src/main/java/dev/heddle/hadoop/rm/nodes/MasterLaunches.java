@@ -7,6 +7,7 @@ import dev.heddle.hadoop.tokens.ContainerClaims;
 import dev.heddle.hadoop.tokens.HadoopNodeKeys;
 import dev.heddle.manager.master.AppOwner;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,6 +29,8 @@ final class MasterLaunches {
     private final Supplier<HadoopNodeKeys> keys;
     private final Set<ContainerId> wanted = ConcurrentHashMap.newKeySet();
     private final Map<ContainerId, ContainerClaims> sent = new ConcurrentHashMap<>();
+    private final Map<NodeReply.Start, Long> awaitingCredentials = new LinkedHashMap<>();
+    private long heldCredentials;
     private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
     MasterLaunches(SessionServices services, NodeId node, Supplier<HadoopNodeKeys> keys) {
@@ -36,9 +39,25 @@ final class MasterLaunches {
         this.keys = keys;
     }
 
-    void start(NodeReply.Start master) {
+    /** A master waits until its node has its application's system credentials, which fetch its files. */
+    synchronized void start(NodeReply.Start master) {
         wanted.add(master.containerId());
-        inTurn(() -> launch(master));
+        long needed = services.credentials().versionOf(master.containerId().app());
+        if (needed <= heldCredentials) {
+            inTurn(() -> launch(master));
+        } else {
+            awaitingCredentials.put(master, needed);
+        }
+    }
+
+    synchronized void nodeHoldsCredentials(long version) {
+        heldCredentials = version;
+        awaitingCredentials.forEach((master, needed) -> {
+            if (needed <= version) {
+                inTurn(() -> launch(master));
+            }
+        });
+        awaitingCredentials.values().removeIf(needed -> needed <= version);
     }
 
     /** Does nothing for a container that this session did not start. The heartbeat's response stops any. */

@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.api.records.SignalContainerCommand;
@@ -90,6 +91,7 @@ final class NodeManagerSession {
     private @Nullable NodeHeartbeatResponse lastResponse;
     private @Nullable HadoopNodeKeys newKeys;
     private @Nullable Resources newSize;
+    private long sentCredentials;
     private final List<ContainerId> toRemove = new ArrayList<>();
     private final List<AppId> finishedApps = new ArrayList<>();
     private final Set<Signal> signals = new LinkedHashSet<>();
@@ -185,6 +187,7 @@ final class NodeManagerSession {
         if (repeated && lastResponse != null) {
             return lastResponse;
         }
+        masters.nodeHoldsCredentials(sentCredentials);
         exchange();
         if (dismissal != null) {
             return refusal(NodeAction.valueOf(dismissal.action().name()), dismissal.diagnostics());
@@ -230,6 +233,11 @@ final class NodeManagerSession {
         services.logs().heard(id, request.getLogAggregationReportsForApps());
         verdict = labels.update(request.getNodeLabels(), request.getNodeAttributes());
         labelsChanged |= verdict.acceptedAny();
+        List<ApplicationId> aggregating = request.getNodeStatus().getKeepAliveApplications();
+        if (aggregating != null && !aggregating.isEmpty()) {
+            services.manager()
+                    .keepTokens(aggregating.stream().map(YarnIds::fromYarn).toList());
+        }
         if (newKeys != null
                 && isOf(newKeys, request.getLastKnownContainerTokenMasterKey())
                 && isOf(newKeys, request.getLastKnownNMTokenMasterKey())) {
@@ -326,6 +334,7 @@ final class NodeManagerSession {
         if (!resizes.pending().isEmpty()) {
             response.addAllContainersToUpdate(updates());
         }
+        sentCredentials = services.credentials().addTo(response, sentCredentials);
         response.setResponseId(responseId);
         response.setNodeAction(NodeAction.NORMAL);
         // A NodeManager takes 0 for its default of a second.

@@ -1,6 +1,8 @@
 package dev.heddle.hadoop.rm.nodes;
 
+import dev.heddle.hadoop.rm.renewal.NodeCredentials;
 import dev.heddle.hadoop.tokens.ClusterKeys;
+import dev.heddle.loader.HadoopLoader;
 import dev.heddle.server.rpc.RpcBackend;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -20,11 +22,12 @@ record SessionServices(
         ClusterKeys keys,
         MasterLauncher launcher,
         LogAggregationStatuses logs,
+        NodeCredentials credentials,
         ExecutorService collectors,
         ExecutorService launchers) {
     private static final int COLLECTORS = 32;
 
-    static SessionServices start(RpcBackend server, ClusterKeys keys, Configuration conf) {
+    static SessionServices start(RpcBackend server, ClusterKeys keys, NodeCredentials credentials, Configuration conf) {
         int launchers = conf.getInt(
                 YarnConfiguration.RM_AMLAUNCHER_THREAD_COUNT, YarnConfiguration.DEFAULT_RM_AMLAUNCHER_THREAD_COUNT);
         return new SessionServices(
@@ -32,6 +35,7 @@ record SessionServices(
                 keys,
                 new MasterLauncher(conf),
                 new LogAggregationStatuses(conf),
+                credentials,
                 pool("heddle-nm-collector", COLLECTORS),
                 pool("heddle-nm-launcher", Math.max(1, launchers)));
     }
@@ -49,13 +53,7 @@ record SessionServices(
                 1,
                 TimeUnit.MINUTES,
                 new LinkedBlockingQueue<>(),
-                work -> {
-                    Thread thread = new Thread(work, name);
-                    thread.setDaemon(true);
-                    // The dispatcher may be the one to start it, and its class loader does not know Hadoop.
-                    thread.setContextClassLoader(SessionServices.class.getClassLoader());
-                    return thread;
-                },
+                HadoopLoader.threads(name, SessionServices.class),
                 new ThreadPoolExecutor.DiscardPolicy());
         pool.allowCoreThreadTimeOut(true);
         return pool;
