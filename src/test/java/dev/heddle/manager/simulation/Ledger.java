@@ -10,7 +10,6 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.Drain;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
-import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
@@ -90,9 +89,6 @@ final class Ledger {
                 .filter(id -> !store.containers.containsKey(id))
                 .forEach(this::end);
         changes.tasks().forEach(this::task);
-        if (!changes.nodes().isEmpty()) {
-            checkSuspensions();
-        }
         changes.apps().forEach(row -> app(row.app()));
         changes.attempts().forEach(row -> world.meetIf(row.attempt().id().number() > 1, Occurrence.NEW_ATTEMPT));
         if (!changes.containers().isEmpty()) {
@@ -368,17 +364,6 @@ final class Ledger {
         });
     }
 
-    private void checkSuspensions() {
-        List<NodeId> out = store.nodes.values().stream()
-                .map(NodeRecord::node)
-                .filter(node ->
-                        node.suspension() != null && node.suspension().until().toEpochMilli() > world.nowMs())
-                .map(Node::id)
-                .toList();
-        world.check(out.size() <= 1, "a small cluster has one node suspended at most", out);
-        world.meetIf(!out.isEmpty(), Occurrence.NODE_SUSPENDED);
-    }
-
     private void checkQueues() {
         Resources capped = Resources.NONE;
         Set<AppId> narrow = new LinkedHashSet<>();
@@ -390,7 +375,10 @@ final class Ledger {
                 narrow.add(app.id());
             }
         }
-        world.check(capped.fitsIn(Workload.CAPPED_MAX), "a queue holds no more than its max", capped);
+        world.check(
+                capped.with(Resources.GPU, 0).fitsIn(Workload.CAPPED_MAX),
+                "a queue holds no more than its max",
+                capped);
         world.check(narrow.size() <= Workload.NARROW_MAX_APPS, "a queue runs no more than its maxRunningApps", narrow);
         world.meetIf(capped.equals(Workload.CAPPED_MAX), Occurrence.QUEUE_AT_MAX);
         world.meetIf(narrow.size() == Workload.NARROW_MAX_APPS, Occurrence.QUEUE_AT_MAX_APPS);

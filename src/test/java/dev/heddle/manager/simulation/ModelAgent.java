@@ -39,6 +39,7 @@ final class ModelAgent {
     final NodeId id;
     final Resources size;
     final ModelSizes sizes;
+    final ModelGpus gpus = new ModelGpus();
 
     private final Simulation simulation;
     private final World world;
@@ -56,6 +57,7 @@ final class ModelAgent {
 
     private int disk;
     private int life;
+    private int heardInLife = -1;
     private boolean up;
     private long responseId;
     private boolean resting;
@@ -71,7 +73,7 @@ final class ModelAgent {
         this.simulation = simulation;
         this.world = simulation.world;
         this.id = new NodeId(host, 8042);
-        this.size = Workload.SLOT.times(slots);
+        this.size = Workload.SLOT.times(slots).with(Resources.GPU, ModelGpus.IDS.size());
         this.sizes = new ModelSizes(simulation, this);
         this.heardAtMs = world.nowMs();
     }
@@ -118,12 +120,18 @@ final class ModelAgent {
         resting = false;
         life++;
         sizes.crash();
+        gpus.withdrawn = List.of();
         world.after(world.oneIn(4) ? world.between(15_000, 60_000) : world.between(100, 5000), this::boot);
     }
 
     /** Whether, at some time since then, the server had a right to give up on this node's containers. */
     boolean mayHaveBeenLostSince(long sinceMs) {
         return isOutOfTouch() || mayBeLostUntilMs >= sinceMs;
+    }
+
+    /** Whether it has heard from the server since it last started. */
+    boolean isInTouch() {
+        return up && heardInLife == life;
     }
 
     private boolean isOutOfTouch() {
@@ -141,7 +149,8 @@ final class ModelAgent {
                 "disk" + disk,
                 Health.HEALTHY,
                 statuses(),
-                List.copyOf(apps));
+                List.copyOf(apps),
+                ModelGpus.IDS);
         call(
                 List.of("register", registration.instanceId(), List.copyOf(containers.keySet())),
                 manager -> manager.nodes().register(registration),
@@ -173,6 +182,7 @@ final class ModelAgent {
                     // durable.
                     leftOrWiped &= !(isHeartbeat && simulation.isStoredAs(id, "disk" + disk));
                     heardAtMs = sentAtMs;
+                    heardInLife = life;
                     obey(reply);
                 },
                 this::refused));
@@ -186,7 +196,8 @@ final class ModelAgent {
         responseId = reply.responseId();
         reply.forget().forEach(containers::remove);
         reply.stop().forEach(stop -> stop(stop.containerId(), stop.reason()));
-        reply.launch().forEach(start -> start(start.containerId(), start.launch(), start.staging()));
+        gpus.hear(reply);
+        reply.launch().forEach(this::start);
         world.meetIf(!reply.signal().isEmpty(), Occurrence.WARNED);
         reply.resize().forEach(sizes::obey);
         reply.finishedApps().forEach(apps::remove);
@@ -210,27 +221,38 @@ final class ModelAgent {
     boolean startForMaster(ContainerId container, Launch launch) {
         boolean reached = up && simulation.network.reaches(id.host());
         if (reached) {
-            start(container, launch, null);
+            start(new NodeReply.Start(container, "", Workload.SLOT, launch));
         }
         return reached;
     }
 
-    private void start(ContainerId container, Launch launch, Staging staging) {
+    private void start(NodeReply.Start start) {
+        ContainerId container = start.containerId();
+        Staging staging = start.staging();
         if (!seen.add(container)) {
             return;
         }
         world.log(id, "starts", container);
-        simulation.runs.started(container, launch, staging, this);
+        simulation.runs.started(container, start.launch(), staging, this);
+        simulation.failures.checkAvoidsGpu(container, id, start.avoidGpus());
         if (staging != null && !staging.checkpoint().isEmpty()) {
             checkpointing.add(container);
         }
         apps.add(container.app());
         containers.put(container, ContainerStatus.of(container, ContainerStatus.State.LOCALIZING));
-        world.after(world.between(0, 1000), () -> {
-            if (isRunning(container)) {
-                run(container, launch);
-            }
-        });
+        world.after(world.between(0, 1000), () -> runOnceItHasAGpu(start, 0));
+    }
+
+    private void runOnceItHasAGpu(NodeReply.Start start, long waitedMs) {
+        ContainerId container = start.containerId();
+        if (!isRunning(container) || saving.containsKey(container)) {
+            return;
+        }
+        if (start.resources().amount(Resources.GPU) == 0 || gpus.take(container, start.avoidGpus(), waitedMs)) {
+            run(container, start.launch());
+        } else {
+            world.after(1000, () -> runOnceItHasAGpu(start, waitedMs + 1000));
+        }
     }
 
     private void run(ContainerId container, Launch launch) {
@@ -248,7 +270,7 @@ final class ModelAgent {
             int code = world.random.nextInt(10) < Integer.parseInt(launch.env().getOrDefault(FAILURES_IN_TEN, "0"))
                     ? 1
                     : 0;
-            if (faulty && world.stormy) {
+            if ((faulty || gpus.fails(container)) && world.stormy) {
                 end(container, 1, ExitReason.EXITED);
             }
             int runMs = world.stormy && world.oneIn(4) ? world.between(20_000, 90_000) : world.between(50, 5000);
@@ -270,8 +292,9 @@ final class ModelAgent {
     private void end(ContainerId container, int code, ExitReason reason) {
         if (isRunning(container) && !saving.containsKey(container)) {
             world.log(id, "ends", container, reason, code);
-            saving.put(container, completed(container, code, reason));
-            simulation.runs.ended(container, code);
+            List<String> itsGpus = gpus.release(container);
+            saving.put(container, completed(container, code, reason).withGpus(itsGpus));
+            simulation.runs.ended(container, code, itsGpus);
             Optional.ofNullable(masters.remove(container)).ifPresent(ModelMaster::die);
             if (checkpointing.contains(container)) {
                 boolean slow = world.stormy && world.oneIn(8);

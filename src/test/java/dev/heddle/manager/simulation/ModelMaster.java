@@ -68,7 +68,7 @@ final class ModelMaster {
         this.attempt = attempt;
         this.token = token;
         this.onExit = onExit;
-        this.needed = world.between(1, 5);
+        this.needed = world.between(1, world.oneIn(4) ? 9 : 5);
         this.startsItsOwn = world.oneIn(2);
     }
 

@@ -8,6 +8,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.Node;
+import dev.heddle.api.NodeChange;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Schedule;
@@ -293,6 +294,20 @@ final class ModelUsers {
                 List.of("resume", node),
                 manager -> simulation.promises.setting(
                         node, manager.nodeAdmin().resume(ADMIN, node), reply -> !simulation.isDrained(node)),
+                reply -> {});
+    }
+
+    void setWithdrawn(NodeId node, boolean withdrawn) {
+        List<String> gpu = List.of(ModelGpus.IDS.get(1));
+        NodeChange change = new NodeChange(
+                null, Map.of(), List.of(), false, withdrawn ? gpu : List.of(), withdrawn ? List.of() : gpu);
+        call(
+                List.of("withdraw a GPU", node, withdrawn),
+                manager -> simulation.promises.setting(
+                        List.of("GPUs", node),
+                        manager.nodeAdmin().override(ADMIN, node, change),
+                        reply -> FailureLedger.withdrawnGpus(simulation.store.nodes.get(node))
+                                .equals(change.withdrawGpus())),
                 reply -> {});
     }
 

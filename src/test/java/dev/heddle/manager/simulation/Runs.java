@@ -23,6 +23,7 @@ final class Runs {
     private final Map<ContainerId, ModelAgent> places = new HashMap<>();
     private final Map<ContainerId, Integer> exitCodes = new HashMap<>();
     private final Map<List<Object>, List<ContainerId>> triesByTask = new HashMap<>();
+    private final Map<ContainerId, List<String>> gpus = new HashMap<>();
     private final Set<ContainerId> saved = new HashSet<>();
 
     Runs(World world, MemoryStore store) {
@@ -82,7 +83,12 @@ final class Runs {
         world.meetIf(saved.contains(earlier), Occurrence.RESUMED);
     }
 
-    void ended(ContainerId id, int code) {
+    List<String> gpusOf(ContainerId id) {
+        return gpus.getOrDefault(id, List.of());
+    }
+
+    void ended(ContainerId id, int code, List<String> itsGpus) {
+        gpus.put(id, itsGpus);
         exitCodes.put(id, code);
     }
 

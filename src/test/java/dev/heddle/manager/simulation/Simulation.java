@@ -36,6 +36,7 @@ final class Simulation {
     final MemoryStore store = new MemoryStore();
     final Runs runs;
     final Ledger ledger;
+    final FailureLedger failures;
     final Promises promises;
     final Network network;
 
@@ -51,6 +52,7 @@ final class Simulation {
         world = new World(seed);
         runs = new Runs(world, store);
         ledger = new Ledger(world, store, this::agent, runs);
+        failures = new FailureLedger(world, store, runs);
         promises = new Promises(world, store, ledger);
         realStore = new ModelStore(world, store, this::committed);
         server = new ModelServer(world, realStore, this::nudge);
@@ -86,6 +88,12 @@ final class Simulation {
         }
         world.check(unfinished().isEmpty(), "all work finishes once the faults stop", unfinished());
         world.throwIfViolated();
+        agents.values()
+                .forEach(agent -> world.check(
+                        !agent.isInTouch()
+                                || agent.gpus.withdrawn.equals(FailureLedger.withdrawnGpus(store.nodes.get(agent.id))),
+                        "an agent learns which of its GPUs are withdrawn",
+                        agent.id));
         server.checkManager();
         checkNothingIsAllocated(server.idleManager());
         realStore.checkTables();
@@ -129,7 +137,12 @@ final class Simulation {
             anyAgent().faulty = true;
             world.hasFaultyNode = true;
         }
-        sometimes(4, this::crashAMaster);
+        if (world.oneIn(4)) {
+            anyAgent().gpus.dead = ModelGpus.IDS.get(0);
+            world.hasFaultyNode = true;
+        }
+        sometimes(4, () -> users.setWithdrawn(anyAgent().id, !world.oneIn(3)));
+        sometimes(6, this::crashAMaster);
         if (world.oneIn(3)) {
             scatter(1, STORM_MS / 4, services::submit);
             sometimes(4, services::changeCount);
@@ -236,6 +249,7 @@ final class Simulation {
 
     private void committed(ChangeSet changes) {
         ledger.committed(changes);
+        failures.committed(changes);
         promises.checkAll();
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -27,12 +26,14 @@ class SimulationTest {
 
     @Test
     void everyGuaranteeHoldsUnderFaultsAndAllWorkFinishesAfterThem() {
-        Set<Occurrence> met = EnumSet.noneOf(Occurrence.class);
+        EnumSet<Occurrence> met = EnumSet.noneOf(Occurrence.class);
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
             met.addAll(run(seed).met);
         }
         if (SEEDS >= DEFAULT_SEEDS) {
-            assertThat(met).as("the faults and outcomes that were met").contains(Occurrence.values());
+            assertThat(EnumSet.complementOf(met))
+                    .as("the faults and outcomes that were never met")
+                    .isEmpty();
         }
     }
 

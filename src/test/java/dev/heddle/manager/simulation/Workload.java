@@ -71,6 +71,7 @@ final class Workload {
             case 1, 2 ->
                 spec.master(MasterSpec.of(Launch.of(Command.shell("lead")), SLOT))
                         .maxAttempts(world.between(1, 3))
+                        .forgetFailuresAfter(world.oneIn(2) ? seconds(2, 15) : null)
                         .keepContainers(world.oneIn(2));
             default ->
                 spec.tasks(groups()).onFailure(world.oneIn(4) ? AppSpec.OnFailure.ABORT : AppSpec.OnFailure.CONTINUE);
@@ -106,7 +107,7 @@ final class Workload {
         Launch launch = Launch.of(Command.shell("work")).withOutputs(List.of("result"));
         TaskSpec.Builder group = TaskSpec.builder(
                         "g" + place, world.oneIn(4) ? launch.withEnv(Map.of(ModelAgent.FAILURES_IN_TEN, "3")) : launch)
-                .resources(SLOT)
+                .resources(world.oneIn(3) ? SLOT.with(Resources.GPU, 1) : SLOT)
                 .retries(world.between(0, 2))
                 .retryOnLoss(!world.oneIn(3))
                 .maxNodeLosses(world.oneIn(4) ? 1 : MANY_LOSSES);
