@@ -40,7 +40,10 @@ record HeddleProperties(
         @DefaultValue("24h") Duration keyRollover,
         @DefaultValue("100000") int maxLiveApps,
         @Nullable Integer maxLiveTasks,
-        @DefaultValue("20") int maxSuspendedPercent,
+
+        @DefaultValue("" + ManagerSettings.DEFAULT_MAX_SUSPENDED_PERCENT)
+        int maxSuspendedPercent,
+
         @DefaultValue("4000") int maxParkedCalls,
         @DefaultValue("20000") int maxQueuedCalls,
         @DefaultValue("30s") Duration commitTimeout,

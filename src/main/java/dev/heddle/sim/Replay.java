@@ -11,6 +11,10 @@ public final class Replay {
     /** How long jobs may wait on an empty cluster, for a timer of the scheduler, before they count as stuck. */
     private static final long IDLE_LIMIT_MS = 60_000;
 
+    /** Where nodes fail, work may also wait for a suspension or an avoidance to end, which takes up to 64 minutes. */
+    private static final long IDLE_LIMIT_WITH_FAILURES_MS = 70 * 60_000;
+
+    private final long idleLimitMs;
     private final List<WorkloadJob> jobs;
     private final IntConsumer progress;
     private final ReplayStatistics statistics;
@@ -28,6 +32,7 @@ public final class Replay {
                 .sorted(Comparator.comparingLong(WorkloadJob::submitMs))
                 .toList();
         this.progress = progress;
+        this.idleLimitMs = cluster.failing() > 0 ? IDLE_LIMIT_WITH_FAILURES_MS : IDLE_LIMIT_MS;
         this.statistics = new ReplayStatistics(cluster.capacity());
         this.manager = new SimulatedManager(queueFile, random);
         this.users = new SimulatedUsers(manager, statistics, !queueFile.equals(QueueFile.DEFAULT));
@@ -54,7 +59,7 @@ public final class Replay {
             step();
             reportProgress();
         }
-        return statistics.outcome();
+        return statistics.outcome(manager.suspensions);
     }
 
     /** Ends come first, so that a job finds the room that is freed at the moment of its submission. */
@@ -91,7 +96,7 @@ public final class Replay {
     }
 
     private long giveUpMs() {
-        return users.liveJobs() > 0 && !agents.areBusy() ? lastActiveMs + IDLE_LIMIT_MS : Long.MAX_VALUE;
+        return users.liveJobs() > 0 && !agents.areBusy() ? lastActiveMs + idleLimitMs : Long.MAX_VALUE;
     }
 
     private void reportProgress() {

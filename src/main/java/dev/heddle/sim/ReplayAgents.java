@@ -26,11 +26,13 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * The agents of a replay. They use the real node protocol and start and stop tasks instantly. They heartbeat only when
- * nudged, when a task has ended, or when the manager may have deferred their work.
+ * nudged, when a task has ended, or when the manager may have deferred their work. A failing one fails each task after
+ * a second.
  */
 final class ReplayAgents {
     private static final int PORT = 8042;
     private static final int EXIT_ON_SIGTERM = 143;
+    private static final long FAILS_AFTER_MS = 1000;
     private static final int LAUNCHES_OF_A_FULL_REPLY = 256;
 
     private final SimulatedManager manager;
@@ -50,9 +52,11 @@ final class ReplayAgents {
     private static final class Agent {
         final NodeId id;
         final Map<ContainerId, ContainerStatus> completed = new LinkedHashMap<>();
+        final boolean failing;
         long responseId;
 
-        Agent(NodeId id, long responseId) {
+        Agent(NodeId id, boolean failing, long responseId) {
+            this.failing = failing;
             this.id = id;
             this.responseId = responseId;
         }
@@ -64,16 +68,16 @@ final class ReplayAgents {
         this.manager = manager;
         this.users = users;
         this.random = random;
-        cluster.nodes().forEach(this::register);
+        cluster.nodes().forEach(size -> register(size, agents.size() < cluster.failing()));
     }
 
-    private void register(Resources size) {
+    private void register(Resources size, boolean failing) {
         NodeId id = new NodeId(String.format(Locale.ROOT, "node%05d", agents.size() + 1), PORT);
         // Nothing calls the URL, but a node without one is not nudged.
         NodeRegistration registration = new NodeRegistration(
                 id, "http://" + id, NodeRegistration.DEFAULT_RACK, size, Map.of(), null, null, List.of(), List.of());
         NodeReply reply = manager.call(rm -> rm.nodes().register(registration));
-        agents.put(id, new Agent(id, reply.responseId()));
+        agents.put(id, new Agent(id, failing, reply.responseId()));
     }
 
     boolean areBusy() {
@@ -87,8 +91,12 @@ final class ReplayAgents {
     void endDueTasks() {
         while (nextEndMs() <= manager.nowMs()) {
             Task task = byEnd.first();
-            end(task, ContainerStatus.exited(task.id, 0));
-            users.taskSucceeded(task.job, task.stage, task.startMs);
+            end(task, ContainerStatus.exited(task.id, task.agent.failing ? 1 : 0));
+            if (task.agent.failing) {
+                users.taskFailed(task.job, task.stage, task.startMs);
+            } else {
+                users.taskSucceeded(task.job, task.stage, task.startMs);
+            }
         }
     }
 
@@ -146,14 +154,15 @@ final class ReplayAgents {
         LiveJob job = users.job(start.containerId().app());
         Map<String, String> env = start.launch().env();
         int stage = LiveJob.stageOf(Objects.requireNonNull(env.get(Env.TASK_NAME)));
-        long runMs = job.stage(stage).runMs(Integer.parseInt(Objects.requireNonNull(env.get(Env.TASK_INDEX))));
+        long runMs = agent.failing
+                ? FAILS_AFTER_MS
+                : job.stage(stage).runMs(Integer.parseInt(Objects.requireNonNull(env.get(Env.TASK_INDEX))));
         long nowMs = manager.nowMs();
         Task task = new Task(started++, start.containerId(), agent, job, stage, nowMs, nowMs + runMs);
         running.put(task.id, task);
         byEnd.add(task);
     }
 
-    /** A job is withdrawn only while it runs nothing, so every stop is a preemption. */
     private void stop(NodeReply.Stop stop) {
         Task task = running.get(stop.containerId());
         if (task != null) {
@@ -161,7 +170,7 @@ final class ReplayAgents {
                     task,
                     new ContainerStatus(
                             task.id, ContainerStatus.State.COMPLETED, EXIT_ON_SIGTERM, stop.reason(), null, null));
-            users.taskPreempted(task.job, task.stage, task.startMs);
+            users.taskStopped(task.job, task.stage, task.startMs, stop.reason());
         }
     }
 

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param queues the leaves that took a job, by path
  * @param finished in the order of their starts
  * @param unfinished in the order in which they were given up
+ * @param failedTries how often a failing node failed a task
+ * @param suspensions how often a node was taken out of service for that
  */
 public record ReplayResult(
         long spanMs,
@@ -23,14 +25,16 @@ public record ReplayResult(
         Figures all,
         List<Figures> queues,
         List<Finished> finished,
-        List<Unfinished> unfinished) {
+        List<Unfinished> unfinished,
+        long failedTries,
+        long suspensions) {
 
     /**
      * The figures of a queue, or of all. Waits, slowdowns and fairness are of the jobs that finished.
      *
      * @param jobs how many finished
      * @param refused how many were refused at submission; they have no queue, so they count only in {@code all}
-     * @param stuck how many were accepted, but could never run to their end
+     * @param stuck how many were accepted, but failed or could never run to their end
      * @param waitSeconds from submission to the first container
      * @param slowdown time in the system over the time without any wait, the latter counted as at least 10 s
      * @param utilisation the part of the cluster that it held, from 0 to 1
@@ -89,12 +93,13 @@ public record ReplayResult(
     }
 
     /**
-     * A job that was refused, or could never run to its end.
+     * A job that was refused, failed, or could never run to its end.
      *
      * @param queue null if it was refused
-     * @param code {@link #REFUSED}, or the code of its reason for waiting
+     * @param code {@link #REFUSED}, {@link #FAILED}, or the code of its reason for waiting
      */
     public record Unfinished(String id, @Nullable String queue, String code, String message) {
         public static final String REFUSED = "REFUSED";
+        public static final String FAILED = "FAILED";
     }
 }

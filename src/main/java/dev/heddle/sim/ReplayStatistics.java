@@ -20,6 +20,7 @@ final class ReplayStatistics {
     private final Map<String, QueueStatistics> queues = new TreeMap<>();
     private final List<Unfinished> unfinished = new ArrayList<>();
     private long spanMs;
+    private long failedTries;
 
     ReplayStatistics(Resources capacity) {
         this.capacity = capacity;
@@ -36,6 +37,11 @@ final class ReplayStatistics {
         talliesOf(job).forEach(tally -> tally.preempted(size, toMs - fromMs));
     }
 
+    void failed(LiveJob job, Resources size, long fromMs, long toMs) {
+        held(job, size, fromMs, toMs);
+        failedTries++;
+    }
+
     void finished(LiveJob job, long startMs, long endMs) {
         double slowdown =
                 Math.max(1, (double) (endMs - job.submitMs) / (double) Math.max(SHORTEST_JOB_MS, job.job.idealMs()));
@@ -49,12 +55,12 @@ final class ReplayStatistics {
         unfinished.add(new Unfinished(job.id(), null, Unfinished.REFUSED, why));
     }
 
-    void stuck(LiveJob job, Reason reason) {
+    void unfinished(LiveJob job, Reason reason) {
         talliesOf(job).forEach(tally -> tally.stuck++);
         unfinished.add(new Unfinished(job.job.id(), job.queue, reason.code(), reason.message()));
     }
 
-    ReplayResult outcome() {
+    ReplayResult outcome(long suspensions) {
         String resource = busiestResource();
         double amount = (double) Math.max(1, capacity.amount(resource));
         return new ReplayResult(
@@ -68,7 +74,9 @@ final class ReplayStatistics {
                 all.finished.stream()
                         .sorted(Comparator.comparingLong(Finished::startMs).thenComparingLong(Finished::submitMs))
                         .toList(),
-                List.copyOf(unfinished));
+                List.copyOf(unfinished),
+                failedTries,
+                suspensions);
     }
 
     /** Cores, unless a larger part of another resource was used. */

@@ -29,6 +29,9 @@ final class SimulatedManager implements ManagerListener {
 
     final Queue<Application> ended = new ArrayDeque<>();
 
+    /** Its nodes neither fall silent nor report bad health, so each failure of one is a suspension. */
+    long suspensions;
+
     private final ManualClock clock = new ManualClock(ORIGIN_MS);
     private final Dispatcher dispatcher = new Dispatcher(clock);
     private final ResourceManager real;
@@ -100,6 +103,11 @@ final class SimulatedManager implements ManagerListener {
     @Override
     public void nudge(NodeId node, String url) {
         nudged.add(node);
+    }
+
+    @Override
+    public void nodeFailed(NodeId node, String why) {
+        suspensions++;
     }
 
     @Override

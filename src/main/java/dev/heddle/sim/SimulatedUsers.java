@@ -3,6 +3,7 @@ package dev.heddle.sim;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
@@ -84,8 +85,16 @@ final class SimulatedUsers {
         }
     }
 
-    void taskPreempted(LiveJob job, int stage, long startMs) {
-        statistics.preempted(job, job.stage(stage).size(), startMs, manager.nowMs());
+    void taskFailed(LiveJob job, int stage, long startMs) {
+        statistics.failed(job, job.stage(stage).size(), startMs, manager.nowMs());
+    }
+
+    void taskStopped(LiveJob job, int stage, long startMs, ExitReason reason) {
+        if (reason == ExitReason.PREEMPTED) {
+            statistics.preempted(job, job.stage(stage).size(), startMs, manager.nowMs());
+        } else {
+            statistics.held(job, job.stage(stage).size(), startMs, manager.nowMs());
+        }
     }
 
     void collectEnded() {
@@ -95,7 +104,8 @@ final class SimulatedUsers {
                 continue; // It was withdrawn, and counted then.
             }
             if (app.finalStatus() != FinalStatus.SUCCEEDED) {
-                throw new IllegalStateException("no task fails in a replay, but a job did: " + app);
+                statistics.unfinished(job, new Reason(ReplayResult.Unfinished.FAILED, app.diagnostics(), ""));
+                continue;
             }
             long waitMs = Duration.between(app.submittedAt(), Objects.requireNonNull(app.startedAt()))
                     .toMillis();
@@ -142,7 +152,7 @@ final class SimulatedUsers {
     private void withdraw(LiveJob job, Reason reason) {
         live.remove(job.id);
         manager.call(rm -> rm.clients().kill(callerOf(job.job), job.id, reason.code()));
-        statistics.stuck(job, reason);
+        statistics.unfinished(job, reason);
     }
 
     private static Caller callerOf(WorkloadJob job) {

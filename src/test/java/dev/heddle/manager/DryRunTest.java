@@ -24,10 +24,14 @@ import dev.heddle.api.Forecast.CauseCounts;
 import dev.heddle.api.Forecast.PreemptedContainer;
 import dev.heddle.api.Forecast.QueueChange;
 import dev.heddle.api.Forecast.StrandedApp;
+import dev.heddle.api.NodeChange;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Preference;
+import dev.heddle.api.Resources;
 import dev.heddle.manager.forecast.DryRun;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
@@ -309,6 +313,47 @@ class DryRunTest {
         assertThat(root.before().used()).isEqualTo(SLOT.times(7));
         assertThat(root.after().used()).isEqualTo(SLOT.times(4));
         assertThat(root.anyway().used()).isEqualTo(SLOT.times(4));
+    }
+
+    @Test
+    void aRetryStaysOffTheNodeWhereItFailedInTheCopy() {
+        apply(cluster, "queues: [{name: prod, max: {vcores: 0}}, default]");
+        cluster.node("full", 1);
+        cluster.run(job(tasks("other", 1)));
+        TestNode failed = cluster.node("n2", 1);
+        cluster.run(job(tasks("retry", 1).retries(1)));
+        failed.exitAll(1);
+        AppId later = cluster.run(job(tasks("later", 1)).queue("prod"));
+
+        assertThat(dryRun(cluster, "policy: fifo\nqueues: [default, prod]").starts())
+                .extracting(AppStart::appId)
+                .containsExactly(later);
+    }
+
+    @Test
+    void aSuspendedNodeAndAWithdrawnGpuAreNotGrantedInTheCopy() {
+        apply(cluster, "queues: [{name: prod, max: {vcores: 0}}, default]");
+        TestNode bad = cluster.node("bad", 4);
+        TestNode good = cluster.gpuNode("good", 4);
+        cluster.run(job(tasks("a", 6).retries(1)));
+        bad.exitAll(1);
+        while (!good.running.isEmpty()) {
+            good.exitAll(0);
+        }
+        assertThat(bad.view().diagnostics()).contains("suspended");
+        cluster.call(cluster.rm
+                .nodeAdmin()
+                .override(
+                        BusyScene.ADMIN,
+                        good.id,
+                        new NodeChange(null, Map.of(), List.of(), false, List.of("0"), List.of())));
+        cluster.run(job(tasks("gpu", 4).resources(SLOT.with(Resources.GPU, 1))).queue("prod"));
+
+        assertThat(dryRun(cluster, EVEN).starts()).extracting(AppStart::gains).containsExactly(3);
+
+        cluster.run(job(tasks("plain", 100)).queue("prod"));
+        assertThat(dryRun(cluster, EVEN).queues().get(0).after().used().vcores())
+                .isEqualTo(good.view().resources().vcores());
     }
 
     /** Fills a node from the default queue, and gives an application in prod that waits for half of it. */

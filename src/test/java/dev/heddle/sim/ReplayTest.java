@@ -74,6 +74,30 @@ class ReplayTest {
         assertThat(outcome.spanMs()).isEqualTo(5 * hourMs);
     }
 
+    @Test
+    void aFailingNodeIsSuspendedAndFailsNoJob() {
+        WorkloadJob[] jobs = IntStream.range(0, 40)
+                .mapToObj(n -> job("j" + n, n * 300_000L, "default", tasks(32, 100)))
+                .toArray(WorkloadJob[]::new);
+
+        ReplayResult outcome = replay(SimulatedCluster.of(5, SLOT.times(4)).withFailing(1), FIFO, jobs);
+
+        assertThat(outcome.finished()).hasSize(40);
+        assertThat(outcome.suspensions()).isPositive();
+        assertThat(outcome.failedTries()).isPositive();
+    }
+
+    @Test
+    void jobsFailAndNoNodeIsSuspendedWhereEveryNodeFails() {
+        ReplayResult outcome = replay(
+                SimulatedCluster.of(3, SLOT.times(4)).withFailing(3), FIFO, job("j", 0, "default", tasks(32, 100)));
+
+        assertThat(outcome.unfinished())
+                .extracting(ReplayResult.Unfinished::code)
+                .containsExactly("FAILED");
+        assertThat(outcome.suspensions()).isZero();
+    }
+
     private static Stage gang(int members, long runMs, long timeoutMs) {
         return Stage.of(SLOT, true, members, runMs).withTimeout(Duration.ofMillis(timeoutMs));
     }

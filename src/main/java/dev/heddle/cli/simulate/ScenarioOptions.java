@@ -50,10 +50,17 @@ final class ScenarioOptions {
                     + " force, the default for the history.")
     List<String> queueFiles = new ArrayList<>();
 
+    @Option(
+            names = "--failing-nodes",
+            paramLabel = "N",
+            description = "How many of the nodes fail every task after a second. Default: 0.")
+    List<Integer> failing = new ArrayList<>();
+
     List<Scenario> scenarios(LiveCluster live, boolean fromHistory, Terminal terminal) {
-        int count = Math.max(1, Math.max(nodes.size(), Math.max(sizes.size(), queueFiles.size())));
+        int count = Collections.max(List.of(1, nodes.size(), sizes.size(), failing.size(), queueFiles.size()));
         if (count > 2) {
-            throw new IllegalArgumentException("give --nodes, --node-size and --queues at most twice each");
+            throw new IllegalArgumentException(
+                    "give --nodes, --node-size, --failing-nodes and --queues at most twice each");
         }
         if (nodes.isEmpty() && !fromHistory) {
             throw new IllegalArgumentException("say how many nodes run the trace, as in --nodes 100");
@@ -64,7 +71,8 @@ final class ScenarioOptions {
         List<Scenario> scenarios = new ArrayList<>();
         for (int run = 0; run < count; run++) {
             String number = nodes.isEmpty() ? CURRENT : forRun(nodes, run);
-            SimulatedCluster fleet = fleet(number, sizes.isEmpty() ? null : forRun(sizes, run), live, fromHistory);
+            SimulatedCluster fleet = fleet(number, sizes.isEmpty() ? null : forRun(sizes, run), live, fromHistory)
+                    .withFailing(failing.isEmpty() ? 0 : forRun(failing, run));
             scenarios.add(new Scenario(fleet, forRun(queues, run).file, forRun(queues, run).name));
         }
         return scenarios;
@@ -81,7 +89,7 @@ final class ScenarioOptions {
                 throw noNodes("the cluster has no node in service");
             }
             return new SimulatedCluster(
-                    own.stream().map(node -> sized(size, node)).toList());
+                    own.stream().map(node -> sized(size, node)).toList(), 0);
         }
         int count = number.matches("\\d{1,9}") ? Integer.parseInt(number) : 0;
         if (count < 1 || count > MAX_NODES) {

@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(
         description = {
             "Replay a trace or the cluster's history through the scheduler, on a virtual clock. Experimental.",
-            "Give --queues, --nodes or --node-size twice to compare two clusters. A trace needs no server."
+            "Give an option of the cluster twice to compare two clusters. A trace needs no server."
         })
 public final class SimulateCommand extends ClientCommand {
     @Option(

@@ -31,6 +31,8 @@ public record ManagerSettings(
     /** Added to the expiry of nodes and masters after a restart: the server is slow then, and all return at once. */
     public static final long RESTART_GRACE_MS = 10_000;
 
+    public static final int DEFAULT_MAX_SUSPENDED_PERCENT = 20;
+
     private static final int HEARTBEATS_PER_SECOND = 5000;
     private static final long MAX_STRETCHED_INTERVAL_MS = 5000;
 
@@ -55,7 +57,7 @@ public record ManagerSettings(
                 Integer.MAX_VALUE,
                 Integer.MAX_VALUE,
                 Long.MAX_VALUE,
-                0);
+                DEFAULT_MAX_SUSPENDED_PERCENT);
     }
 
     /**

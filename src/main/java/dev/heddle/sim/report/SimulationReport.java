@@ -34,7 +34,11 @@ public record SimulationReport(
 
         public String result() {
             return "The last task ends after " + ReportMetric.time(outcome.spanMs() / 1000.0) + ". Utilisation is of "
-                    + (outcome.resource().equals(Resources.MEMORY_MB) ? "memory" : outcome.resource()) + ".";
+                    + (outcome.resource().equals(Resources.MEMORY_MB) ? "memory" : outcome.resource()) + "."
+                    + (outcome.failedTries() == 0
+                            ? ""
+                            : " The failing nodes failed a task " + count(outcome.failedTries(), "time")
+                                    + ", and were suspended " + count(outcome.suspensions(), "time") + ".");
         }
 
         /** Empty if no job went to that queue in this run. */
