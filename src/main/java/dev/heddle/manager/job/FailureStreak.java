@@ -23,6 +23,9 @@ final class FailureStreak {
         /** See {@link NodeSuspension#version}. */
         final long nodeVersion;
 
+        /** It is from before a restart, so other work may have succeeded on its node since. */
+        boolean recovered;
+
         /** How many of them still count against its retries. */
         int charged;
 

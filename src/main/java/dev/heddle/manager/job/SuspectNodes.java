@@ -195,6 +195,7 @@ final class SuspectNodes {
 
     /** No node is available yet, so whether there are others is left to the next review. */
     void recovered() {
+        streaks.values().forEach(streak -> streak.entries.values().forEach(entry -> entry.recovered = true));
         doubts.recovered();
         avoided = entries <= ownFailures ? Set.of() : toAvoid();
     }
@@ -233,10 +234,17 @@ final class SuspectNodes {
                 streak.entries.values().forEach(this::excuse);
             }
             if (!runningByNode.containsKey(streak.node.id())) {
-                streak.succeededElsewhere.forEach(
-                        entry -> streak.node.suspension().strike(app.user(), entry.site, entry.nodeVersion));
+                streak.succeededElsewhere.forEach(entry -> blame(streak, entry));
                 streak.succeededElsewhere.clear();
             }
+        }
+    }
+
+    private void blame(FailureStreak streak, FailureStreak.Entry entry) {
+        if (!entry.recovered) {
+            streak.node.suspension().strike(app.user(), entry.site, entry.nodeVersion);
+        } else if (streak.isCurrent(entry)) {
+            streak.suspicion().confirm();
         }
     }
 

@@ -87,7 +87,7 @@ public final class MasterDriver implements AppDriver {
 
     @Override
     public void recover(RecoveredState.App stored) {
-        stored.attempts().forEach(failures::add);
+        failures.recover(stored.attempts());
         attempt = RMAppAttempt.recover(
                 context,
                 this,

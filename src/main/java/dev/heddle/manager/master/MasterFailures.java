@@ -68,6 +68,12 @@ final class MasterFailures {
         }
     }
 
+    /** Work may have succeeded on their nodes since, so these failures no longer count against a node. */
+    void recover(List<AttemptRecord> attempts) {
+        attempts.forEach(this::add);
+        failures.replaceAll(each -> new Failure(each.atMs, each.record, each.site, -1));
+    }
+
     Stream<AttemptRecord> records() {
         return failures.stream().map(Failure::record);
     }

@@ -87,6 +87,24 @@ class NodeSuspensionTest {
     }
 
     @Test
+    void failuresFromBeforeARestartSuspendNoNodeThatHasWorkedSince() {
+        TestCluster cluster = new TestCluster();
+        TestNode first = cluster.node("n1", 4);
+        TestNode second = cluster.node("n2", 4);
+        cluster.run(job(tasks("a", 6).retries(1)));
+        first.exitAll(1);
+        cluster.run(job(tasks("works", 1)));
+        first.exit(first.containerOf("works[0]"), 0);
+        cluster.restart();
+        cluster.heartbeats();
+        while (!second.running.isEmpty()) {
+            second.exitAll(0);
+        }
+
+        assertThat(first.view().suspension()).isNull();
+    }
+
+    @Test
     void failedTasksGetTheirTriesBackAfterARestartToo() {
         AppId id = cluster.run(job(tasks("a", 30)));
         bad.exitAll(1);

@@ -48,7 +48,7 @@ final class FailureLedger {
     private final Map<NodeId, Integer> failuresSinceSuccess = new HashMap<>();
     private final Map<NodeId, Suspension> suspensions = new HashMap<>();
     private final Map<NodeId, Long> openSinceMs = new HashMap<>();
-    private final Map<NodeId, Long> gpusBefore = new HashMap<>();
+    private final Map<NodeId, Integer> gpusBefore = new HashMap<>();
     private int epoch;
 
     FailureLedger(World world, MemoryStore store, Runs runs) {
@@ -160,7 +160,7 @@ final class FailureLedger {
         if (grant.resources().amount(Resources.GPU) == 0) {
             return;
         }
-        long usable = Math.max(gpusOf(store.nodes.get(grant.nodeId())), gpusBefore.getOrDefault(grant.nodeId(), 0L));
+        long usable = Math.max(gpusOf(store.nodes.get(grant.nodeId())), gpusBefore.getOrDefault(grant.nodeId(), 0));
         long held = store.containers.values().stream()
                 .map(ContainerRecord::container)
                 .filter(each -> each.nodeId().equals(grant.nodeId()) && each.state() != Container.State.COMPLETED)
@@ -170,7 +170,7 @@ final class FailureLedger {
         world.meetIf(held == usable && usable < ModelGpus.IDS.size(), Occurrence.GPU_WITHDRAWN_FROM_FULL_NODE);
     }
 
-    private static long gpusOf(NodeRecord row) {
+    private static int gpusOf(NodeRecord row) {
         return ModelGpus.IDS.size() - withdrawnGpus(row).size();
     }
 
