@@ -291,7 +291,7 @@ public final class Agent implements AutoCloseable {
                 () -> cacheStatus(localizer.usage()));
         boolean authenticated = options.token() != null;
         new StatusRoutes(statusCollector, authenticated).addTo(server);
-        LogAccess logAccess = new LogAccess(client, authenticated);
+        LogAccess logAccess = new LogAccess(client, server.names(), authenticated);
         new NodeManagerRoutes(statusCollector, view, logs, url, logAccess).addTo(server);
         new NodeManagerLogRoutes(id, logs, containers.statuses(), logAccess).addTo(server);
         new ContainerLogPages(servers::currentUrl, logs, containers.statuses(), logAccess).addTo(server);

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.json.Json;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.security.authentication.client.AuthenticatedURL;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.assertj.core.api.MapAssert;
 import org.junit.jupiter.api.Test;
@@ -123,6 +125,19 @@ class NodeManagerRestTest extends AgentScenario {
 
         server.insiders = user -> 503;
         assertThat(get(CONTAINER + "/logs/stdout?user.name=ada").statusCode()).isEqualTo(503);
+    }
+
+    @Test
+    void theNameThatHadoopsClientAnnouncesHoldsForItsNextRequestOnly() throws Exception {
+        launch();
+        server.insiders = user -> System.getProperty("user.name").equals(user) ? 200 : 403;
+        URI log = URI.create("http://" + agent.id() + "/ws/v1/node" + CONTAINER + "/logs/stdout");
+
+        HttpURLConnection connection = new AuthenticatedURL().openConnection(log.toURL(), new AuthenticatedURL.Token());
+
+        assertThat(connection.getResponseCode()).isEqualTo(200);
+        connection.disconnect();
+        assertThat(get(CONTAINER + "/logs/stdout").statusCode()).isEqualTo(403);
     }
 
     private HttpResponse<String> page(String path) {

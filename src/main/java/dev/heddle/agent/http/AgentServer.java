@@ -56,6 +56,7 @@ public final class AgentServer implements AutoCloseable {
     private final HttpServer server;
     private final RequestThreads threads = new RequestThreads(TIMEOUT_WITHOUT_TOKEN);
     private final List<Route> routes = new ArrayList<>();
+    private final NamedUsers names = new NamedUsers();
     private @Nullable TrustedAccounts trusted;
     private boolean started;
 
@@ -90,6 +91,10 @@ public final class AgentServer implements AutoCloseable {
         return routes.stream()
                 .map(route -> route.method() + " " + String.join("/", route.segments()))
                 .toList();
+    }
+
+    public NamedUsers names() {
+        return names;
     }
 
     public int port() {
@@ -184,7 +189,7 @@ public final class AgentServer implements AutoCloseable {
         if (path.startsWith("/ws/") && method.equals("OPTIONS")) {
             // Hadoop's clients ask this to learn whether they must log in, and take only 200 for a no.
             new HttpCall(exchange, Map.of()).serve(call -> {
-                NamedUser.remember(call);
+                names.announce(call);
                 call.reply(200, "text/plain", new byte[0]);
             });
             return;

@@ -43,6 +43,14 @@ public final class HttpCall {
         return Objects.requireNonNull(pathValues.get(name), name);
     }
 
+    String path() {
+        return exchange.getRequestURI().getPath();
+    }
+
+    InetAddress address() {
+        return exchange.getRemoteAddress().getAddress();
+    }
+
     /** The route's {@code {id}}. */
     public ContainerId containerId() {
         return ProblemException.checked(() -> ContainerId.parse(path("id")));
@@ -84,7 +92,7 @@ public final class HttpCall {
     }
 
     public boolean isFromThisMachine() {
-        InetAddress caller = exchange.getRemoteAddress().getAddress();
+        InetAddress caller = address();
         return caller.equals(exchange.getLocalAddress().getAddress())
                 || caller.equals(InetAddress.getLoopbackAddress());
     }

@@ -35,7 +35,7 @@ public record ContainerLogPages(Supplier<URI> server, LocalLogs logs, ContainerS
 
     private void list(HttpCall call) throws IOException {
         ContainerId id = call.containerId();
-        if (!isHere(id) || !access.allows(call, id.app())) {
+        if (!isHere(id) || !access.readableBy(call).test(id.app())) {
             leadToServer(call, id, "");
             return;
         }
@@ -50,7 +50,7 @@ public record ContainerLogPages(Supplier<URI> server, LocalLogs logs, ContainerS
     private void read(HttpCall call) throws IOException {
         ContainerId id = call.containerId();
         String name = call.path("name");
-        boolean allowed = isHere(id) && access.allows(call, id.app());
+        boolean allowed = isHere(id) && access.readableBy(call).test(id.app());
         Optional<LogView> found = allowed ? logs.open(id, name) : Optional.empty();
         try (LogView log = found.orElseGet(LogView::empty)) {
             if (found.isEmpty() && !(allowed && isHere(id))) {

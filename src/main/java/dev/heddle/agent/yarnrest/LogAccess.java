@@ -1,11 +1,15 @@
 package dev.heddle.agent.yarnrest;
 
 import dev.heddle.agent.http.HttpCall;
-import dev.heddle.agent.http.NamedUser;
+import dev.heddle.agent.http.NamedUsers;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.client.NodeClient;
 import dev.heddle.client.UnreachableException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who may read logs on the agent's own port. Only the server knows the access lists and users' groups, so it is
@@ -13,14 +17,25 @@ import dev.heddle.client.UnreachableException;
  *
  * @param authenticated whether the agent has a token, in which case no caller's name is believed
  */
-public record LogAccess(NodeClient server, boolean authenticated) {
+public record LogAccess(NodeClient server, NamedUsers names, boolean authenticated) {
     void check(HttpCall call, AppId app) {
+        check(names.of(call).orElse(null), app);
+    }
+
+    /** The applications whose logs the caller may read. */
+    Predicate<AppId> readableBy(HttpCall call) {
+        String user = names.of(call).orElse(null);
+        Map<AppId, Boolean> known = new HashMap<>();
+        return app -> known.computeIfAbsent(app, first -> allows(user, app));
+    }
+
+    private void check(@Nullable String user, AppId app) {
         if (authenticated) {
             throw ProblemException.forbidden(
                     "with authentication on, only the server can check who may read logs; read them with heddle logs");
         }
         try {
-            server.checkSeesInside(NamedUser.of(call).orElse(null), app);
+            server.checkSeesInside(user, app);
         } catch (UnreachableException e) {
             throw ProblemException.unavailable(
                     "no server answers, and only a server can check who may read logs; try again");
@@ -32,9 +47,9 @@ public record LogAccess(NodeClient server, boolean authenticated) {
         }
     }
 
-    boolean allows(HttpCall call, AppId app) {
+    private boolean allows(@Nullable String user, AppId app) {
         try {
-            check(call, app);
+            check(user, app);
             return true;
         } catch (ProblemException refused) {
             return false;

@@ -13,11 +13,11 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** YARN's routes for the node, its applications and containers. With authentication, lists are local only. */
 public record NodeManagerRoutes(
@@ -85,10 +85,9 @@ public record NodeManagerRoutes(
 
     private void containers(HttpCall call) throws IOException {
         List<Map<String, Object>> containers = new ArrayList<>();
-        Map<AppId, Boolean> allowed = new HashMap<>();
+        Predicate<AppId> readable = access.readableBy(call);
         for (ContainerInfo container : view.containers()) {
-            containers.add(describe(
-                    container, allowed.computeIfAbsent(container.id().app(), app -> access.allows(call, app))));
+            containers.add(describe(container, readable.test(container.id().app())));
         }
         NodeManagerReplies.send(call, "containers", NodeManagerReplies.listOf("container", containers));
     }
@@ -99,7 +98,8 @@ public record NodeManagerRoutes(
                 .filter(each -> each.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> NodeManagerReplies.unknownContainer(id.toString()));
-        NodeManagerReplies.send(call, "container", describe(container, access.allows(call, id.app())));
+        NodeManagerReplies.send(
+                call, "container", describe(container, access.readableBy(call).test(id.app())));
     }
 
     private Map<String, Object> describe(NodeManagerView.App app) {

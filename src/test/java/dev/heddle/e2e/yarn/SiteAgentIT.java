@@ -45,6 +45,8 @@ class SiteAgentIT {
                         "yarn-site.xml",
                         "yarn.log-aggregation.file-controller.IFile.class",
                         "org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController")
+                .set("yarn-site.xml", "yarn.acl.enable", "true")
+                .set("yarn-site.xml", "yarn.admin.acl", " ")
                 .set("core-site.xml", "fs.defaultFS", MiniHdfs.URL);
         sandbox.write("home/empty", "");
         String hdfsPath =
@@ -88,6 +90,7 @@ class SiteAgentIT {
                         exit: 42
                         start under the new key: done
                         stopped: -105
+                        a client's signal: 42
                         """);
         NodeId node = cluster.containers(cluster.app("caller").id()).get(0).nodeId();
         assertThat(node.host()).isEqualTo("localhost");
@@ -108,6 +111,10 @@ class SiteAgentIT {
             assertThat(files).anyMatch(file -> file.endsWith(container.id() + "/extra"));
         }
         checkYarnLogs(container, "running");
+        Program.Result stranger = cluster.startStock(
+                        CALLER, "logs-as", "eve", "-containerId " + container.id() + " -log_files extra")
+                .awaitExit(YarnCluster.LIMIT);
+        assertThat(stranger.output()).contains("exit -1").doesNotContain("in-extra");
 
         cluster.heddle("kill", app.toString()).output();
         agent.awaitAggregated(app);

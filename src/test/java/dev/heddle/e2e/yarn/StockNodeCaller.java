@@ -52,6 +52,13 @@ public final class StockNodeCaller {
             readLogs(String.join(" ", List.of(arguments).subList(1, arguments.length)));
             return;
         }
+        if (arguments[0].equals("logs-as")) {
+            UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser(arguments[1]));
+            // Over HTTP, Hadoop's clients give this name instead.
+            System.setProperty("user.name", arguments[1]);
+            readLogs(arguments[2]);
+            return;
+        }
         try (YarnClient yarn = YarnClient.createYarnClient()) {
             yarn.init(CONF);
             yarn.start();
@@ -113,6 +120,19 @@ public final class StockNodeCaller {
         report("start under the new key", () -> start(renewed, second.getContainerToken(), "sleep 600"));
         renewed.stopContainers(StopContainersRequest.newInstance(List.of(second.getId())));
         report("stopped", () -> awaitEnd(renewed, second.getId()));
+        Container third = obtain(master);
+        Path trapped = folder.resolve("trapped");
+        start(
+                renewed,
+                third.getContainerToken(),
+                "trap 'exit 42' TERM; touch " + trapped + "; while true; do sleep 0.1; done");
+        while (!Files.exists(trapped)) {
+            Thread.sleep(50);
+        }
+        report("a client's signal", () -> {
+            yarn.signalToContainer(third.getId(), SignalContainerCommand.GRACEFUL_SHUTDOWN);
+            return awaitEnd(renewed, third.getId());
+        });
         master.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", "");
         other.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", "");
     }
