@@ -2,7 +2,7 @@ package dev.heddle.server;
 
 import dev.heddle.server.auth.FilterErrorWriter;
 import dev.heddle.server.auth.SocketAwareProtocol;
-import dev.heddle.server.proxy.ProxyPort;
+import dev.heddle.server.proxy.ProxyPorts;
 import jakarta.servlet.Filter;
 import java.util.Optional;
 import org.apache.catalina.connector.Connector;
@@ -16,28 +16,29 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 
-/** The ports on which Tomcat listens: the server's own, the {@link ProxyPort}, and the {@link ManagementPort} if there is one. */
+/** The ports on which Tomcat listens: the server's own, the {@link ProxyPorts}, and the {@link ManagementPort} if there is one. */
 @Configuration(proxyBeanMethods = false)
 class Connectors {
     @Bean
-    TomcatServletWebServerFactory webServerFactory(Optional<ManagementPort> management, ProxyPort proxy) {
+    TomcatServletWebServerFactory webServerFactory(Optional<ManagementPort> management, ProxyPorts proxy) {
         TomcatServletWebServerFactory factory = new TomcatServletWebServerFactory() {
             @Override
             public WebServer getWebServer(ServletContextInitializer... initializers) {
                 management.ifPresent(port -> {
-                    Connector connector = new Connector(getProtocol());
-                    customizeConnector(connector);
+                    Connector connector = likeTheMainOne();
                     port.listenWith(connector);
                     addAdditionalConnectors(connector);
                 });
-                Connector pages = new Connector(getProtocol());
-                customizeConnector(pages);
-                if (proxy.listenWith(pages)) {
-                    addAdditionalConnectors(pages);
-                }
+                proxy.listenWith(this::likeTheMainOne).ifPresent(this::addAdditionalConnectors);
                 TomcatWebServer server = (TomcatWebServer) super.getWebServer(initializers);
                 proxy.belongsTo(server.getTomcat().getService());
                 return server;
+            }
+
+            private Connector likeTheMainOne() {
+                Connector connector = new Connector(getProtocol());
+                customizeConnector(connector);
+                return connector;
             }
         };
         factory.setProtocol(SocketAwareProtocol.class.getName());

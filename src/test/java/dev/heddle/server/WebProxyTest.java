@@ -10,6 +10,7 @@ import dev.heddle.api.UiLink;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -151,24 +152,60 @@ class WebProxyTest {
         assertThat(given).contains("Path=" + master.folder(), "HttpOnly", "SameSite=Strict");
         String cookie = given.split(";")[0];
         pages.get(link.getPath()).problem(403);
-        assertThat(pages.get(master.folder(), "Cookie", cookie).body()).isEqualTo("front page");
+        assertThat(pages.get(master.folder(), "Cookie", cookie, "Referer", link.toString())
+                        .body())
+                .isEqualTo("front page");
         assertThat(pages.get(master.folder(), "Cookie", cookie, "Sec-Fetch-Site", "same-site")
                         .status())
                 .isEqualTo(403);
         assertThat(pages.get(master.folder(), "Authorization", "Bearer " + alice)
                         .status())
                 .isEqualTo(403);
-        assertThat(pages.get("/proxy/application_1_0001/", "Cookie", cookie).status())
+        assertThat(pages.get("/proxy/application_1_0001/", "Cookie", cookie, "Sec-Fetch-Site", "none")
+                        .status())
                 .isEqualTo(403);
         pages.get("/api/v1/whoami", "Authorization", "Bearer " + alice).problem(404);
         server.api.get(master.folder(), "Cookie", cookie).problem(401);
 
         server.post(server.admin, "tokens/" + token.id() + "/revoke", "{}");
-        pages.get(master.folder(), "Cookie", cookie).problem(401);
+        pages.get(master.folder(), "Cookie", cookie, "Sec-Fetch-Site", "none").problem(401);
+    }
+
+    @Test
+    void anotherOwnersPageCannotUseAViewersSession() throws IOException {
+        try (MasterWithPages other =
+                new MasterWithPages(server.api.url(), server.user("bob"), AuthServer.OPERATORS_NODE_TOKEN)) {
+            URI alices = link(server.admin);
+            URI bobs = link(server.admin, other);
+            Api pages = new Api(alices);
+            String cookie = pages.get(alices.getPath()).header("Set-Cookie").split(";")[0];
+            String page = master.folder();
+
+            assertThat(bobs.getPort()).isNotEqualTo(alices.getPort());
+            assertThat(link(alice).getPort()).isEqualTo(alices.getPort());
+            assertThat(pages.get(page, "Cookie", cookie, "Referer", alices.toString())
+                            .status())
+                    .isEqualTo(200);
+            assertThat(List.of(
+                            new Api(bobs).get(page, "Cookie", cookie, "Sec-Fetch-Site", "same-origin"),
+                            pages.get(
+                                    page,
+                                    "Cookie",
+                                    cookie,
+                                    "Referer",
+                                    bobs.resolve(page).toString()),
+                            pages.get(page, "Cookie", cookie)))
+                    .extracting(Api.Answer::status)
+                    .containsOnly(403);
+        }
     }
 
     private URI link(String token) {
-        return URI.create(server.post(token, "apps/" + master.app + "/ui-link", "{}")
+        return link(token, master);
+    }
+
+    private URI link(String token, MasterWithPages to) {
+        return URI.create(server.post(token, "apps/" + to.app + "/ui-link", "{}")
                 .as(UiLink.class)
                 .url());
     }

@@ -64,6 +64,11 @@ final class Destinations {
         };
     }
 
+    String ownerOf(AppId app) {
+        return store.join(
+                () -> history.read(stored -> stored.requireApp(app).app().user()));
+    }
+
     /** The name is resolved once, so it cannot lead elsewhere between the check and the connection. */
     InetAddress checkedAddress(URI url, NodeId node) {
         String host = hostOf(url).getHostName();

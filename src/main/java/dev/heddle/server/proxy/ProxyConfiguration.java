@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.Instant;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
@@ -23,6 +24,11 @@ class ProxyConfiguration {
     }
 
     @Bean
+    ProxyPorts proxyPorts(ProxySettings settings) {
+        return new ProxyPorts(settings, Instant::now);
+    }
+
+    @Bean
     ProxySessions proxySessions(ManagerEngine engine) {
         return new ProxySessions(engine::now);
     }
@@ -34,7 +40,7 @@ class ProxyConfiguration {
 
     @Bean
     FilterRegistrationBean<Filter> proxyOrigin(
-            ProxyPort port,
+            ProxyPorts port,
             ProxySessions sessions,
             Destinations destinations,
             MasterRelay relay,

@@ -13,18 +13,20 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.tomcat.util.security.ConcurrentMessageDigest;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseCookie;
 import org.springframework.web.util.HtmlUtils;
 
 /**
- * Answers all that arrives at the {@link ProxyPort}. No request goes on to the server's routes, and no token or local
+ * Answers all that arrives at the {@link ProxyPorts}. No request goes on to the server's routes, and no token or local
  * account counts here: only a session's cookie does.
  */
 record ProxyOrigin(
-        ProxyPort port,
+        ProxyPorts port,
         ProxySessions sessions,
         Destinations destinations,
         MasterRelay relay,
@@ -33,6 +35,13 @@ record ProxyOrigin(
     static final String ENTER = "/enter/";
     static final String POLICY = "Content-Security-Policy";
     private static final String COOKIE = "heddle.proxy";
+
+    /** Unlike a refresh, this sends a Referer in every browser. */
+    private static final String FOLLOW_LINK = "location.replace(document.links[0].href)";
+
+    private static final String FOLLOW_LINK_HASH = "sha256-"
+            + Base64.getEncoder()
+                    .encodeToString(ConcurrentMessageDigest.digestSHA256(FOLLOW_LINK.getBytes(StandardCharsets.UTF_8)));
 
     @Override
     public void doFilter(ServletRequest any, ServletResponse out, FilterChain chain)
@@ -44,7 +53,7 @@ record ProxyOrigin(
         HttpServletRequest request = (HttpServletRequest) any;
         HttpServletResponse response = (HttpServletResponse) out;
         response.setHeader("X-Content-Type-Options", "nosniff");
-        response.setHeader("Referrer-Policy", "no-referrer");
+        response.setHeader("Referrer-Policy", "same-origin");
         response.setHeader(HttpHeaders.CACHE_CONTROL, "private, no-cache");
         try {
             if (request.getRequestURI().startsWith(ENTER)) {
@@ -102,22 +111,32 @@ record ProxyOrigin(
         return "/#/apps/" + page.app() + "/ui?page=" + URLEncoder.encode(page.page(), StandardCharsets.UTF_8);
     }
 
-    /** A visit that another origin has started gets no session, since that origin may hold on to the window. */
+    /** A cookie goes to every port of its host, so it counts only at its owner's origin, for a visit that began there. */
     private Optional<ProxySessions.Visit> session(ProxyPath page, HttpServletRequest request) {
-        String site = request.getHeader("Sec-Fetch-Site");
-        if (site != null && !site.equals("same-origin") && !site.equals("none")) {
+        if (!beganHere(request)) {
             return Optional.empty();
         }
         return Stream.ofNullable(request.getCookies())
                 .flatMap(Arrays::stream)
                 .filter(cookie -> cookie.getName().equals(COOKIE))
                 .flatMap(cookie -> sessions.session(cookie.getValue(), page.app()).stream())
+                .filter(visit -> port.cameToOriginOf(visit.owner(), request))
                 .findFirst();
     }
 
+    /** Over plain HTTP browsers send only the Referer, which a page can withhold, but cannot give another's origin. */
+    private boolean beganHere(HttpServletRequest request) {
+        String site = request.getHeader("Sec-Fetch-Site");
+        if (site != null) {
+            return site.equals("same-origin") || site.equals("none");
+        }
+        String own = (port.isHttps(request) ? "https://" : "http://") + request.getHeader(HttpHeaders.HOST) + "/";
+        return String.valueOf(request.getHeader(HttpHeaders.REFERER)).startsWith(own);
+    }
+
     /**
-     * All applications share this origin, so a page may load only from its own application's folder. It gets no frame,
-     * worker or second window, through which it could reach into another application's page.
+     * A page may load only from its own application's folder, and gets no frame, worker or second window, since a viewer's
+     * cookies for other applications would go with their requests.
      */
     private static String confinement(ProxyPath page, HttpServletRequest request) {
         String host = String.valueOf(request.getHeader(HttpHeaders.HOST));
@@ -130,10 +149,7 @@ record ProxyOrigin(
 
     /** A page and not a redirect, which a script's request would follow past its policy. */
     private static void leadTo(String url, HttpServletResponse response) throws IOException {
-        write(
-                response,
-                "<meta http-equiv=\"refresh\" content=\"0; url=" + HtmlUtils.htmlEscape(url) + "\">"
-                        + linkOrText(Optional.of(url), "Continue"));
+        write(response, linkOrText(Optional.of(url), "Continue") + "<script>" + FOLLOW_LINK + "</script>");
     }
 
     private static String linkOrText(Optional<String> url, String text) {
@@ -142,7 +158,7 @@ record ProxyOrigin(
     }
 
     private static void write(HttpServletResponse response, String html) throws IOException {
-        response.setHeader(POLICY, "default-src 'none'; frame-ancestors 'none'");
+        response.setHeader(POLICY, "default-src 'none'; script-src '" + FOLLOW_LINK_HASH + "'; frame-ancestors 'none'");
         // Cuts the window off from whichever page has opened it.
         response.setHeader("Cross-Origin-Opener-Policy", "same-origin");
         response.setContentType("text/html;charset=utf-8");

@@ -23,7 +23,7 @@ final class ProxySessions {
     private static final int MAX_OF_ALL = 2000;
 
     /** @param token checks that the token with which the viewer came is still good */
-    record Visit(ProxyPath page, String user, Reauthentication token) {}
+    record Visit(ProxyPath page, String owner, String user, Reauthentication token) {}
 
     private record Pass(Visit visit, boolean ticket, Instant expiry) {}
 

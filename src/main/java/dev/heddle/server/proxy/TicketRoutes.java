@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Experimental
 @Tag(name = "Web proxy", description = "The pages of applications' masters")
 @RestController
-record TicketRoutes(ProxyPort port, ProxySessions sessions, Destinations destinations) {
+record TicketRoutes(ProxyPorts port, ProxySessions sessions, Destinations destinations) {
     @Operation(summary = "Get a link that takes a browser to the master's pages, once and within a minute")
     @PostMapping(path = "/api/v1/apps/{appId}/ui-link", produces = MediaType.APPLICATION_JSON_VALUE)
     UiLink createUiLink(
@@ -37,7 +37,10 @@ record TicketRoutes(ProxyPort port, ProxySessions sessions, Destinations destina
         if (destination instanceof Destinations.ConsolePage own) {
             return new UiLink(own.path());
         }
-        String ticket = sessions.newTicket(new ProxySessions.Visit(path, caller.user(), Reauthentication.of(request)));
-        return new UiLink(port.origin(request) + ProxyOrigin.ENTER + ticket);
+        String owner = destinations.ownerOf(appId);
+        String origin = port.origin(owner, request);
+        String ticket =
+                sessions.newTicket(new ProxySessions.Visit(path, owner, caller.user(), Reauthentication.of(request)));
+        return new UiLink(origin + ProxyOrigin.ENTER + ticket);
     }
 }

@@ -97,7 +97,7 @@ class ProxyBoundsTest {
     /** Nothing is fetched here: the addresses are only compared. */
     @Test
     void onlyTheMastersNodeAndTheOperatorsDriverHostsAreAllowed() {
-        Destinations destinations = new Destinations(null, new ProxySettings(0, null, List.of("192.0.2.9")));
+        Destinations destinations = new Destinations(null, new ProxySettings(0, 1, null, List.of("192.0.2.9")));
         NodeId node = new NodeId("192.0.2.1", 8042);
 
         for (String host : List.of("192.0.2.1", "192.0.2.9")) {
@@ -116,11 +116,11 @@ class ProxyBoundsTest {
     void ticketsAndSessionsExpireAndDoNotStandInForEachOther() {
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         ProxySessions sessions = new ProxySessions(now::get);
-        ProxySessions.Visit visit = new ProxySessions.Visit(PAGE, "ada", () -> {});
+        ProxySessions.Visit visit = new ProxySessions.Visit(PAGE, "ada", "ada", () -> {});
         String ticket = sessions.newTicket(visit);
         String session = sessions.newSession(visit);
         for (int n = 0; n < 3000; n++) {
-            sessions.newTicket(new ProxySessions.Visit(PAGE, "greedy", () -> {}));
+            sessions.newTicket(new ProxySessions.Visit(PAGE, "ada", "greedy", () -> {}));
         }
 
         assertThat(sessions.session(ticket, PAGE.app())).isEmpty();
