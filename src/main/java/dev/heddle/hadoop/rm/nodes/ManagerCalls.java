@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions' calls to the manager. Each waits for its reply, and throws a {@link ProblemException} if refused. */
-final class ManagerCalls {
+final class ManagerCalls implements LaunchCalls {
     private final RpcBackend server;
 
     /** The threads that call are bounded in number already. */
@@ -45,7 +45,8 @@ final class ManagerCalls {
         call(manager -> manager.nodes().unregister(node, request));
     }
 
-    void launchFailed(ContainerId master, NodeId node, String why) {
+    @Override
+    public void launchFailed(ContainerId master, NodeId node, String why) {
         call(manager -> manager.nodes().launchFailed(master, node, why));
     }
 
@@ -56,8 +57,8 @@ final class ManagerCalls {
         });
     }
 
-    /** Empty if the application has ended. */
-    Optional<AppOwner> ownerOf(AppId app) {
+    @Override
+    public Optional<AppOwner> ownerOf(AppId app) {
         return call(
                 manager -> CompletableFuture.completedFuture(manager.masters().ownerOf(app)));
     }

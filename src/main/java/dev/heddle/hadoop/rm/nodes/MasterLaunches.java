@@ -6,6 +6,7 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.hadoop.tokens.ContainerClaims;
 import dev.heddle.hadoop.tokens.HadoopNodeKeys;
 import dev.heddle.manager.master.AppOwner;
+import dev.heddle.server.rpc.BusyRetries;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class MasterLaunches {
     private static final Logger LOG = LoggerFactory.getLogger(MasterLaunches.class);
 
     private final SessionServices services;
+    private final LaunchCalls manager;
     private final NodeId node;
     private final Supplier<HadoopNodeKeys> keys;
     private final Set<ContainerId> wanted = ConcurrentHashMap.newKeySet();
@@ -33,8 +35,9 @@ final class MasterLaunches {
     private long heldCredentials;
     private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
-    MasterLaunches(SessionServices services, NodeId node, Supplier<HadoopNodeKeys> keys) {
+    MasterLaunches(SessionServices services, LaunchCalls manager, NodeId node, Supplier<HadoopNodeKeys> keys) {
         this.services = services;
+        this.manager = manager;
         this.node = node;
         this.keys = keys;
     }
@@ -92,7 +95,7 @@ final class MasterLaunches {
         }
         Optional<String> failure;
         try {
-            Optional<AppOwner> owner = services.manager().ownerOf(id.app());
+            Optional<AppOwner> owner = whileWanted(id, () -> manager.ownerOf(id.app()));
             if (owner.isEmpty()) {
                 return;
             }
@@ -114,8 +117,15 @@ final class MasterLaunches {
             // It was stopped or has ended meanwhile, or the node's next session has taken over.
             return;
         }
-        failure.ifPresent(why ->
-                services.manager().launchFailed(id, node, "the launch on the NodeManager " + node + " failed: " + why));
+        failure.ifPresent(why -> whileWanted(id, () -> {
+            manager.launchFailed(id, node, "the launch on the NodeManager " + node + " failed: " + why);
+            return true;
+        }));
+    }
+
+    /** A busy server must neither cost an application an attempt, nor leave it waiting for a master that has failed. */
+    private <T> T whileWanted(ContainerId id, Supplier<T> call) {
+        return BusyRetries.runWhile(() -> wanted.contains(id), call);
     }
 
     private void cleanUp(ContainerId id) {

@@ -112,7 +112,7 @@ final class NodeManagerSession {
         this.labels = new ReportedLabels(description.setsPartition());
         this.containers = new ReportedContainers(container -> services.logs().expect(container.app(), id));
         this.resizes = new ContainerResizes(before == null ? null : before.resizes);
-        this.masters = new MasterLaunches(services, id, this::keys);
+        this.masters = new MasterLaunches(services, services.manager(), id, this::keys);
     }
 
     static NodeHeartbeatResponse refusal(NodeAction action, @Nullable String why) {
