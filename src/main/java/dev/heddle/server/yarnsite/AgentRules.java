@@ -23,11 +23,19 @@ final class AgentRules {
                     "its disk checks"),
             both("health-checker.(scripts|*.path|*.opts|*interval-ms|*timeout-ms)", "its health scripts"),
             both("(env-whitelist|admin-env*)", "its containers' variables"),
+            rule("yarn.nodemanager.node-(labels|attributes).provider", AgentRules::provider),
             both(
-                    "node-(labels|attributes).provider(|.configured-*|.script.*|.fetch-timeout-ms)",
+                    "node-(labels|attributes).provider(.configured-*|.script.*|.fetch-timeout-ms)",
                     "its labels, found once at its start"),
+            rule(
+                    "yarn.nodemanager.container-executor.class",
+                    executor -> executor.honoured(
+                            executor.is(".*(\\.Linux|Default)ContainerExecutor")
+                                    ? BOTH + "its containers' user"
+                                    : ONLY
+                                            + "an agent loads no executor, and starts only if --run-as or --trust-users is given")),
             both(
-                    "(container-executor.class|linux-container-executor.(nonsecure-mode.(limit-users|local-user)|cgroups.strict-resource-usage))",
+                    "linux-container-executor.(nonsecure-mode.(limit-users|local-user)|cgroups.strict-resource-usage)",
                     "its containers' user and limits"),
             rule(
                     "yarn.nodemanager.aux-services",
@@ -46,6 +54,22 @@ final class AgentRules {
             honoured("yarn.nodemanager.*", ONLY + "an agent ignores it"));
 
     private AgentRules() {}
+
+    private static SiteFinding provider(SiteProperty provider) {
+        if (provider.written().name().contains("node-labels")
+                && !provider.plan()
+                        .site()
+                        .get("yarn.node-labels.configuration-type", "")
+                        .text()
+                        .equals("distributed")) {
+            return provider.honoured(
+                    ONLY + "an agent ignores it, since yarn.node-labels.configuration-type is not distributed");
+        }
+        return provider.honoured(
+                provider.is("config|script")
+                        ? BOTH + "its labels, found once at its start"
+                        : ONLY + "an agent loads no provider's class, and starts only if --label is given");
+    }
 
     private static SiteRule both(String names, String what) {
         return honoured("yarn.nodemanager." + names, BOTH + what);

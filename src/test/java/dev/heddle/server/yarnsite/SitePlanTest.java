@@ -225,6 +225,27 @@ class SitePlanTest {
         assertThat(finding(manifest).detail()).contains("only if --aux-service");
     }
 
+    @Test
+    void aClassThatAnAgentDoesNotLoadIsNamedWithTheOptionThatReplacesIt() {
+        String executor = "yarn.nodemanager.container-executor.class";
+        String labels = "yarn.nodemanager.node-labels.provider";
+        String attributes = "yarn.nodemanager.node-attributes.provider";
+        site.yarn(
+                executor + "=org.example.Executor", labels + "=org.example.Labels", attributes + "=org.example.Labels");
+
+        assertThat(finding(executor).detail()).contains("only if --run-as");
+        assertThat(finding(attributes).detail()).contains("only if --label");
+        assertThat(finding(labels).detail()).contains("an agent ignores it");
+
+        site.yarn(
+                executor + "=org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor",
+                labels + "=script",
+                "yarn.node-labels.configuration-type=distributed");
+
+        assertThat(List.of(finding(executor), finding(labels)))
+                .allMatch(finding -> finding.detail().contains("so does an agent"));
+    }
+
     private SitePlan plan() {
         return SitePlan.read(site.path(), true);
     }
