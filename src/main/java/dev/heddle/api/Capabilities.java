@@ -19,7 +19,7 @@ public final class Capabilities {
     /** Marks one of Hadoop's NodeManagers. It is shown as the node's kind. */
     public static final String NODE_MANAGER = "heddle/nodemanager";
 
-    /** A master can start containers on it over Hadoop RPC. It is not shown either. */
+    /** It has a site's settings, and serves Hadoop RPC. A site's masters and their workers need it. It is not shown either. */
     public static final String RPC = "heddle/rpc";
 
     public static final String APPTAINER = "apptainer";

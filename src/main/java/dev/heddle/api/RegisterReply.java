@@ -2,6 +2,7 @@ package dev.heddle.api;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server's answer to a master that registers.
@@ -10,6 +11,7 @@ import java.util.Map;
  * @param containers the application's live containers, but for the master's own
  * @param granted how many containers each ask has had in this attempt
  * @param nodeTokens for the nodes of {@code containers}
+ * @param nodeLabel a YARN submission's node label, which its master's requests have unless they name one
  */
 public record RegisterReply(
         long responseId,
@@ -17,11 +19,22 @@ public record RegisterReply(
         Resources maxResources,
         List<Grant> containers,
         Map<String, Integer> granted,
-        Map<NodeId, String> nodeTokens) {
+        Map<NodeId, String> nodeTokens,
+        @Experimental @Nullable String nodeLabel) {
     public RegisterReply {
         containers = Checks.list("containers", containers);
         granted = Checks.map("granted", granted);
         nodeTokens = Checks.map("nodeTokens", nodeTokens);
+    }
+
+    public RegisterReply(
+            long responseId,
+            String queue,
+            Resources maxResources,
+            List<Grant> containers,
+            Map<String, Integer> granted,
+            Map<NodeId, String> nodeTokens) {
+        this(responseId, queue, maxResources, containers, granted, nodeTokens, null);
     }
 
     @Override

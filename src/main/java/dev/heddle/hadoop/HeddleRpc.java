@@ -60,8 +60,7 @@ public final class HeddleRpc extends HadoopYarnProtoRPC {
                 new ApplicationMaster(servers, token.attempt(), token.secret()),
                 nodes::node,
                 new HadoopTokens.Wrapping(),
-                new MinimumAllocations(),
-                null);
+                new MinimumAllocations());
         return new ProtocolProxy(protocol, YarnExceptions::forMaster).as(ApplicationMasterProtocol.class);
     }
 

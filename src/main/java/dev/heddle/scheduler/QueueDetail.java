@@ -48,6 +48,7 @@ public record QueueDetail(
             String name,
             int apps,
             int activeApps,
+            int containers,
             Resources used,
             Resources usedByMasters,
             Resources pending,
@@ -91,8 +92,10 @@ public record QueueDetail(
     private static User user(LeafUser leafUser, SchedulerCore core) {
         PendingResources pending = new PendingResources();
         int active = 0;
+        int containers = 0;
         for (SchedulerApp app : leafUser.apps()) {
             pending.add(app.pending().total(), 1);
+            containers += app.allocations().size();
             active += core.kinds.resources(app.used()).isZero() ? 0 : 1;
         }
         Queue leaf = leafUser.queue();
@@ -102,6 +105,7 @@ public record QueueDetail(
                 leafUser.user(),
                 leafUser.apps().size(),
                 active,
+                containers,
                 sum(core, leafUser.usages().map(PoolUsage::used)),
                 sum(core, leafUser.usages().map(PoolUsage::usedByMasters)),
                 pending.total(),

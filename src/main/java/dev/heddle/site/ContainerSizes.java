@@ -2,15 +2,15 @@ package dev.heddle.site;
 
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import java.util.List;
 
 /**
  * The sizes that YARN gives to containers at a site.
  *
  * @param step memory and vcores are rounded up to a multiple of this
- * @param countsVcores false where YARN schedules by memory alone, so that its applications' containers take no vcores
  */
-public record ContainerSizes(Resources minimum, Resources step, Resources maximum, boolean countsVcores) {
+public record ContainerSizes(Resources minimum, Resources step, Resources maximum, YarnVcores vcores) {
     private static final String TYPES = "yarn.resource-types.";
 
     /** The Fair Scheduler has a step of its own. The others round to the minimum. */
@@ -25,11 +25,14 @@ public record ContainerSizes(Resources minimum, Resources step, Resources maximu
                 .text()
                 .endsWith("DominantResourceCalculator");
         return new ContainerSizes(
-                minimum, fair ? read(site, "increment", 1024, 1) : minimum, maximum, fair || dominant);
+                minimum,
+                fair ? read(site, "increment", 1024, 1) : minimum,
+                maximum,
+                fair || dominant ? YarnVcores.SCHEDULED : YarnVcores.ONE_EACH);
     }
 
     public ContainerSizes upTo(Resources largest) {
-        return new ContainerSizes(minimum, step, largest, countsVcores);
+        return new ContainerSizes(minimum, step, largest, vcores);
     }
 
     /** A size above the maximum stays above it, so that it is refused and not cut. */
@@ -40,7 +43,7 @@ public record ContainerSizes(Resources minimum, Resources step, Resources maximu
             long raised = (Math.max(asked.amount(name), minimum.amount(name)) + unit - 1) / unit * unit;
             size = size.with(name, Math.max(asked.amount(name), Math.min(raised, maximum.amount(name))));
         }
-        return countsVcores || size.milliVcores() > maximum.milliVcores() ? size : size.with(Resources.VCORES, 0);
+        return size.milliVcores() > maximum.milliVcores() ? size : vcores.charged(size);
     }
 
     private static Resources read(HadoopSite site, String bound, int memoryMb, int vcores) {

@@ -101,6 +101,7 @@ class ClientProtocolTest {
         assertThat(spec.forgetFailuresAfter()).hasDays(36_500);
         assertThat(spec.master().size()).isEqualTo(Resources.of(512, 1));
         assertThat(spec.master().labels()).isEqualTo(Map.of("partition", "ssd"));
+        assertThat(spec.yarn().nodeLabel()).isEqualTo("workers");
         Launch launch = spec.master().launch();
         assertThat(launch.dialect()).isEqualTo(Launch.Dialect.YARN);
         assertThat(launch.command()).hasToString("{{JAVA_HOME}}/bin/java 1><LOG_DIR>/out");
@@ -257,7 +258,7 @@ class ClientProtocolTest {
         ResourceRequest master = ResourceRequest.newInstance(
                 Priority.newInstance(0), ResourceRequest.ANY, Resource.newInstance(memoryMb, 1), 1, true, "ssd");
         return ApplicationSubmissionContext.newInstance(
-                ID, "name", "default", launch, false, true, 0, "SPARK", false, null, master);
+                ID, "name", "default", launch, false, true, 0, "SPARK", false, "workers", master);
     }
 
     private static Application app(int number, String type, String queue) {

@@ -14,17 +14,23 @@ import dev.heddle.api.Grant;
 import dev.heddle.api.Locality;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.StartReply;
 import dev.heddle.client.AgentClient;
+import dev.heddle.client.ApplicationMaster;
 import dev.heddle.client.ScriptedServer;
 import dev.heddle.client.ScriptedServer.Answer;
 import dev.heddle.hadoop.masters.AskKey;
+import dev.heddle.hadoop.masters.GrantTokens;
+import dev.heddle.hadoop.masters.MasterProtocol;
+import dev.heddle.hadoop.records.MinimumAllocations;
 import dev.heddle.hadoop.records.YarnIds;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -32,12 +38,14 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.PreemptionContainer;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.junit.jupiter.api.AfterEach;
@@ -130,6 +138,71 @@ class MasterProtocolTest {
         assertThat(response.getFailedRequests().get(YarnIds.toYarn(id(3))).deSerialize())
                 .hasMessage("it has expired");
         assertThat(response.getAllServicesMetaData()).isEqualTo(Map.of("shuffle", UTF_8.encode("port")));
+    }
+
+    @Test
+    void aRequestWithoutALabelGetsTheSubmissions() throws Exception {
+        server.answer(Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), Map.of(), Map.of(), "ssd")));
+        master.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("", -1, null));
+
+        allocate(wanting(0, 1), reply(List.of(), List.of(), List.of()));
+
+        assertThat(sent().asks().get(0).placement().labels()).isEqualTo(Map.of("partition", "ssd"));
+    }
+
+    @Test
+    void aReplyWhoseTokensCannotBeSignedComesWholeWithTheNextCall() throws Exception {
+        GrantTokens failsOnce = new GrantTokens() {
+            private int signed;
+
+            @Override
+            public Token forContainer(Grant grant, Container container) {
+                return new HadoopTokens.Wrapping().forContainer(grant, container);
+            }
+
+            @Override
+            public Token forNode(NodeId node, String url, String secret) {
+                if (signed++ == 0) {
+                    throw ProblemException.unavailable("no key yet");
+                }
+                return new HadoopTokens.Wrapping().forNode(node, url, secret);
+            }
+        };
+        NodeId node = new NodeId("127.0.0.1", 8042);
+        MasterProtocol protocol = new MasterProtocol(
+                new ApplicationMaster(server.connection(), ATTEMPT, "secret"),
+                id -> {
+                    throw ProblemException.notFound("no such node");
+                },
+                failsOnce,
+                new MinimumAllocations());
+        List<Grant> grants = Stream.of(2, 3)
+                .map(number ->
+                        new Grant(id(number), ASK, node, "http://" + node, SIZE, -1, Locality.OFF_SWITCH, "token"))
+                .toList();
+        server.answer(
+                registration(Map.of()),
+                Answer.json(new AllocateReply(
+                        2,
+                        grants,
+                        List.of(ContainerStatus.exited(id(2), 1)),
+                        Map.of(node, "secret"),
+                        SIZE,
+                        1,
+                        List.of(),
+                        List.of(),
+                        List.of())),
+                reply(List.of(), List.of(), List.of()));
+        protocol.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("", -1, null));
+        assertThatThrownBy(() -> protocol.allocate(wanting(0, 2))).hasMessageContaining("no key yet");
+
+        AllocateResponse response = protocol.allocate(wanting(0, 2));
+        protocol.allocate(heartbeat(1));
+
+        assertThat(response.getAllocatedContainers()).hasSize(2);
+        assertThat(response.getNMTokens()).hasSize(1);
+        assertThat(response.getCompletedContainersStatuses()).hasSize(1);
+        assertThat(sent().asks()).extracting(Ask::total).containsExactly(2);
     }
 
     private void register() throws Exception {

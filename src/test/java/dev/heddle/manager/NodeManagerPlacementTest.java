@@ -30,6 +30,9 @@ class NodeManagerPlacementTest {
     private static final MasterSpec YARN_MASTER =
             MasterSpec.of(Launch.of(Command.shell("master")).withDialect(Launch.Dialect.YARN), TestCluster.SLOT);
 
+    private static final MasterSpec SITE_MASTER =
+            MasterSpec.of(YARN_MASTER.launch(), TestCluster.SLOT, Map.of(Capabilities.RPC, "true"));
+
     private final TestCluster cluster = new TestCluster();
     private final TestNode nodeManager = cluster.node("nm", 4);
 
@@ -43,7 +46,7 @@ class NodeManagerPlacementTest {
         List<AppId> waiting = List.of(
                 cluster.run(TestCluster.job(TestCluster.tasks("work", 1))),
                 cluster.run(TestCluster.withMaster()),
-                cluster.run(AppSpec.builder().master(YARN_MASTER)));
+                cluster.run(AppSpec.builder().master(YARN_MASTER).yarn(YarnOptions.NONE)));
 
         assertThat(nodeManager.running).isEmpty();
         assertThat(waiting)
@@ -83,11 +86,32 @@ class NodeManagerPlacementTest {
     }
 
     @Test
+    void aSitesMasterWaitsForANodeOfTheSite() {
+        TestNode agent = cluster.node("agent", 8);
+
+        AppId id = cluster.run(AppSpec.builder()
+                .master(MasterSpec.of(YARN_MASTER.launch(), Resources.of(5120, 0), SITE_MASTER.labels())));
+
+        assertThat(agent.running).isEmpty();
+        assertThat(cluster.why(id)).anyMatch(reason -> reason.message().contains("an agent with --yarn-conf"));
+    }
+
+    @Test
+    void aContainerWithoutVcoresUsesOneVcoreSecondEachSecond() {
+        AppId id = cluster.run(AppSpec.builder()
+                .yarn(YarnOptions.NONE)
+                .master(MasterSpec.of(YARN_MASTER.launch(), Resources.of(1024, 0), SITE_MASTER.labels())));
+
+        cluster.advance(Duration.ofSeconds(5));
+
+        assertThat(cluster.app(id).resourceSeconds())
+                .containsEntry(Resources.MEMORY_MB, 5120.0)
+                .containsEntry(Resources.VCORES, 5.0);
+    }
+
+    @Test
     void aFailedLaunchFailsTheAttemptWithItsCause() {
-        AppId id = cluster.submit(AppSpec.builder()
-                        .master(YARN_MASTER)
-                        .yarn(YarnOptions.NONE)
-                        .maxAttempts(1))
+        AppId id = cluster.submit(AppSpec.builder().master(SITE_MASTER).maxAttempts(1))
                 .id();
         NodeReply.Start sent =
                 cluster.call(nodeManager.send(nodeManager.responseId)).launch().get(0);
@@ -104,7 +128,7 @@ class NodeManagerPlacementTest {
                 new YarnOptions.LogAggregation("stdout", null, null, null, null, null),
                 "ssd",
                 true);
-        AppId id = cluster.run(AppSpec.builder().master(YARN_MASTER).yarn(options));
+        AppId id = cluster.run(AppSpec.builder().master(SITE_MASTER).yarn(options));
         assertThat(nodeManager.running).hasSize(1);
 
         cluster.restart();

@@ -11,6 +11,7 @@ import dev.heddle.api.Launch;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.DispatcherThread;
 import dev.heddle.dispatch.DispatcherThread.Lane;
@@ -56,7 +57,8 @@ public final class ContainerService implements AutoCloseable {
                 this::flush,
                 failure -> LOG.error("An event failed", failure));
         servesRpc = node.servesRpc();
-        NodeResourcePool resourcePool = new NodeResourcePool(node.size(), node.gpus(), !servesRpc);
+        NodeResourcePool resourcePool =
+                new NodeResourcePool(node.size(), node.gpus(), servesRpc ? YarnVcores.ONE_EACH : YarnVcores.SCHEDULED);
         manager = new ContainerManager(new LifeCycleContext(
                 dispatcher, new AsyncSteps(thread), journal, steps, resourcePool, memory, statuses));
     }
@@ -94,7 +96,7 @@ public final class ContainerService implements AutoCloseable {
 
     /** Where a site schedules by memory alone, a container still has the CPU weight of one vcore, as its token says. */
     private Resources asOnNodeManager(Resources size) {
-        return servesRpc && size.milliVcores() == 0 ? size.with(Resources.VCORES, 1000) : size;
+        return servesRpc ? YarnVcores.ofContainer(size) : size;
     }
 
     /** Carries out a server's commands. Stops come first, so a launch that is stopped in the same reply never runs. */

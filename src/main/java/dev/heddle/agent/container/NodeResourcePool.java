@@ -2,6 +2,7 @@ package dev.heddle.agent.container;
 
 import dev.heddle.agent.journal.NodeContainerRecord;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -23,11 +24,11 @@ final class NodeResourcePool {
     private Resources size;
     private Resources used = Resources.NONE;
 
-    /** Where a site schedules by memory alone, a container's token names one vcore that the server has not counted. */
-    private final boolean waitsForVcores;
+    /** A site's node is not told how the site counts, so it leaves vcores to the server. */
+    private final YarnVcores vcores;
 
-    NodeResourcePool(Resources size, List<String> gpus, boolean waitsForVcores) {
-        this.waitsForVcores = waitsForVcores;
+    NodeResourcePool(Resources size, List<String> gpus, YarnVcores vcores) {
+        this.vcores = vcores;
         this.size = size;
         this.gpus = gpus;
     }
@@ -51,7 +52,7 @@ final class NodeResourcePool {
      * @param avoided GPUs that count as busy, if the node has enough others
      */
     boolean fits(Resources wanted, List<String> avoided) {
-        Resources counted = waitsForVcores ? wanted : wanted.with(Resources.VCORES, 0);
+        Resources counted = vcores.charged(wanted);
         return (used.isZero() || counted.fitsIn(size.minus(used).max(Resources.NONE)))
                 && hasGpus(gpusFor(wanted), avoided);
     }

@@ -6,6 +6,7 @@ import dev.heddle.api.Container;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.MasterAddress;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.net.URI;
@@ -33,7 +34,7 @@ import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
 /** Applications, attempts and containers as YARN reports them. */
-record AppReports(URI server) {
+record AppReports(URI server, YarnVcores vcores) {
     /** YARN's form of a deadline. */
     static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT)
             .withZone(ZoneId.systemDefault());
@@ -139,7 +140,7 @@ record AppReports(URI server) {
                 : YarnApplicationAttemptState.valueOf(state.name());
     }
 
-    private static ApplicationResourceUsageReport usage(Application app) {
+    private ApplicationResourceUsageReport usage(Application app) {
         Map<String, Long> seconds = new HashMap<>();
         app.resourceSeconds()
                 .forEach((name, amount) -> seconds.put(
@@ -148,9 +149,9 @@ record AppReports(URI server) {
         return ApplicationResourceUsageReport.newInstance(
                 app.containers(),
                 0,
-                YarnRecords.usedToYarn(app.used(), app.containers()),
+                YarnRecords.toYarn(vcores.ofContainers(app.used(), app.containers())),
                 YarnRecords.toYarn(Resources.NONE),
-                YarnRecords.usedToYarn(app.used(), app.containers()),
+                YarnRecords.toYarn(vcores.ofContainers(app.used(), app.containers())),
                 seconds,
                 0,
                 0,

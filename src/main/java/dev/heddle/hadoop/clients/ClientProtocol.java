@@ -2,7 +2,6 @@ package dev.heddle.hadoop.clients;
 
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppId;
-import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.AttemptId;
@@ -10,9 +9,9 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.AmrmTokens;
 import dev.heddle.hadoop.records.ProtocolProxy;
-import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnExceptions;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
@@ -94,12 +93,14 @@ import org.jspecify.annotations.Nullable;
 public final class ClientProtocol {
     private final ClientCalls heddle;
     private final Configuration conf;
+    private final YarnVcores vcores;
     private final AppReports reports;
 
     private ClientProtocol(ClientCalls heddle, Configuration conf) {
         this.heddle = heddle;
         this.conf = conf;
-        this.reports = new AppReports(heddle.webUrl());
+        this.vcores = heddle.allocations().vcores();
+        this.reports = new AppReports(heddle.webUrl(), vcores);
     }
 
     public static ApplicationClientProtocol open(
@@ -116,13 +117,8 @@ public final class ClientProtocol {
 
     public SubmitApplicationResponse submitApplication(SubmitApplicationRequest request) throws YarnException {
         ApplicationSubmissionContext context = request.getApplicationSubmissionContext();
-        AppSpec spec = SubmissionContexts.fromYarn(context, largestContainer(), heddle.allocations(), conf);
-        heddle.submit(
-                heddle.nodeManagers() == null
-                        ? spec
-                        : spec.toBuilder()
-                                .yarn(SubmissionOptions.fromYarn(context))
-                                .build());
+        boolean overRpc = heddle.nodeManagers() != null;
+        heddle.submit(SubmissionContexts.fromYarn(context, largestContainer(), heddle.allocations(), conf, overRpc));
         return SubmitApplicationResponse.newInstance();
     }
 
@@ -238,7 +234,7 @@ public final class ClientProtocol {
         GetAllResourceTypeInfoResponse response = GetAllResourceTypeInfoResponse.newInstance();
         // Hadoop RPC carries only the types that the site declares.
         response.setResourceTypeInfo(
-                new NodeReports(heddle.nodeManagers() == null ? heddle.nodes() : List.of()).resourceTypes());
+                new NodeReports(heddle.nodeManagers() == null ? heddle.nodes() : List.of(), vcores).resourceTypes());
         return response;
     }
 
@@ -263,7 +259,7 @@ public final class ClientProtocol {
 
     /** For a queue that does not exist the answer is empty, as in YARN: placement may yet create it. */
     public GetQueueInfoResponse getQueueInfo(GetQueueInfoRequest request) {
-        QueueReports queues = new QueueReports(heddle.queues(), heddle.queueActivity());
+        QueueReports queues = new QueueReports(heddle.queues(), heddle.queueActivity(), vcores);
         QueueInfo queue = queues.find(Objects.requireNonNullElse(request.getQueueName(), ""))
                 .orElse(null);
         if (queue == null) {
@@ -340,7 +336,7 @@ public final class ClientProtocol {
     }
 
     private NodeReports nodes() {
-        return new NodeReports(heddle.nodes());
+        return new NodeReports(heddle.nodes(), vcores);
     }
 
     private Attempt attempt(ApplicationAttemptId wanted) throws YarnException {

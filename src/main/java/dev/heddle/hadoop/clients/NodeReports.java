@@ -2,6 +2,7 @@ package dev.heddle.hadoop.clients;
 
 import dev.heddle.api.Node;
 import dev.heddle.api.Utilization;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.net.URI;
@@ -23,12 +24,12 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's nodes as YARN reports them. */
-record NodeReports(List<Node> nodes) {
+record NodeReports(List<Node> nodes, YarnVcores vcores) {
     /** No states means all. */
     List<NodeReport> inStates(@Nullable Set<NodeState> states) {
         return nodes.stream()
                 .filter(node -> states == null || states.isEmpty() || states.contains(YarnRecords.toYarn(node.state())))
-                .map(NodeReports::report)
+                .map(this::report)
                 .toList();
     }
 
@@ -80,7 +81,7 @@ record NodeReports(List<Node> nodes) {
                 .count();
     }
 
-    private static NodeReport report(Node node) {
+    private NodeReport report(Node node) {
         NodeReport report = NodeReport.newInstance(
                 YarnIds.toYarn(node.id()),
                 YarnRecords.toYarn(node.state()),
@@ -88,7 +89,7 @@ record NodeReports(List<Node> nodes) {
                         ? node.id().toString()
                         : URI.create(node.url()).getAuthority(),
                 node.rack(),
-                YarnRecords.usedToYarn(node.used(), node.containers()),
+                YarnRecords.toYarn(vcores.ofContainers(node.used(), node.containers())),
                 YarnRecords.roomToYarn(node.resources()),
                 node.containers(),
                 node.health().report().isEmpty()

@@ -3,6 +3,7 @@ package dev.heddle.hadoop.clients;
 import dev.heddle.api.QueueActivity;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +23,10 @@ final class QueueReports {
     private final Map<String, QueueInfo> byPath = new LinkedHashMap<>();
     private final Map<String, QueueActivity> activities = new HashMap<>();
 
-    QueueReports(List<QueueInfo> queues, List<QueueActivity> counts) {
+    private final YarnVcores vcores;
+
+    QueueReports(List<QueueInfo> queues, List<QueueActivity> counts, YarnVcores vcores) {
+        this.vcores = vcores;
         counts.forEach(activity -> activities.put(activity.path(), activity));
         queues.forEach(queue -> byPath.put(queue.path(), queue));
     }
@@ -68,9 +72,12 @@ final class QueueReports {
     }
 
     private QueueStatistics statistics(QueueInfo queue) {
-        Resource used = YarnRecords.usedToYarn(queue.used(), queue.containers());
-        Resource pending = YarnRecords.toYarn(queue.pending());
-        Resource free = YarnRecords.roomToYarn(queue.max().minus(queue.used()).max(Resources.NONE));
+        QueueActivity activity = activities.get(queue.path());
+        Resources held = vcores.ofContainers(queue.used(), queue.containers());
+        Resource used = YarnRecords.toYarn(held);
+        Resource pending = YarnRecords.toYarn(
+                vcores.ofContainers(queue.pending(), activity == null ? 0 : activity.pendingContainers()));
+        Resource free = YarnRecords.roomToYarn(queue.max().minus(held).max(Resources.NONE));
         QueueStatistics statistics = org.apache.hadoop.yarn.util.Records.newRecord(QueueStatistics.class);
         statistics.setNumAppsRunning(queue.admittedApps());
         statistics.setNumAppsPending(queue.heldApps());
@@ -81,15 +88,14 @@ final class QueueReports {
         statistics.setPendingVCores(pending.getVirtualCores());
         statistics.setAvailableMemoryMB(free.getMemorySize());
         statistics.setAvailableVCores(free.getVirtualCores());
-        QueueActivity activity = activities.get(queue.path());
         if (activity != null) {
             addActivity(statistics, activity);
         }
         return statistics;
     }
 
-    private static void addActivity(QueueStatistics statistics, QueueActivity activity) {
-        Resource reserved = YarnRecords.toYarn(activity.reserved());
+    private void addActivity(QueueStatistics statistics, QueueActivity activity) {
+        Resource reserved = YarnRecords.toYarn(vcores.ofContainers(activity.reserved(), activity.reservedContainers()));
         statistics.setNumAppsSubmitted(activity.submittedApps());
         statistics.setNumAppsCompleted(activity.finishedApps());
         statistics.setNumAppsFailed(activity.failedApps());

@@ -1,16 +1,20 @@
 package dev.heddle.hadoop.clients;
 
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.Capabilities;
 import dev.heddle.api.Durations;
 import dev.heddle.api.MasterSpec;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.records.LaunchContexts;
+import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnExceptions;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -32,7 +36,11 @@ final class SubmissionContexts {
 
     /** {@code largest} is what the submitter was told that a container may have. */
     static AppSpec fromYarn(
-            ApplicationSubmissionContext context, Resources largest, AllocationRules rules, Configuration conf)
+            ApplicationSubmissionContext context,
+            Resources largest,
+            AllocationRules rules,
+            Configuration conf,
+            boolean overRpc)
             throws YarnException {
         if (context.getReservationID() != null) {
             throw YarnExceptions.unsupported("submitApplication with a reservation");
@@ -53,18 +61,24 @@ final class SubmissionContexts {
                                 ? 0
                                 : context.getPriority().getPriority())
                 .timeout(lifetime == null || lifetime <= 0 ? null : Duration.ofSeconds(lifetime));
+        if (overRpc) {
+            spec.yarn(SubmissionOptions.fromYarn(context));
+        } else if (!YarnRecords.labels(context.getNodeLabelExpression()).isEmpty()) {
+            spec.yarn(new YarnOptions(Map.of(), null, context.getNodeLabelExpression(), false));
+        }
         if (context.getUnmanagedAM()) {
             return spec.unmanaged().build();
         }
 
-        return spec.master(master(context, largest, rules))
+        return spec.master(master(context, largest, rules, overRpc))
                 .forgetFailuresAfter(Durations.ofYarnMillis(context.getAttemptFailuresValidityInterval()))
                 .maxAttempts(attempts(context, conf))
                 .keepContainers(context.getKeepContainersAcrossApplicationAttempts())
                 .build();
     }
 
-    private static MasterSpec master(ApplicationSubmissionContext context, Resources largest, AllocationRules rules)
+    private static MasterSpec master(
+            ApplicationSubmissionContext context, Resources largest, AllocationRules rules, boolean overRpc)
             throws YarnException {
         if (context.getAMContainerSpec() == null) {
             throw new YarnException("the submission has no launch context for its master, and is not unmanaged");
@@ -82,7 +96,7 @@ final class SubmissionContexts {
         return MasterSpec.of(
                 LaunchContexts.fromYarn(context.getAMContainerSpec()),
                 checked(size, largest, rules),
-                YarnRecords.labels(label));
+                overRpc ? Capabilities.with(YarnRecords.labels(label), Capabilities.RPC) : YarnRecords.labels(label));
     }
 
     private static Resources checked(@Nullable Resource asked, Resources largest, AllocationRules rules)

@@ -74,21 +74,32 @@ final class ContainerUpdates {
         }
     }
 
-    /** Adds the results to the response, and takes note of the containers that it grants and completes. */
-    void answer(List<ResizeResult> results, AllocateResponse response) {
-        hold(response.getAllocatedContainers());
+    /** The containers that the results have resized, with new tokens. It changes nothing here. */
+    List<UpdatedContainer> resized(List<ResizeResult> results) {
         List<UpdatedContainer> updated = new ArrayList<>();
+        Set<ContainerId> seen = new HashSet<>();
         for (ResizeResult result : results) {
             ContainerId id = YarnIds.toYarn(result.containerId());
-            UpdateContainerRequest update = unanswered.remove(id);
+            UpdateContainerRequest update = seen.add(id) ? unanswered.get(id) : null;
             Container before = held.get(id);
-            if (update == null) {
-                continue;
+            if (update != null && result.succeeded() && before != null && result.resources() != null) {
+                updated.add(UpdatedContainer.newInstance(
+                        update.getContainerUpdateType(), resized(before, result.resources())));
             }
-            if (result.succeeded() && before != null && result.resources() != null) {
-                held.put(id, resized(before, result.resources()));
-                updated.add(UpdatedContainer.newInstance(update.getContainerUpdateType(), held.get(id)));
-            } else {
+        }
+        return updated;
+    }
+
+    /** Adds the results to the response, and takes note of the containers that it grants and completes. */
+    void answer(List<ResizeResult> results, List<UpdatedContainer> updated, AllocateResponse response) {
+        hold(response.getAllocatedContainers());
+        for (UpdatedContainer each : updated) {
+            held.put(each.getContainer().getId(), each.getContainer());
+            unanswered.remove(each.getContainer().getId());
+        }
+        for (ResizeResult result : results) {
+            UpdateContainerRequest update = unanswered.remove(YarnIds.toYarn(result.containerId()));
+            if (update != null) {
                 refuse(update, reasonOf(result));
             }
         }

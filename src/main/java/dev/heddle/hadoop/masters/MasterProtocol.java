@@ -31,6 +31,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
+import org.apache.hadoop.yarn.api.records.UpdatedContainer;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidContainerReleaseException;
@@ -50,20 +51,18 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
     private final ContainerUpdates updates;
 
     private final AllocationRules allocations;
-    private final @Nullable String appLabel;
+    private @Nullable String appLabel;
     private UnaryOperator<Resources> sizes = UnaryOperator.identity();
     private @Nullable MasterAddress address;
     private @Nullable AllocateResponse lastResponse;
+    /** The server does not repeat a reply, so it is kept until it has been turned into a response. */
+    private @Nullable AllocateReply undelivered;
+
     private boolean finished;
 
-    /** {@code lookUp} gives a node's details, or throws soon. {@code appLabel} is the submission's node label. */
+    /** {@code lookUp} gives a node's details, or throws soon. */
     public MasterProtocol(
-            ApplicationMaster master,
-            Function<NodeId, Node> lookUp,
-            GrantTokens tokens,
-            AllocationRules allocations,
-            @Nullable String appLabel) {
-        this.appLabel = appLabel;
+            ApplicationMaster master, Function<NodeId, Node> lookUp, GrantTokens tokens, AllocationRules allocations) {
         this.allocations = allocations;
         this.attempt = master.attemptId();
         this.master = master;
@@ -88,6 +87,7 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
         RegisterReply registration = master.register(given);
         AllocationRules.Workers workers = allocations.forWorkers(registration.queue(), registration.maxResources());
         sizes = workers.size();
+        appLabel = registration.nodeLabel();
         RegisterApplicationMasterResponse response = replies.of(registration, workers);
         updates.adopt(response.getContainersFromPreviousAttempts());
         address = given;
@@ -138,11 +138,15 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
         asks.changes().forEach(master::ask);
         request.getUpdateRequests()
                 .forEach(update -> updates.request(update, (id, size) -> master.resize(id, sizes.apply(size))));
-        AllocateReply reply = send();
+        AllocateReply reply = undelivered == null ? send() : undelivered;
+        undelivered = reply;
+        // Signing tokens may throw, so the steps up to the response can be repeated.
+        List<UpdatedContainer> resized = updates.resized(reply.resized());
         List<Grant> grants = startable(reply.allocated());
-        asks.answered(grants);
         AllocateResponse response = replies.of(reply, grants);
-        updates.answer(reply.resized(), response);
+        undelivered = null;
+        asks.answered(grants);
+        updates.answer(reply.resized(), resized, response);
         return response;
     }
 

@@ -9,6 +9,7 @@ import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
@@ -55,6 +56,8 @@ final class MasterReplies {
     /** Whether the attempt had grants before this registration, which its master may have been given then. */
     private boolean resumed;
 
+    private YarnVcores vcores = YarnVcores.SCHEDULED;
+
     private record NodeUrl(String url, @Nullable String authority) {}
 
     MasterReplies(AttemptId attempt, NodeDirectory nodes, GrantTokens tokens) {
@@ -65,6 +68,7 @@ final class MasterReplies {
 
     RegisterApplicationMasterResponse of(RegisterReply registration, AllocationRules.Workers rules) {
         resumed = registration.granted().values().stream().anyMatch(count -> count > 0);
+        vcores = rules.vcores();
         List<Container> containers = handOver(registration.containers());
         RegisterApplicationMasterResponse response = RegisterApplicationMasterResponse.newInstance(
                 YarnRecords.toYarn(Resources.NONE),
@@ -75,22 +79,23 @@ final class MasterReplies {
                 registration.queue(),
                 tokens(registration.nodeTokens()));
         response.setSchedulerResourceTypes(
-                rules.countsVcores()
+                rules.vcores() == YarnVcores.SCHEDULED
                         ? EnumSet.of(SchedulerResourceTypes.MEMORY, SchedulerResourceTypes.CPU)
                         : EnumSet.of(SchedulerResourceTypes.MEMORY));
         response.setResourceTypes(ResourceUtils.getResourcesTypeInfo());
         return response;
     }
 
-    /** {@code grants} are those of the reply that the master is to have. */
+    /** {@code grants} are those of the reply that the master is to have. If signing throws, it may be called again. */
     AllocateResponse of(AllocateReply reply, List<Grant> grants) {
         List<Container> containers = handOver(grants);
+        List<NMToken> nmTokens = tokens(reply.nodeTokens());
         AllocateResponse response = AllocateResponse.newBuilder()
                 .allocatedContainers(containers)
                 .completedContainersStatuses(reply.completed().stream()
                         .flatMap(status -> completion(status).stream())
                         .toList())
-                .nmTokens(tokens(reply.nodeTokens()))
+                .nmTokens(nmTokens)
                 .updatedNodes(reply.updatedNodes().stream().map(this::report).toList())
                 .availableResources(YarnRecords.roomToYarn(reply.headroom()))
                 .numClusterNodes(reply.clusterNodes())
@@ -173,7 +178,8 @@ final class MasterReplies {
                 state,
                 httpAddress(update.nodeId()),
                 node.map(Node::rack).orElse(""),
-                YarnRecords.toYarn(node.map(Node::used).orElse(Resources.NONE)),
+                YarnRecords.toYarn(node.map(known -> vcores.ofContainers(known.used(), known.containers()))
+                        .orElse(Resources.NONE)),
                 YarnRecords.roomToYarn(node.map(Node::resources).orElse(Resources.NONE)),
                 node.map(Node::containers).orElse(0),
                 update.diagnostics(),

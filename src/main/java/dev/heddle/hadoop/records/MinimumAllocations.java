@@ -1,6 +1,7 @@
 package dev.heddle.hadoop.records;
 
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 
 /**
  * The adapter raises very small sizes to a minimum. YARN rounds every container up, by default to 1 GiB, so programs ask
@@ -16,8 +17,13 @@ public final class MinimumAllocations implements AllocationRules {
     }
 
     @Override
+    public YarnVcores vcores() {
+        return YarnVcores.SCHEDULED;
+    }
+
+    @Override
     public Workers forWorkers(String queue, Resources largestNode) {
-        return new Workers(largestNode, true, asked -> raised(asked, WORKER_MB));
+        return new Workers(largestNode, vcores(), asked -> raised(asked, WORKER_MB));
     }
 
     private static Resources raised(Resources asked, long leastMb) {

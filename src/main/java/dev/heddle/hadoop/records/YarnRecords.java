@@ -8,6 +8,7 @@ import dev.heddle.api.Node;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Signal;
+import dev.heddle.api.YarnVcores;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -48,17 +49,9 @@ public final class YarnRecords {
         return new Resources(resource.getMemorySize(), resource.getVirtualCores() * 1000L, countable);
     }
 
-    /**
-     * What is held or wanted: a part of a core counts as one, and so does none beside memory, as where YARN schedules by
-     * memory alone. Resources that this JVM's YARN lacks are left out.
-     */
+    /** What is held or wanted: a part of a core counts as one. Resources that this JVM's YARN lacks are left out. */
     public static Resource toYarn(Resources resources) {
-        return toYarn(resources, Math.max(resources.memoryMb() > 0 ? 1 : 0, Math.ceil(resources.vcores())));
-    }
-
-    /** What so many containers hold together. Where they take no vcores, each counts as one, as in YARN. */
-    public static Resource usedToYarn(Resources used, long containers) {
-        return used.milliVcores() == 0 ? toYarn(used, (double) containers) : toYarn(used);
+        return toYarn(resources, Math.ceil(YarnVcores.ofContainer(resources).vcores()));
     }
 
     /** What there is room for: a part of a core counts as none. */

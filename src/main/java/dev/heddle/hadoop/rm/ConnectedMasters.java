@@ -107,8 +107,7 @@ public final class ConnectedMasters implements ApplicationMasterProtocol {
                             new ApplicationMaster(attempt, calls),
                             calls::node,
                             new SignedGrantTokens(keys, nodes, attempt, owner),
-                            new SiteAllocations(server.sizes(), calls::largestIn),
-                            owner.yarn().nodeLabel());
+                            new SiteAllocations(server.sizes(), calls::largestIn));
                 }));
     }
 

@@ -1,6 +1,7 @@
 package dev.heddle.hadoop.rm;
 
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.records.YarnRecords;
@@ -25,6 +26,11 @@ record SiteAllocations(ContainerSizes sizes, Function<String, Resources> largest
     }
 
     @Override
+    public YarnVcores vcores() {
+        return sizes.vcores();
+    }
+
+    @Override
     public Resources forMaster(Resources asked, Resources largest) {
         return sizes.upTo(largest).rounded(asked);
     }
@@ -33,7 +39,7 @@ record SiteAllocations(ContainerSizes sizes, Function<String, Resources> largest
     @Override
     public Workers forWorkers(String queue, Resources largestNode) {
         Resources told = largestIn.apply(queue);
-        return new Workers(told, sizes.countsVcores(), asked -> {
+        return new Workers(told, vcores(), asked -> {
             Resources largest = asked.fitsIn(told) ? told : largestIn.apply(queue);
             if (!Resources.NONE.fitsIn(asked) || !asked.fitsIn(largest)) {
                 throw new IllegalArgumentException("a container in " + queue + " may have from zero up to " + largest);

@@ -50,7 +50,8 @@ public final class AppContainers implements ContainerOwner {
         this.context = context;
         this.nodes = nodes;
         this.app = app;
-        this.meter = new ResourceMeter(app.account(), context.clock());
+        this.meter =
+                new ResourceMeter(app.account(), context.clock(), app.spec().yarn() != null);
         this.nextCharge = new DeadlineTimer(context.dispatcher());
         this.readers = new AttachedReaders(app.id());
     }

@@ -19,7 +19,13 @@ public final class ResourceMeter {
     /** The wall time up to which an earlier server charged. It applies until this server's clock passes it. */
     private long chargedUntilMs = Long.MIN_VALUE;
 
-    ResourceMeter(Account account, SteadyClock clock) {
+    /** Whether a container without vcores shows as one in the reading. Charges stay as the scheduler counts. */
+    private final boolean ofYarn;
+
+    private long heldWithoutVcores;
+
+    ResourceMeter(Account account, SteadyClock clock, boolean ofYarn) {
+        this.ofYarn = ofYarn;
         this.account = account;
         this.clock = clock;
         meteredAtMs = clock.millis();
@@ -56,13 +62,15 @@ public final class ResourceMeter {
     /** Counts them from the monotonic time of their grant, which is a little before their container is made. */
     void take(Resources resources, long grantedAtMs) {
         advanceTo(grantedAtMs);
-        charge(resources, grantedAtMs, meteredAtMs);
+        charge(resources, withoutVcores(resources), grantedAtMs, meteredAtMs);
+        heldWithoutVcores += withoutVcores(resources);
         held = held.plus(resources);
     }
 
     void giveBack(Resources resources, long endedAtMs) {
         advanceTo(endedAtMs);
         held = held.minus(resources);
+        heldWithoutVcores -= withoutVcores(resources);
     }
 
     public Resources held() {
@@ -78,19 +86,23 @@ public final class ResourceMeter {
 
     private void advanceTo(long atMs) {
         if (atMs > meteredAtMs) {
-            charge(held, meteredAtMs, atMs);
+            charge(held, heldWithoutVcores, meteredAtMs, atMs);
             meteredAtMs = atMs;
         }
     }
 
-    private void charge(Resources resources, long sinceMs, long untilMs) {
+    private int withoutVcores(Resources container) {
+        return ofYarn && container.milliVcores() == 0 ? 1 : 0;
+    }
+
+    private void charge(Resources resources, long withoutVcores, long sinceMs, long untilMs) {
         long offsetMs = clock.wallOffsetMs();
         long fromMs = Math.max(chargedUntilMs, sinceMs + offsetMs);
         long toMs = untilMs + offsetMs;
         if (toMs > fromMs) {
             double elapsed = (toMs - fromMs) / 1000.0;
             seconds.merge(Resources.MEMORY_MB, resources.memoryMb() * elapsed, Double::sum);
-            seconds.merge(Resources.VCORES, resources.vcores() * elapsed, Double::sum);
+            seconds.merge(Resources.VCORES, (resources.vcores() + withoutVcores) * elapsed, Double::sum);
             resources.countable().forEach((name, amount) -> seconds.merge(name, amount * elapsed, Double::sum));
             uncommitted.add(account, resources, fromMs, toMs);
             chargedUntilMs = Long.MIN_VALUE;

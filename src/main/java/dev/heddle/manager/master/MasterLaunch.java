@@ -33,7 +33,7 @@ record MasterLaunch(RMApp app, ClusterIdentity identity, YarnCredentials credent
     /** Limits keep it off them too, as off any node without that capability. */
     private boolean suitsNodeManagers() {
         MasterSpec master = spec();
-        return app.spec().yarn() != null
+        return master.labels().containsKey(Capabilities.RPC)
                 && isYarn()
                 && master.image() == null
                 && master.outputs().isEmpty()

@@ -7,6 +7,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.dispatch.Event;
+import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.container.UnsignedGrant;
 import dev.heddle.manager.runtime.RMContext;
@@ -50,12 +51,18 @@ public final class MasterSession {
         return responses;
     }
 
-    RegisterReply registerReply(String queue, List<RMContainer> containers, Map<String, Integer> granted) {
+    RegisterReply registerReply(RMApp app, List<RMContainer> containers, Map<String, Integer> granted) {
         Map<NodeId, String> tokens = new LinkedHashMap<>();
         List<Grant> grants =
                 handOver(containers, tokens).stream().map(UnsignedGrant::sign).toList();
         return new RegisterReply(
-                responses.currentId(), queue, context.scheduler().largestNode(), grants, granted, tokens);
+                responses.currentId(),
+                app.queue(),
+                context.scheduler().largestNode(),
+                grants,
+                granted,
+                tokens,
+                AppOwner.of(app).yarn().nodeLabel());
     }
 
     /** A master need not resend a launch after any reply, so even an empty reply waits until the launch is stored. */

@@ -131,7 +131,7 @@ final class MasterWorkers {
         List<RMContainer> workers = app.containers().all().stream()
                 .filter(container -> !container.request().master())
                 .toList();
-        return session.registerReply(app.queue(), workers, asks.grantedById());
+        return session.registerReply(app, workers, asks.grantedById());
     }
 
     @Nullable

@@ -25,7 +25,10 @@ public sealed interface Fix {
             String runtime = labels.getOrDefault(Capabilities.IMAGE_RUNTIME, "Podman or Apptainer");
             return "add " + (count == 1 ? "a node" : count + " nodes") + " with at least " + ReasonText.size(size)
                     + (given.isEmpty() ? "" : ", labelled " + ReasonText.labels(given))
-                    + (images ? ", whose agent finds " + runtime + " at its start" : "");
+                    + (images ? ", whose agent finds " + runtime + " at its start" : "")
+                    + (labels.containsKey(Capabilities.RPC)
+                            ? ", running a NodeManager or `heddle agent --yarn-conf`"
+                            : "");
         }
     }
 

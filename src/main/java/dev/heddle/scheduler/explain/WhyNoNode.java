@@ -195,7 +195,7 @@ final class WhyNoNode {
 
     private Obstacle withoutRpc() {
         String message = waiter.needs()
-                + " on a NodeManager or an agent with --yarn-conf, since its master speaks Hadoop RPC, but "
+                + " on a NodeManager or an agent with --yarn-conf, since the application uses YARN's own protocols, but "
                 + (kept.isEmpty()
                         ? "no node of that size is one"
                         : "those could hold only " + kept.sum(this::capacity));

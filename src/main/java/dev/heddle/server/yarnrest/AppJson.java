@@ -11,6 +11,7 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.MasterAddress;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.server.logs.AggregationStatuses;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -44,17 +45,20 @@ final class AppJson {
 
     private final String server;
     private final long nowMs;
+    private final YarnVcores vcores;
     private final AggregationStatuses aggregation;
     private final Supplier<Map<NodeId, String>> separateUrls;
 
     AppJson(
             HttpServletRequest request,
             long nowMs,
+            YarnVcores vcores,
             AggregationStatuses aggregation,
             Supplier<Map<NodeId, String>> separateUrls) {
         this.separateUrls = SingletonSupplier.of(separateUrls);
         this.server = ServletUriComponentsBuilder.fromContextPath(request).toUriString();
         this.nowMs = nowMs;
+        this.vcores = vcores;
         this.aggregation = aggregation;
     }
 
@@ -166,7 +170,7 @@ final class AppJson {
         return JsonTrees.object()
                 .put("containerId", container.id().toString())
                 .put("allocatedMB", container.resources().memoryMb())
-                .put("allocatedVCores", JsonTrees.cores(container.resources()))
+                .put("allocatedVCores", JsonTrees.cores(YarnVcores.ofContainer(container.resources())))
                 .put("assignedNodeId", container.nodeId().toString())
                 .put("priority", 0)
                 .put("startedTime", millis(container.grantedAt()))
@@ -203,10 +207,11 @@ final class AppJson {
     }
 
     /** YARN shows -1 for what an application holds once its scheduler has forgotten it. */
-    private static void addAllocation(ObjectNode json, Application app, Context context) {
+    private void addAllocation(ObjectNode json, Application app, Context context) {
+        Resources used = vcores.ofContainers(app.used(), app.containers());
         boolean gone = app.state().ended() && app.containers() == 0;
         json.put("allocatedMB", gone ? -1 : app.used().memoryMb())
-                .put("allocatedVCores", gone ? -1 : JsonTrees.cores(app.used()))
+                .put("allocatedVCores", gone ? -1 : JsonTrees.cores(used))
                 .put("reservedMB", gone ? -1 : 0)
                 .put("reservedVCores", gone ? -1 : 0)
                 .put("runningContainers", gone ? -1 : app.containers())
@@ -215,7 +220,12 @@ final class AppJson {
         if (!gone) {
             json.set(
                     "resourceInfo",
-                    JsonTrees.usage(app.used(), app.pending(), context.masterSize(), Resources.NONE, Resources.NONE));
+                    JsonTrees.usage(
+                            used,
+                            app.pending(),
+                            YarnVcores.ofContainer(context.masterSize()),
+                            Resources.NONE,
+                            Resources.NONE));
         }
     }
 

@@ -49,7 +49,7 @@ final class CapacitySchedulerJson {
         addCommon(json, queue, parent);
         json.put("numApplications", info.admittedApps() + info.heldApps())
                 .put("state", info.stopped() ? "STOPPED" : "RUNNING")
-                .set("resourcesUsed", resource(info.used()))
+                .set("resourcesUsed", resource(tree.used(queue)))
                 .put("hideReservationQueues", false)
                 .set("nodeLabels", JsonTrees.texts(partitions(queue)))
                 .put("allocatedContainers", info.containers())
@@ -58,9 +58,9 @@ final class CapacitySchedulerJson {
                 .set(
                         "resources",
                         JsonTrees.usage(
-                                info.used(),
-                                info.pending(),
-                                queue.usedByMasters(),
+                                tree.used(queue),
+                                tree.pending(queue),
+                                tree.usedByMasters(queue),
                                 masterLimit(queue),
                                 masterLimit(queue)))
                 .set("minEffectiveCapacity", resource(capacity(queue)))
@@ -114,7 +114,7 @@ final class CapacitySchedulerJson {
                 .put("userLimitFactor", Objects.requireNonNullElse(limit.factor(), -1.0))
                 .put("configuredMaxAMResourceLimit", queue.masterShare())
                 .set("AMResourceLimit", resource(masterLimit(queue)))
-                .set("usedAMResource", resource(queue.usedByMasters()))
+                .set("usedAMResource", resource(tree.usedByMasters(queue)))
                 .set("userAMResourceLimit", resource(masterLimit(queue)))
                 .put("preemptionDisabled", !queue.preemptible())
                 .put("intraQueuePreemptionDisabled", !queue.preemptible() || !queue.preemptsBetweenUsers())
@@ -167,19 +167,21 @@ final class CapacitySchedulerJson {
                 .put("configuredCapacityVector", "[memory-mb=" + memory + ",vcores=" + cores + "]");
     }
 
-    private static ObjectNode user(QueueDetail.User user, QueueDetail queue) {
+    private ObjectNode user(QueueDetail.User user, QueueDetail queue) {
+        Resources used = tree.counted(user.used(), user.containers());
+        Resources masters = tree.counted(user.usedByMasters(), user.activeApps());
         return object().put("username", user.name())
-                .set("resourcesUsed", resource(user.used()))
+                .set("resourcesUsed", resource(used))
                 .put("numPendingApplications", user.apps() - user.activeApps())
                 .put("numActiveApplications", user.activeApps())
-                .set("AMResourceUsed", resource(user.usedByMasters()))
+                .set("AMResourceUsed", resource(masters))
                 .set("userResourceLimit", resource(user.limit()))
                 .set(
                         "resources",
                         JsonTrees.usage(
-                                user.used(),
+                                used,
                                 user.pending(),
-                                user.usedByMasters(),
+                                masters,
                                 masterLimit(queue),
                                 JsonTrees.part(user.limit(), queue.masterShare())))
                 .put("userWeight", user.weight())

@@ -22,24 +22,27 @@ final class ClusterMetricsJson {
     static ObjectNode of(YarnBackend backend) {
         Cluster cluster = backend.view(manager -> manager.views().cluster());
         QueueSnapshot queues = backend.queues();
-        Resources free = JsonTrees.free(cluster.resources(), cluster.used());
+        Resources used = queues.counted(cluster.used(), cluster.containers());
+        Resources free = JsonTrees.free(cluster.resources(), used);
         return apps(backend.read(HistoryReader::appsByState), queues)
                 .put("reservedMB", 0)
                 .put("availableMB", free.memoryMb())
-                .put("allocatedMB", cluster.used().memoryMb())
+                .put("allocatedMB", used.memoryMb())
                 .put("pendingMB", cluster.pending().memoryMb())
                 .put("totalMB", cluster.resources().memoryMb())
                 .put("reservedVirtualCores", 0)
                 .put("availableVirtualCores", cores(free))
-                .put("allocatedVirtualCores", cores(cluster.used()))
-                .put("pendingVirtualCores", cores(cluster.pending()))
+                .put("allocatedVirtualCores", cores(used))
+                .put(
+                        "pendingVirtualCores",
+                        cores(queues.counted(cluster.pending(), queues.root().pendingContainers())))
                 .put("totalVirtualCores", cores(cluster.resources()))
                 .put("containersAllocated", cluster.containers())
                 .put("containersReserved", 0)
                 .put("containersPending", queues.root().pendingContainers())
                 .setAll(utilization(backend.nodes(), cluster.resources()))
                 .setAll(nodes(cluster))
-                .set("totalUsedResourcesAcrossPartition", resource(cluster.used()))
+                .set("totalUsedResourcesAcrossPartition", resource(used))
                 .set("totalClusterResourcesAcrossPartition", resource(cluster.resources()))
                 .set("totalReservedResourcesAcrossPartition", resource(Resources.NONE))
                 .put("totalAllocatedContainersAcrossPartition", cluster.containers())

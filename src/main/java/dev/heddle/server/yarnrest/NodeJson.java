@@ -7,6 +7,7 @@ import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Utilization;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.manager.node.PartitionService;
 import java.net.URI;
 import java.util.List;
@@ -41,8 +42,9 @@ final class NodeJson {
 
     private NodeJson() {}
 
-    static ObjectNode of(Node node) {
-        Resources free = JsonTrees.free(node.resources(), node.used());
+    static ObjectNode of(Node node, YarnVcores vcores) {
+        Resources used = vcores.ofContainers(node.used(), node.containers());
+        Resources free = JsonTrees.free(node.resources(), used);
         Utilization real = utilization(node);
         ObjectNode json = JsonTrees.object()
                 .put("rack", node.rack())
@@ -58,9 +60,9 @@ final class NodeJson {
                                 ? node.diagnostics()
                                 : node.health().report())
                 .put("numContainers", node.containers())
-                .put("usedMemoryMB", node.used().memoryMb())
+                .put("usedMemoryMB", used.memoryMb())
                 .put("availMemoryMB", free.memoryMb())
-                .put("usedVirtualCores", cores(node.used()))
+                .put("usedVirtualCores", cores(used))
                 .put("availableVirtualCores", cores(free))
                 .put("memUtilization", JsonTrees.percent((double) real.memoryMb(), (double)
                         node.resources().memoryMb()))
@@ -73,7 +75,7 @@ final class NodeJson {
                 .put("numQueuedContainers", 0)
                 .set("allocationTags", JsonTrees.object())
                 .set("resourceUtilization", resourceUtilization(real))
-                .set("usedResource", resource(node.used()))
+                .set("usedResource", resource(used))
                 .set("availableResource", resource(free))
                 .set("nodeAttributesInfo", attributes(node))
                 .set("totalResource", resource(node.resources()));

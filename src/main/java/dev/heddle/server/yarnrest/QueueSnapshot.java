@@ -2,6 +2,7 @@ package dev.heddle.server.yarnrest;
 
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.scheduler.QueueDetail;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,11 +19,13 @@ final class QueueSnapshot {
 
     private final List<QueueDetail> all;
     private final Resources largestNode;
+    private final YarnVcores vcores;
     private final Map<String, QueueDetail> byPath = new HashMap<>();
     private final Map<String, List<QueueDetail>> children = new HashMap<>();
 
     /** @param all each after its parent */
-    QueueSnapshot(List<QueueDetail> all, Resources largestNode) {
+    QueueSnapshot(List<QueueDetail> all, Resources largestNode, YarnVcores vcores) {
+        this.vcores = vcores;
         this.all = all;
         this.largestNode = largestNode;
         for (QueueDetail queue : all) {
@@ -43,6 +46,23 @@ final class QueueSnapshot {
 
     Resources cluster() {
         return root().info().max();
+    }
+
+    /** What so many containers count as in YARN. */
+    Resources counted(Resources charged, long containers) {
+        return vcores.ofContainers(charged, containers);
+    }
+
+    Resources used(QueueDetail queue) {
+        return counted(queue.info().used(), queue.info().containers());
+    }
+
+    Resources pending(QueueDetail queue) {
+        return counted(queue.info().pending(), queue.pendingContainers());
+    }
+
+    Resources usedByMasters(QueueDetail queue) {
+        return counted(queue.usedByMasters(), activeApps(queue));
     }
 
     List<QueueDetail> children(QueueDetail parent) {

@@ -79,8 +79,8 @@ final class ResourceManagerBeans {
     private static ObjectNode queue(
             QueueDetail queue, QueueSnapshot queues, Map<String, Resources> capacities, QueueActivity activity) {
         QueueInfo info = queue.info();
-        Resources free = JsonTrees.free(info.max(), info.used())
-                .min(JsonTrees.free(queues.cluster(), queues.root().info().used()));
+        Resources free = JsonTrees.free(info.max(), queues.used(queue))
+                .min(JsonTrees.free(queues.cluster(), queues.used(queues.root())));
         ObjectNode json = JsonTrees.object()
                 .put("tag.Queue", info.path())
                 .put("AppsSubmitted", activity.submittedApps())
@@ -94,12 +94,12 @@ final class ResourceManagerBeans {
                 .put("AllocatedContainers", info.containers())
                 .put("PendingContainers", activity.pendingContainers())
                 .put("ReservedContainers", activity.reservedContainers());
-        addAmounts(json, "Allocated", info.used());
+        addAmounts(json, "Allocated", queues.used(queue));
         addAmounts(json, "Available", free);
-        addAmounts(json, "Pending", info.pending());
-        addAmounts(json, "Reserved", activity.reserved());
+        addAmounts(json, "Pending", queues.pending(queue));
+        addAmounts(json, "Reserved", queues.counted(activity.reserved(), activity.reservedContainers()));
         // The Capacity Scheduler's names, and then the Fair Scheduler's.
-        addAmounts(json, "UsedAMResource", queue.usedByMasters());
+        addAmounts(json, "UsedAMResource", queues.usedByMasters(queue));
         Resources guaranteed = capacities.getOrDefault(info.path(), Resources.NONE);
         json.put("UsedCapacity", JsonTrees.percent(info.used(), guaranteed) / 100)
                 .put("AbsoluteUsedCapacity", JsonTrees.percent(info.used(), queues.cluster()) / 100)
@@ -123,7 +123,7 @@ final class ResourceManagerBeans {
                 NodeJson.State.NEW, NodeJson.State.RUNNING, NodeJson.State.UNHEALTHY, NodeJson.State.DECOMMISSIONING);
         List<ObjectNode> nodes = backend.nodes()
                 .filter(node -> live.contains(NodeJson.State.of(node.state())))
-                .map(NodeJson::of)
+                .map(node -> NodeJson.of(node, backend.vcores()))
                 .map(node -> JsonTrees.object()
                         .set("HostName", node.required("nodeHostName"))
                         .set("Rack", node.required("rack"))

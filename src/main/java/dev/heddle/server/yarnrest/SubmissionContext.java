@@ -2,6 +2,7 @@ package dev.heddle.server.yarnrest;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.Capabilities;
 import dev.heddle.api.Command;
 import dev.heddle.api.Durations;
 import dev.heddle.api.FileSpec;
@@ -55,7 +56,10 @@ final class SubmissionContext {
         Map<String, String> labels = partition.isEmpty() ? Map.of() : Map.of(PartitionService.LABEL, partition);
         Resources asked = size(body.get("resource"));
         Resources size = site == null ? asked : site.sizes().rounded(asked);
-        return spec.master(MasterSpec.of(launch(body.get("am-container-spec")), size, labels))
+        return spec.master(MasterSpec.of(
+                        launch(body.get("am-container-spec")),
+                        size,
+                        site == null ? labels : Capabilities.with(labels, Capabilities.RPC)))
                 .build();
     }
 

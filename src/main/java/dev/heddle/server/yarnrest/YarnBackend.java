@@ -5,6 +5,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.server.auth.BoundedWaits;
@@ -12,8 +13,10 @@ import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.engine.Pages;
 import dev.heddle.server.logs.AggregationStatuses;
+import dev.heddle.server.yarnsite.SitePlan;
 import dev.heddle.store.history.HistoryReader;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,10 +31,12 @@ final class YarnBackend {
     private final ManagerEngine engine;
     private final HistoryReads history;
     private final AggregationStatuses aggregation;
+    private final YarnVcores vcores;
     private final BoundedWaits managerWaits = new BoundedWaits("the manager", MAX_WAITING);
     private final BoundedWaits storeWaits = new BoundedWaits("the store", MAX_WAITING);
 
-    YarnBackend(ManagerEngine engine, HistoryReads history, AggregationStatuses aggregation) {
+    YarnBackend(ManagerEngine engine, HistoryReads history, AggregationStatuses aggregation, Optional<SitePlan> site) {
+        this.vcores = site.map(plan -> plan.sizes().vcores()).orElse(YarnVcores.SCHEDULED);
         this.aggregation = aggregation;
         this.engine = engine;
         this.history = history;
@@ -54,6 +59,10 @@ final class YarnBackend {
         return storeWaits.join(() -> history.read(query));
     }
 
+    YarnVcores vcores() {
+        return vcores;
+    }
+
     long nowMs() {
         return engine.now().toEpochMilli();
     }
@@ -62,6 +71,7 @@ final class YarnBackend {
         return new AppJson(
                 request,
                 nowMs(),
+                vcores,
                 aggregation,
                 () -> view(manager -> manager.views().separateUrls()));
     }
@@ -81,7 +91,7 @@ final class YarnBackend {
                 .queueDetails()
                 .thenCombine(
                         manager.views().largestNode(),
-                        (queues, largest) -> () -> new QueueSnapshot(queues.get(), largest)));
+                        (queues, largest) -> () -> new QueueSnapshot(queues.get(), largest, vcores)));
         return snapshot.get();
     }
 }

@@ -124,13 +124,13 @@ final class YarnClusterRoutes {
                 "node",
                 backend.nodes()
                         .filter(node -> states.isEmpty() || states.contains(NodeJson.State.of(node.state())))
-                        .map(NodeJson::of));
+                        .map(node -> NodeJson.of(node, backend.vcores())));
     }
 
     @GetMapping(ROOT + "/nodes/{nodeId}")
     YarnReply node(@PathVariable String nodeId) {
         NodeId id = YarnQueryParameters.argument(() -> NodeId.parse(nodeId));
         return YarnReply.wrapped(
-                "node", NodeJson.of(backend.view(manager -> manager.views().node(id))));
+                "node", NodeJson.of(backend.view(manager -> manager.views().node(id)), backend.vcores()));
     }
 }

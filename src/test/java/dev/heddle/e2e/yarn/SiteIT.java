@@ -68,5 +68,14 @@ class SiteIT {
         assertThat(cluster.containers(cluster.awaitEnd("small").id()).get(0).resources())
                 .isEqualTo(Resources.of(768, 0));
         assertThat(cluster.get("/apps/" + cluster.app("sizes").id() + "/why")).contains("1 gpu");
+        assertThat(cluster.get("/apps/" + cluster.app("small").id() + "/spec")).contains("heddle/rpc");
+        // The one container that is left is the worker of that application.
+        assertThat(cluster.getFromRoot("/ws/v1/cluster/metrics")).contains("\"allocatedVirtualCores\":1,");
+        assertThat(cluster.getFromRoot("/ws/v1/cluster/nodes")).contains("\"usedVirtualCores\":1,");
+        assertThat(cluster.getFromRoot(
+                        "/ws/v1/cluster/apps/" + cluster.app("sizes").id()))
+                .contains("\"allocatedVCores\":1,");
+        assertThat(cluster.getFromRoot("/jmx?qry=Hadoop:name=QueueMetrics,*"))
+                .containsPattern("\"AllocatedVCores\" ?: ?1,");
     }
 }

@@ -130,7 +130,7 @@ class PendingChargesTest {
     @Test
     void aServerWhoseClockIsBehindDoesNotChargeTheSameTimeAgain() {
         ManualClock clock = new ManualClock(1000);
-        ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock);
+        ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock, false);
         meter.take(TestCluster.SLOT, clock.millis());
         meter.resume(Map.of(), 5000);
         PendingCharges commit = new PendingCharges();
@@ -148,7 +148,7 @@ class PendingChargesTest {
     @Test
     void aContainerIsChargedFromItsGrantToItsEndHoweverLateTheMeterHearsOfThem() {
         ManualClock clock = new ManualClock(1000);
-        ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock);
+        ResourceMeter meter = new ResourceMeter(new ChargeRecord.Account("root.a", "ada", List.of()), clock, false);
         PendingCharges commit = new PendingCharges();
 
         clock.advanceTo(2005);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnVcores;
 import dev.heddle.scheduler.QueueDetail;
 import dev.heddle.scheduler.config.Lifetimes;
 import dev.heddle.scheduler.config.Priorities;
@@ -28,10 +29,11 @@ class SchedulerShapesTest {
                             150,
                             300,
                             List.of(new QueueDetail.User(
-                                    "ann", 3, 1, memory(300), memory(100), memory(50), memory(1000), 1))),
+                                    "ann", 3, 1, 3, memory(300), memory(100), memory(50), memory(1000), 1))),
                     queue("root.ad", true, 3, 0, 0, List.of()),
                     queue("root.bi", true, 1, 0, 0, List.of())),
-            memory(500));
+            memory(500),
+            YarnVcores.ONE_EACH);
 
     @Test
     void capacitiesArePercentagesOfTheParentAndOfTheCluster() {
