@@ -38,6 +38,12 @@ with SparkContext() as spark:
     with open(os.path.join(folder, "sums"), "w") as out:
         out.write(result)
 
+    if spark.getConf().get("spark.words.reread", "") == "true":
+        wait_for("again")
+        again = "sums " + json.dumps(sums.collectAsMap(), sort_keys=True)
+        with open(os.path.join(folder, "reread"), "w") as out:
+            out.write("%s from %d map tasks" % (again, mapped.value))
+
     if "--linger" in sys.argv:
         # Past the idle timeout. Only shuffle tracking keeps the executors, and with them the map tasks' output.
         time.sleep(5)

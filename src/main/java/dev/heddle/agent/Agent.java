@@ -1,10 +1,12 @@
 package dev.heddle.agent;
 
+import dev.heddle.agent.account.Account;
 import dev.heddle.agent.account.AgentFiles;
 import dev.heddle.agent.account.Isolation;
 import dev.heddle.agent.account.RunAs;
 import dev.heddle.agent.aggregation.LogAggregator;
 import dev.heddle.agent.auxiliary.AuxiliaryServices;
+import dev.heddle.agent.auxiliary.SiteServiceOptions;
 import dev.heddle.agent.cgroup.PodCgroup;
 import dev.heddle.agent.container.ContainerHook;
 import dev.heddle.agent.container.ContainerService;
@@ -215,7 +217,12 @@ public final class Agent implements AutoCloseable {
         NodeHealth health =
                 closeables.add(new NodeHealth(options.health(), dataDir.essentialDirs(), dataDir.localDirs()));
         health.start();
-        AuxiliaryServices services = closeables.add(startServices(options, forMasters.getAddress(), dataDir));
+        SiteServiceOptions siteServices = options.services().site();
+        Account forServices =
+                siteServices.classes().isEmpty() ? Account.ofAgent() : runAs.accountForServices(siteServices.account());
+        AuxiliaryServices services = closeables.add(AuxiliaryServices.start(
+                options.services(),
+                new AuxiliaryServices.Site(forMasters.getAddress(), id.host(), dataDir, forServices)));
         ContainerCounters counters = new ContainerCounters();
         NodeManagerView view = new NodeManagerView();
         TmpLinks tmpLinks = closeables.add(new TmpLinks(dataDir.localDirs()));
@@ -224,7 +231,7 @@ public final class Agent implements AutoCloseable {
         HealthChecks checks = closeables.add(new HealthChecks(dataDir, running, ports, runAs, id.host()));
         List<ContainerHook> hooks = Stream.of(
                         ports,
-                        new YarnLocalDirs(dataDir.appCaches(), runAs, null),
+                        new YarnLocalDirs(dataDir.appCaches(), runAs, forServices.isOther() ? forServices : null),
                         running,
                         checks,
                         closeables.add(new RunningLogCopier(dataDir, logContext, client)),
@@ -283,7 +290,7 @@ public final class Agent implements AutoCloseable {
                 Instant.now(),
                 executor.describe() + ". " + executor.enforcement().describe(),
                 images.describe(),
-                List.copyOf(services.metadata().keySet()),
+                services.names(),
                 health,
                 containers.statuses(),
                 counters,
@@ -371,13 +378,6 @@ public final class Agent implements AutoCloseable {
         } finally {
             stopped.complete(null);
         }
-    }
-
-    private AuxiliaryServices startServices(AgentOptions options, InetAddress address, AgentDataDir dataDir)
-            throws IOException {
-        AuxiliaryServices.Site site =
-                new AuxiliaryServices.Site(address, id.host(), dataDir.stateFile("services"), dataDir::foldersOf);
-        return AuxiliaryServices.start(options.services(), site);
     }
 
     private static NodeStatus.Cache cacheStatus(FileCache.Usage usage) {

@@ -115,6 +115,23 @@ public final class RunAs {
         }
     }
 
+    /**
+     * The account for a YARN site's auxiliary services. They read and delete the paths that applications name, so where
+     * containers run as other users they must not have the agent's rights.
+     */
+    public Account accountForServices(String name) throws IOException {
+        if (!separatesUsers() && (isolation.runAs() == null || isolation.runAs().equals(agent.name()))) {
+            return agent;
+        }
+        UserDatabase users = new UserDatabase();
+        User user = users.find(name)
+                .orElseThrow(
+                        () -> new IllegalArgumentException(
+                                "this node has no user named " + name + " to run the site's"
+                                        + " auxiliary services as; name the NodeManager's account in heddle.aux-services.user in yarn-site.xml"));
+        return users.accountOf(user, user.home());
+    }
+
     /** In words, for the start-up log. */
     @Override
     public String toString() {

@@ -7,21 +7,23 @@ import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Durations;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs one auxiliary service on its own thread, so that it cannot crash or block the agent. */
-final class HostedService implements AutoCloseable {
+/** Runs a plug-in or a built-in service on its own thread, so that it cannot crash or block the agent. */
+final class HostedService implements RunningService {
 
     private static final Logger LOG = LoggerFactory.getLogger(HostedService.class);
 
@@ -33,8 +35,10 @@ final class HostedService implements AutoCloseable {
     /** Only the service's thread uses it. */
     private final Set<String> applications = new HashSet<>();
 
-    /** True while a call has timed out and not returned. Other calls then fail at once and block no worker. */
+    /** True while a call has timed out and not returned. Other calls then fail at once. */
     private volatile boolean stuck;
+
+    private volatile String metadata = "";
 
     HostedService(String name, AuxiliaryService service, Duration timeout) {
         this.name = name;
@@ -43,13 +47,21 @@ final class HostedService implements AutoCloseable {
         this.thread = ThreadPools.pool("service-" + name, 1);
     }
 
-    byte[] start(NodeContext node) throws IOException {
-        return call("start", () -> Objects.requireNonNull(service.start(node), "start returned null"));
+    /** Blocks. */
+    void start(NodeContext node) throws IOException {
+        byte[] told = await(call("start", () -> Objects.requireNonNull(service.start(node), "start returned null")));
+        metadata = Base64.getEncoder().encodeToString(told);
     }
 
-    /** Runs {@code record} once the service has taken the application on. Does nothing for one that it has already. */
-    void startApplication(ApplicationContext application, IORunnable record) throws IOException {
-        call("start " + application.id(), () -> {
+    @Override
+    public Optional<String> metadata() {
+        return Optional.of(metadata);
+    }
+
+    /** Does nothing for an application that it has already. */
+    @Override
+    public CompletableFuture<?> startApplication(ApplicationContext application, IORunnable record) {
+        return call("start " + application.id(), () -> {
             if (!applications.contains(application.id())) {
                 try {
                     service.startApplication(application);
@@ -65,28 +77,24 @@ final class HostedService implements AutoCloseable {
     }
 
     /** If the service is stuck, the call stays queued and runs once the service responds again. */
-    void stopApplication(String id) {
-        Future<Boolean> stopped = submit(() -> {
+    @Override
+    public CompletableFuture<?> stopApplication(String id) {
+        CompletableFuture<Boolean> stopped = submit("stop " + id, () -> {
             if (applications.remove(id)) {
                 service.stopApplication(id);
             }
             return true;
         });
-        try {
-            refuseIfStuck("stop " + id);
-            await("stop " + id, stopped);
-        } catch (IOException e) {
-            LOG.warn("{}", e.getMessage(), e.getCause());
-        }
+        return stuck ? CompletableFuture.completedFuture(null) : stopped;
     }
 
     @Override
     public void close() {
         try {
-            call("stop", () -> {
+            await(call("stop", () -> {
                 service.stop();
                 return true;
-            });
+            }));
         } catch (IOException e) {
             LOG.warn("{}", e.getMessage(), e.getCause());
         }
@@ -101,36 +109,39 @@ final class HostedService implements AutoCloseable {
         }
     }
 
-    private <T> T call(String what, Callable<T> work) throws IOException {
-        refuseIfStuck(what);
-        return await(what, submit(work));
+    private <T> CompletableFuture<T> call(String what, Callable<T> work) {
+        return stuck
+                ? CompletableFuture.failedFuture(
+                        new IOException(couldNot(what) + "an earlier call to it has not returned"))
+                : submit(what, work);
     }
 
-    private void refuseIfStuck(String what) throws IOException {
-        if (stuck) {
-            throw new IOException(couldNot(what) + "an earlier call to it has not returned");
-        }
-    }
-
-    private <T> Future<T> submit(Callable<T> work) {
-        return thread.submit(() -> {
+    private <T> CompletableFuture<T> submit(String what, Callable<T> work) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        thread.execute(() -> {
             Thread.currentThread().setContextClassLoader(service.getClass().getClassLoader());
-            return work.call();
+            try {
+                answer.complete(work.call());
+            } catch (Throwable e) {
+                answer.completeExceptionally(new IOException(couldNot(what) + e, e));
+            }
+        });
+        return answer.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS).exceptionallyCompose(failure -> {
+            if (!(failure instanceof TimeoutException)) {
+                return CompletableFuture.failedFuture(failure);
+            }
+            stuck = true;
+            thread.execute(() -> stuck = false);
+            return CompletableFuture.failedFuture(
+                    new IOException(couldNot(what) + "it did not answer within " + Durations.format(timeout)));
         });
     }
 
-    private <T> T await(String what, Future<T> answer) throws IOException {
+    private static <T> T await(CompletableFuture<T> answer) throws IOException {
         try {
-            return answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (ExecutionException e) {
-            throw new IOException(couldNot(what) + e.getCause(), e.getCause());
-        } catch (TimeoutException e) {
-            stuck = true;
-            thread.execute(() -> stuck = false);
-            throw new IOException(couldNot(what) + "it did not answer within " + Durations.format(timeout), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException(couldNot(what) + "the agent is stopping", e);
+            return answer.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
         }
     }
 

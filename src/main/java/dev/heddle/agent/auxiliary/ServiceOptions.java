@@ -10,13 +10,19 @@ import java.util.Map;
  *
  * @param settings by the name of a service; a built-in one runs only if it is here
  * @param pluginPath jars, and folders of jars; every service in them runs
+ * @param site each runs unless a plug-in has its name
  */
-public record ServiceOptions(Map<String, Map<String, String>> settings, List<Path> pluginPath) {
+public record ServiceOptions(
+        Map<String, Map<String, String>> settings, List<Path> pluginPath, SiteServiceOptions site) {
     public static final ServiceOptions NONE = new ServiceOptions(Map.of(), List.of());
 
     public ServiceOptions {
         settings = Map.copyOf(settings);
         pluginPath = List.copyOf(pluginPath);
+    }
+
+    public ServiceOptions(Map<String, Map<String, String>> settings, List<Path> pluginPath) {
+        this(settings, pluginPath, SiteServiceOptions.NONE);
     }
 
     /** Each of {@code services} is {@code NAME} or {@code NAME:k=v,k=v}. */

@@ -8,6 +8,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Launch;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Callbacks at each stage of a container's life. Calls come on worker threads, in order for one container and
@@ -20,7 +21,12 @@ public interface ContainerHook {
     /** The folders and files are in place. An exception fails the container, with its message as the diagnostics. */
     default void beforeStart(ContainerInfo container, ContainerDirs dirs, Launch launch) throws IOException {}
 
-    /** After every {@link #beforeStart}. Returns the process to start, which is not yet in its image. */
+    /** After every {@link #beforeStart}. The container waits for the result without holding a worker, and fails with it. */
+    default CompletableFuture<?> readiness(ContainerInfo container, Launch launch) throws IOException {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /** After every {@link #readiness}. Returns the process to start, which is not yet in its image. */
     default ProcessSpec adjust(ProcessSpec spec, Launch launch) throws IOException {
         return spec;
     }
@@ -49,4 +55,9 @@ public interface ContainerHook {
 
     /** The application is over and its last container here has ended. Its folder is removed next. */
     default void afterApp(AppId app) {}
+
+    /** After every {@link #afterApp}. The application's folders stay until the result has come. */
+    default CompletableFuture<?> releaseApp(AppId app) {
+        return CompletableFuture.completedFuture(null);
+    }
 }

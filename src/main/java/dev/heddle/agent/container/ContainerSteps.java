@@ -26,6 +26,7 @@ import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
@@ -134,34 +135,48 @@ public final class ContainerSteps implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed.
     CompletableFuture<ContainerProcess> launch(NodeContainerRecord container, Launch given) {
         boolean yarn = given.dialect() == Launch.Dialect.YARN;
         Launch launch = yarn ? YarnLaunch.withTokenFile(given) : given;
         return on(workersFor(launch), () -> {
-            ContainerInfo info = container.info();
-            ContainerDirs dirs = dataDir.dirsOf(info.id());
-            if (Files.isDirectory(dirs.control())) {
-                Files.deleteIfExists(dirs.control().resolve(LAUNCH_FILE));
-                dirs.create();
-            } else {
-                deletion.spareFolders().create(info.id().app(), dirs);
-            }
-            if (launch.credentials() != null) {
-                dirs.writeControlFile(
-                        dirs.credentials().getFileName().toString(),
-                        Base64.getDecoder().decode(launch.credentials()));
-            }
-            for (ContainerHook hook : hooks) {
-                hook.beforeStart(info, dirs, launch);
-            }
-            ProcessSpec spec = yarn
-                    ? YarnLaunch.specFor(node, container, dirs, launch)
-                    : ContainerEnvironment.specFor(node, container, dirs, launch);
-            for (ContainerHook hook : hooks) {
-                spec = hook.adjust(spec, launch);
-            }
-            return runStartHooks(info, executor.start(images.wrap(spec, launch), container.gpus()));
-        });
+                    ContainerInfo info = container.info();
+                    ContainerDirs dirs = dataDir.dirsOf(info.id());
+                    if (Files.isDirectory(dirs.control())) {
+                        Files.deleteIfExists(dirs.control().resolve(LAUNCH_FILE));
+                        dirs.create();
+                    } else {
+                        deletion.spareFolders().create(info.id().app(), dirs);
+                    }
+                    if (launch.credentials() != null) {
+                        dirs.writeControlFile(
+                                dirs.credentials().getFileName().toString(),
+                                Base64.getDecoder().decode(launch.credentials()));
+                    }
+                    for (ContainerHook hook : hooks) {
+                        hook.beforeStart(info, dirs, launch);
+                    }
+                    List<CompletableFuture<?>> awaited = new ArrayList<>();
+                    for (ContainerHook hook : hooks) {
+                        awaited.add(hook.readiness(info, launch));
+                    }
+                    CompletableFuture<?> ready = CompletableFuture.allOf(awaited.toArray(CompletableFuture[]::new));
+                    return ready.isDone() && !ready.isCompletedExceptionally()
+                            ? CompletableFuture.completedFuture(start(container, dirs, launch))
+                            : ready.thenCompose(done -> on(workersFor(launch), () -> start(container, dirs, launch)));
+                })
+                .thenCompose(Function.identity());
+    }
+
+    private ContainerProcess start(NodeContainerRecord container, ContainerDirs dirs, Launch launch)
+            throws IOException {
+        ProcessSpec spec = launch.dialect() == Launch.Dialect.YARN
+                ? YarnLaunch.specFor(node, container, dirs, launch)
+                : ContainerEnvironment.specFor(node, container, dirs, launch);
+        for (ContainerHook hook : hooks) {
+            spec = hook.adjust(spec, launch);
+        }
+        return runStartHooks(container.info(), executor.start(images.wrap(spec, launch), container.gpus()));
     }
 
     ContainerStatus runningStatus(ContainerId id) {
@@ -261,8 +276,12 @@ public final class ContainerSteps implements AutoCloseable {
         workers.execute(() -> {
             tellHooks(hook -> hook.afterApp(app));
             localizer.finish(app);
-            dataDir.foldersOf(app).forEach(deletion::deleteAfterDelay);
-            dataDir.appCaches().forget(app);
+            var unused = CompletableFuture.allOf(
+                            hooks.stream().map(hook -> hook.releaseApp(app)).toArray(CompletableFuture[]::new))
+                    .whenComplete((done, failure) -> {
+                        dataDir.foldersOf(app).forEach(deletion::deleteAfterDelay);
+                        dataDir.appCaches().forget(app);
+                    });
         });
     }
 

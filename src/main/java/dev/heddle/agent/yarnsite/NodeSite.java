@@ -4,7 +4,6 @@ import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.YarnNodeOptions;
 import dev.heddle.agent.account.Isolation;
 import dev.heddle.agent.account.RunAs;
-import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.gpu.NvidiaDriver;
 import dev.heddle.agent.localize.LocalizerOptions;
 import dev.heddle.agent.logs.LogOptions;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills in an agent's options from a site's files, wherever the command line is silent. */
 public final class NodeSite {
-    private static final String SHUFFLE = "mapreduce_shuffle";
     private static final String EXECUTOR = "linux-container-executor.";
 
     private final HadoopSite site;
@@ -64,7 +62,9 @@ public final class NodeSite {
         takeSizes();
         takeFolders();
         takeExecutor();
-        takeServices();
+        if (!given.test("--aux-service")) {
+            options.services = new NodeServices(node, environment).with(options.services.pluginPath());
+        }
         options.health = new NodeChecks(node, given).below(options.health);
         if (!given.test("--label")) {
             options.labels = new NodeLabels(node).all();
@@ -229,32 +229,6 @@ public final class NodeSite {
                 own.allowRoot(),
                 own.monitorInterval(),
                 own.env());
-    }
-
-    private void takeServices() {
-        if (given.test("--aux-service")) {
-            return;
-        }
-        if (node.flag("aux-services.manifest.enabled", false)) {
-            throw node.get("aux-services.manifest.enabled", "")
-                    .refused("is true, and an agent reads no manifest; name its services with --aux-service");
-        }
-        HadoopSetting names = node.get("aux-services", "");
-        Map<String, Map<String, String>> services = new HashMap<>();
-        for (String name : names.items()) {
-            if (name.equals(SHUFFLE)) {
-                int port = site.with("mapred-site.xml")
-                        .get("mapreduce.shuffle.port", "13562")
-                        .count();
-                services.put(name, Map.of("port", Integer.toString(port)));
-            } else if (given.test("--plugin-path")) {
-                services.put(name, Map.of());
-            } else {
-                throw names.refused("has " + HadoopSetting.quote(name) + ", which an agent does not have; keep the"
-                        + " NodeManager here, or name the services to run with --aux-service");
-            }
-        }
-        options.services = new ServiceOptions(services, options.services.pluginPath());
     }
 
     private Optional<HadoopSetting> unless(String option, String name) {

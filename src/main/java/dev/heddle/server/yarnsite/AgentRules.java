@@ -37,13 +37,14 @@ final class AgentRules {
             both(
                     "linux-container-executor.(nonsecure-mode.(limit-users|local-user)|cgroups.strict-resource-usage)",
                     "its containers' user and limits"),
-            rule(
-                    "yarn.nodemanager.aux-services",
-                    services -> services.honoured(
-                            services.value().items().stream().allMatch("mapreduce_shuffle"::equals)
-                                    ? BOTH + "its shuffle"
-                                    : ONLY
-                                            + "an agent has only mapreduce_shuffle, and starts only if --aux-service or --plugin-path is given")),
+            both("aux-services(|.*.class|.*.classpath|.*.system-classes)", "its auxiliary services"),
+            honoured(
+                    "yarn.nodemanager.aux-services.*.remote-classpath",
+                    ONLY
+                            + "an agent fetches no service's jars, and does not start; name a local copy in .classpath instead"),
+            honoured(
+                    "heddle.aux-services.(user|java-opts)",
+                    "an agent with --yarn-conf runs the site's auxiliary services with it"),
             honoured(
                     "yarn.nodemanager.aux-services.manifest.enabled",
                     ONLY + "if it is true, an agent starts only if --aux-service is given"),

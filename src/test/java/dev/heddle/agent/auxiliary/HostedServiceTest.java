@@ -31,9 +31,8 @@ class HostedServiceTest {
             assertThatThrownBy(() -> hosted.start(null)).hasMessageEndingWith("an earlier call to it has not returned");
 
             release.countDown();
-            await().atMost(Duration.ofMinutes(1))
-                    .ignoreExceptions()
-                    .untilAsserted(() -> assertThat(hosted.start(null)).containsExactly(7));
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> hosted.start(null));
+            assertThat(hosted.metadata()).contains("Bw==");
         }
     }
 }

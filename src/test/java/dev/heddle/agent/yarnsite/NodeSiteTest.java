@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.NodeCapacity;
 import dev.heddle.agent.YarnNodeOptions;
+import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.health.DiskLimits;
 import dev.heddle.agent.health.HealthOptions;
 import dev.heddle.api.ResourceSpec;
@@ -120,6 +121,34 @@ class NodeSiteTest {
     }
 
     @Test
+    void aServiceOfTheSitesOwnGetsANodeManagersClassPath() {
+        ServiceOptions services = read(
+                        "NM.aux-services=mapreduce_shuffle, spark_shuffle",
+                        "NM.aux-services.spark_shuffle.class= org.example.Shuffle ",
+                        "yarn.application.classpath=$HADOOP_CONF_DIR, {{SITE}}/*, $UNSET/*, $HADOOP_YARN_HOME/more/*",
+                        "heddle.aux-services.java-opts= -Xmx4g  -ea")
+                .services();
+
+        assertThat(services.settings()).containsOnlyKeys("mapreduce_shuffle");
+        assertThat(services.site().classes()).isEqualTo(Map.of("spark_shuffle", "org.example.Shuffle"));
+        assertThat(services.site().classPath())
+                .startsWith(folder.toString())
+                .contains("/opt/hadoop/share/hadoop/yarn/lib/*")
+                .endsWith("/opt/hadoop/share/hadoop/yarn/timelineservice/lib/*", "/opt/hadoop/more/*");
+        assertThat(services.site().javaOptions()).endsWith("-Xmx4g", "-ea");
+    }
+
+    @Test
+    void anEncryptedShuffleIsLeftToHadoopsOwnHandler() {
+        ServiceOptions services = read("NM.aux-services=mapreduce_shuffle", "mapreduce.shuffle.ssl.enabled=true")
+                .services();
+
+        assertThat(services.settings()).isEmpty();
+        assertThat(services.site().classes())
+                .containsEntry("mapreduce_shuffle", "org.apache.hadoop.mapred.ShuffleHandler");
+    }
+
+    @Test
     void optionsWinEvenWhereTheyEqualTheirDefaults() {
         options.resources = ResourceSpec.parse(Map.of("memory", "1Gi"));
         given.addAll(List.of("--port", "--aux-service", "--disk-max-used"));
@@ -142,6 +171,7 @@ class NodeSiteTest {
         "NM.resource.memory-mb=8G, a whole number",
         "NM.local-dirs=hdfs://nn/x, a folder of this machine",
         "NM.aux-services=spark_shuffle, --aux-service",
+        "NM.aux-services=../up, letters",
         "NM.node-labels.provider=org.example.Labels, --label",
         "yarn.http.policy=HTTPS_ONLY, --tls-cert",
         "hadoop.security.authentication=kerberos, only simple"

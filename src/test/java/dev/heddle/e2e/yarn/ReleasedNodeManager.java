@@ -48,7 +48,11 @@ public final class ReleasedNodeManager {
 
     /** Sets {@code yarn.nodemanager.NAME} for the next start. */
     public ReleasedNodeManager set(String name, String value) {
-        settings.put("yarn.nodemanager." + name, value);
+        return setProperty("yarn.nodemanager." + name, value);
+    }
+
+    ReleasedNodeManager setProperty(String name, String value) {
+        settings.put(name, value);
         return this;
     }
 

@@ -1,5 +1,6 @@
 package dev.heddle.e2e.yarn;
 
+import static dev.heddle.e2e.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Application;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -89,14 +91,34 @@ final class StockJobs {
     /** Spark 4.1 in cluster mode. */
     SparkJob startSpark(String name, int executors, int executorMb) throws IOException {
         return new SparkJob(
-                name, Spark.home(), Path.of(System.getProperty("java.home")), "cluster", executors, executorMb);
+                name,
+                Spark.home(),
+                Path.of(System.getProperty("java.home")),
+                "cluster",
+                executors,
+                executorMb,
+                Map.of(),
+                "");
     }
 
     /** Spark 3.5 in client mode, with its driver, master and executors on Java 11. */
     SparkJob startOlderSpark(String name, int executors, int executorMb) throws IOException {
+        return startOlderSpark(name, executors, executorMb, Map.of(), "");
+    }
+
+    /** {@code env} is the client's, and {@code settings} are further lines of {@code spark-defaults.conf}. */
+    SparkJob startOlderSpark(String name, int executors, int executorMb, Map<String, String> env, String settings)
+            throws IOException {
         Path prefix = Spark.olderPrefix();
         return new SparkJob(
-                name, prefix.resolve("pyspark"), prefix.resolve("lib/jvm"), "client", executors, executorMb);
+                name,
+                prefix.resolve("pyspark"),
+                prefix.resolve("lib/jvm"),
+                "client",
+                executors,
+                executorMb,
+                env,
+                settings);
     }
 
     private Application succeeded(String name) {
@@ -113,11 +135,21 @@ final class StockJobs {
         private final Path signals;
         private final Program client;
 
-        private SparkJob(String name, Path home, Path javaHome, String mode, int executors, int executorMb)
+        private SparkJob(
+                String name,
+                Path home,
+                Path javaHome,
+                String mode,
+                int executors,
+                int executorMb,
+                Map<String, String> env,
+                String settings)
                 throws IOException {
             this.name = name;
             this.signals = Files.createDirectory(sandbox.path(name));
-            Path conf = sandbox.write(name + "-conf/spark-defaults.conf", """
+            Path conf = sandbox.write(
+                    name + "-conf/spark-defaults.conf",
+                    """
                     spark.yarn.jars local:%s/jars/*
                     spark.yarn.stagingDir %s
                     spark.yarn.maxAppAttempts 1
@@ -136,13 +168,19 @@ final class StockJobs {
                     spark.executor.extraJavaOptions %7$s
                     spark.yarn.am.extraJavaOptions %7$s
                     """.formatted(
-                            home,
-                            sandbox.path(name + "-staging").toUri(),
-                            javaHome,
-                            HEAP_MB,
-                            executorMb - HEAP_MB,
-                            executors,
-                            YarnCluster.CHEAP_JVM));
+                                            home,
+                                            sandbox.path(name + "-staging").toUri(),
+                                            javaHome,
+                                            HEAP_MB,
+                                            executorMb - HEAP_MB,
+                                            executors,
+                                            YarnCluster.CHEAP_JVM)
+                            + settings);
+            Map<String, String> all = new HashMap<>(env);
+            all.put("SPARK_HOME", home.toString());
+            all.put("SPARK_CONF_DIR", conf.getParent().toString());
+            all.put("SPARK_SUBMIT_OPTS", YarnCluster.CHEAP_JVM);
+            all.put("JAVA_HOME", javaHome.toString());
             client = cluster.start(
                     List.of(
                             home + "/bin/spark-submit",
@@ -151,15 +189,7 @@ final class StockJobs {
                             "--name=" + name,
                             Spark.JOB.toString(),
                             signals.toString()),
-                    Map.of(
-                            "SPARK_HOME",
-                            home.toString(),
-                            "SPARK_CONF_DIR",
-                            conf.getParent().toString(),
-                            "SPARK_SUBMIT_OPTS",
-                            YarnCluster.CHEAP_JVM,
-                            "JAVA_HOME",
-                            javaHome.toString()));
+                    all);
         }
 
         /** Waits until that many executors have begun a task, and returns the processes of those that are alive. */
@@ -175,8 +205,17 @@ final class StockJobs {
             return alive;
         }
 
+        /** Lets the map tasks run, and waits for the first result. */
+        void awaitSums() throws IOException {
+            Files.writeString(signals.resolve("go"), "");
+            await("the sums of " + name)
+                    .atMost(YarnCluster.LIMIT)
+                    .failFast("spark-submit has exited", () -> !client.isAlive())
+                    .until(() -> Files.exists(signals.resolve("sums")));
+        }
+
         Application finish() throws IOException {
-            Files.createFile(signals.resolve("go"));
+            Files.writeString(signals.resolve("go"), "");
             client.awaitExit(YarnCluster.LIMIT).output();
             assertThat(signals.resolve("sums")).hasContent(Spark.expectedSums());
             return succeeded(name);

@@ -219,10 +219,17 @@ class SitePlanTest {
     @Test
     void whatAPortOrAnAgentOverridesIsNotPassedOffAsUnchanged() {
         String manifest = "yarn.nodemanager.aux-services.manifest.enabled";
-        site.yarn("ipc.8032.callqueue.impl=org.apache.hadoop.ipc.FairCallQueue", manifest + "=true");
+        String service = "yarn.nodemanager.aux-services.spark_shuffle.";
+        site.yarn(
+                "ipc.8032.callqueue.impl=org.apache.hadoop.ipc.FairCallQueue",
+                manifest + "=true",
+                service + "classpath=/opt/*",
+                service + "remote-classpath=hdfs://nn/a.jar");
 
         assertThat(finding("ipc.8032.callqueue.impl").verdict()).isEqualTo(NO_EFFECT);
         assertThat(finding(manifest).detail()).contains("only if --aux-service");
+        assertThat(finding(service + "classpath").detail()).contains("so does an agent");
+        assertThat(finding(service + "remote-classpath").detail()).contains("does not start");
     }
 
     @Test
