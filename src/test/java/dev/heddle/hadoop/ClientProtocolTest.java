@@ -102,6 +102,7 @@ class ClientProtocolTest {
         assertThat(spec.master().size()).isEqualTo(Resources.of(512, 1));
         assertThat(spec.master().labels()).isEqualTo(Map.of("partition", "ssd"));
         assertThat(spec.yarn().nodeLabel()).isEqualTo("workers");
+        assertThat(spec.yarn().keepTokens()).isTrue();
         Launch launch = spec.master().launch();
         assertThat(launch.dialect()).isEqualTo(Launch.Dialect.YARN);
         assertThat(launch.command()).hasToString("{{JAVA_HOME}}/bin/java 1><LOG_DIR>/out");

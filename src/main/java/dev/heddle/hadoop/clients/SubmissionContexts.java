@@ -64,7 +64,7 @@ final class SubmissionContexts {
         if (overRpc) {
             spec.yarn(SubmissionOptions.fromYarn(context));
         } else if (!YarnRecords.labels(context.getNodeLabelExpression()).isEmpty()) {
-            spec.yarn(new YarnOptions(Map.of(), null, context.getNodeLabelExpression(), false));
+            spec.yarn(new YarnOptions(Map.of(), null, context.getNodeLabelExpression(), true));
         }
         if (context.getUnmanagedAM()) {
             return spec.unmanaged().build();

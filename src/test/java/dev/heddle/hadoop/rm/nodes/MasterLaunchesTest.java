@@ -10,6 +10,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
+import dev.heddle.hadoop.rm.renewal.NodeCredentials;
 import dev.heddle.manager.master.AppOwner;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,7 +24,8 @@ class MasterLaunchesTest implements LaunchCalls {
 
     @Test
     void aLaunchAndTheReportOfItsFailureOutlastABusyServer() {
-        SessionServices services = new SessionServices(null, null, null, null, null, null, ForkJoinPool.commonPool());
+        SessionServices services =
+                new SessionServices(null, null, null, null, new NodeCredentials(), null, ForkJoinPool.commonPool());
         ContainerId master = new ContainerId(1, new AppId(1, 1).attempt(1), 1);
 
         new MasterLaunches(services, this, new NodeId("n1", 8041), () -> null)
