@@ -4,6 +4,7 @@ import dev.heddle.agent.account.Account;
 import dev.heddle.agent.account.AgentFiles;
 import dev.heddle.agent.account.Isolation;
 import dev.heddle.agent.account.RunAs;
+import dev.heddle.agent.aggregation.AggregationOptions;
 import dev.heddle.agent.aggregation.LogAggregator;
 import dev.heddle.agent.auxiliary.AuxiliaryServices;
 import dev.heddle.agent.auxiliary.SiteServiceOptions;
@@ -34,7 +35,9 @@ import dev.heddle.agent.inspect.StatusRoutes;
 import dev.heddle.agent.limit.DiskMonitor;
 import dev.heddle.agent.limit.FetchLimiter;
 import dev.heddle.agent.localize.Localizer;
+import dev.heddle.agent.localize.SiteSource;
 import dev.heddle.agent.localize.cache.FileCache;
+import dev.heddle.agent.logs.FailureExcerpt;
 import dev.heddle.agent.logs.FinishedLogs;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogCapper;
@@ -56,6 +59,7 @@ import dev.heddle.agent.status.HeartbeatBuilder;
 import dev.heddle.agent.status.KeyRing;
 import dev.heddle.agent.status.LatestAttempts;
 import dev.heddle.agent.status.StatusUpdater;
+import dev.heddle.agent.status.SystemTokens;
 import dev.heddle.agent.stream.AgentStreamRoutes;
 import dev.heddle.agent.stream.HealthChecks;
 import dev.heddle.agent.stream.NamedPorts;
@@ -167,13 +171,16 @@ public final class Agent implements AutoCloseable {
         LocalLogs logs = new LocalLogs(dataDir);
         LogHandler.Context logContext = new LogHandler.Context(id, logs, options.logs());
         LogHandler logHandler = closeables.add(FinishedLogs.handler(logContext, client));
-        aggregator = hadoop == null || yarn == null || !yarn.aggregatesLogs()
+        SystemTokens systemTokens = new SystemTokens();
+        AggregationOptions aggregation = yarn == null ? null : yarn.aggregation();
+        aggregator = hadoop == null || aggregation == null
                 ? null
                 : closeables.add(new LogAggregator(
                         hadoop.aggregatedFiles(id),
                         dataDir,
                         logs,
-                        options.logs().retention(),
+                        aggregation,
+                        systemTokens,
                         news -> client.sendLogs(id, new LogBatch(List.of(), news))));
         LogLeases leases =
                 new LogLeases(dataDir, options.logs().maxBytes(), Duration.ZERO, SteadyClock.steadyClock()::millis);
@@ -212,6 +219,7 @@ public final class Agent implements AutoCloseable {
                 dataDir.localDirs(),
                 runAs,
                 (sha256, user, container) -> client.openUpload(sha256, user, container, SERVER_TIMEOUT),
+                hadoop == null ? null : new SiteSource(closeables.add(hadoop.siteFiles()), systemTokens::of),
                 client::openInputs,
                 fetchLimiter));
         NodeHealth health =
@@ -252,7 +260,7 @@ public final class Agent implements AutoCloseable {
                 deletion::delete));
         OutputUploader outputs = closeables.add(new OutputUploader(client, id, unsent));
         ContainerSteps steps = closeables.add(new ContainerSteps(
-                node, dataDir, executor, images, localizer, deletion, logs::lastErrors, outputs, hooks));
+                node, dataDir, executor, images, localizer, deletion, new FailureExcerpt(logs), outputs, hooks));
         containers = closeables.add(ContainerService.recover(node, dataDir, steps, SteadyClock.steadyClock()));
         closeables.add(new FinishedLogs(
                 dataDir, logs, aggregator == null ? logHandler : aggregator.before(logHandler), containers, deletion));
@@ -260,7 +268,7 @@ public final class Agent implements AutoCloseable {
         services.keepOnly(containers.runningApps());
 
         HeartbeatBuilder heartbeats = new HeartbeatBuilder(identity, containers, keys, health::current);
-        updater = new StatusUpdater(client, heartbeats, containers, keys, attempts, leases::update);
+        updater = new StatusUpdater(client, heartbeats, containers, keys, attempts, systemTokens, leases::update);
         health.onChange(updater::wake);
         if (aggregator != null) {
             aggregator.resume(containers);

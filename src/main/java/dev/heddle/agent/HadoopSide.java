@@ -7,6 +7,7 @@ import dev.heddle.agent.account.PathPermissions;
 import dev.heddle.agent.aggregation.AggregatedFiles;
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.agent.localize.fetch.SiteFiles;
 import dev.heddle.agent.masters.ContainerCalls;
 import dev.heddle.agent.status.KeyRing;
 import dev.heddle.api.NodeId;
@@ -50,6 +51,10 @@ final class HadoopSide {
 
     AggregatedFiles aggregatedFiles(NodeId node) throws IOException {
         return loader.create("dev.heddle.hadoop.nm.SiteLogFolder", AggregatedFiles.class, node);
+    }
+
+    SiteFiles siteFiles() throws IOException {
+        return loader.create("dev.heddle.hadoop.nm.SiteFileFetcher", SiteFiles.class);
     }
 
     private static int choosePort(InetAddress address, int chosen, Path remembered) throws IOException {

@@ -1,5 +1,6 @@
 package dev.heddle.agent;
 
+import dev.heddle.agent.aggregation.AggregationOptions;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param rpcPort 0 for a free one, which is remembered so that the node keeps its id
  * @param adminEnv variables that are added to those of each launch of the yarn dialect
  * @param logDir the disk for containers' logs; null for the data directory
+ * @param aggregation null unless the site aggregates logs
  */
 public record YarnNodeOptions(
         Path conf,
@@ -18,4 +20,4 @@ public record YarnNodeOptions(
         int rpcPort,
         Map<String, String> adminEnv,
         @Nullable Path logDir,
-        boolean aggregatesLogs) {}
+        @Nullable AggregationOptions aggregation) {}

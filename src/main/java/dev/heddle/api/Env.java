@@ -52,6 +52,9 @@ public final class Env {
     /** Who submitted the application. Set for a fetcher, whose account may be one that many users share. */
     public static final String SUBMITTER = "HEDDLE_SUBMITTER";
 
+    /** For a fetcher of one of YARN's local resources: its time of modification in ms, a hyphen, and its size. */
+    public static final String YARN_TIMESTAMP = "HEDDLE_YARN_TIMESTAMP";
+
     /** The bearer token that a client sends. */
     public static final String TOKEN = "HEDDLE_TOKEN";
     /** The name under which the command line calls while authentication is off. */

@@ -38,16 +38,18 @@ public record NodeReply(
         List<Signalling> signal,
         List<SystemCredentials> systemCredentials) {
 
+    /** @param yarn what the application's YARN submission says about its logs and who may see them */
     public record Start(
             ContainerId containerId,
             String user,
             Resources resources,
             Launch launch,
             @Nullable AvoidedGpus avoidGpus,
-            @Nullable Staging staging) {
+            @Nullable Staging staging,
+            @Experimental @Nullable YarnOptions yarn) {
         /** On any of the node's GPUs, without inputs or a checkpoint. */
         public Start(ContainerId containerId, String user, Resources resources, Launch launch) {
-            this(containerId, user, resources, launch, null, null);
+            this(containerId, user, resources, launch, null, null, null);
         }
     }
 

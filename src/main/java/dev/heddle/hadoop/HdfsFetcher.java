@@ -1,26 +1,22 @@
 package dev.heddle.hadoop;
 
 import dev.heddle.api.Env;
+import dev.heddle.api.ResourceTimestamp;
+import dev.heddle.hadoop.files.RemoteTree;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.RemoteIterator;
-import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -41,31 +37,25 @@ public final class HdfsFetcher {
         try {
             fetch(arguments[0], Path.of(arguments[1]), System.getenv());
         } catch (IOException | RuntimeException e) {
-            // The agent keeps only the end of this, so the name node's stack trace is left out.
-            String message = Objects.requireNonNullElse(e.getMessage(), e.toString());
-            System.err.println(message.lines().findFirst().orElse(e.toString()));
+            System.err.println(RemoteTree.describe(e));
             System.exit(1);
         }
         System.exit(0);
     }
 
     static void fetch(String source, Path target, Map<String, String> env) throws IOException, InterruptedException {
-        var path = pathOf(source);
+        var path = RemoteTree.pathOf(source);
         submitter(env).doAs((PrivilegedExceptionAction<Path>) () -> {
             try (FileSystem files = FileSystem.newInstance(path.toUri(), new Configuration())) {
-                copy(files, files.getFileStatus(path), target);
+                FileStatus found = files.getFileStatus(path);
+                Optional<ResourceTimestamp> expected = ResourceTimestamp.in(env.get(Env.YARN_TIMESTAMP));
+                if (expected.isPresent()) {
+                    expected.get().require(found.getModificationTime());
+                }
+                new RemoteTree(files, new Plain()).copy(found, target);
             }
             return target;
         });
-    }
-
-    /** A URL is percent-decoded. What is no URL, such as a name with a space, is taken as it is written. */
-    private static org.apache.hadoop.fs.Path pathOf(String source) {
-        try {
-            return new org.apache.hadoop.fs.Path(new URI(source));
-        } catch (URISyntaxException e) {
-            return new org.apache.hadoop.fs.Path(source);
-        }
     }
 
     /** Never the account that runs this process, whose rights on HDFS may be wider than the submitter's. */
@@ -97,29 +87,17 @@ public final class HdfsFetcher {
         return tokens;
     }
 
-    /** Hadoop's own copy would leave a checksum file beside each file, and lose the modes. */
-    private static void copy(FileSystem files, FileStatus source, Path target) throws IOException {
-        if (source.isDirectory()) {
-            Files.createDirectory(target);
-            RemoteIterator<FileStatus> entries = files.listStatusIterator(source.getPath());
-            while (entries.hasNext()) {
-                FileStatus entry = entries.next();
-                copy(files, entry, inside(target, entry.getPath().getName()));
-            }
-        } else {
-            try (InputStream in = files.open(source.getPath())) {
-                Files.copy(in, target);
-            }
-            boolean runs = source.getPermission().getUserAction().implies(FsAction.EXECUTE);
-            Files.setPosixFilePermissions(target, PosixFilePermissions.fromString(runs ? "rwx------" : "rw-------"));
+    private static final class Plain implements RemoteTree.Destination {
+        @Override
+        public Path entry(Path folder, String name) {
+            return folder.resolve(name);
         }
-        Files.setLastModifiedTime(target, FileTime.fromMillis(source.getModificationTime()));
-    }
 
-    private static Path inside(Path folder, String name) throws IOException {
-        if (name.isEmpty() || name.equals(".") || name.equals("..")) {
-            throw new IOException("the folder has an entry named \"" + name + "\"");
+        @Override
+        public void write(FileStatus source, Path file, RemoteTree.Bytes bytes) throws IOException {
+            try (InputStream in = bytes.open()) {
+                Files.copy(in, file);
+            }
         }
-        return folder.resolve(name);
     }
 }

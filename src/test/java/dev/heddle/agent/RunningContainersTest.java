@@ -230,9 +230,10 @@ class RunningContainersTest extends AgentScenario {
         Resources oneGpu = Resources.of(64, 0.5).with(Resources.GPU, 1);
         AvoidedGpus patient = new AvoidedGpus(List.of("3"), 600_000);
         server.launch(List.of(
-                new NodeReply.Start(FIRST, "ada", oneGpu, shell("echo ready; " + gate("end")), patient, null),
-                new NodeReply.Start(SECOND, "ada", oneGpu, shell("true"), patient, null),
-                new NodeReply.Start(THIRD, "ada", oneGpu, shell("true"), new AvoidedGpus(List.of("3"), 50), null)));
+                new NodeReply.Start(FIRST, "ada", oneGpu, shell("echo ready; " + gate("end")), patient, null, null),
+                new NodeReply.Start(SECOND, "ada", oneGpu, shell("true"), patient, null, null),
+                new NodeReply.Start(
+                        THIRD, "ada", oneGpu, shell("true"), new AvoidedGpus(List.of("3"), 50), null, null)));
         assertThat(server.awaitEnd(THIRD).gpus()).containsExactly("3");
 
         open("end");

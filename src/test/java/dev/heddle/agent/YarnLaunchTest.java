@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.agent.localize.LocalizerOptions;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.Launch;
+import dev.heddle.api.OutputNote;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -125,6 +128,54 @@ class YarnLaunchTest extends AgentScenario {
 
         assertThat(end.succeeded()).isFalse();
         assertThat(end.diagnostics()).contains("unexpected EOF");
+    }
+
+    @Test
+    void aFailureShowsTheErrorsOfItsLogsAndNotWhatLog4jAlwaysPrints() throws IOException {
+        String frames = "\tat org.example.Master.run(Master.java:1)\n".repeat(60);
+        Files.writeString(
+                folder.resolve("syslog"),
+                "2027-01-02 10:00:00,000 ERROR [main] Master: Error starting\njava.io.IOException: no staging folder\n"
+                        + frames + "Caused by: java.net.ConnectException: refused\n" + frames
+                        + "2027-01-02 10:00:01,000 INFO [main] Hooks: Shutting down\n".repeat(30));
+        Files.writeString(
+                folder.resolve("stdout"), "Traceback (most recent call last):\noutputs: none could be kept: x\n");
+
+        ContainerStatus end = run(
+                FIRST,
+                yarn("cp " + folder + "/syslog <LOG_DIR>; cat " + folder + "/stdout;"
+                        + " echo log4j:WARN No appenders could be found >&2; exit 1"));
+
+        assertThat(end.diagnostics()).isEqualTo("""
+                exited with code 1
+                the last error in stdout:
+                  Traceback (most recent call last):
+                  outputs: none could be kept: x
+                the last error in syslog:
+                  2027-01-02 10:00:00,000 ERROR [main] Master: Error starting
+                  java.io.IOException: no staging folder
+                  \tat org.example.Master.run(Master.java:1)
+                  \tat org.example.Master.run(Master.java:1)
+                  Caused by: java.net.ConnectException: refused
+                  \tat org.example.Master.run(Master.java:1)
+                  \tat org.example.Master.run(Master.java:1)""");
+        assertThat(OutputNote.in(end.diagnostics())).isEmpty();
+    }
+
+    @Test
+    void aLocalResourceThatHasChangedSinceItsSubmissionIsRefused() throws IOException {
+        Path source = Files.writeString(folder.resolve("words"), "first");
+        Files.setLastModifiedTime(source, FileTime.fromMillis(1_700_000_000_123L));
+        Launch launch = yarn("cat f")
+                .withFiles(List.of(
+                        FileSpec.of(source.toString(), "f", FileSpec.Type.FILE).withVersion("1700000000123-5")));
+        assertThat(output(FIRST, launch)).containsExactly("first");
+
+        Files.writeString(source, "other");
+        ContainerStatus end = run(SECOND, launch);
+
+        assertThat(end.exitReason()).isEqualTo(ExitReason.LOCALIZATION_FAILED);
+        assertThat(end.diagnostics()).contains("changed on src filesystem", "2023-11-14T22:13:20.123Z");
     }
 
     @Test

@@ -1,7 +1,6 @@
 package dev.heddle.agent.aggregation;
 
 import dev.heddle.agent.logs.LogHandler;
-import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,13 +10,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Passes each container's logs to another handler once, and keeps them on the node while their application is held. */
+/** Passes each container's logs to another handler once, and keeps them on the node while they are held. */
 final class HoldingHandler implements LogHandler {
     private final LogHandler next;
-    private final Predicate<AppId> held;
+    private final Predicate<ContainerId> held;
     private final Set<ContainerId> handled = new HashSet<>();
 
-    HoldingHandler(LogHandler next, Predicate<AppId> held) {
+    HoldingHandler(LogHandler next, Predicate<ContainerId> held) {
         this.next = next;
         this.held = held;
     }
@@ -29,7 +28,7 @@ final class HoldingHandler implements LogHandler {
             fresh = finished.stream().filter(id -> !handled.contains(id)).toList();
         } while (!fresh.isEmpty() && handled.addAll(next.handle(fresh)));
         List<ContainerId> free = finished.stream()
-                .filter(id -> handled.contains(id) && !held.test(id.app()))
+                .filter(id -> handled.contains(id) && !held.test(id))
                 .toList();
         free.forEach(handled::remove);
         return free;

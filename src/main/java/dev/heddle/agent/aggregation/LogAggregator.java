@@ -1,6 +1,5 @@
 package dev.heddle.agent.aggregation;
 
-import dev.heddle.agent.aggregation.AggregatedFiles.Owner;
 import dev.heddle.agent.container.ContainerHook;
 import dev.heddle.agent.container.ContainerService;
 import dev.heddle.agent.deletion.TreeRemoval;
@@ -10,12 +9,16 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogHandler;
+import dev.heddle.agent.status.SystemTokens;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.AppId;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Launch;
 import dev.heddle.api.LogAggregationState;
 import dev.heddle.api.LogAggregationState.Status;
+import dev.heddle.api.NodeReply;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -26,74 +29,98 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Aggregates the logs of each application that has had a launch of the yarn dialect here, once it is over. A file for
- * each such application says whose it is, so a restart loses nothing.
+ * Aggregates the logs of each application that has had a launch of the yarn dialect here: once it is over, and also while
+ * it runs if it asks for that. A file for each such application has its state, so a restart loses nothing.
  */
 public final class LogAggregator implements ContainerHook, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogAggregator.class);
     private static final int THREADS = 4;
     private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
-    private static final Duration LONGEST_RETRY = Duration.ofMinutes(10);
+    private static final Duration LONGEST_RETRY = Duration.ofHours(1);
+
+    /** An application's writes take turns by its lock. */
+    private static final class Pending {
+        final ReentrantLock writing = new ReentrantLock();
+        final AtomicBoolean ended = new AtomicBoolean();
+        final AtomicBoolean rollQueued = new AtomicBoolean();
+
+        /** Ended containers whose logs have all been written while the application runs. */
+        volatile Set<ContainerId> rolledOut = Set.of();
+    }
 
     private final AggregatedFiles remote;
     private final LocalLogs logs;
-    private final Duration retention;
-    private final Path owners;
+    private final AggregationOptions options;
+    private final SystemTokens tokens;
+    private final Path states;
     private final Path scratch;
     private final AggregationReports reports;
-    private final Set<AppId> pending = ConcurrentHashMap.newKeySet();
-    private final Set<AppId> ended = ConcurrentHashMap.newKeySet();
+    private final Map<AppId, Pending> pending = new ConcurrentHashMap<>();
     private final ExecutorService writers = ThreadPools.pool("log-aggregation", THREADS);
-    private final ScheduledExecutorService retries = ThreadPools.timer("log-aggregation-retries");
+    private final ScheduledExecutorService timer = ThreadPools.timer("log-aggregation-timer");
 
-    /** It gives up on an application's logs after failing for {@code retention}. */
     public LogAggregator(
             AggregatedFiles remote,
             AgentDataDir dataDir,
             LocalLogs logs,
-            Duration retention,
+            AggregationOptions options,
+            SystemTokens tokens,
             Consumer<List<LogAggregationState>> server)
             throws IOException {
         this.remote = remote;
         this.logs = logs;
-        this.retention = retention;
-        this.owners = Files.createDirectories(dataDir.stateFile("aggregation"));
+        this.options = options;
+        this.tokens = tokens;
+        this.states = Files.createDirectories(dataDir.stateFile("aggregation"));
         this.scratch = dataDir.stateFile("aggregation-scratch");
         this.reports = new AggregationReports(server);
         TreeRemoval.removeOrWarn(scratch);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(owners, "application_*[0-9]")) {
-            files.forEach(file -> pending.add(AppId.parse(String.valueOf(file.getFileName()))));
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(states, "application_*[0-9]")) {
+            files.forEach(file -> pending.put(AppId.parse(String.valueOf(file.getFileName())), new Pending()));
         }
-        pending.forEach(app -> reports.report(app, Status.PENDING));
+        pending.keySet().forEach(app -> reports.report(app, Status.PENDING));
+        tokens.onRenewal(renewed -> timer.execute(() -> keep(renewed)));
     }
 
-    /** After recovery: takes up the applications that ended so long ago that the node no longer knows them. */
+    /** After recovery: starts to roll, and takes up the applications that ended so long ago that the node forgot them. */
     public void resume(ContainerService containers) {
         Set<AppId> live = new HashSet<>(containers.runningApps());
         containers.statuses().all().stream()
                 .filter(status -> status.state() != ContainerStatus.State.COMPLETED)
                 .forEach(status -> live.add(status.containerId().app()));
-        pending.stream().filter(app -> !live.contains(app)).forEach(this::afterApp);
-    }
-
-    /** Whether the application's logs must stay on the node. */
-    boolean needs(AppId app) {
-        return pending.contains(app);
+        pending.keySet().stream().filter(app -> !live.contains(app)).forEach(this::afterApp);
+        Duration interval = options.rollInterval();
+        if (interval != null) {
+            var unused = timer.scheduleWithFixedDelay(
+                    () -> rollAll(containers.statuses()::isLive),
+                    interval.toMillis(),
+                    interval.toMillis(),
+                    TimeUnit.MILLISECONDS);
+        }
     }
 
     /** A handler that passes logs to {@code next} as ever, but lets them go only once they are aggregated too. */
     public LogHandler before(LogHandler next) {
-        return new HoldingHandler(next, this::needs);
+        return new HoldingHandler(next, id -> {
+            Pending app = pending.get(id.app());
+            return app != null && !app.rolledOut.contains(id);
+        });
     }
 
     public void repeatReports() {
@@ -104,71 +131,149 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
     public synchronized void beforeStart(ContainerInfo container, ContainerDirs dirs, Launch launch)
             throws IOException {
         AppId app = container.id().app();
-        if (launch.dialect() == Launch.Dialect.YARN && !pending.contains(app)) {
-            SafeFiles.replace(fileOf(app), Json.write(new Owner(container.user(), launch.credentials())));
-            pending.add(app);
+        if (launch.dialect() == Launch.Dialect.YARN && !pending.containsKey(app)) {
+            YarnOptions yarn = Objects.requireNonNullElse(container.yarn(), YarnOptions.NONE);
+            SafeFiles.replace(
+                    fileOf(app),
+                    Json.write(
+                            new AppLogState(container.user(), launch.credentials(), tokens.of(app), yarn, Map.of())));
+            pending.put(app, new Pending());
             reports.report(app, Status.PENDING);
         }
     }
 
     @Override
     public void afterApp(AppId app) {
-        if (pending.contains(app) && ended.add(app)) {
-            Instant giveUpAt = Instant.now().plus(retention);
-            retries.execute(() -> writers.execute(() -> aggregate(app, FIRST_RETRY, giveUpAt)));
+        Pending state = pending.get(app);
+        if (state != null && state.ended.compareAndSet(false, true)) {
+            Instant endedAt = Instant.now();
+            timer.execute(() -> writers.execute(() -> finish(app, state, FIRST_RETRY, endedAt)));
         }
     }
 
     /** For a node that leaves with no container. It may never return, so running applications' logs are written now. */
     public void writeUnfinished() {
-        for (AppId app : pending) {
-            if (ended.add(app)) {
-                writers.execute(() -> write(app));
+        pending.forEach((app, state) -> {
+            if (state.ended.compareAndSet(false, true)) {
+                writers.execute(() -> writeRest(app, state));
             }
-        }
+        });
     }
 
     @Override
     public void close() {
-        ThreadPools.finish(retries);
+        ThreadPools.finish(timer);
         ThreadPools.finish(writers);
         reports.close();
     }
 
-    private void aggregate(AppId app, Duration pause, Instant giveUpAt) {
-        if (!write(app)) {
-            if (Instant.now().isBefore(giveUpAt)) {
+    void rollAll(Predicate<ContainerId> live) {
+        pending.forEach((app, state) -> {
+            if (!state.ended.get() && state.rollQueued.compareAndSet(false, true)) {
+                writers.execute(() -> {
+                    write(app, state, false, live);
+                    state.rollQueued.set(false);
+                });
+            }
+        });
+    }
+
+    /** The logs stay until they are written, the site would have deleted them, or an operator removes their state. */
+    private void finish(AppId app, Pending state, Duration pause, Instant endedAt) {
+        Duration retention = options.retention();
+        if (Files.notExists(fileOf(app))) {
+            LOG.warn("The logs of {} are not aggregated, since {} has been removed", app, fileOf(app));
+        } else if (!writeRest(app, state)) {
+            if (retention == null || Instant.now().isBefore(endedAt.plus(retention))) {
                 Duration next = Collections.min(List.of(pause.multipliedBy(2), LONGEST_RETRY));
-                var unused = retries.schedule(
-                        () -> writers.execute(() -> aggregate(app, next, giveUpAt)),
+                var unused = timer.schedule(
+                        () -> writers.execute(() -> finish(app, state, next, endedAt)),
                         pause.toMillis(),
                         TimeUnit.MILLISECONDS);
                 return;
             }
-            LOG.warn("Giving up on aggregating the logs of {}", app);
+            LOG.warn("The logs of {} are not aggregated, and have passed yarn.log-aggregation.retain-seconds", app);
         }
-        TreeRemoval.removeOrWarn(fileOf(app));
-        pending.remove(app);
-        ended.remove(app);
+        synchronized (this) {
+            TreeRemoval.removeOrWarn(fileOf(app));
+            pending.remove(app);
+        }
     }
 
-    private boolean write(AppId app) {
+    private boolean writeRest(AppId app, Pending state) {
+        boolean written = write(app, state, true, id -> false);
+        reports.report(app, written ? Status.SUCCEEDED : Status.FAILED);
+        return written;
+    }
+
+    private boolean write(AppId app, Pending state, boolean last, Predicate<ContainerId> live) {
         Path folder = scratch.resolve(app.toString());
+        state.writing.lock();
         try {
-            Owner owner = Json.read(Files.readAllBytes(fileOf(app)), Owner.class);
-            remote.write(app, owner, logs.containersOf(app), logs::copy, folder);
-            reports.report(app, Status.SUCCEEDED);
+            if (last || !state.ended.get()) {
+                writeRound(app, state, last, live, folder);
+            }
             return true;
         } catch (IOException | RuntimeException | LinkageError e) {
             LOG.warn("Cannot aggregate the logs of {}, which stay on this node: {}", app, e.toString());
-            reports.report(app, Status.FAILED);
             return false;
         } finally {
             TreeRemoval.removeOrWarn(folder);
+            state.writing.unlock();
         }
     }
 
+    private void writeRound(AppId app, Pending state, boolean last, Predicate<ContainerId> live, Path folder)
+            throws IOException {
+        AppLogState stored = read(app);
+        LogPatterns patterns = new LogPatterns(app, stored.yarn());
+        boolean rolling = patterns.rolls()
+                && (options.rollInterval() != null || !stored.rolled().isEmpty());
+        if (!rolling && !last) {
+            return;
+        }
+        LogRound round = new LogRound(logs, rolling, stored.rolled());
+        Set<ContainerId> ended = new HashSet<>();
+        for (ContainerId id : logs.containersOf(app)) {
+            if (!live.test(id)) {
+                ended.add(id);
+            }
+            round.add(id, name -> patterns.selects(name, rolling, ended.contains(id)));
+        }
+        if (!round.containers().isEmpty()) {
+            remote.write(
+                    new AggregatedFiles.NodeFile(
+                            app, stored.owner(), stored.yarn().acls(), rolling),
+                    round.containers(),
+                    round,
+                    folder);
+        }
+        if (rolling) {
+            change(app, now -> now.withRolled(round.marks()));
+            state.rolledOut = ended;
+        }
+    }
+
+    /** The server stops sending an application's tokens at its end, and a write may come after that and a restart. */
+    private void keep(NodeReply.SystemCredentials renewed) {
+        try {
+            change(renewed.app(), now -> now.withSystemCredentials(renewed.credentials()));
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Cannot store {}: {}", renewed, e.toString());
+        }
+    }
+
+    private synchronized void change(AppId app, UnaryOperator<AppLogState> change) throws IOException {
+        if (pending.containsKey(app)) {
+            SafeFiles.replace(fileOf(app), Json.write(change.apply(read(app))));
+        }
+    }
+
+    private AppLogState read(AppId app) throws IOException {
+        return Json.read(Files.readAllBytes(fileOf(app)), AppLogState.class);
+    }
+
     private Path fileOf(AppId app) {
-        return owners.resolve(app.toString());
+        return states.resolve(app.toString());
     }
 }

@@ -1,5 +1,5 @@
 /**
- * Log aggregation as a NodeManager does it: when an application ends, its logs go to where {@code yarn logs} reads them.
+ * Log aggregation as a NodeManager does it: an application's logs go to where {@code yarn logs} reads them.
  */
 @NullMarked
 package dev.heddle.agent.aggregation;

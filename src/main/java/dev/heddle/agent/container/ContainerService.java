@@ -91,7 +91,8 @@ public final class ContainerService implements AutoCloseable {
                         asOnNodeManager(start.resources()),
                         start.launch(),
                         start.avoidGpus(),
-                        start.staging());
+                        start.staging(),
+                        start.yarn());
     }
 
     /** Where a site schedules by memory alone, a container still has the CPU weight of one vcore, as its token says. */

@@ -53,7 +53,7 @@ public final class ContainerSteps implements AutoCloseable {
     private final ImageLauncher images;
     private final Localizer localizer;
     private final DeletionService deletion;
-    private final Function<ContainerId, String> lastErrors;
+    private final FailureLogs failureLogs;
     private final OutputUploader outputs;
     private final List<ContainerHook> hooks;
     private final ExecutorService workers = ThreadPools.pool("worker", WORKERS);
@@ -61,7 +61,6 @@ public final class ContainerSteps implements AutoCloseable {
     /** Handling a launch takes several times its size in memory, so large ones are handled one at a time. */
     private final ExecutorService largeLaunches = ThreadPools.pool("large-launch", 1);
 
-    /** {@code lastErrors} gives the end of a container's stderr, for its diagnostics. */
     public ContainerSteps(
             NodeDescription node,
             AgentDataDir dataDir,
@@ -69,7 +68,7 @@ public final class ContainerSteps implements AutoCloseable {
             ImageLauncher images,
             Localizer localizer,
             DeletionService deletion,
-            Function<ContainerId, String> lastErrors,
+            FailureLogs failureLogs,
             OutputUploader outputs,
             List<ContainerHook> hooks) {
         this.node = node;
@@ -78,7 +77,7 @@ public final class ContainerSteps implements AutoCloseable {
         this.images = images;
         this.localizer = localizer;
         this.deletion = deletion;
-        this.lastErrors = lastErrors;
+        this.failureLogs = failureLogs;
         this.outputs = outputs;
         this.hooks = List.copyOf(hooks);
     }
@@ -241,9 +240,17 @@ public final class ContainerSteps implements AutoCloseable {
                     tellHooks(hook -> hook.afterOutputs(status));
                     return status.succeeded() || status.exitReason() == ExitReason.OUTPUTS_FAILED
                             ? CompletableFuture.completedFuture(status)
-                            : onWorker(() -> ExitStatuses.withErrors(status, lastErrors.apply(container.id())))
-                                    .exceptionally(failure -> status);
+                            : onWorker(() -> withErrors(container, status)).exceptionally(failure -> status);
                 });
+    }
+
+    /** A container that was stopped has errors that only follow from that. */
+    private ContainerStatus withErrors(ContainerInfo container, ContainerStatus status) {
+        boolean yarn = container.yarn() != null;
+        return ExitStatuses.withErrors(
+                status,
+                yarn && status.exitReason() == ExitReason.EXITED ? failureLogs.errorsOf(container.id()) : "",
+                failureLogs.stderrOf(container.id(), yarn));
     }
 
     private CompletableFuture<ContainerStatus> afterEnd(

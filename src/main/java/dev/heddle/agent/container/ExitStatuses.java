@@ -56,12 +56,13 @@ final class ExitStatuses {
         return status(container, null, ExitReason.NODE_LOST, why);
     }
 
-    static ContainerStatus withErrors(ContainerStatus status, String stderr) {
-        if (stderr.isEmpty()) {
+    static ContainerStatus withErrors(ContainerStatus status, String errors, String stderr) {
+        if (errors.isEmpty() && stderr.isEmpty()) {
             return status;
         }
-        String opening = status.diagnostics() == null ? "" : status.diagnostics() + "; ";
-        return status.withDiagnostics(Diagnostics.bound(opening + OutputNote.STDERR + "\n" + stderr));
+        String opening = status.diagnostics() == null ? "" : status.diagnostics() + (errors.isEmpty() ? "; " : "\n");
+        String ending = stderr.isEmpty() ? "" : (errors.isEmpty() ? "" : "\n") + OutputNote.STDERR + "\n" + stderr;
+        return status.withDiagnostics(Diagnostics.bound(opening + errors + ending));
     }
 
     private static String describe(int code) {

@@ -7,6 +7,7 @@ import dev.heddle.api.Limits;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Staging;
+import dev.heddle.api.YarnOptions;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outputs the launch's {@code outputs}
  * @param limits the launch's {@code limits}
+ * @param yarn null unless the launch is of that dialect
  */
 public record ContainerInfo(
         ContainerId id,
@@ -29,7 +31,8 @@ public record ContainerInfo(
         List<String> outputs,
         @Nullable Limits limits,
         @Nullable AvoidedGpus avoidGpus,
-        @Nullable Staging staging) {
+        @Nullable Staging staging,
+        @Nullable YarnOptions yarn) {
     /** Interns the lists of outputs, since all tasks of a group have the same one. */
     private static final Map<List<String>, WeakReference<List<String>>> KNOWN_OUTPUTS = new WeakHashMap<>();
 
@@ -52,7 +55,10 @@ public record ContainerInfo(
                 start.launch().outputs(),
                 start.launch().limits(),
                 start.avoidGpus(),
-                start.staging());
+                start.staging(),
+                start.launch().dialect() == Launch.Dialect.YARN
+                        ? Objects.requireNonNullElse(start.yarn(), YarnOptions.NONE)
+                        : null);
     }
 
     public boolean hasInputs() {
@@ -64,11 +70,11 @@ public record ContainerInfo(
     }
 
     public ContainerInfo withResources(Resources size) {
-        return new ContainerInfo(id, user, size, killGraceMs, outputs, limits, avoidGpus, staging);
+        return new ContainerInfo(id, user, size, killGraceMs, outputs, limits, avoidGpus, staging, yarn);
     }
 
     /** For an id that was stopped before its launch arrived. */
     public static ContainerInfo barred(ContainerId id) {
-        return new ContainerInfo(id, "", Resources.NONE, 0, List.of(), null, null, null);
+        return new ContainerInfo(id, "", Resources.NONE, 0, List.of(), null, null, null, null);
     }
 }

@@ -13,12 +13,14 @@ import dev.heddle.agent.localize.fetch.FetchResult;
 import dev.heddle.agent.localize.fetch.FileSource;
 import dev.heddle.agent.localize.fetch.HttpFetch;
 import dev.heddle.agent.localize.fetch.LocalFetch;
+import dev.heddle.agent.localize.fetch.SiteFiles;
 import dev.heddle.agent.localize.fetch.UploadSource;
 import dev.heddle.agent.localize.unpack.ArchiveLimits;
 import dev.heddle.agent.localize.unpack.Archives;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Durations;
 import dev.heddle.api.FileSpec;
+import dev.heddle.api.ResourceTimestamp;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,11 +44,13 @@ final class CacheEntryLoader implements AutoCloseable {
 
     private final LocalizerOptions options;
     private final UploadSource uploads;
+    private final @Nullable SiteSource site;
     private final FetchLimiter limiter;
     private final ArchiveLimits limits;
     private final ScheduledExecutorService timer = ThreadPools.timer("fetch-timeout");
 
-    CacheEntryLoader(LocalizerOptions options, UploadSource uploads, FetchLimiter limiter) {
+    CacheEntryLoader(LocalizerOptions options, UploadSource uploads, @Nullable SiteSource site, FetchLimiter limiter) {
+        this.site = site;
         this.limiter = limiter;
         this.options = options;
         this.uploads = uploads;
@@ -75,8 +79,12 @@ final class CacheEntryLoader implements AutoCloseable {
         if (spec.visibility() != FileSpec.Visibility.PUBLIC) {
             key.add(List.of(user, request.account().uid()));
         }
-        // A file read with one user's rights or credentials is never given to another, even if it is public.
-        if (options.fetchers().containsKey(source.scheme()) || source.scheme().equals(FileSource.UPLOAD)) {
+        // A file read with one user's rights or credentials is given to another only if its source lets all read it.
+        if (isSharedByUsers(request)) {
+            key.add("readable by all");
+        } else if (options.fetchers().containsKey(source.scheme())
+                || source.scheme().equals(FileSource.UPLOAD)
+                || isOnSite(source)) {
             key.add(List.of(user, request.account().uid()));
         } else if (source.scheme().equals(FileSource.FILE)) {
             key.add(request.account().uid());
@@ -85,6 +93,19 @@ final class CacheEntryLoader implements AutoCloseable {
             key.add(request.account().uid());
         }
         return DigestUtils.sha256Hex(Json.write(key));
+    }
+
+    /** As in YARN, all users share a public local resource. Its fetch checks that they may. */
+    boolean isSharedByUsers(LocalizationRequest request) {
+        return request.spec().visibility() == FileSpec.Visibility.PUBLIC
+                && request.timestamp() != null
+                && isOnSite(request.source());
+    }
+
+    private boolean isOnSite(FileSource source) {
+        return site != null
+                && SiteFiles.SCHEMES.contains(source.scheme())
+                && !options.fetchers().containsKey(source.scheme());
     }
 
     /** Empty if the source says that {@code cached} is current. */
@@ -165,10 +186,17 @@ final class CacheEntryLoader implements AutoCloseable {
             LocalFetch.fetch(made.toString(), request.account(), scratch, download, cancellation);
             SafeFiles.setMode(folder, "rwx------");
             TreeRemoval.remove(Objects.requireNonNull(made.getParent()));
+        } else if (site != null && isOnSite(source)) {
+            site.fetch(request, isSharedByUsers(request), download);
         } else if (HTTP.contains(source.scheme())) {
             return new HttpFetch(source, cached, options.proxies(), request.account(), download, cancellation).fetch();
         } else if (source.scheme().equals(FileSource.FILE)) {
             LocalFetch.fetch(source.path(), request.account(), scratch, download, cancellation);
+            // Only now, so that a user learns nothing about a file that they cannot read.
+            ResourceTimestamp timestamp = request.timestamp();
+            if (timestamp != null) {
+                FileFingerprint.requireUnchanged(source.path(), timestamp);
+            }
         } else if (source.scheme().equals(FileSource.UPLOAD)) {
             if (sha256 != null && !sha256.equals(source.sha256())) {
                 throw new IOException("its sha256 checksum is " + source.sha256() + ", and not " + sha256);
@@ -201,6 +229,7 @@ final class CacheEntryLoader implements AutoCloseable {
                 request.source(),
                 request.container().user(),
                 request.credentials(),
+                request.timestamp(),
                 request.account(),
                 folder,
                 errors,

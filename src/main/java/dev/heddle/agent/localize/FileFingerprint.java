@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.heddle.agent.disk.FileNames;
 import dev.heddle.agent.localize.cache.TreeSummary;
 import dev.heddle.api.AppId;
+import dev.heddle.api.ResourceTimestamp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,6 +24,17 @@ final class FileFingerprint {
     private static final Duration CLOCK_STEP = Duration.ofSeconds(2);
 
     private FileFingerprint() {}
+
+    /** Passes a file that only its user can reach, as on NFS. A client on Java 8 may record whole seconds. */
+    static void requireUnchanged(String path, ResourceTimestamp expected) throws IOException {
+        Path file = FileNames.resolve(Path.of("/"), FileNames.parts(path));
+        if (Files.exists(file)) {
+            long found = Files.getLastModifiedTime(file).toMillis();
+            if (found - found % 1000 != expected.modifiedMs()) {
+                expected.require(found);
+            }
+        }
+    }
 
     /** A source that has just changed is shared only within {@code app}, and an unreadable one is not shared. */
     static String of(String path, AppId app, int maxEntries) {

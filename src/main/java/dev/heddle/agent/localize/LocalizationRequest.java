@@ -5,6 +5,7 @@ import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.localize.cache.TreeSummary;
 import dev.heddle.agent.localize.fetch.FileSource;
 import dev.heddle.api.FileSpec;
+import dev.heddle.api.ResourceTimestamp;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,12 @@ record LocalizationRequest(
                 && spec.version() == null
                 && !scheme.equals(FileSource.UPLOAD)
                 && !scheme.equals(FileSource.FILE);
+    }
+
+    /** What the source must still have, if this is one of YARN's local resources. */
+    @Nullable
+    ResourceTimestamp timestamp() {
+        return yarn ? ResourceTimestamp.in(spec.version()).orElse(null) : null;
     }
 
     /** The application at whose end the cached copy is deleted, or empty. */

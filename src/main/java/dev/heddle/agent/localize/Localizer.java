@@ -27,11 +27,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import org.apache.commons.io.function.IORunnable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a launch's files into its working folder from the cache, and pins them until the container ends. A task's
@@ -59,13 +61,14 @@ public final class Localizer implements AutoCloseable {
             LocalDirs dirs,
             RunAs runAs,
             UploadSource uploads,
+            @Nullable SiteSource site,
             Function<ContainerId, InputStream> inputs,
             FetchLimiter limiter) {
         this.inputs = inputs;
         this.runAs = runAs;
         this.cache =
                 new FileCache(dirs, options.cacheBytes(), Runtime.getRuntime().maxMemory() / 3);
-        this.loader = new CacheEntryLoader(options, uploads, limiter);
+        this.loader = new CacheEntryLoader(options, uploads, site, limiter);
     }
 
     /**
@@ -179,18 +182,19 @@ public final class Localizer implements AutoCloseable {
 
         private void acquire(LocalizationRequest request, String key, long since) throws IOException {
             whileWanted(() -> {
-                CompletableFuture<Optional<CacheEntry>> copy = cache.acquire(
-                        key,
-                        since,
-                        container.user(),
-                        holder,
-                        (folder, cached, cancellation) -> loader.make(request, key, folder, cached, cancellation));
+                // One user's bad token must not fail another's container, which then fetches for itself.
+                AtomicBoolean mayBeAnothers = new AtomicBoolean(loader.isSharedByUsers(request));
+                CompletableFuture<Optional<CacheEntry>> copy =
+                        cache.acquire(key, since, container.user(), holder, (folder, cached, cancellation) -> {
+                            mayBeAnothers.set(false);
+                            return loader.make(request, key, folder, cached, cancellation);
+                        });
                 boolean used = copy.isDone();
                 var unused = copy.whenCompleteAsync(
                         (entry, failure) -> {
-                            if (failure != null) {
+                            if (failure != null && (used || !mayBeAnothers.get())) {
                                 fail(request, failure);
-                            } else if (entry.isEmpty()) {
+                            } else if (failure != null || entry.isEmpty()) {
                                 attempt(request, () -> acquire(request, key, since));
                             } else {
                                 receive(request, entry.get(), used);

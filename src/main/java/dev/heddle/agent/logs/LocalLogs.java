@@ -145,21 +145,17 @@ public final class LocalLogs {
         }
     }
 
-    /** Makes {@code folder}, with a plain file for each log as a reader sees it, so without links or holes. */
-    public void copy(ContainerId id, Path folder) throws IOException {
-        Files.createDirectories(folder);
-        for (String name : names(id)) {
-            Path file = folder.resolve(LogPaths.entryOf(name));
-            try (LogView log = open(id, name).orElseGet(LogView::empty);
-                    OutputStream out = Files.newOutputStream(file)) {
-                for (LogView.Stretch next = log.from(0); next.length() > 0; next = log.from(next.end())) {
-                    LogView.copy(log.open(next), out);
-                }
+    /** Copies an open log from an offset into a plain file in {@code folder}, as a reader sees it, so without holes. */
+    public void copy(ContainerId id, String name, LogView log, long from, Path folder) throws IOException {
+        Path file = folder.resolve(LogPaths.entryOf(name));
+        try (OutputStream out = Files.newOutputStream(file)) {
+            for (LogView.Stretch next = log.from(from); next.length() > 0; next = log.from(next.end())) {
+                LogView.copy(log.open(next), out);
             }
-            Instant written = modified(id, name);
-            if (!written.equals(Instant.EPOCH)) {
-                Files.setLastModifiedTime(file, FileTime.from(written));
-            }
+        }
+        Instant written = modified(id, name);
+        if (!written.equals(Instant.EPOCH)) {
+            Files.setLastModifiedTime(file, FileTime.from(written));
         }
     }
 

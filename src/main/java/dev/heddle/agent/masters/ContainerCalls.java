@@ -12,6 +12,7 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.StartReply;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.token.ContainerToken;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,7 +35,11 @@ public record ContainerCalls(
         Supplier<Map<String, String>> serviceData) {
 
     /** {@code token} checks the signature and the expiry, and throws a {@link ProblemException} if either is bad. */
-    public record Start(Supplier<ContainerToken> token, Launch launch) {}
+    public record Start(Supplier<ContainerToken> token, Launch launch, Supplier<YarnOptions> yarn) {
+        public Start(Supplier<ContainerToken> token, Launch launch) {
+            this(token, launch, () -> YarnOptions.NONE);
+        }
+    }
 
     public StartReply start(AttemptId caller, List<Start> items) {
         Map<Integer, ContainerService.Granted> granted = new LinkedHashMap<>();
@@ -48,7 +53,13 @@ public record ContainerCalls(
                 LaunchLimits.check("launch", items.get(index).launch());
                 images.checkCanRun(items.get(index).launch());
                 NodeReply.Start start = new NodeReply.Start(
-                        id, token.user(), token.resources(), items.get(index).launch());
+                        id,
+                        token.user(),
+                        token.resources(),
+                        items.get(index).launch(),
+                        null,
+                        null,
+                        items.get(index).yarn().get());
                 granted.put(index, new ContainerService.Granted(start, token.expiresAtMs()));
             } catch (ProblemException e) {
                 failed.add(

@@ -32,6 +32,7 @@ public final class StatusUpdater implements AutoCloseable {
     private final ContainerService containers;
     private final KeyRing keys;
     private final LatestAttempts attempts;
+    private final SystemTokens tokens;
     private final Consumer<LogLease> logLeases;
     private final HeartbeatSchedule schedule = new HeartbeatSchedule();
     private final UsageSchedule usage = new UsageSchedule(SteadyClock.steadyClock());
@@ -54,7 +55,9 @@ public final class StatusUpdater implements AutoCloseable {
             ContainerService containers,
             KeyRing keys,
             LatestAttempts attempts,
+            SystemTokens tokens,
             Consumer<LogLease> logLeases) {
+        this.tokens = tokens;
         this.logLeases = logLeases;
         this.client = client;
         this.heartbeats = heartbeats;
@@ -189,6 +192,7 @@ public final class StatusUpdater implements AutoCloseable {
         }
         keys.registering(false);
         attempts.follow(reply);
+        tokens.follow(reply);
         reply.logLeases().forEach(logLeases);
         containers.applyCommands(reply);
         responseId = reply.responseId();

@@ -4,6 +4,7 @@ import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.YarnNodeOptions;
 import dev.heddle.agent.account.Isolation;
 import dev.heddle.agent.account.RunAs;
+import dev.heddle.agent.aggregation.AggregationOptions;
 import dev.heddle.agent.gpu.NvidiaDriver;
 import dev.heddle.agent.localize.LocalizerOptions;
 import dev.heddle.agent.logs.LogOptions;
@@ -19,6 +20,7 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,13 +78,13 @@ public final class NodeSite {
         adminEnv.keySet().removeAll(options.yarnEnv.keySet());
         options.yarnEnv = yarnEnv;
         options.yarn =
-                new YarnNodeOptions(site.folder(), bindHost(rpc), rpc.getPort(), adminEnv, logDir(), aggregatesLogs());
+                new YarnNodeOptions(site.folder(), bindHost(rpc), rpc.getPort(), adminEnv, logDir(), aggregation());
     }
 
     /** On a local disk, Hadoop writes as the process's account, and follows the links that a user has made there. */
-    private boolean aggregatesLogs() {
+    private @Nullable AggregationOptions aggregation() {
         if (!site.flag("yarn.log-aggregation-enable", false)) {
-            return false;
+            return null;
         }
         String format = site.get("yarn.log-aggregation.file-formats", "").items().stream()
                 .findFirst()
@@ -99,7 +101,21 @@ public final class NodeSite {
                     "is a local folder, where root would write among what containers' users can change;"
                             + " name one on HDFS, or set yarn.log-aggregation-enable to false in the agent's copy of the folder");
         }
-        return true;
+        return new AggregationOptions(rollInterval(), seconds(site.get("yarn.log-aggregation.retain-seconds", "-1")));
+    }
+
+    private @Nullable Duration rollInterval() {
+        String name = "log-aggregation.roll-monitoring-interval-seconds";
+        Duration interval = seconds(node.get(name, "-1"));
+        Duration least = seconds(node.get(name + ".min", "3600"));
+        return interval == null || least == null || node.flag("log-aggregation.debug-enabled", false)
+                ? interval
+                : Collections.max(List.of(interval, least));
+    }
+
+    /** Null for a number that is not positive, which in YARN turns the feature off. */
+    private static @Nullable Duration seconds(HadoopSetting setting) {
+        return setting.count() > 0 ? Duration.ofSeconds(setting.count()) : null;
     }
 
     /** An agent without these would admit callers whom the site means to keep out. */

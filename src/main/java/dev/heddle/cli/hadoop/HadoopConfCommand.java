@@ -30,6 +30,8 @@ import picocli.CommandLine.Parameters;
         footer = "%nThen `. DIR/heddle-env.sh`, and submit as to YARN.")
 public final class HadoopConfCommand extends Subcommand {
     private static final String JAR = "heddle-hadoop.jar";
+    private static final String TYPES = "yarn.resource-types";
+    private static final String GPU = "yarn.io/gpu";
     private static final String SCRIPT = "heddle-env.sh";
 
     @Parameters(paramLabel = "DIR", description = "The folder to write, which becomes HADOOP_CONF_DIR.")
@@ -83,7 +85,16 @@ public final class HadoopConfCommand extends Subcommand {
         try {
             ConfFolder files = new ConfFolder(target, from);
             Map<String, String> yarn = yarnSettings(files);
-            files.edit("yarn-site.xml", site -> yarn.forEach(site::set));
+            files.edit("yarn-site.xml", site -> {
+                yarn.forEach(site::set);
+                // Spark drops a request for a resource that its client's files do not declare.
+                site.addToList(TYPES, GPU);
+            });
+            files.edit("resource-types.xml", site -> {
+                if (site.has(TYPES)) {
+                    site.addToList(TYPES, GPU);
+                }
+            });
             files.edit("mapred-site.xml", site -> {
                 site.set("mapreduce.framework.name", "yarn");
                 // With the wildcard, Hadoop loses every jar that is already on the file system of its staging folder.

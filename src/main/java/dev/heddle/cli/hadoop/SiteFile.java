@@ -54,6 +54,10 @@ final class SiteFile {
         }
     }
 
+    boolean has(String name) {
+        return !valueOf(name).isEmpty();
+    }
+
     boolean isChanged() {
         return !changes.isEmpty();
     }

@@ -5,6 +5,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.StartReply;
 import dev.heddle.hadoop.records.LaunchContexts;
 import dev.heddle.hadoop.records.ProtocolProxy;
+import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.nio.ByteBuffer;
@@ -52,7 +53,10 @@ public record NodeProtocol(NodeCalls agent) {
             Token token = start.getContainerToken();
             ContainerId id = YarnIds.toYarn(agent.containerOf(token));
             try {
-                items.add(new NodeCalls.Start(token, LaunchContexts.fromYarn(start.getContainerLaunchContext())));
+                items.add(new NodeCalls.Start(
+                        token,
+                        LaunchContexts.fromYarn(start.getContainerLaunchContext()),
+                        SubmissionOptions.aclsOf(start.getContainerLaunchContext())));
                 ids.add(id);
             } catch (IllegalArgumentException e) {
                 failed.put(id, failure(String.valueOf(e.getMessage())));

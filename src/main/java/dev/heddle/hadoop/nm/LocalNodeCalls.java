@@ -9,11 +9,14 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.StartReply;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.hadoop.containers.NodeCalls;
+import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnIds;
 import java.util.List;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
+import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.security.NMTokenIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +35,8 @@ record LocalNodeCalls(ContainerCalls agent, HadoopTokenVerifier secrets) impleme
         StartReply reply = agent.start(
                 caller(),
                 starts.stream()
-                        .map(start -> new ContainerCalls.Start(() -> secrets.verify(start.token()), start.launch()))
+                        .map(start -> new ContainerCalls.Start(
+                                () -> secrets.verify(start.token()), start.launch(), () -> optionsOf(start)))
                         .toList());
         for (StartReply.Failure failure : reply.failed()) {
             if (failure.code().equals(Problem.UNAVAILABLE)) {
@@ -55,6 +59,16 @@ record LocalNodeCalls(ContainerCalls agent, HadoopTokenVerifier secrets) impleme
     @Override
     public void signal(NodeReply.Signalling command) {
         agent.signal(caller(), command);
+    }
+
+    /** As on a NodeManager, the token says which logs to aggregate, and the launch who may read them. */
+    private static YarnOptions optionsOf(NodeCalls.Start start) {
+        try {
+            LogAggregationContext logs = HadoopTokenVerifier.read(start.token()).getLogAggregationContext();
+            return new YarnOptions(start.acls(), SubmissionOptions.fromYarn(logs), null, false);
+        } catch (InvalidToken | IllegalArgumentException e) {
+            throw ProblemException.invalid(String.valueOf(e.getMessage()));
+        }
     }
 
     private AttemptId caller() {

@@ -6,14 +6,17 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
 import dev.heddle.hadoop.records.YarnIds;
-import dev.heddle.hadoop.tokens.MasterCredentials;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.logaggregation.AggregatedLogFormat.LogKey;
@@ -27,12 +30,17 @@ import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileCo
 public final class SiteLogFolder implements AggregatedFiles {
     private static final long NO_ROLLING = -1;
 
+    /** Hadoop's writers ask only whether the interval is positive. */
+    private static final long ROLLING = 1;
+
     private final NodeId node;
     private final YarnConfiguration conf = new YarnConfiguration();
 
     /** @throws IllegalArgumentException if the site's format cannot be written */
     public SiteLogFolder(NodeId node) {
         this.node = node;
+        // A new writer of this format that appended to a file would leave the earlier rounds out of its index.
+        conf.setInt("indexedFile.log.roll-over.max-file-size-gb", 0);
         try {
             controller();
         } catch (RuntimeException | LinkageError e) {
@@ -42,31 +50,30 @@ public final class SiteLogFolder implements AggregatedFiles {
     }
 
     @Override
-    public void write(AppId app, Owner owner, List<ContainerId> containers, Source source, Path scratch)
-            throws IOException {
-        if (owner.user().matches("(?s)\\.*|.*[/:].*")) {
+    public void write(NodeFile file, List<ContainerId> containers, Source source, Path scratch) throws IOException {
+        AppId app = file.app();
+        if (file.owner().name().matches("(?s)\\.*|.*[/:].*")) {
             throw new IOException("the user's name cannot be that of a folder");
         }
         // Hadoop finds file systems through the thread's class loader. The thread does nothing but aggregate.
         Thread.currentThread().setContextClassLoader(SiteLogFolder.class.getClassLoader());
-        UserGroupInformation user = UserGroupInformation.createRemoteUser(owner.user());
-        user.addCredentials(MasterCredentials.read(owner.credentials()));
+        UserGroupInformation user = UserTokens.identify(file.owner());
         try {
             LogAggregationFileController controller = controller();
-            LogAggregationFileControllerContext target = prepare(controller, YarnIds.toYarn(app), user);
+            LogAggregationFileControllerContext target = prepare(controller, file, user);
             try {
                 controller.initializeWriter(target);
                 for (ContainerId id : containers) {
                     Path folder = scratch.resolve(app + "/" + id);
                     source.copy(id, folder);
-                    controller.write(
-                            new LogKey(YarnIds.toYarn(id)),
-                            new LogValue(List.of(scratch.toString()), YarnIds.toYarn(id), owner.user()));
+                    controller.write(new LogKey(YarnIds.toYarn(id)), new CopiedLogs(scratch, id));
                     TreeRemoval.remove(folder);
                 }
                 target.setUploadedLogsInThisCycle(!containers.isEmpty());
                 target.setLogUploadTimeStamp(System.currentTimeMillis());
-                user.doAs((PrivilegedExceptionAction<Boolean>) () -> makeWay(target));
+                if (!file.rolling()) {
+                    user.doAs((PrivilegedExceptionAction<Boolean>) () -> makeWay(target));
+                }
                 controller.postWrite(target);
             } finally {
                 controller.closeWriter();
@@ -80,12 +87,27 @@ public final class SiteLogFolder implements AggregatedFiles {
         }
     }
 
+    /** The copies are the agent's own, so Hadoop's check of their owner, which needs native code, is left out. */
+    private static final class CopiedLogs extends LogValue {
+        CopiedLogs(Path scratch, ContainerId id) {
+            super(List.of(scratch.toString()), YarnIds.toYarn(id), null);
+        }
+
+        @Override
+        public FileInputStream secureOpenFile(File copy) throws IOException {
+            return new FileInputStream(copy);
+        }
+    }
+
     private LogAggregationFileController controller() {
         return new LogAggregationFileControllerFactory(conf).getFileControllerForWrite();
     }
 
     private LogAggregationFileControllerContext prepare(
-            LogAggregationFileController controller, ApplicationId app, UserGroupInformation user) {
+            LogAggregationFileController controller, NodeFile wanted, UserGroupInformation user) {
+        ApplicationId app = YarnIds.toYarn(wanted.app());
+        Map<ApplicationAccessType, String> acls = new HashMap<>();
+        wanted.acls().forEach((kind, acl) -> acls.put(ApplicationAccessType.valueOf(kind), acl));
         controller.verifyAndCreateRemoteLogDir();
         controller.createAppDir(user.getUserName(), app, user);
         org.apache.hadoop.fs.Path file =
@@ -93,10 +115,10 @@ public final class SiteLogFolder implements AggregatedFiles {
         return new LogAggregationFileControllerContext(
                 file,
                 file.suffix(LogAggregationUtils.TMP_FILE_SUFFIX),
-                false,
-                NO_ROLLING,
+                wanted.rolling(),
+                wanted.rolling() ? ROLLING : NO_ROLLING,
                 app,
-                Map.of(),
+                acls,
                 YarnIds.toYarn(node),
                 user);
     }

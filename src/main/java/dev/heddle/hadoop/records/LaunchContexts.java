@@ -3,6 +3,7 @@ package dev.heddle.hadoop.records;
 import dev.heddle.api.Command;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.Launch;
+import dev.heddle.api.ResourceTimestamp;
 import dev.heddle.api.YarnOptions;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -12,10 +13,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LocalResource;
@@ -25,9 +23,6 @@ import org.apache.hadoop.yarn.api.records.URL;
 
 /** Turns YARN's launch contexts into launches, and back. Nothing is expanded here, since only the node knows the values. */
 public final class LaunchContexts {
-    /** A local resource's timestamp and size. */
-    private static final Pattern VERSION = Pattern.compile("(-?\\d+)-(-?\\d+)");
-
     private LaunchContexts() {}
 
     /** Equal contexts give equal launches, so a submission that is sent again is known for a retry. */
@@ -64,17 +59,15 @@ public final class LaunchContexts {
     }
 
     private static LocalResource resource(FileSpec file) {
-        Matcher version = VERSION.matcher(Objects.requireNonNullElse(file.version(), ""));
-        if (!version.matches()) {
-            throw new IllegalArgumentException(
-                    "the local resource " + file.name() + " has no timestamp, which a NodeManager needs");
-        }
+        ResourceTimestamp timestamp = ResourceTimestamp.in(file.version())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the local resource " + file.name() + " has no timestamp, which a NodeManager needs"));
         return LocalResource.newInstance(
                 URL.fromURI(URI.create(file.source())),
                 LocalResourceType.valueOf(file.type().name()),
                 LocalResourceVisibility.valueOf(file.visibility().name()),
-                Long.parseLong(version.group(2)),
-                Long.parseLong(version.group(1)),
+                timestamp.size(),
+                timestamp.modifiedMs(),
                 file.pattern());
     }
 
@@ -95,7 +88,7 @@ public final class LaunchContexts {
                 null,
                 type == FileSpec.Type.FILE,
                 type == FileSpec.Type.PATTERN ? resource.getPattern() : null,
-                resource.getTimestamp() + "-" + resource.getSize());
+                new ResourceTimestamp(resource.getTimestamp(), resource.getSize()).version());
     }
 
     private static String source(String name, LocalResource resource) {

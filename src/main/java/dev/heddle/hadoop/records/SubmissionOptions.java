@@ -4,6 +4,7 @@ import dev.heddle.api.YarnOptions;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.jspecify.annotations.Nullable;
 
@@ -12,24 +13,31 @@ public final class SubmissionOptions {
     private SubmissionOptions() {}
 
     public static YarnOptions fromYarn(ApplicationSubmissionContext context) {
-        Map<String, String> acls = new TreeMap<>();
-        if (context.getAMContainerSpec() != null) {
-            context.getAMContainerSpec().getApplicationACLs().forEach((kind, acl) -> acls.put(kind.name(), acl));
-        }
-        LogAggregationContext logs = context.getLogAggregationContext();
         return new YarnOptions(
-                acls,
-                logs == null
-                        ? null
-                        : new YarnOptions.LogAggregation(
-                                logs.getIncludePattern(),
-                                logs.getExcludePattern(),
-                                logs.getRolledLogsIncludePattern(),
-                                logs.getRolledLogsExcludePattern(),
-                                logs.getLogAggregationPolicyClassName(),
-                                logs.getLogAggregationPolicyParameters()),
+                aclsOf(context.getAMContainerSpec()),
+                fromYarn(context.getLogAggregationContext()),
                 context.getNodeLabelExpression(),
                 !context.getCancelTokensWhenComplete());
+    }
+
+    public static Map<String, String> aclsOf(@Nullable ContainerLaunchContext launch) {
+        Map<String, String> acls = new TreeMap<>();
+        if (launch != null) {
+            launch.getApplicationACLs().forEach((kind, acl) -> acls.put(kind.name(), acl));
+        }
+        return acls;
+    }
+
+    public static YarnOptions.@Nullable LogAggregation fromYarn(@Nullable LogAggregationContext logs) {
+        return logs == null
+                ? null
+                : new YarnOptions.LogAggregation(
+                        logs.getIncludePattern(),
+                        logs.getExcludePattern(),
+                        logs.getRolledLogsIncludePattern(),
+                        logs.getRolledLogsExcludePattern(),
+                        logs.getLogAggregationPolicyClassName(),
+                        logs.getLogAggregationPolicyParameters());
     }
 
     public static @Nullable LogAggregationContext logAggregation(YarnOptions options) {

@@ -11,6 +11,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.ResizeResult;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.ContainerOwner;
 import dev.heddle.manager.container.ContainerWork;
@@ -155,6 +156,11 @@ public final class AppContainers implements ContainerOwner {
     @Override
     public AppId id() {
         return app.id();
+    }
+
+    @Override
+    public @Nullable YarnOptions yarnOptions() {
+        return app.spec().yarn();
     }
 
     @Override

@@ -4,12 +4,18 @@ import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ResizeResult;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnOptions;
+import org.jspecify.annotations.Nullable;
 
 /** An application, as its containers and the nodes that they run on see it. */
 public interface ContainerOwner {
     AppId id();
 
     String user();
+
+    /** Null unless it came as a YARN submission. */
+    @Nullable
+    YarnOptions yarnOptions();
 
     /** Called inside the container's last transition, when its resources are released. */
     void remove(RMContainer container, long endedAtMs);

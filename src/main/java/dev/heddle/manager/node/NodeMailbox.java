@@ -302,7 +302,8 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                         container.resources(),
                         sent,
                         container.avoidedGpus(),
-                        container.staging()));
+                        container.staging(),
+                        container.app().yarnOptions()));
             }
         }
         return bytes;

@@ -30,7 +30,8 @@ class LaunchMemoryTest {
     }
 
     private CompletableFuture<Void> claim(int number, String user, long bytes) {
-        return memory.claim(new ContainerInfo(id(number), user, Resources.NONE, 0, List.of(), null, null, null), bytes);
+        return memory.claim(
+                new ContainerInfo(id(number), user, Resources.NONE, 0, List.of(), null, null, null, null), bytes);
     }
 
     private static ContainerId id(int number) {

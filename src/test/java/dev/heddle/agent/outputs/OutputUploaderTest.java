@@ -170,7 +170,8 @@ class OutputUploaderTest {
     }
 
     private ContainerStatus keep(String... outputs) throws Exception {
-        ContainerInfo container = new ContainerInfo(ID, "user", Resources.NONE, 0, List.of(outputs), null, null, null);
+        ContainerInfo container =
+                new ContainerInfo(ID, "user", Resources.NONE, 0, List.of(outputs), null, null, null, null);
         try (UnsentOutputs unsent = new UnsentOutputs(
                         folder.resolve("notes"), Duration.ofDays(1), InstantSource.system(), gone -> {});
                 OutputUploader keeper =

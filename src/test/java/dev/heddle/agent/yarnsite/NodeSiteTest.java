@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.NodeCapacity;
 import dev.heddle.agent.YarnNodeOptions;
+import dev.heddle.agent.aggregation.AggregationOptions;
 import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.health.DiskLimits;
 import dev.heddle.agent.health.HealthOptions;
@@ -41,7 +42,7 @@ class NodeSiteTest {
         assertThat(agent.servers()).containsExactly(URI.create("http://127.0.0.1:8088"));
         assertThat(agent.host()).isEqualTo(InetAddress.getLoopbackAddress().getCanonicalHostName());
         assertThat(agent.port()).isEqualTo(8042);
-        assertThat(agent.yarn()).isEqualTo(new YarnNodeOptions(folder, "127.0.0.1", 0, Map.of(), null, false));
+        assertThat(agent.yarn()).isEqualTo(new YarnNodeOptions(folder, "127.0.0.1", 0, Map.of(), null, null));
         assertThat(agent.yarnEnv())
                 .containsEntry("HADOOP_CONF_DIR", folder.toString())
                 .containsEntry("HADOOP_YARN_HOME", "/opt/hadoop")
@@ -89,7 +90,7 @@ class NodeSiteTest {
         assertThat(agent.servers()).containsExactly(URI.create("http://one:8088"), URI.create("http://two:99"));
         assertThat(agent.yarn())
                 .isEqualTo(new YarnNodeOptions(
-                        folder, "0.0.0.0", 45454, Map.of("A", "1", "B", "2,3"), Path.of("/d1/logs"), false));
+                        folder, "0.0.0.0", 45454, Map.of("A", "1", "B", "2,3"), Path.of("/d1/logs"), null));
         assertThat(agent.resources().over(Resources.NONE))
                 .isEqualTo(Resources.of(16384, 12).with("licence", 3));
         assertThat(agent.gpus()).containsExactly("0", "2");
@@ -187,15 +188,27 @@ class NodeSiteTest {
         String linux = "NM.container-executor.class=org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor";
         String hdfs = "fs.defaultFS=hdfs://nn";
 
-        assertThat(read(on).yarn().aggregatesLogs()).isTrue();
-        assertThat(read(on, linux, hdfs).yarn().aggregatesLogs()).isTrue();
+        assertThat(read(on).yarn().aggregation()).isNotNull();
+        assertThat(read(on, linux, hdfs).yarn().aggregation()).isNotNull();
         assertThat(read(on, linux, "NM.remote-app-log-dir=hdfs://nn/logs")
                         .yarn()
-                        .aggregatesLogs())
-                .isTrue();
+                        .aggregation())
+                .isNotNull();
         assertThatThrownBy(() -> read(on, linux)).hasMessageContaining("remote-app-log-dir is a local folder");
         assertThatThrownBy(() -> read(on, linux, hdfs, "yarn.log-aggregation.TFile.remote-app-log-dir=file:///logs"))
                 .hasMessageContaining("TFile.remote-app-log-dir is a local folder");
+    }
+
+    @Test
+    void logsRollNoMoreOftenThanTheSitesMinimum() {
+        String on = "yarn.log-aggregation-enable=true";
+        String often = "NM.log-aggregation.roll-monitoring-interval-seconds=5";
+
+        assertThat(read(on).yarn().aggregation()).isEqualTo(new AggregationOptions(null, null));
+        assertThat(read(on, often, "yarn.log-aggregation.retain-seconds=60")
+                        .yarn()
+                        .aggregation())
+                .isEqualTo(new AggregationOptions(Duration.ofHours(1), Duration.ofMinutes(1)));
     }
 
     private AgentOptions read(String... entries) {

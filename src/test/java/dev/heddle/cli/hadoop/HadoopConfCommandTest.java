@@ -59,6 +59,18 @@ class HadoopConfCommandTest {
     }
 
     @Test
+    void gpusAreDeclaredBesideTheSitesOwnTypes() throws IOException {
+        write(
+                "etc/resource-types.xml",
+                "<configuration><property><name>yarn.resource-types</name><value>licence</value></property></configuration>");
+
+        assertThat(run("--from=" + home.resolve("etc"))).isZero();
+
+        assertThat(settings("yarn-site.xml")).containsEntry("yarn.resource-types", "yarn.io/gpu");
+        assertThat(settings("resource-types.xml")).containsEntry("yarn.resource-types", "licence,yarn.io/gpu");
+    }
+
+    @Test
     void runningItAgainChangesNothing() {
         run();
 

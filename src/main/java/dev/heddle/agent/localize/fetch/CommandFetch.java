@@ -6,6 +6,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.heddle.agent.account.Account;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.Env;
+import dev.heddle.api.ResourceTimestamp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ public final class CommandFetch {
             FileSource source,
             String submitter,
             @Nullable String credentials,
+            @Nullable ResourceTimestamp timestamp,
             Account account,
             Path scratch,
             Path errors,
@@ -42,6 +44,9 @@ public final class CommandFetch {
         StringBuilder script = new StringBuilder("cd " + quote(folder) + " || exit\nexec >/dev/null\n");
         script.append(account.setup());
         script.append("export " + Env.SUBMITTER + "=" + quote(submitter) + "\n");
+        if (timestamp != null) {
+            script.append("export " + Env.YARN_TIMESTAMP + "=" + timestamp.version() + "\n");
+        }
         if (credentials != null) {
             Path file = folder.resolve("credentials");
             SafeFiles.writePrivate(file, Base64.getDecoder().decode(credentials));

@@ -58,10 +58,14 @@ public record DownloadTarget(
 
     /** For a source that turns out to be a folder, sent as a tar. */
     void saveFolder(InputStream tar) throws IOException {
+        requireNoChecksum();
+        Archives.untar(tar, file, limits, cancellation);
+    }
+
+    void requireNoChecksum() throws IOException {
         if (sha256 != null) {
             throw new IOException("it is a folder, which has no checksum; leave out sha256");
         }
-        Archives.untar(tar, file, limits, cancellation);
     }
 
     private static int fill(InputStream in, byte[] buffer) throws FetchCancellation.RetryableException {

@@ -4,6 +4,7 @@ import dev.heddle.agent.localize.unpack.Archives;
 import dev.heddle.agent.process.SystemPrograms;
 import dev.heddle.api.Durations;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
@@ -90,6 +91,27 @@ public final class FetchCancellation implements Archives.Checkpoint {
         if (reason != null) {
             action.run();
         }
+    }
+
+    /**
+     * For a library that can be stopped only by an interrupt. That can also break a connection which other fetches
+     * share, so they try again.
+     */
+    public void interruptibly(IORunnable attempt) throws IOException {
+        retrying(() -> {
+            onAbort(Thread.currentThread()::interrupt);
+            try {
+                attempt.run();
+            } catch (InterruptedIOException e) {
+                throw new RetryableException(String.valueOf(e.getMessage()));
+            } catch (IOException e) {
+                check();
+                throw e;
+            } finally {
+                onAbort(() -> {});
+                var unused = Thread.interrupted();
+            }
+        });
     }
 
     void retrying(IORunnable attempt) throws IOException {

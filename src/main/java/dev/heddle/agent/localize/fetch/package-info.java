@@ -1,6 +1,6 @@
 /**
  * Downloads one file: {@code HttpFetch} from the web, {@code UploadSource} from the server, {@code LocalFetch} from
- * this machine, and {@code CommandFetch} through an administrator's command.
+ * this machine, {@code SiteFiles} from HDFS, and {@code CommandFetch} through an administrator's command.
  */
 @NullMarked
 package dev.heddle.agent.localize.fetch;

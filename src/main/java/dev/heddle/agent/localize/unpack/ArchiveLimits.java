@@ -12,7 +12,7 @@ public record ArchiveLimits(long bytes, int entries) {
         }
     }
 
-    void checkEntries(long total) throws IOException {
+    public void checkEntries(long total) throws IOException {
         if (total > entries) {
             throw new IOException("it has more than " + entries + " entries; split it");
         }
