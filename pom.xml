@@ -470,6 +470,38 @@
             </configuration>
           </execution>
           <execution>
+            <id>client</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>client</classifier>
+              <includes>
+                <include>dev/heddle/agent/plugin/**</include>
+                <include>dev/heddle/api/**</include>
+                <include>dev/heddle/client/**</include>
+                <include>dev/heddle/json/**</include>
+                <include>dev/heddle/tls/**</include>
+              </includes>
+              <excludes>
+                <!-- A client reads no files that people write, and so does without those libraries. -->
+                <exclude>dev/heddle/json/Encoding*</exclude>
+                <exclude>dev/heddle/json/Documents*</exclude>
+                <exclude>dev/heddle/json/Yaml*</exclude>
+                <!-- It serves no TLS, and so does without Bouncy Castle. -->
+                <exclude>dev/heddle/tls/PrivateKeys*</exclude>
+                <!-- Only agents and the command line use it. -->
+                <exclude>dev/heddle/client/LoopbackConnections*</exclude>
+              </excludes>
+              <archive>
+                <addMavenDescriptor>false</addMavenDescriptor>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.heddle.client</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+          <execution>
             <id>adapter-classes</id>
             <goals>
               <goal>jar</goal>
@@ -505,6 +537,7 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <extraJars>
                 <extraJar>${project.build.directory}/adapter/heddle-adapter-classes.jar</extraJar>
+                <extraJar>${project.build.directory}/heddle-client.jar</extraJar>
               </extraJars>
               <artifactSet>
                 <includes>
@@ -516,21 +549,8 @@
               <filters>
                 <filter>
                   <artifact>dev.heddle:heddle</artifact>
-                  <includes>
-                    <include>dev/heddle/api/**</include>
-                    <include>dev/heddle/client/**</include>
-                    <include>dev/heddle/json/**</include>
-                    <include>dev/heddle/tls/**</include>
-                  </includes>
                   <excludes>
-                    <!-- The adapter reads no files that people write, and so does without those libraries. -->
-                    <exclude>dev/heddle/json/Encoding*</exclude>
-                    <exclude>dev/heddle/json/Documents*</exclude>
-                    <exclude>dev/heddle/json/Yaml*</exclude>
-                    <!-- It serves no TLS, and so does without Bouncy Castle. -->
-                    <exclude>dev/heddle/tls/PrivateKeys*</exclude>
-                    <!-- Only agents use it. -->
-                    <exclude>dev/heddle/client/LoopbackConnections*</exclude>
+                    <exclude>**</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -596,6 +616,76 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>client-pom</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>src/release</directory>
+                  <includes>
+                    <include>heddle-client.pom</include>
+                  </includes>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/release/archive.xml</descriptor>
+              </descriptors>
+              <finalName>heddle-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- heddle.jar is a program and no library, so only the client is installed. -->
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>client</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/heddle-client.jar</file>
+              <pomFile>${project.build.directory}/heddle-client.pom</pomFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The slowest classes, in store and server, start first, so that all JVMs end together. -->
@@ -623,6 +713,7 @@
           </includes>
           <systemPropertyVariables>
             <heddle.jar>${project.build.directory}/${project.build.finalName}.jar</heddle.jar>
+            <heddle.version>${project.version}</heddle.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -709,7 +800,7 @@
       </build>
     </profile>
 
-    <!-- -Dquick: only the jar, as the launcher builds it. -->
+    <!-- -Dquick: only the jars, as the launcher builds them. -->
     <profile>
       <id>quick</id>
       <activation>
@@ -719,6 +810,7 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
         <!-- Kept apart, or the next checked build would find these classes fresh and skip Error Prone. -->
         <classes.directory>${project.build.directory}/quick-classes</classes.directory>
       </properties>

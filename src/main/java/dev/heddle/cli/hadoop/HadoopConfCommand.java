@@ -150,10 +150,10 @@ public final class HadoopConfCommand extends Subcommand {
             throw new IllegalArgumentException("--jar is " + jar + ", which is not a file");
         }
         Path running = Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]);
-        Path built = Path.of(System.getProperty("heddle.home", ""), "target", JAR);
+        String home = System.getProperty("heddle.home", "");
         return jar != null
                 ? jar
-                : Stream.of(running.resolveSibling(JAR), built)
+                : Stream.of(running.resolveSibling(JAR), Path.of(home, "target", JAR), Path.of(home, "lib", JAR))
                         .filter(Files::isRegularFile)
                         .findFirst()
                         .orElseThrow(() -> new CommandException(
