@@ -73,7 +73,10 @@ public final class PipelineBenchmark {
     private double inputs(int count) throws Exception {
         Launch making =
                 Launch.of(Command.shell("echo $HEDDLE_TASK_INDEX > part")).withOutputs(List.of("part"));
+        long began = System.nanoTime();
         AppId made = succeed(TaskSpec.builder("make", making).count(count));
+        System.out.printf(
+                "%d tasks with an output each: %.0f a second%n", count, count * 1e9 / (System.nanoTime() - began));
         Path archive = rig.path("inputs.tar");
         String check = "test $(find inputs -type f | wc -l) = " + count;
         succeed(taking(made, check + " && tar -cf " + archive + " inputs"));

@@ -10,6 +10,7 @@ import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
@@ -40,12 +41,13 @@ public final class SchedulesBenchmark {
 
     private static void measure(Server server, int count) throws IOException, InterruptedException {
         HeddleClient client = server.client();
-        // Far enough ahead for the creation, even on a busy machine.
-        Instant tick = Instant.now().plusMillis(65_000 + 25L * count).truncatedTo(ChronoUnit.MINUTES);
-        String cron = tick.getEpochSecond() / 60 % 60 + " * * * *";
+        // Far enough ahead for the creation. The zone's offset makes that second a whole minute.
+        Instant tick = Instant.now().plusMillis(4_000 + 15L * count).truncatedTo(ChronoUnit.SECONDS);
+        ZoneOffset zone = ZoneOffset.ofTotalSeconds((int) -(tick.getEpochSecond() % 60));
+        String cron = tick.atOffset(zone).getMinute() + " * * * *";
         long began = System.nanoTime();
         for (int i = 0; i < count; i++) {
-            client.createSchedule(new ScheduleSpec("s" + i, cron, "UTC", false, SPEC));
+            client.createSchedule(new ScheduleSpec("s" + i, cron, zone.getId(), false, SPEC));
         }
         double createMs = msSince(began) / count;
         client.cluster();

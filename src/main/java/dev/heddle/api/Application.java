@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param exitCode of a failed job, the code of its first failed task in the order of groups and indexes
  * @param unmatchedOutputs only if an entry of {@code outputs} matched no file
  * @param estimatedStart as in {@link Why}; only where this one application is asked for, and not in lists
+ * @param heldBy the user who holds a live job, so that none of its tasks starts
  */
 public record Application(
         AppId id,
@@ -49,7 +50,8 @@ public record Application(
         @Nullable Integer exitCode,
         @Nullable AppId rerunOf,
         @Nullable UnmatchedOutputs unmatchedOutputs,
-        @Nullable Instant estimatedStart) {
+        @Nullable Instant estimatedStart,
+        @Nullable String heldBy) {
 
     public enum Kind {
         JOB,
@@ -116,6 +118,7 @@ public record Application(
                 exitCode,
                 rerunOf,
                 null,
-                estimatedStart);
+                estimatedStart,
+                heldBy);
     }
 }

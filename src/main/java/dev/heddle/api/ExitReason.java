@@ -26,6 +26,8 @@ public enum ExitReason {
     TOO_MANY_PROCESSES,
     /** It failed its health check. */
     UNHEALTHY,
+    /** It read from a streamed input whose sender is gone. */
+    NO_INPUT,
     @JsonEnumDefaultValue
     UNKNOWN;
 
@@ -36,6 +38,7 @@ public enum ExitReason {
                 || this == OUT_OF_DISK
                 || this == TOO_MANY_PROCESSES
                 || this == UNHEALTHY
+                || this == NO_INPUT
                 || this == TIMEOUT
                 || this == LOCALIZATION_FAILED
                 || this == OUTPUTS_FAILED;

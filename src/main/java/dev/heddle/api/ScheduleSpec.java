@@ -25,15 +25,9 @@ public record ScheduleSpec(String name, String cron, String zone, boolean overla
         zone = Objects.requireNonNullElse(zone, "UTC");
         Checks.name("zone", zone);
         Checks.required("spec", spec);
-        // A tick looks nothing up in the history, where other applications' ends and owners are checked.
-        boolean namesOthers = !spec.afterApps().isEmpty()
-                || spec.tasks().stream()
-                        .flatMap(group -> group.inputs().stream())
-                        .anyMatch(input -> input.app() != null);
-        if (spec.id() != null || spec.unmanaged() || namesOthers) {
+        if (spec.id() != null || spec.unmanaged()) {
             throw new IllegalArgumentException(
-                    "a schedule's spec is submitted many times, so it cannot have id, unmanaged, afterApps,"
-                            + " or inputs from another job");
+                    "a schedule's spec is submitted many times, so it cannot have id or unmanaged");
         }
     }
 

@@ -188,7 +188,7 @@ public final class HeddleClient {
         }
     }
 
-    /** Does nothing to an application that has ended. The reason goes into the diagnostics. */
+    /** Does nothing to an application that has ended. The reason goes into the diagnostics. A job with checkpoints ends once they have arrived. */
     public Application kill(AppId id, @Nullable String reason) {
         return call(ApiRequest.post(new KillRequest(reason), "apps", id, "kill"), Application.class);
     }

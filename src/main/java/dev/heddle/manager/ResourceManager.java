@@ -126,14 +126,14 @@ public final class ResourceManager {
         clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, renewal, scheduling::run);
         ImportedLabels importedLabels = new ImportedLabels(storedSettings);
         tracker = new ResourceTrackerService(context, nodes, hosts, importedLabels, apps, identity, scheduling::run);
-        schedules = new ScheduleService(context, apps, clients);
+        tokens = new TokenService(context, apps::isCurrent, identity);
+        schedules = new ScheduleService(context, apps, clients, tokens);
         admin = new AdminService(context, scheduling);
         usage = new StoredUsage(context);
         changes = new AppliedChanges(context.journal(), context.storedSettings());
         nodeAdmin = new NodeAdminService(context, nodes, hosts, scheduling::run);
         partitions = new PartitionService(context, nodes, nodeAdmin, importedLabels, admin::exclusiveLabels);
         keys = new KeyService(context, identity, nodes);
-        tokens = new TokenService(context, apps::isCurrent, identity);
         views = new ClusterViews(context, nodes, apps, unreadable, identity.id());
         streams = new StreamAccess(apps, views, audit, journal);
 

@@ -65,6 +65,7 @@ public final class Samples {
                 exitCode,
                 null,
                 null,
+                null,
                 null);
     }
 

@@ -10,6 +10,8 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FinalStatus;
+import dev.heddle.api.Reason;
+import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.Upload;
 import dev.heddle.client.Connection;
 import dev.heddle.client.Content;
@@ -27,6 +29,8 @@ import java.net.URI;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -201,6 +205,17 @@ class FailoverIT {
         AppId service = submit(
                 "{\"tasks\": [{\"service\": true, \"resources\": {\"memory\": 64, \"vcores\": 0.1}, \"command\": \"note $HEDDLE_TASK_TRY; hold\"}]}");
         probe.awaitNotes(service, 1);
+        AppId pipeline = submit("""
+                {"tasks": [{"name": "make", "count": 2, "retries": 1, "checkpoint": ["n"], "outputs": ["n"],
+                            "command": "[ -e n ] || { echo $HEDDLE_TASK_INDEX > n; exit 1; }; note resumed; hold"},
+                           {"name": "copy", "count": 2, "inputs": [{"group": "make", "sameIndex": true}],
+                            "outputs": ["n"], "command": "cat inputs/make/*/n > n"},
+                           {"name": "sum", "inputs": ["copy"], "command": "note $(cat inputs/copy/*/n | tr -d '\\\\n')"}]}""");
+        probe.awaitNotes(pipeline, 2);
+        String taker = "{\"tasks\": [{\"inputs\": [{\"app\": \"" + pipeline
+                + "\"}], \"command\": \"note $(cat inputs/copy/1/n)\"}]}";
+        AppId held = submit(taker);
+        sandbox.heddle("hold", "--server=" + urls, held.toString()).output();
         Program follower = sandbox.start(Project.heddle("logs", "--server=" + urls, "-f", running.toString()));
         follower.awaitOutput("before");
         List<String> piped = new ArrayList<>(
@@ -216,6 +231,12 @@ class FailoverIT {
             }
         });
         await("load").until(() -> acknowledged.size() >= 10);
+        // The zone's offset makes this second a whole minute, so that the tick is due while nobody leads.
+        Instant tick = Instant.now().plusSeconds(2);
+        ZoneOffset zone = ZoneOffset.ofTotalSeconds((int) -(tick.getEpochSecond() % 60));
+        String cron = tick.atOffset(zone).getMinute() + " * * * *";
+        client.createSchedule(
+                new ScheduleSpec("hourly", cron, zone.getId(), true, Json.read(taker.getBytes(UTF_8), AppSpec.class)));
 
         leader.program.kill();
         enough.set(true);
@@ -227,7 +248,11 @@ class FailoverIT {
                 .doesNotHaveDuplicates()
                 .allSatisfy(job -> assertThat(probe.notes(succeed(job))).containsExactly("ran"));
         assertThat(probe.notes(service)).containsExactly("1");
-        List.of(running, master, service).forEach(probe::letGo);
+        List.of(running, master, service, pipeline).forEach(probe::letGo);
+        assertThat(probe.notes(succeed(pipeline))).containsExactly("resumed", "resumed", "01");
+        assertThat(client.why(held).reasons()).extracting(Reason::code).containsExactly("HELD");
+        sandbox.heddle("release", "--server=" + urls, held.toString()).output();
+        assertThat(probe.notes(succeed(held))).containsExactly("1");
         assertThat(probe.awaitNotes(service, 2)).startsWith("1", "2");
         client.kill(service, null);
         assertThat(fed.awaitExit().output()).isEqualTo("1\n2\n3\n");
@@ -273,6 +298,14 @@ class FailoverIT {
         leader.awaitStart();
 
         succeed(submit("{\"tasks\": [{\"command\": \"true\"}]}"));
+    }
+
+    @Test
+    @Order(7)
+    void theTickThatWasDueInTheFailoverHasSubmittedOnce() {
+        assertThat(client.apps(AppFilter.ALL).stream().filter(app -> app.name().equals("hourly")))
+                .singleElement()
+                .satisfies(app -> assertThat(probe.notes(succeed(app.id()))).containsExactly("1"));
     }
 
     private static void awaitTakeover() {

@@ -30,10 +30,14 @@ class JobControlIT {
 
     @Test
     void whatWasOrderedSurvivesKillsAndAScheduleTicks(Sandbox sandbox) {
-        sandbox.write("nightly/report.sh", "test \"$KEY\" = hunter2 && echo reported");
+        sandbox.write("nightly/report.sh", "test \"$KEY\" = hunter2 && grep weights inputs/main/0/model");
+        AppId model = cluster.submit("tasks: [{command: hold; echo weights > model, outputs: [model]}]");
         Path spec = sandbox.write(
-                "nightly/job.yaml", "tasks: [{command: sh report.sh, files: [report.sh], secrets: {KEY: hunter2}}]");
+                "nightly/job.yaml",
+                "tasks: [{command: sh report.sh, files: [report.sh], secrets: {KEY: hunter2}, inputs: {app: " + model
+                        + "}}]");
         heddle("schedules", "create", "often", "--cron", "* * * * *", "--zone", "Europe/Berlin", spec.toString());
+        cluster.probe().letGo(model);
         AppId sweep = cluster.submit(
                 "tasks: [{count: 6, maxParallel: 2, timeout: 1h, command: note $HEDDLE_TASK_INDEX; hold}]");
         cluster.probe().awaitNotes(sweep, 2);
@@ -50,6 +54,7 @@ class JobControlIT {
         cluster.startAgents("a");
 
         assertThat(heddle("why", sweep.toString())).contains("heddle release " + sweep);
+        assertThat(heddle("apps")).containsPattern(sweep + " .* RUNNING \\(held\\)");
         assertThat(heddle("why", cleanup)).contains("when " + sweep + " has failed");
         heddle("release", sweep.toString());
         cluster.probe().letGo(sweep);

@@ -121,6 +121,22 @@ class PipelinesIT {
     }
 
     @Test
+    void aRerunRightAfterAKillResumesFromWhatTheKilledTrySaved(TestCluster cluster) {
+        AppId killed = cluster.submit("""
+                tasks:
+                  - checkpoint: [state]
+                    command: cat state && exit; trap 'sleep 1; echo saved > state; exit 1' TERM; note up; while :; do sleep 0.05; done
+                """);
+        cluster.probe().awaitNotes(killed, 1);
+
+        assertThat(cluster.heddle("kill", killed.toString()).output()).startsWith("killed");
+        AppId again = cluster.client().rerun(killed, true).id();
+
+        cluster.awaitSuccess(again);
+        assertThat(lastStdout(cluster, again)).isEqualTo("saved\n");
+    }
+
+    @Test
     void aSweepFromACsvIsWarnedOfItsTimeoutAndResumes(TestCluster cluster, Sandbox sandbox) {
         String script =
                 "cat saved 2> /dev/null && exit; trap 'echo \"$NOTE $SEED\" > saved' USR1; while sleep 0.05; do :; done";

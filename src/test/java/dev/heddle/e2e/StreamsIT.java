@@ -8,17 +8,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Command;
 import dev.heddle.api.Container;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.Env;
 import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Identity.Role;
+import dev.heddle.api.Launch;
 import dev.heddle.api.Node;
+import dev.heddle.api.Stdin;
+import dev.heddle.api.TaskSpec;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.client.Connection;
+import dev.heddle.client.ContainerStream;
 import dev.heddle.client.HeddleClient;
 import dev.heddle.tls.TestAuthority;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -132,7 +139,7 @@ class StreamsIT {
     }
 
     @Test
-    void aRetryReadsAllOfTheInputOrTheJobFails() {
+    void aRetryOrARerunReadsAllOfTheInputOrTheJobFails() {
         String secondTry = " | heddle run -q --retries 1 -- 'n=$(wc -c); [ $HEDDLE_TASK_TRY = 2 ] && echo $n'";
         assertThat(output("head -c 3000000 /dev/zero" + secondTry)).isEqualTo("3000000\n");
         AppId fed = newest();
@@ -143,8 +150,34 @@ class StreamsIT {
         assertThat(tooMuch.stderr()).contains("only the last 64 MiB of its input were kept");
 
         Application rerun = alice.awaitEnd(alice.rerun(fed, false).id(), Patience.LIMIT);
-        assertThat(output("heddle logs " + rerun.id() + " 2>&1"))
-                .contains("the input of the first run was not kept", "Bad file descriptor");
+        assertThat(rerun.diagnostics()).contains("was left without its input");
+        assertThat(output("seq 3 | heddle rerun " + rerun.id() + " --stdin - --follow"))
+                .isEqualTo("6\n");
+
+        assertThat(output("echo in | heddle run -q -- head -c 1")).isEqualTo("i");
+        assertThat(shell("heddle rerun " + newest() + " --wait").awaitExit().exitCode())
+                .isNotZero();
+        output("echo unread | heddle run -q -- true");
+        output("heddle rerun " + newest() + " --wait");
+    }
+
+    @Test
+    void aSenderThatComesAfterTheNodeHasGivenUpOnItStillDeliversExactlyItsBytes() throws IOException {
+        Launch launch = Launch.of(Command.shell("until [ -e go ]; do sleep 0.05; done; od -An -c"))
+                .withStdin(Stdin.GONE);
+        AppId id = alice.submit(AppSpec.builder()
+                        .tasks(TaskSpec.builder("late", launch).build())
+                        .build())
+                .id();
+        ContainerId container = running(id).id();
+
+        try (ContainerStream input = alice.openInput(container)) {
+            input.sendAll(new ByteArrayInputStream("ab".getBytes(UTF_8)));
+            input.receive((bytes, count) -> {});
+        }
+        shell("heddle exec " + id + " -- touch go < /dev/null").awaitExit();
+
+        assertThat(output("heddle logs -f " + id)).isEqualToIgnoringWhitespace("a b");
     }
 
     @Test

@@ -112,6 +112,7 @@ final class Records {
                 null,
                 null,
                 null,
+                null,
                 null);
         return new AppRecord(app, !state.ended(), submitted.toEpochMilli(), 1, null, Controls.NONE);
     }

@@ -7,9 +7,6 @@ public sealed interface ProcessInput {
     /** A file, which is opened with the user's rights. */
     record FromFile(Path file) implements ProcessInput {}
 
-    /** Fails every read. */
-    record Gone() implements ProcessInput {}
-
     /** The standard input of the shell that starts it. */
     record Inherited() implements ProcessInput {}
 

@@ -39,9 +39,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A write to a pipe and the record of it cannot be one step. So bytes first go to an empty pipe that the command
  * does not read, where they can be counted. When the new position is on record, the kernel moves them on.
+ *
+ * <p>Without a sender, the input must not end, and only a command that needs more of it should be stopped. Nothing tells
+ * that a process waits to read, so the empty pipe is given one byte, the probe. A command that takes it is starved.
  */
-final class InputPipe {
-    /** For how long a command that has begun to read waits for a sender that has gone. */
+final class InputPipe implements AutoCloseable {
+    /** For how long a sender is waited for. It outlasts a restart of the server. */
     static final Duration PATIENCE = Duration.ofMinutes(20);
 
     private static final String RECORD = "input-position";
@@ -57,7 +60,11 @@ final class InputPipe {
         STAGED,
         /** The position does not count what is in the stage, and none of that has moved on. */
         STAGING,
-        ENDED
+        ENDED,
+        /** As {@link #STAGED}, and the probe has been put in the command's pipe. */
+        PROBED,
+        /** Bytes have left the stage, and may not have reached the command's pipe. */
+        MOVING
     }
 
     private final ProcessInput.FromPipe pipes;
@@ -67,6 +74,13 @@ final class InputPipe {
     private volatile boolean ended;
     private volatile boolean reading;
     private volatile long leftNanos = System.nanoTime();
+
+    // Guarded by this.
+    /** The command's pipe, while it has the probe or has had it taken. */
+    private @Nullable Descriptor probed;
+
+    private boolean spoiled;
+    private boolean over;
 
     private InputPipe(ContainerDirs dirs) {
         pipes = new ProcessInput.FromPipe(dirs.control());
@@ -90,12 +104,20 @@ final class InputPipe {
         if (!Files.exists(input.record)) {
             return Optional.empty();
         }
-        try (Feed feed = input.new Feed()) {
-            feed.isRead();
+        try {
+            input.recover();
         } catch (IOException e) {
             // The next stream meets the same, and reports it.
         }
         return Optional.of(input);
+    }
+
+    private synchronized void recover() throws IOException {
+        try (Feed feed = new Feed()) {
+            // The pipes of a command that has ended have lost their bytes, and so tell nothing.
+            Descriptor.openToWrite(pipes.end()).close();
+            probed = feed.found == Phase.PROBED ? Descriptor.openPipe(pipes.stdin()) : null;
+        }
     }
 
     ProcessInput pipes() {
@@ -117,6 +139,7 @@ final class InputPipe {
         feeding.lock();
         try (Descriptor end = awaitWrapper(check);
                 Feed feed = new Feed()) {
+            takeProbeBack(feed);
             feed.serve(stream, end, check);
             return StreamEnd.DONE;
         } finally {
@@ -136,8 +159,62 @@ final class InputPipe {
         }
     }
 
-    boolean isAbandoned() {
-        return reading && !ended && !feeding.isLocked() && System.nanoTime() - leftNanos > PATIENCE.toNanos();
+    /** Gives up on a sender that has been away for too long. */
+    void checkSender(long nowNanos) {
+        if (!ended && nowNanos - leftNanos > PATIENCE.toNanos() && feeding.tryLock()) {
+            try {
+                giveUpOnSender();
+            } catch (IOException e) {
+                // The next check tries again.
+            } finally {
+                feeding.unlock();
+            }
+        }
+    }
+
+    /** Puts the probe in, unless the command still has something to read. A sender may yet come. */
+    synchronized void giveUpOnSender() throws IOException {
+        if (probed == null && !spoiled && !over) {
+            try (Feed feed = new Feed()) {
+                if (!ended && !Poller.hasBytes(feed.stdin)) {
+                    feed.save(Phase.PROBED);
+                    // No line ends with it, so most programs go on waiting.
+                    feed.buffer.setByte(0, (byte) 0);
+                    feed.stdin.write(feed.buffer, 0, 1);
+                    probed = Descriptor.openPipe(pipes.stdin());
+                }
+            }
+        }
+    }
+
+    /** Whether the command can no longer get the input that was meant for it, and must not succeed. */
+    synchronized boolean isStarved() {
+        return spoiled || (probed != null && !Poller.hasBytes(probed));
+    }
+
+    private synchronized void takeProbeBack(Feed feed) throws IOException {
+        if (probed != null) {
+            spoiled |= probed.read(feed.buffer, 0, 1) != 1;
+            probed.close();
+            probed = null;
+            if (!spoiled) {
+                feed.save(Phase.STAGED);
+            }
+        }
+        if (spoiled) {
+            throw new IOException("the command has gone on without a part of its input");
+        }
+    }
+
+    private synchronized void spoil() {
+        spoiled = true;
+    }
+
+    @Override
+    public synchronized void close() {
+        over = true;
+        IOUtils.closeQuietly(probed);
+        probed = null;
     }
 
     /** The wrapper opens this pipe last. Until then, the others would not keep their bytes. */
@@ -166,6 +243,7 @@ final class InputPipe {
         private final Descriptor stage;
         private final Descriptor stdin;
         private final FileChannel log;
+        private final Phase found;
         private long position;
         private long reported;
         private int staged;
@@ -177,11 +255,15 @@ final class InputPipe {
                 stdin = keep(Descriptor.openPipe(pipes.stdin()));
                 log = keep(FileChannel.open(record, StandardOpenOption.WRITE));
                 ByteBuffer saved = ByteBuffer.wrap(Files.readAllBytes(record));
-                Phase phase = Phase.values()[saved.get()];
+                found = Phase.values()[saved.get()];
                 staged = waitingIn(stage);
-                position = saved.getLong() + (phase == Phase.STAGING ? staged : 0);
-                ended = phase == Phase.ENDED;
-                save(ended ? Phase.ENDED : Phase.STAGED);
+                position = saved.getLong() + (found == Phase.STAGING ? staged : 0);
+                ended = found == Phase.ENDED;
+                if (found == Phase.STAGING) {
+                    save(Phase.STAGED);
+                } else if (found == Phase.MOVING) {
+                    spoil();
+                }
             } catch (IOException e) {
                 close();
                 throw e;
@@ -254,15 +336,22 @@ final class InputPipe {
             }
         }
 
-        /** Returns whether the stage is empty. Without splice, being killed between the read and the write loses bytes. */
+        /** Returns whether the stage is empty. Without splice, being killed between the read and the write spoils the input. */
         private synchronized boolean moveSome() throws IOException {
             checkNotClosed();
             int moved = staged == 0 ? 0 : stage.spliceTo(stdin, staged);
             if (moved == Descriptor.UNSUPPORTED) {
-                moved = Poller.awaitRoom(stdin, 0) ? stdin.write(buffer, 0, stage.read(buffer, 0, ATOMIC_BYTES)) : 0;
+                moved = Poller.awaitRoom(stdin, 0) ? copySome() : 0;
             }
             staged -= moved;
             return staged == 0;
+        }
+
+        private int copySome() throws IOException {
+            save(Phase.MOVING);
+            int copied = stdin.write(buffer, 0, stage.read(buffer, 0, ATOMIC_BYTES));
+            save(Phase.STAGED);
+            return copied;
         }
 
         synchronized boolean isRead() throws IOException {

@@ -77,18 +77,18 @@ final class RunningContainer {
         if (stdin.file() != null) {
             return new ProcessInput.FromFile(dirs.work().resolve(stdin.file()));
         }
-        if (stdin.stream() == Stdin.Kind.PIPE) {
-            InputPipe pipe = InputPipe.create(dirs, account);
-            input = pipe;
-            return pipe.pipes();
-        }
         if (stdin.stream() == Stdin.Kind.TERMINAL) {
             PseudoTerminal terminal = new PseudoTerminal();
             unattached.set(terminal);
             account.own(terminal.device());
             return new ProcessInput.FromTerminal(terminal.device(), true);
         }
-        return new ProcessInput.Gone();
+        InputPipe pipe = InputPipe.create(dirs, account);
+        input = pipe;
+        if (stdin.stream() == Stdin.Kind.GONE) {
+            pipe.giveUpOnSender();
+        }
+        return pipe.pipes();
     }
 
     /** For a container that an earlier agent started. A terminal has gone with that agent. */

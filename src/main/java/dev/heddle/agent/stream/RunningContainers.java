@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Gives containers the input that their launches ask for, and knows those that a stream can reach. */
 public final class RunningContainers implements ContainerHook, AutoCloseable {
     private static final long TICK_MS = 50;
+    private static final String STARVED =
+            "nobody is there to send what it tried to read; a rerun has no streamed input, and a sender is waited for "
+                    + Durations.format(InputPipe.PATIENCE);
 
     private final AgentDataDir dataDir;
     private final RunAs runAs;
@@ -76,8 +79,16 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
     @Override
     public ContainerStatus afterEnd(ContainerInfo info, ContainerDirs dirs, ContainerStatus status) {
         Optional.ofNullable(ticks.remove(info.id())).ifPresent(tick -> tick.cancel(false));
-        Optional.ofNullable(containers.remove(info.id())).ifPresent(RunningContainer::hangUpIfUnattached);
-        return status;
+        RunningContainer container = containers.remove(info.id());
+        if (container != null) {
+            container.hangUpIfUnattached();
+        }
+        try (InputPipe input = container == null ? null : container.input()) {
+            // It may have ended between two ticks.
+            return input != null && status.succeeded() && input.isStarved()
+                    ? new ContainerStatus(info.id(), status.state(), null, ExitReason.NO_INPUT, STARVED, status.usage())
+                    : status;
+        }
     }
 
     @Override
@@ -107,12 +118,9 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
         ContainerService stopper = service;
         if (input != null) {
             input.releaseLateReaders();
-            if (stopper != null && input.isAbandoned()) {
-                stopper.stop(
-                        container.info().id(),
-                        ExitReason.TIMEOUT,
-                        "it has read a part of its input, and the rest has not come for "
-                                + Durations.format(InputPipe.PATIENCE) + " since the sender left");
+            input.checkSender(System.nanoTime());
+            if (stopper != null && input.isStarved()) {
+                stopper.stop(container.info().id(), ExitReason.NO_INPUT, STARVED);
             }
         }
     }

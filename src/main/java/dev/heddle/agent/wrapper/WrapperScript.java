@@ -78,11 +78,6 @@ public record WrapperScript(String shell) {
 
     private static final String RELEASE_PIPES = "echo >&5; exec 4<&- 5>&-; wait\n";
 
-    private static final String GONE = """
-            echo 'heddle: the input of the first run was not kept, so reading standard input fails' >&2
-            exec 0> /dev/null
-            """;
-
     /** Linux refuses a single argument of 128 KiB. */
     private static final int MAX_ARGUMENT_BYTES = 100_000;
 
@@ -148,7 +143,7 @@ public record WrapperScript(String shell) {
             return "exec 0<> " + quote(terminal.device()) + "\n"
                     + (terminal.gated() ? "read -r _ || " + nobody + "\n" : "") + "exec >&0 2>&0\n";
         }
-        return input instanceof ProcessInput.Gone ? GONE : "";
+        return "";
     }
 
     private void appendCommand(StringBuilder text, ProcessSpec spec, Account account) throws IOException {

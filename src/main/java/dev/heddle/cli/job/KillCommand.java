@@ -55,21 +55,33 @@ public final class KillCommand extends JsonCommand {
         if (apps.isEmpty()) {
             terminal.note("you have no such applications");
         }
+        List<Application> stopping = new ArrayList<>();
         for (Application app : apps) {
             Application after =
                     tasks == null ? client.kill(app.id(), reason) : client.killTasks(app.id(), which(tasks));
-            boolean tooLate = app.state().ended()
-                    || (tasks == null && after.state().ended() && after.state() != Application.State.KILLED);
-            json.print(
-                    terminal,
-                    after,
-                    () -> tooLate
-                            ? app.id() + " had already ended: " + TextFormat.outcome(after)
-                            : TextFormat.line(
-                                    "killed " + (tasks == null ? "" : "what had not ended of tasks " + tasks + " in ")
-                                            + app.id()));
+            if (tasks == null && !after.state().ended()) {
+                stopping.add(app);
+            } else {
+                report(terminal, app, after);
+            }
+        }
+        for (Application app : stopping) {
+            terminal.note("waiting for the tasks of " + app.id() + " to hand over their checkpoints");
+            report(terminal, app, client.awaitEnd(app.id()));
         }
         return ExitCodes.OK;
+    }
+
+    private void report(Terminal terminal, Application app, Application after) {
+        boolean tooLate = app.state().ended()
+                || (tasks == null && after.state().ended() && after.state() != Application.State.KILLED);
+        json.print(
+                terminal,
+                after,
+                () -> tooLate
+                        ? app.id() + " had already ended: " + TextFormat.outcome(after)
+                        : TextFormat.line("killed "
+                                + (tasks == null ? "" : "what had not ended of tasks " + tasks + " in ") + app.id()));
     }
 
     /** Newest first, so that one which waits for another's failure is killed before that can start it. */

@@ -102,7 +102,9 @@ final class ParamsFile {
             } else if (!cells.get(column).isBlank()) {
                 throw new IllegalArgumentException("column " + (column + 1) + " has a value but no name; the names are "
                         + String.join(", ", names.values())
-                        + (column < width ? "" : ". Put a value that contains the separator in quotes"));
+                        + (column < width
+                                ? ". The first line must name every variable"
+                                : ". Put a value that contains the separator in quotes"));
             }
         }
         if (values.size() < names.size()) {

@@ -2,16 +2,19 @@ package dev.heddle.cli.job;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.Launch;
 import dev.heddle.api.RerunRequest;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.files.FileUploader;
 import dev.heddle.cli.files.IgnoreOption;
+import dev.heddle.cli.stream.StreamOptions;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.HeddleClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -40,6 +43,13 @@ public final class RerunCommand extends ClientCommand {
     @Option(names = "--shared-file", paramLabel = "PATH", description = "Like --file, and makes it shared. Repeatable.")
     List<String> sharedFiles = new ArrayList<>();
 
+    @Option(
+            names = "--stdin",
+            paramLabel = "FILE",
+            description = "Give each task this file as its input; - is your own. What was piped to `run` is not kept.")
+    @Nullable
+    String stdin;
+
     @Option(names = "--task", paramLabel = "NAME", description = "The group that the options change. Default: all.")
     @Nullable
     String task;
@@ -62,13 +72,17 @@ public final class RerunCommand extends ClientCommand {
 
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        if (task != null && !job.isGiven()) {
+        if (task != null && !job.isGiven() && stdin == null) {
             throw new IllegalArgumentException(
                     "--task only says which group options such as --memory change; give one");
         }
         AppId original = find(client, id).id();
-        AppSpec changed = job.isGiven() || app.isGiven() || appTimeout != null ? changedSpec(client, original) : null;
+        boolean edits = job.isGiven() || app.isGiven() || appTimeout != null || stdin != null;
+        AppSpec changed = edits ? changedSpec(client, original) : null;
         FileUploader local = new FileUploader(client, "", ignore, terminal, false);
+        if (changed != null && stdin != null) {
+            changed = withInput(changed, StreamOptions.readingFile(stdin, local));
+        }
         RerunRequest request = new RerunRequest(onlyFailed, local.upload(files, sharedFiles), changed);
         return then.submit(terminal, connection(), via -> via.rerun(original, request));
     }
@@ -83,6 +97,11 @@ public final class RerunCommand extends ClientCommand {
         return appTimeout == null
                 ? changed
                 : changed.toBuilder().timeout(appTimeout).build();
+    }
+
+    private AppSpec withInput(AppSpec spec, UnaryOperator<Launch> reading) {
+        return spec.withEachLaunch((place, launch) ->
+                spec.tasks().isEmpty() || isChosen(spec.tasks().get(place)) ? reading.apply(launch) : launch);
     }
 
     private boolean isChosen(TaskSpec group) {

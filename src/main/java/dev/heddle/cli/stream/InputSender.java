@@ -7,13 +7,18 @@ import dev.heddle.client.Connection;
 import dev.heddle.client.ContainerStream;
 import dev.heddle.client.HeddleClient;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 
 /** Sends the caller's input to each try of a task, from its start, and resumes it when a connection is lost. */
 record InputSender(Connection connection, Terminal terminal, Supplier<InputSource> sources) implements Attachment {
     private static final long RETRY_MS = 200;
+
+    /** An idle pipe gets no stream, of which a node has few. A call this often tells the node that the sender lives. */
+    private static final Duration CALL_EVERY = Duration.ofMinutes(5);
 
     @Override
     public void attend(Application app, AppProgress progress, Consumer<String> kill) {
@@ -28,8 +33,12 @@ record InputSender(Connection connection, Terminal terminal, Supplier<InputSourc
     }
 
     private static void send(TaskTries tries, InputSource source) {
-        while (!source.hasBegun()) {
+        for (long calledNanos = System.nanoTime(); !source.hasBegun(); ) {
             source.read(0, new byte[1]);
+            if (System.nanoTime() - calledNanos > CALL_EVERY.toNanos()) {
+                IOUtils.closeQuietly(tries.open(HeddleClient::openInput, client -> {}));
+                calledNanos = System.nanoTime();
+            }
         }
         while (true) {
             try (ContainerStream stream = tries.open(HeddleClient::openInput, client -> {})) {

@@ -2,6 +2,7 @@ package dev.heddle.cli.stream;
 
 import dev.heddle.agent.posix.InputPeek;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.FileSpec;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Stdin;
 import dev.heddle.api.TaskSpec;
@@ -12,6 +13,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -63,7 +66,7 @@ public final class StreamOptions {
                     .withEnv(Map.of("TERM", launch.env().getOrDefault("TERM", RawTerminal.type())));
             attachment = new TaskTerminal(connection, terminal);
         } else if (stdin != null && !(alone && stdin.equals("-"))) {
-            launch = withFile(launch, stdin, files);
+            launch = readingFile(stdin, files).apply(launch);
         } else {
             StandardInput input = StandardInput.find();
             if (alone && (input != StandardInput.NOTHING || stdin != null)) {
@@ -97,11 +100,14 @@ public final class StreamOptions {
     }
 
     /** The input is uploaded like any file, so that every task, try and rerun reads all of it. */
-    private static Launch withFile(Launch launch, String name, FileUploader files) {
-        return files.uploadInput(name, FILE_NAME)
-                .map(file -> launch.withFiles(Stream.concat(launch.files().stream(), Stream.of(file))
-                                .toList())
-                        .withStdin(Stdin.ofFile(FILE_NAME)))
-                .orElse(launch);
+    public static UnaryOperator<Launch> readingFile(String name, FileUploader files) {
+        Optional<FileSpec> input = files.uploadInput(name, FILE_NAME);
+        return launch -> withInput(launch, input);
+    }
+
+    private static Launch withInput(Launch launch, Optional<FileSpec> input) {
+        Stream<FileSpec> others = launch.files().stream().filter(file -> !FILE_NAME.equals(file.name()));
+        return launch.withFiles(Stream.concat(others, input.stream()).toList())
+                .withStdin(input.isPresent() ? Stdin.ofFile(FILE_NAME) : null);
     }
 }

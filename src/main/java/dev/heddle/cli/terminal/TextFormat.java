@@ -96,6 +96,11 @@ public final class TextFormat {
                 : app.state().name();
     }
 
+    /** The {@link #outcome}, with a mark if the job is held. */
+    public static String status(Application app) {
+        return outcome(app) + (app.heldBy() == null ? "" : " (held)");
+    }
+
     /** Like {@code 12 of 20 tasks succeeded, 1 failed, 7 running}. */
     public static String tasks(TaskCounts tasks) {
         return tasks.succeeded() + " of " + count(tasks.total(), "task") + " succeeded"

@@ -100,7 +100,7 @@ public final class AppsCommand extends ListCommand {
                 .column("NAME", Application::name)
                 .column("USER", Application::user)
                 .column("QUEUE", Application::queue)
-                .column("STATUS", TextFormat::outcome)
+                .column("STATUS", TextFormat::status)
                 .column("DONE", AppsCommand::done)
                 .column("SUBMITTED", app -> TextFormat.span(app.submittedAt(), Instant.now()) + " ago")
                 .column("RAN", app -> TextFormat.ran(app.startedAt(), app.finishedAt()))

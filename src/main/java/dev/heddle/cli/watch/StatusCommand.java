@@ -74,7 +74,7 @@ public final class StatusCommand extends JsonCommand {
         return Stream.of(
                         field("Id", app.id()),
                         field("Name", app.name()),
-                        field("Status", TextFormat.outcome(app)),
+                        field("Status", TextFormat.status(app)),
                         field("Exit code", app.exitCode()),
                         app.tasks() != null
                                 ? field("Tasks", tasks(client, app, app.tasks()))

@@ -6,10 +6,12 @@ import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.manager.journal.Actor;
 import dev.heddle.scheduler.queue.Submitter;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param host for a node, the host that its credential is good for, or {@link TokenRequest#ANY_HOST}
  * @param attempt for a master, its attempt
  * @param realUser the gateway that acts for the user, who alone decides what the call may do and owns
+ * @param tokenId for a user who came with a token that the cluster issued, its id
  */
 public record Caller(
         String user,
@@ -26,7 +29,8 @@ public record Caller(
         Role role,
         @Nullable String host,
         @Nullable AttemptId attempt,
-        @Nullable String realUser)
+        @Nullable String realUser,
+        @Nullable String tokenId)
         implements Actor {
     /** For what the server does by itself. */
     public static final Caller SERVER = new Caller(AuditEntry.SERVER, List.of(), true);
@@ -36,20 +40,33 @@ public record Caller(
     }
 
     public Caller(String user, List<String> groups, Role role) {
-        this(user, groups, role, null, null, null);
+        this(user, groups, role, null, null, null, null);
+    }
+
+    static Caller bearerOf(Token token) {
+        return token.host() != null
+                ? node(token.host())
+                : new Caller(
+                        Objects.requireNonNull(token.user()),
+                        token.groups(),
+                        token.role(),
+                        null,
+                        null,
+                        null,
+                        token.id());
     }
 
     public static Caller node(String host) {
-        return new Caller("node:" + host, List.of(), Role.NODE, host, null, null);
+        return new Caller("node:" + host, List.of(), Role.NODE, host, null, null, null);
     }
 
     public static Caller master(AttemptId attempt) {
-        return new Caller("master:" + attempt, List.of(), Role.MASTER, null, attempt, null);
+        return new Caller("master:" + attempt, List.of(), Role.MASTER, null, attempt, null, null);
     }
 
     /** The same caller through a gateway, which has been found to be allowed to act for it. */
     public Caller via(String gateway) {
-        return new Caller(user, groups, role, host, attempt, gateway);
+        return new Caller(user, groups, role, host, attempt, gateway, tokenId);
     }
 
     public boolean admin() {

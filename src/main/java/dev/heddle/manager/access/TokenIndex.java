@@ -4,7 +4,6 @@ import dev.heddle.api.AttemptId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Token;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
@@ -48,10 +47,7 @@ public final class TokenIndex {
         if (nowMs >= token.expiresAt().toEpochMilli()) {
             throw invalid(token, "expired at " + token.expiresAt());
         }
-        return Optional.of(
-                token.host() != null
-                        ? Caller.node(token.host())
-                        : new Caller(Objects.requireNonNull(token.user()), token.groups(), token.role()));
+        return Optional.of(Caller.bearerOf(token));
     }
 
     /** Checks only the signature. Only the dispatcher knows whether the attempt is still current. */

@@ -15,11 +15,19 @@ import dev.heddle.manager.runtime.RMContext;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +48,8 @@ public final class TokenService {
     private final SettingTable stored;
     private final TokenIndex credentials;
     private final NavigableMap<String, Entry> issued;
+    private final Map<String, Set<String>> idsByUser = new HashMap<>();
+    private final List<Consumer<Token>> revocationListeners = new ArrayList<>();
 
     public TokenService(RMContext context, Predicate<AttemptId> currentAttempts, ClusterIdentity identity) {
         this.context = context;
@@ -47,7 +57,7 @@ public final class TokenService {
         this.stored = new SettingTable(context.storedSettings(), TABLE);
         this.credentials = new TokenIndex(identity::verifyAttemptToken);
         this.issued = credentials.issued();
-        stored.forEach((id, line) -> issued.put(id, parse(line)));
+        stored.forEach((id, line) -> index(parse(line)));
     }
 
     /** Throws if this line of the stored table cannot be read. */
@@ -115,8 +125,29 @@ public final class TokenService {
             entry = new Entry(entry.token().revoked(context.now()), entry.digest());
             keep(entry);
             context.audit().changed(caller, AuditEntry.REVOKE_TOKEN, id, AuditDetails.of(entry.token()));
+            for (Consumer<Token> listener : revocationListeners) {
+                listener.accept(entry.token());
+            }
         }
         return context.journal().whenDurable(entry.token());
+    }
+
+    /** The listener is called before the revocation's commit. */
+    public void onRevocation(Consumer<Token> listener) {
+        revocationListeners.add(listener);
+    }
+
+    /** The user as that token shows them while it is valid, and then as their newest valid one that may submit does. */
+    public Optional<Caller> submitterNow(String user, String tokenId) {
+        Instant now = context.now();
+        return idsByUser.getOrDefault(user, Set.of()).stream()
+                .map(id -> Objects.requireNonNull(issued.get(id)).token())
+                .filter(token -> token.revokedAt() == null && token.expiresAt().isAfter(now))
+                .filter(token -> token.role() == Role.USER || token.role() == Role.ADMIN)
+                .max(Comparator.comparing((Token token) -> token.id().equals(tokenId))
+                        .thenComparing(Token::createdAt)
+                        .thenComparing(Token::id))
+                .map(Caller::bearerOf);
     }
 
     /** Whether the attempt is the latest of an application that is live, or has only just ended. */
@@ -124,8 +155,16 @@ public final class TokenService {
         return currentAttempts.test(attempt);
     }
 
+    private void index(Entry entry) {
+        Token token = entry.token();
+        issued.put(token.id(), entry);
+        if (token.user() != null) {
+            idsByUser.computeIfAbsent(token.user(), first -> new HashSet<>()).add(token.id());
+        }
+    }
+
     private void keep(Entry entry) {
-        issued.put(entry.token().id(), entry);
+        index(entry);
         String json = new String(Json.write(entry.token()), StandardCharsets.UTF_8);
         stored.put(entry.token().id(), entry.digest() + " " + json);
     }
@@ -136,6 +175,10 @@ public final class TokenService {
             if (!Objects.requireNonNullElse(token.revokedAt(), token.expiresAt())
                     .isAfter(time)) {
                 issued.remove(token.id());
+                if (token.user() != null) {
+                    idsByUser.computeIfPresent(
+                            token.user(), (user, ids) -> ids.remove(token.id()) && ids.isEmpty() ? null : ids);
+                }
                 stored.remove(token.id());
             }
         }

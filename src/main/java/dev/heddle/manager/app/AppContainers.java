@@ -46,6 +46,7 @@ public final class AppContainers implements ContainerOwner {
     private final Map<ContainerId, RMContainer> live = new LinkedHashMap<>();
     private final Set<RMNode> nodesUsed = new LinkedHashSet<>();
     private NodeReply.@Nullable SystemCredentials credentials;
+    private int withCheckpoints;
 
     AppContainers(RMContext context, NodeRegistry nodes, RMApp app) {
         this.context = context;
@@ -89,6 +90,7 @@ public final class AppContainers implements ContainerOwner {
             chargeAt(context.nowMs() + CHARGE_EVERY_MS);
         }
         live.put(container.id(), container);
+        withCheckpoints += container.keepsCheckpoint() ? 1 : 0;
         node.add(container);
         noteUseOf(node);
         meter.take(container.resources(), meteredFromMs);
@@ -109,6 +111,7 @@ public final class AppContainers implements ContainerOwner {
     @Override
     public void remove(RMContainer container, long endedAtMs) {
         live.remove(container.id());
+        withCheckpoints -= container.keepsCheckpoint() ? 1 : 0;
         if (container.runsTask() && !app.storage().tryKeep(container.exit().diagnostics())) {
             container.cutDiagnostics();
         }
@@ -121,7 +124,7 @@ public final class AppContainers implements ContainerOwner {
 
     @Override
     public void containerEnded(RMContainer container) {
-        app.driver().containerEnded(container);
+        app.containerEnded(container);
     }
 
     @Override
@@ -166,6 +169,11 @@ public final class AppContainers implements ContainerOwner {
     @Override
     public String user() {
         return app.user();
+    }
+
+    @Override
+    public boolean hasService() {
+        return app.driver().hasService();
     }
 
     /** An update for each draining node that has one of the live containers. */
@@ -220,6 +228,15 @@ public final class AppContainers implements ContainerOwner {
 
     public void revoke(Predicate<RMContainer> which, String why) {
         all().stream().filter(which).forEach(container -> container.revoke(ExitReason.KILLED, why));
+    }
+
+    /** Whether a live container has a checkpoint to hand over at its end. */
+    boolean awaitsCheckpoints() {
+        return withCheckpoints > 0;
+    }
+
+    void stop(String why) {
+        all().forEach(container -> container.stop(ExitReason.KILLED, why));
     }
 
     /** Ends every container, and lets the nodes delete the application's files. */

@@ -19,8 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds applications back until those in their {@code afterApps} have ended. An end is passed on in the commit that
@@ -36,6 +38,7 @@ final class AppDependencies {
     private final ClusterIdentity identity;
     private final Map<AppId, Set<RMApp>> waitingFor = new HashMap<>();
     private final Map<RMApp, DeadlineTimer> submissionChecks = new HashMap<>();
+    private final List<BiConsumer<AppId, FinalStatus>> endListeners = new ArrayList<>();
 
     AppDependencies(RMContext context, AppRegistry apps, UnreadableApps unreadable, ClusterIdentity identity) {
         this.context = context;
@@ -84,12 +87,18 @@ final class AppDependencies {
     /** Applies the ends that came before a new application's submission, and waits for the others. */
     void submitted(RMApp app, Map<AppId, FinalStatus> stored) {
         for (AppDependency each : app.controls().awaited()) {
-            FinalStatus status = apps.knows(each.id()) ? apps.endOf(each.id()) : stored.get(each.id());
+            FinalStatus status = endOf(each.id(), stored);
             if (status != null) {
                 settle(app, each.id(), status);
             }
         }
         watch(app);
+    }
+
+    /** Null if it has not ended. */
+    @Nullable
+    FinalStatus endOf(AppId id, Map<AppId, FinalStatus> stored) {
+        return apps.knows(id) ? apps.endOf(id) : stored.get(id);
     }
 
     void watch(RMApp app) {
@@ -115,7 +124,12 @@ final class AppDependencies {
         }
     }
 
+    void onEnd(BiConsumer<AppId, FinalStatus> listener) {
+        endListeners.add(listener);
+    }
+
     void ended(AppId id, FinalStatus status) {
+        endListeners.forEach(listener -> listener.accept(id, status));
         Set<RMApp> waiters = waitingFor.remove(id);
         if (waiters != null) {
             waiters.forEach(app -> settle(app, id, status));

@@ -81,6 +81,10 @@ public interface AppDriver {
 
     double progress();
 
+    default boolean hasService() {
+        return false;
+    }
+
     default @Nullable TaskCounts taskCounts() {
         return null;
     }

@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -167,9 +168,25 @@ public final class ClientService {
         return app;
     }
 
-    /** Throws what a submission would get from the queues now. */
-    public void checkQueue(Caller caller, AppSpec spec) {
-        var unused = termsFor(caller, spec).priorityOfNew(spec.priority());
+    /**
+     * For a spec that is to be submitted later: throws what it would get from the queues and for its {@code afterApps}
+     * now, and returns how those of them ended that have.
+     */
+    public Map<AppId, FinalStatus> checkForLater(Submission submission) {
+        AppSpec spec = submission.spec();
+        checkIsFresh(submission);
+        var unused = termsFor(submission.caller(), spec).priorityOfNew(spec.priority());
+        dependencies.check(submission);
+        Map<AppId, FinalStatus> ended = new HashMap<>();
+        spec.afterApps()
+                .forEach(each ->
+                        ended.computeIfAbsent(each.id(), id -> dependencies.endOf(id, submission.endedDependencies())));
+        return ended;
+    }
+
+    /** The listener hears of each application's end, before the commit that stores it. */
+    public void onEnd(BiConsumer<AppId, FinalStatus> listener) {
+        dependencies.onEnd(listener);
     }
 
     private QueueTerms termsFor(Caller caller, AppSpec spec) {
@@ -396,10 +413,7 @@ public final class ClientService {
         if (id != null) {
             reservedIds.check(id, submission.caller());
         }
-        if (context.nowMs() - submission.lookedUpAtMs() >= AppRegistry.KEEP_ENDED_MS) {
-            throw ProblemException.unavailable(
-                    "the submission waited too long to be checked against earlier ones; send it again");
-        }
+        checkIsFresh(submission);
         int limit = context.settings().maxLiveApps();
         if (apps.liveCount() >= limit) {
             throw ProblemException.unavailable(
@@ -421,6 +435,13 @@ public final class ClientService {
     /** Whether the caller is in the {@code admin} list of the queue, or of one above it. */
     public boolean administers(Caller caller, String queue) {
         return context.scheduler().administers(caller.asSubmitter(), queue);
+    }
+
+    private void checkIsFresh(Submission submission) {
+        if (context.nowMs() - submission.lookedUpAtMs() >= AppRegistry.KEEP_ENDED_MS) {
+            throw ProblemException.unavailable(
+                    "the submission waited too long to be checked against earlier ones; send it again");
+        }
     }
 
     private void checkMayChange(Caller caller, RMApp app) {

@@ -264,8 +264,34 @@ public final class RMApp implements Durable {
         fire(FINISH);
     }
 
-    /** Ends it as succeeded, failed or killed. Only the first outcome counts. */
+    /**
+     * Ends it as succeeded, failed or killed. Only the first outcome counts. A job whose tasks have checkpoints to hand
+     * over stops them first, so that nothing which follows its end can start from older ones.
+     */
     public void end(AppOutcome outcome) {
+        if (controls.ending() != null) {
+            return;
+        }
+        if (containers.awaitsCheckpoints()) {
+            control(controls.withEnding(new Controls.Ending(
+                    outcome.status(), outcome.diagnostics(), outcome.failure(), outcome.exitCode())));
+            timeline.noteDetail("STOPPING", "it ends when its tasks have handed over their checkpoints", null);
+            containers.stop("its application ended: " + firstLine(outcome));
+        } else {
+            endNow(outcome);
+        }
+    }
+
+    void containerEnded(RMContainer container) {
+        driver.containerEnded(container);
+        Controls.Ending ending = controls.ending();
+        if (ending != null && !containers.awaitsCheckpoints()) {
+            controls = controls.withEnding(null);
+            endNow(new AppOutcome(ending.status(), ending.diagnostics(), ending.failure(), ending.exitCode()));
+        }
+    }
+
+    private void endNow(AppOutcome outcome) {
         settle(
                 switch (outcome.status()) {
                     case SUCCEEDED -> FINISH;
@@ -376,6 +402,10 @@ public final class RMApp implements Durable {
 
     /** The reasons for waiting that the scheduler does not know. */
     public List<Reason> whyNotAsking() {
+        if (controls.ending() != null) {
+            return List.of(new Reason(
+                    "STOPPING", "it ends when its tasks have stopped and handed over their checkpoints", "wait"));
+        }
         Stream<Reason> held = Stream.ofNullable(controls.heldBy())
                 .map(by ->
                         new Reason("HELD", by + " holds it, so no task starts", "run `heddle release " + id() + "`"));
@@ -495,7 +525,8 @@ public final class RMApp implements Durable {
                 outcome == null ? null : outcome.exitCode(),
                 submission.rerunOf(),
                 unmatchedOutputs.sum(),
-                estimatedStart);
+                estimatedStart,
+                isOpen() ? controls.heldBy() : null);
     }
 
     @Override

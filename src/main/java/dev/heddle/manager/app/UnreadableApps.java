@@ -128,6 +128,7 @@ public final class UnreadableApps {
                 null,
                 app.rerunOf(),
                 app.unmatchedOutputs(),
+                null,
                 null);
     }
 }

@@ -17,6 +17,9 @@ public interface ContainerOwner {
     @Nullable
     YarnOptions yarnOptions();
 
+    /** Whether it has a service, and so never ends by itself. */
+    boolean hasService();
+
     /** Called inside the container's last transition, when its resources are released. */
     void remove(RMContainer container, long endedAtMs);
 

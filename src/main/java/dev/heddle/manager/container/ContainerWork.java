@@ -18,8 +18,9 @@ public record ContainerWork(
         @Nullable TaskTry task,
         @Nullable Duration timeout,
         @Nullable Staging staging,
-        @Nullable SignalBefore signalBefore) {
-    public static final ContainerWork STARTED_BY_MASTER = new ContainerWork(null, null, null, null, null);
+        @Nullable SignalBefore signalBefore,
+        boolean service) {
+    public static final ContainerWork STARTED_BY_MASTER = new ContainerWork(null, null, null, null, null, false);
 
     /** One try of one task of a job. */
     public record TaskTry(String group, int index, int number) {
@@ -30,6 +31,6 @@ public record ContainerWork(
     }
 
     public static ContainerWork launching(Supplier<Launch> launch) {
-        return new ContainerWork(launch, null, null, null, null);
+        return new ContainerWork(launch, null, null, null, null, false);
     }
 }

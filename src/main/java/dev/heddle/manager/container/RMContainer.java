@@ -348,8 +348,7 @@ public final class RMContainer {
         Duration grace = launchedByServer() ? launch().killGrace() : null;
         long graceMs =
                 Objects.requireNonNullElse(grace, Launch.DEFAULT_KILL_GRACE).toMillis();
-        Staging staging = staging();
-        long uploadMs = staging == null || staging.checkpoint().isEmpty() ? 0 : CHECKPOINT_UPLOAD_MS;
+        long uploadMs = keepsCheckpoint() ? CHECKPOINT_UPLOAD_MS : 0;
         deadline.setIn(graceMs + uploadMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
         row.changed();
     }
@@ -445,6 +444,15 @@ public final class RMContainer {
 
     public @Nullable Staging staging() {
         return work.staging();
+    }
+
+    public boolean keepsCheckpoint() {
+        Staging staging = work.staging();
+        return staging != null && !staging.checkpoint().isEmpty();
+    }
+
+    public boolean runsService() {
+        return work.service();
     }
 
     public boolean runsTask() {

@@ -48,7 +48,8 @@ final class TaskLaunches {
         boolean checkpoints = !spec.checkpoint().isEmpty();
         boolean inputs = !spec.inputs().isEmpty() || (checkpoints && (resumes || tryNumber > 1));
         Staging staging = inputs || checkpoints ? new Staging(inputs, spec.checkpoint()) : null;
-        return new ContainerWork(() -> launch(index, tryNumber), task, timeout, staging, spec.signalBefore());
+        return new ContainerWork(
+                () -> launch(index, tryNumber), task, timeout, staging, spec.signalBefore(), spec.service());
     }
 
     void forgetPeers() {

@@ -246,16 +246,28 @@ public final class RMNode implements ContainerHost, Durable {
         }
     }
 
-    /** Whether it is drained, and no application needs it or the drain's time is up. */
+    /** Whether it is drained, and no application that will end needs it or the drain's time is up. */
     boolean mayLeave() {
         Instant deadline = drain.deadline();
-        return state() == DRAINED && (apps.isEmpty() || (deadline != null && !deadline.isAfter(context.now())));
+        return state() == DRAINED
+                && (apps.stream().allMatch(ContainerOwner::hasService)
+                        || (deadline != null && !deadline.isAfter(context.now())));
     }
 
     @Override
     public void containerEnded() {
         if (state() == DRAINING && containers.isEmpty()) {
             change(EMPTY);
+        }
+        stopLastServices();
+    }
+
+    /** Services never end, so a drain without a deadline stops them once it waits for nothing else. */
+    private void stopLastServices() {
+        if (state() == DRAINING
+                && drain.deadline() == null
+                && containers.values().stream().allMatch(RMContainer::runsService)) {
+            stopRemainingContainers();
         }
     }
 
@@ -307,6 +319,7 @@ public final class RMNode implements ContainerHost, Durable {
                     context.listener().nodeFailed(id, state() + ": " + diagnostics());
                 }
             }
+            stopLastServices();
             return true;
         }
         return false;

@@ -1,16 +1,20 @@
 package dev.heddle.manager.schedule;
 
+import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.AuditEntry;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Footprint;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Redaction;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
+import dev.heddle.api.Token;
 import dev.heddle.json.Json;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.access.TokenService;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.ClientService;
 import dev.heddle.manager.app.MemoryBudget;
@@ -18,15 +22,20 @@ import dev.heddle.manager.app.Submission;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.schedule.StoredSchedules.Definition;
+import dev.heddle.manager.schedule.StoredSchedules.End;
 import dev.heddle.manager.schedule.StoredSchedules.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -63,7 +72,8 @@ public final class ScheduleService {
         Entry(Definition definition, Progress progress, MemoryBudget budget) {
             this.key = definition.key();
             this.cron = CronLine.of(definition.schedule());
-            this.bytes = Json.write(definition.schedule()).length;
+            this.bytes = Json.write(definition.schedule()).length
+                    + definition.buildsOn().footprint();
             this.memory = budget.open(definition.user());
             this.definition = definition;
             this.progress = progress;
@@ -78,36 +88,54 @@ public final class ScheduleService {
     private final RMContext context;
     private final AppRegistry apps;
     private final ClientService clients;
+    private final TokenService tokens;
     private final StoredSchedules stored;
     private final DeadlineTimer timer;
     private final NavigableMap<String, Entry> byKey = new TreeMap<>();
     /** Those that are not paused. */
     private final NavigableSet<Entry> byNextTick = new TreeSet<>(
             Comparator.<Entry, Instant>comparing(each -> each.nextAt).thenComparing(each -> each.key));
+    /** By each application of their {@code afterApps} that has yet to end. */
+    private final Map<AppId, Set<Entry>> awaiting = new HashMap<>();
 
-    public ScheduleService(RMContext context, AppRegistry apps, ClientService clients) {
+    public ScheduleService(RMContext context, AppRegistry apps, ClientService clients, TokenService tokens) {
         this.context = context;
         this.apps = apps;
         this.clients = clients;
+        this.tokens = tokens;
         this.stored = new StoredSchedules(context.storedSettings());
         this.timer = new DeadlineTimer(context.dispatcher());
         stored.forEach(context.now(), (definition, progress) -> add(new Entry(definition, progress, apps.budget())));
+        clients.onEnd(this::appEnded);
+        tokens.onRevocation(this::pauseThoseOf);
         setTimer();
     }
 
-    public CompletableFuture<Schedule> create(Caller caller, ScheduleSpec given) {
-        ScheduleSpec schedule = ProblemException.checked(() -> labelled(given));
+    /** @param checked the schedule's spec, with what the store knows of the applications that it names */
+    public CompletableFuture<Schedule> create(ScheduleSpec given, Submission checked) {
+        Caller caller = checked.caller();
+        ScheduleSpec schedule = ProblemException.checked(() -> labelled(given, checked.spec()));
+        List<End> ended = clients.checkForLater(checked).entrySet().stream()
+                .map(end -> new End(end.getKey(), end.getValue()))
+                .toList();
         Instant now = context.now();
-        Entry entry = new Entry(
-                new Definition(schedule, caller.user(), caller.groups(), caller.admin(), now, false),
-                new Progress(now, null, null),
-                apps.budget());
+        Definition definition = new Definition(
+                schedule,
+                caller.user(),
+                caller.groups(),
+                caller.admin(),
+                caller.tokenId(),
+                now,
+                false,
+                checked.provenance().orNull(),
+                ended);
+        checkCanStart(definition);
+        Entry entry = new Entry(definition, new Progress(now, null, null), apps.budget());
         if (byKey.containsKey(entry.key)) {
             throw ProblemException.conflict(caller.user() + " has a schedule named " + schedule.name()
                     + " already; delete it, or use another name");
         }
         checkRoom(entry);
-        clients.checkQueue(caller, schedule.spec());
         add(entry);
         stored.put(entry.definition);
         stored.put(entry.key, entry.progress);
@@ -117,8 +145,8 @@ public final class ScheduleService {
     }
 
     /** Its applications can be found by a tag, and have its name unless the spec gives one. */
-    private static ScheduleSpec labelled(ScheduleSpec given) {
-        AppSpec spec = given.spec().toBuilder()
+    private static ScheduleSpec labelled(ScheduleSpec given, AppSpec resolved) {
+        AppSpec spec = resolved.toBuilder()
                 .name(Objects.requireNonNullElse(given.spec().name(), given.name()))
                 .tags(Stream.concat(given.spec().tags().stream(), Stream.of("schedule:" + given.name()))
                         .toList())
@@ -159,9 +187,13 @@ public final class ScheduleService {
         return context.journal().whenDurable(view(find(caller, user, name)));
     }
 
-    /** The ticks that pass during a pause are not made up. */
+    /** The ticks that pass during a pause are not made up. An owner who resumes gives it their present rights. */
     public CompletableFuture<Schedule> setPaused(Caller caller, @Nullable String user, String name, boolean paused) {
         Entry entry = find(caller, user, name);
+        if (!paused && caller.user().equals(entry.definition.user())) {
+            entry.definition = entry.definition.withRightsOf(caller);
+            stored.put(entry.definition);
+        }
         if (entry.definition.paused() != paused) {
             entry.definition = entry.definition.withPaused(paused);
             stored.put(entry.definition);
@@ -177,6 +209,9 @@ public final class ScheduleService {
         Entry entry = find(caller, user, name);
         byKey.remove(entry.key);
         byNextTick.remove(entry);
+        for (AppId id : entry.definition.awaited()) {
+            awaiting.computeIfPresent(id, (same, all) -> all.remove(entry) && all.isEmpty() ? null : all);
+        }
         entry.memory.set(0);
         stored.remove(entry.key);
         audit(caller, AuditEntry.DELETE_SCHEDULE, entry, "");
@@ -192,9 +227,42 @@ public final class ScheduleService {
     private void add(Entry entry) {
         byKey.put(entry.key, entry);
         entry.memory.set(entry.footprint());
+        entry.definition
+                .awaited()
+                .forEach(id -> awaiting.computeIfAbsent(id, first -> new LinkedHashSet<>())
+                        .add(entry));
         if (!entry.definition.paused()) {
             byNextTick.add(entry);
         }
+    }
+
+    private void appEnded(AppId id, FinalStatus status) {
+        for (Entry entry : Objects.requireNonNullElse(awaiting.remove(id), Set.<Entry>of())) {
+            entry.definition = entry.definition.withEnd(new End(id, status));
+            stored.put(entry.definition);
+        }
+    }
+
+    /** Whoever had the token may have made them, so their owner has to look at them again. */
+    private void pauseThoseOf(Token revoked) {
+        String why = "paused, since the token " + revoked.id() + " was revoked";
+        for (Entry entry : of(Objects.toString(revoked.user(), "")).values()) {
+            if (revoked.id().equals(entry.definition.tokenId()) && !entry.definition.paused()) {
+                entry.definition = entry.definition.withPaused(true);
+                stored.put(entry.definition);
+                advance(
+                        entry,
+                        new Schedule.Tick(context.now(), Schedule.Outcome.REFUSED, why),
+                        entry.progress.lastApp());
+                context.audit()
+                        .changed(
+                                Caller.SERVER,
+                                AuditEntry.PAUSE_SCHEDULE,
+                                entry.definition.schedule().name(),
+                                "owner " + entry.definition.user() + "; " + why);
+            }
+        }
+        setTimer();
     }
 
     private void setTimer() {
@@ -228,8 +296,8 @@ public final class ScheduleService {
             return;
         }
         try {
-            Submission submission = Submission.of(entry.definition.owner(), schedule.spec(), "", context.nowMs());
-            AppId id = clients.accept(submission, null, "schedule " + schedule.name())
+            checkCanStart(entry.definition);
+            AppId id = clients.accept(submissionOf(entry.definition), null, "schedule " + schedule.name())
                     .id();
             String late = entry.nextAt.plus(LATE).isBefore(now) ? "for the ticks missed since " + entry.nextAt : "";
             advance(entry, new Schedule.Tick(now, Schedule.Outcome.SUBMITTED, late), id);
@@ -247,6 +315,40 @@ public final class ScheduleService {
             }
             advance(entry, new Schedule.Tick(now, Schedule.Outcome.REFUSED, why), last);
         }
+    }
+
+    private static void checkCanStart(Definition definition) {
+        Map<AppId, FinalStatus> ends = definition.endsById();
+        for (AppDependency each : definition.schedule().spec().afterApps()) {
+            FinalStatus status = ends.get(each.id());
+            if (status != null && !each.isMetBy(status)) {
+                throw ProblemException.conflict(
+                        "the spec can never start, since " + each.id() + ", which it waits for, ended as " + status);
+            }
+        }
+    }
+
+    /** A gateway that made the schedule has no part in its later submissions. */
+    private Submission submissionOf(Definition definition) {
+        String user = definition.user();
+        Caller owner = definition.tokenId() == null
+                ? new Caller(user, definition.groups(), definition.admin())
+                : tokens.submitterNow(user, definition.tokenId())
+                        .orElseThrow(
+                                () -> ProblemException.forbidden(
+                                        user
+                                                + " has no valid token any more; an administrator makes one with `heddle token create`"));
+        return new Submission(
+                owner,
+                definition.schedule().spec(),
+                null,
+                "",
+                null,
+                null,
+                null,
+                context.nowMs(),
+                definition.endsById(),
+                definition.buildsOn());
     }
 
     /** Marks every tick up to now as done. */

@@ -2,8 +2,10 @@ package dev.heddle.manager.schedule;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.StoredValues;
@@ -11,6 +13,7 @@ import dev.heddle.json.Json;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.journal.SettingTable;
 import dev.heddle.manager.journal.StoredSettings;
+import dev.heddle.manager.state.Provenance;
 import dev.heddle.manager.state.SettingRecord;
 import java.time.Instant;
 import java.util.HashMap;
@@ -19,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,28 +36,78 @@ public final class StoredSchedules {
 
     private static final String PROGRESS = "scheduleProgress.";
 
-    /** It holds the spec's secrets. The owner's groups and role are those at its creation. */
+    /**
+     * It holds the spec's secrets.
+     *
+     * @param tokenId with {@code groups} and {@code admin}, as when its owner created or last resumed it
+     * @param provenance the outputs that its spec takes from other jobs
+     * @param ended how those of its spec's {@code afterApps} ended that have, since a tick does not read the history
+     */
     record Definition(
-            ScheduleSpec schedule, String user, List<String> groups, boolean admin, Instant createdAt, boolean paused) {
+            ScheduleSpec schedule,
+            String user,
+            List<String> groups,
+            boolean admin,
+            @Nullable String tokenId,
+            Instant createdAt,
+            boolean paused,
+            @Nullable Provenance provenance,
+            List<End> ended) {
         Definition {
             Objects.requireNonNull(user, "user is missing");
             Objects.requireNonNull(createdAt, "createdAt is missing");
             groups = List.copyOf(groups);
-        }
-
-        /** A gateway that made the schedule has no part in its later submissions. */
-        Caller owner() {
-            return new Caller(user, groups, admin);
+            ended = List.copyOf(Objects.requireNonNullElse(ended, List.of()));
         }
 
         String key() {
             return keyOf(user, schedule.name());
         }
 
+        Provenance buildsOn() {
+            return Objects.requireNonNullElse(provenance, Provenance.NONE);
+        }
+
+        Map<AppId, FinalStatus> endsById() {
+            return ended.stream().collect(Collectors.toMap(End::app, End::status));
+        }
+
+        /** The applications of its {@code afterApps} that have yet to end. */
+        List<AppId> awaited() {
+            Map<AppId, FinalStatus> ends = endsById();
+            return schedule.spec().afterApps().stream()
+                    .map(AppDependency::id)
+                    .filter(id -> !ends.containsKey(id))
+                    .toList();
+        }
+
         Definition withPaused(boolean now) {
-            return new Definition(schedule, user, groups, admin, createdAt, now);
+            return new Definition(schedule, user, groups, admin, tokenId, createdAt, now, provenance, ended);
+        }
+
+        Definition withRightsOf(Caller owner) {
+            return new Definition(
+                    schedule,
+                    user,
+                    owner.groups(),
+                    owner.admin(),
+                    owner.tokenId(),
+                    createdAt,
+                    paused,
+                    provenance,
+                    ended);
+        }
+
+        Definition withEnd(End end) {
+            List<End> more = Stream.concat(ended.stream(), Stream.of(end)).toList();
+            return new Definition(schedule, user, groups, admin, tokenId, createdAt, paused, provenance, more);
         }
     }
+
+    record End(AppId app, FinalStatus status) {}
+
+    /** What a schedule keeps from retention: its spec's uploads, and the outputs that it builds on. */
+    public record Needs(AppSpec spec, Provenance provenance) {}
 
     /** @param doneUntil no tick up to this time will fire */
     record Progress(
@@ -93,9 +148,10 @@ public final class StoredSchedules {
     }
 
     /** For a setting whose name starts with {@link #SPECS}. */
-    public static List<AppSpec> specsIn(SettingRecord setting) {
+    public static List<Needs> needsIn(SettingRecord setting) {
         return SettingTable.entries(setting.value()).values().stream()
-                .map(json -> read(json, Definition.class).schedule().spec())
+                .map(json -> read(json, Definition.class))
+                .map(each -> new Needs(each.schedule().spec(), each.buildsOn()))
                 .toList();
     }
 

@@ -2,7 +2,9 @@ package dev.heddle.manager.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.heddle.api.AppDependency;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Indexes;
+import dev.heddle.api.Reason;
 import dev.heddle.api.StoredValues;
 import dev.heddle.api.TaskSpec;
 import java.time.Duration;
@@ -21,14 +23,16 @@ import org.jspecify.annotations.Nullable;
  * @param heldBy the user who holds it
  * @param readyAt when it last stopped being held back
  * @param groups by the group's name, or {@link #EVERY_GROUP}
+ * @param ending how it will end, once its stopped tasks have handed over their checkpoints
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Controls(
         List<AppDependency> awaited,
         @Nullable String heldBy,
         @Nullable Instant readyAt,
-        Map<String, Group> groups) {
-    public static final Controls NONE = new Controls(List.of(), null, null, Map.of());
+        Map<String, Group> groups,
+        @Nullable Ending ending) {
+    public static final Controls NONE = new Controls(List.of(), null, null, Map.of(), null);
     /** No group can have this name. */
     public static final String EVERY_GROUP = "*";
 
@@ -63,6 +67,12 @@ public record Controls(
         }
     }
 
+    public record Ending(
+            FinalStatus status,
+            String diagnostics,
+            @Nullable Reason failure,
+            @Nullable Integer exitCode) {}
+
     public Controls {
         awaited = List.copyOf(Objects.requireNonNullElse(awaited, List.of()));
         groups = Map.copyOf(Objects.requireNonNullElse(groups, Map.of()));
@@ -70,19 +80,23 @@ public record Controls(
 
     /** Whether it may ask for containers. */
     public boolean ready() {
-        return awaited.isEmpty() && heldBy == null;
+        return awaited.isEmpty() && heldBy == null && ending == null;
     }
 
     public Controls awaiting(List<AppDependency> left) {
-        return new Controls(left, heldBy, readyAt, groups);
+        return new Controls(left, heldBy, readyAt, groups, ending);
     }
 
     public Controls withHold(@Nullable String by) {
-        return new Controls(awaited, by, readyAt, groups);
+        return new Controls(awaited, by, readyAt, groups, ending);
+    }
+
+    public Controls withEnding(@Nullable Ending how) {
+        return new Controls(awaited, heldBy, readyAt, groups, how);
     }
 
     public Controls readySince(Instant time) {
-        return new Controls(awaited, heldBy, time, groups);
+        return new Controls(awaited, heldBy, time, groups, ending);
     }
 
     /** A group that has no entry of its own has the limits of every group. */
@@ -96,7 +110,7 @@ public record Controls(
         changed.put(group, of(group));
         changed.replaceAll((name, old) ->
                 name.equals(group) || group.equals(EVERY_GROUP) ? old.withLimits(timeout, maxParallel) : old);
-        return new Controls(awaited, heldBy, readyAt, changed);
+        return new Controls(awaited, heldBy, readyAt, changed, ending);
     }
 
     /** The sets replace those that the group had. */
@@ -105,14 +119,14 @@ public record Controls(
         changed.put(
                 group,
                 new Group(of(group).timeout, of(group).maxParallel, text(cancelled), text(stopped), of(group).count));
-        return new Controls(awaited, heldBy, readyAt, changed);
+        return new Controls(awaited, heldBy, readyAt, changed, ending);
     }
 
     public Controls withCount(String group, int count) {
         Group old = of(group);
         Map<String, Group> changed = new HashMap<>(groups);
         changed.put(group, new Group(old.timeout, old.maxParallel, old.cancelled, old.stopped, count));
-        return new Controls(awaited, heldBy, readyAt, changed);
+        return new Controls(awaited, heldBy, readyAt, changed, ending);
     }
 
     /** The group with the limits that are in force. A gang has no {@code maxParallel}. */

@@ -32,7 +32,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The retention rules for uploads, outputs and checkpoints: who owns each, and which may be deleted. Files that an
- * application has or builds on are never deleted while it is live or has only just ended.
+ * application has or builds on are never deleted while it is live or has only just ended, nor those that a schedule needs.
  */
 public final class FileRetention implements QuotaContents {
     /** New files are kept this long: an upload precedes its submission, and outputs have yet to be fetched. */
@@ -77,8 +77,9 @@ public final class FileRetention implements QuotaContents {
     public void withUnneeded(List<AppId> ended, Consumer<List<AppId>> delete) {
         synchronized (purging) {
             Duration kept = Collections.min(List.of(retention, SOURCES_KEPT));
-            Set<AppId> needed =
-                    outputsInUse.sourcesOf(liveOrEndedSince(clock.instant().minus(kept)));
+            Set<AppId> needed = outputsInUse.sourcesOfSchedules();
+            needed.addAll(
+                    outputsInUse.sourcesOf(liveOrEndedSince(clock.instant().minus(kept))));
             delete.accept(ended.stream()
                     .filter(app -> !needed.contains(app) && !outputsInUse.isJustNamed(app))
                     .toList());
@@ -196,7 +197,8 @@ public final class FileRetention implements QuotaContents {
         synchronized (purging) {
             outputsInUse.forgetNamed();
         }
-        Set<AppId> needed = withSources(liveOrEndedSince(now.minus(MIN_AGE)));
+        Set<AppId> needed = outputsInUse.sourcesOfSchedules();
+        needed.addAll(withSources(liveOrEndedSince(now.minus(MIN_AGE))));
         // Retention counts from the application's end, so that a long job keeps its early outputs.
         Supplier<Set<AppId>> unexpired =
                 SingletonSupplier.of(() -> withSources(history.inventory().endedSince(now.minus(retention))));

@@ -23,6 +23,9 @@ final class OutputsInUse {
 
     private static final String STORED_FIELD = "\"provenance\"";
 
+    /** Without quotes, which are escaped in a setting. */
+    private static final String SCHEDULE_FIELD = "borrowed";
+
     private final HistoryReader history;
     private final InstantSource clock;
 
@@ -60,6 +63,15 @@ final class OutputsInUse {
         unread.forEach(app -> readNumbers.set(app.number()));
         Set<AppId> sources = new HashSet<>();
         apps.forEach(app -> sources.addAll(sourcesByApp.getOrDefault(app, Set.of())));
+        return sources;
+    }
+
+    /** Those that schedules build on. Ask before listing applications, since a schedule may submit one and be deleted. */
+    Set<AppId> sourcesOfSchedules() {
+        Set<AppId> sources = new HashSet<>();
+        history.inventory()
+                .forEachScheduleMentioning(
+                        SCHEDULE_FIELD, each -> sources.addAll(each.provenance().sources()));
         return sources;
     }
 

@@ -97,7 +97,7 @@ final class UploadsInUse {
         Map<AppId, List<String>> specs = new HashMap<>();
         // Schedules come first, since one may submit an application and be deleted during the scan.
         history.inventory()
-                .forEachScheduledSpecMentioning(Upload.SCHEME, spec -> digests.addAll(UploadStore.digestsIn(spec)));
+                .forEachScheduleMentioning(Upload.SCHEME, each -> digests.addAll(UploadStore.digestsIn(each.spec())));
         for (AppId app : history.inventory().liveAppsMentioning(Upload.SCHEME)) {
             List<String> named = inSpecs.containsKey(app) ? inSpecs.get(app) : inSpecOf(app);
             specs.put(app, named);

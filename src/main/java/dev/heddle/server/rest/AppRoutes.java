@@ -106,7 +106,9 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
         });
     }
 
-    @Operation(summary = "Kill an application; one that has ended stays as it is")
+    @Operation(
+            summary = "Kill an application; one that has ended stays as it is",
+            description = "A job whose running tasks have checkpoints stays RUNNING until those have arrived.")
     @PostMapping("/{appId}/kill")
     public CompletableFuture<Application> killApp(
             Caller caller, @PathVariable AppId appId, @RequestBody(required = false) @Nullable KillRequest body) {

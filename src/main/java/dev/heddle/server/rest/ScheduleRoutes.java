@@ -12,7 +12,6 @@ import dev.heddle.manager.journal.AppliedChanges;
 import dev.heddle.manager.schedule.CronLine;
 import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
-import dev.heddle.server.files.UploadStore;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Objects;
@@ -35,7 +34,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Schedules", description = "Specs that are submitted at the ticks of a cron line")
 @RestController
 @RequestMapping(path = "/api/v1/schedules", produces = MediaType.APPLICATION_JSON_VALUE)
-record ScheduleRoutes(ManagerEngine engine, HistoryReads history, UploadStore uploads) {
+record ScheduleRoutes(ManagerEngine engine, HistoryReads history, SubmissionHandler submissions) {
     @Operation(summary = "Create a schedule")
     @PostMapping
     @ResponseStatus(HttpStatus.CREATED)
@@ -48,14 +47,11 @@ record ScheduleRoutes(ManagerEngine engine, HistoryReads history, UploadStore up
         // A line that never ticks takes long to find out, and the dispatcher must not spend that time.
         var unused = CronLine.of(schedule);
         return history.read(
-                store -> {
-                    uploads.use(caller, schedule.spec());
-                    return schedule;
-                },
+                store -> submissions.lookUpForLater(store, caller, schedule.spec()),
                 checked -> engine.callOnce(
                         call,
-                        manager -> manager.schedules().create(caller, checked),
-                        manager -> manager.schedules().show(caller, null, checked.name())));
+                        manager -> manager.schedules().create(schedule, checked),
+                        manager -> manager.schedules().show(caller, null, schedule.name())));
     }
 
     @Operation(summary = "List the caller's schedules by name; for an admin, everyone's")

@@ -68,6 +68,11 @@ public record SubmissionHandler(
         return history.read(store -> lookUpRerun(store, caller, id, how, key), found -> dispatch(found, logReader));
     }
 
+    /** Checks and looks up what a spec names, for a schedule that is to submit it. */
+    Submission lookUpForLater(HistoryReader store, Caller caller, AppSpec spec) {
+        return lookUp(store, caller, spec, null, null, Provenance.NONE);
+    }
+
     private CompletableFuture<Application> dispatch(Submission submission, @Nullable String logReader) {
         return budget.pass(
                 submission.caller().user(),

@@ -58,6 +58,7 @@ public record AppListing(
                 null,
                 null,
                 null,
+                null,
                 null);
         return new AppRecord(app, live, submittedAt.toEpochMilli(), 0, null, Controls.NONE);
     }

@@ -102,7 +102,8 @@ public final class ContainerCodec {
             ExitReason.UNKNOWN,
             ExitReason.OUT_OF_DISK,
             ExitReason.TOO_MANY_PROCESSES,
-            ExitReason.UNHEALTHY);
+            ExitReason.UNHEALTHY,
+            ExitReason.NO_INPUT);
 
     private static final TypeReference<Map<String, Long>> AMOUNTS = new TypeReference<>() {};
 

@@ -1,7 +1,6 @@
 package dev.heddle.store.history;
 
 import dev.heddle.api.AppId;
-import dev.heddle.api.AppSpec;
 import dev.heddle.manager.schedule.StoredSchedules;
 import dev.heddle.manager.state.AskRecord;
 import dev.heddle.manager.state.SettingRecord;
@@ -71,21 +70,21 @@ public record AppInventory(Database database, Backlog backlog) {
         });
     }
 
-    /** Visits at least those specs of schedules that have this text anywhere in their JSON. */
-    public void forEachScheduledSpecMentioning(String text, Consumer<AppSpec> visitor) {
+    /** Visits at least those schedules that have this text anywhere in their JSON. */
+    public void forEachScheduleMentioning(String text, Consumer<StoredSchedules.Needs> visitor) {
         Sql query = Sql.of(
                 "select body from settings where name like ? and position(? in body) > 0",
                 StoredSchedules.SPECS + "%",
                 text);
         database.forEachLargeRow(query, 1, row -> {
-            List<AppSpec> specs;
+            List<StoredSchedules.Needs> schedules;
             try {
-                specs = StoredSchedules.specsIn(StoredJson.read(row.getString(1), SettingRecord.class));
+                schedules = StoredSchedules.needsIn(StoredJson.read(row.getString(1), SettingRecord.class));
             } catch (RuntimeException damaged) {
                 // A recovery leaves these schedules out too.
                 return;
             }
-            specs.forEach(visitor);
+            schedules.forEach(visitor);
         });
     }
 

@@ -55,6 +55,8 @@ class ParamsFileTest {
                 .hasMessageStartingWith("runs.csv: line 1: \"My sweep\" is not a variable name");
         assertThatThrownBy(() -> parse("A,B\n1,2\n\"3,4\n"))
                 .hasMessageStartingWith("runs.csv: line 3: a value that starts with a quote");
+        assertThatThrownBy(() -> parse("Values,\nA,B\n1,2\n"))
+                .hasMessageContaining("The first line must name every variable");
         assertThatThrownBy(() -> parse("A,A\n1,2\n")).hasMessageContaining("\"A\" twice");
         assertThatThrownBy(() -> parse("A,B\n")).hasMessageContaining("a line for each task");
     }

@@ -5,6 +5,7 @@ import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Capabilities;
 import dev.heddle.api.Command;
@@ -32,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PipelineTest {
     private static final Caller ROOT = new Caller("root", List.of(), true);
@@ -159,6 +162,44 @@ class PipelineTest {
         assertThat(node.started).hasSize(1);
         node.exit(first, 143);
         assertThat(node.started).extracting(start -> start.staging().inputs()).containsExactly(false, true);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"KILLED", "TIMEOUT", "TASK_FAILED"})
+    void aJobEndsOnlyWhenItsCheckpointsHaveArrivedAlsoAcrossARestart(String cause) {
+        AppId id = cluster.run(job(stage("a", 3).maxParallel(2).checkpoint(List.of("state")), stage("b", 2))
+                .onFailure(AppSpec.OnFailure.ABORT)
+                .timeout(Duration.ofMinutes(1)));
+        node.obeysStops = false;
+        switch (cause) {
+            case "KILLED" -> cluster.kill(id);
+            case "TASK_FAILED" -> exit("b[0]", 1);
+            default -> {}
+        }
+        cluster.advance(Duration.ofMinutes(2));
+        exit("a[0]", 143);
+        cluster.restart();
+        cluster.advance(Duration.ofMinutes(2));
+        cluster.kill(id);
+        assertThat(cluster.app(id).state()).isEqualTo(Application.State.RUNNING);
+        assertThat(cluster.why(id)).extracting(Reason::code).containsExactly("STOPPING");
+
+        exit("a[1]", 143);
+
+        assertThat(cluster.why(id)).extracting(Reason::code).containsExactly(cause);
+        assertThat(node.started).hasSize(4);
+        cluster.assertNothingIsHeld();
+    }
+
+    @Test
+    void aKilledJobWaitsNoLongerForACheckpointThanATryDoes() {
+        AppId id = cluster.run(job(stage("a", 1).checkpoint(List.of("state"))));
+        node.obeysStops = false;
+
+        cluster.kill(id);
+        cluster.advance(Duration.ofMinutes(11));
+
+        assertThat(cluster.store.apps.get(id).app().state()).isEqualTo(Application.State.KILLED);
     }
 
     @Test

@@ -13,15 +13,18 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Capabilities;
 import dev.heddle.api.Command;
+import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Env;
 import dev.heddle.api.HealthCheck;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.Launch;
+import dev.heddle.api.Node;
 import dev.heddle.api.Reason;
 import dev.heddle.api.TaskCounts;
 import dev.heddle.json.Documents;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
+import dev.heddle.manager.access.Caller;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +32,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServiceTest {
     private final TestCluster cluster = new TestCluster();
@@ -161,6 +165,30 @@ class ServiceTest {
                 tasks("d", 1)));
 
         assertThat(node.runningTasks()).containsExactly("d[0]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDrainWithoutATimeoutMovesAServiceOnceNothingElseIsLeft(boolean withBatchWork) {
+        serve(1);
+        if (withBatchWork) {
+            cluster.run(job(tasks("batch", 1)));
+        }
+        TestNode other = upgraded("n2");
+
+        cluster.call(cluster.rm
+                .nodeAdmin()
+                .drain(new Caller("root", List.of(), true), node.id, new DrainRequest(null, null)));
+        if (withBatchWork) {
+            cluster.restart();
+            cluster.advance(Duration.ofMinutes(1));
+            assertThat(node.runningTasks()).containsExactly("web[0]", "batch[0]");
+            node.exit(node.containerOf("batch[0]"), 0);
+        }
+        cluster.advance(Duration.ofSeconds(5));
+
+        assertThat(node.view().state()).isEqualTo(Node.State.DRAINED);
+        assertThat(other.runningTasks()).containsExactly("web[0]");
     }
 
     @Test

@@ -7,17 +7,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Command;
 import dev.heddle.api.Forecast;
+import dev.heddle.api.Identity.Role;
 import dev.heddle.api.Launch;
+import dev.heddle.api.Reason;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
+import dev.heddle.api.TokenRequest;
 import dev.heddle.dispatch.ManualTime;
 import dev.heddle.json.Documents;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.app.Submission;
 import dev.heddle.manager.forecast.DryRun;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.queuefile.QueueFile;
@@ -36,16 +41,22 @@ class ScheduleServiceTest {
     private final TestCluster cluster = new TestCluster();
 
     private Schedule create(Caller caller, String name, boolean overlap) {
-        return cluster.call(cluster.rm
-                .schedules()
-                .create(
-                        caller,
-                        new ScheduleSpec(
-                                name,
-                                "@hourly",
-                                null,
-                                overlap,
-                                job(tasks("a", 1)).build())));
+        return create(
+                caller,
+                new ScheduleSpec(
+                        name, "@hourly", null, overlap, job(tasks("a", 1)).build()));
+    }
+
+    private Schedule create(Caller caller, ScheduleSpec schedule) {
+        Submission checked = Submission.of(caller, schedule.spec(), "", cluster.clock.millis());
+        return cluster.call(cluster.rm.schedules().create(schedule, checked));
+    }
+
+    private Caller withNewToken(Role role, Duration ttl) {
+        TokenRequest request = Documents.read(
+                ("{user: alice, role: " + role + ", ttl: " + ttl.toHours() + "h}").getBytes(UTF_8), TokenRequest.class);
+        String secret = cluster.call(cluster.rm.tokens().create(ROOT, request)).secret();
+        return cluster.rm.tokens().credentials().bearerOf(secret, 0).orElseThrow();
     }
 
     private List<Schedule> list(Caller caller) {
@@ -172,17 +183,72 @@ class ScheduleServiceTest {
                 "large", "@daily", null, false, job(tasks("a", 1).launch(bulky)).build());
 
         assertThatThrownBy(() -> create(ALICE, "more", false)).hasMessageContaining("the most allowed");
-        assertThatThrownBy(() -> cluster.rm.schedules().create(BOB, large)).hasMessageContaining("may have 4096 KiB");
+        assertThatThrownBy(() -> create(BOB, large)).hasMessageContaining("may have 4096 KiB");
         cluster.leap(HOUR);
         assertThat(cluster.store.apps).hasSize(ScheduleService.MAX_OF_USER);
     }
 
     @Test
-    void aSpecThatTakesAnotherJobsOutputsIsRefused() {
-        String yaml = "{name: s, cron: '@daily', spec: {tasks: [{command: x, inputs: [{app: application_1_0002}]}]}}";
+    void theEndOfAJobThatTheSpecWaitsForIsKnownToEveryLaterTick() {
+        AppId awaited = cluster.submit(job(tasks("setup", 1))).id();
+        for (AppDependency.On on : List.of(AppDependency.On.FAILURE, AppDependency.On.SUCCESS)) {
+            AppSpec spec = job(tasks("a", 1))
+                    .afterApps(List.of(new AppDependency(awaited, on)))
+                    .build();
+            create(ALICE, new ScheduleSpec(on.name(), "@hourly", null, true, spec));
+        }
+        cluster.leap(HOUR);
+        assertThat(cluster.why(list(ALICE).get(0).lastApp()))
+                .extracting(Reason::code)
+                .contains("AFTER_APP");
 
-        assertThatThrownBy(() -> Documents.read(yaml.getBytes(UTF_8), ScheduleSpec.class))
-                .hasMessageContaining("inputs from another job");
+        cluster.restart();
+        cluster.kill(awaited);
+        cluster.restart();
+        cluster.leap(HOUR);
+
+        assertThat(cluster.why(list(ALICE).get(0).lastApp()))
+                .extracting(Reason::code)
+                .doesNotContain("AFTER_APP");
+        assertThat(lastTick().outcome()).isEqualTo(Schedule.Outcome.SUBMITTED);
+        assertThat(list(ALICE).get(1).lastTick().message())
+                .contains("can never start", awaited + ", which it waits for, ended as KILLED");
+    }
+
+    @Test
+    void revokingATokenPausesWhatWasMadeWithItUntilItsOwnerResumesThat() {
+        Caller leaked = withNewToken(Role.USER, HOUR.multipliedBy(9));
+        Caller other = withNewToken(Role.USER, HOUR.multipliedBy(9));
+        create(leaked, "a", true);
+        create(other, "b", true);
+        cluster.restart();
+
+        cluster.call(cluster.rm.tokens().revoke(ROOT, leaked.tokenId()));
+        cluster.restart();
+        cluster.leap(HOUR);
+
+        assertThat(list(ALICE)).extracting(Schedule::paused).containsExactly(true, false);
+        assertThat(lastTick().message()).contains(leaked.tokenId() + " was revoked");
+        assertThat(cluster.store.apps).hasSize(1);
+        cluster.call(cluster.rm.schedules().setPaused(other, null, "a", false));
+        cluster.call(cluster.rm.tokens().revoke(ROOT, other.tokenId()));
+        assertThat(list(ALICE)).extracting(Schedule::paused).containsExactly(true, true);
+    }
+
+    @Test
+    void aScheduleOutlivesItsTokenOnlyWhileItsOwnerHasAnotherThatMaySubmit() {
+        create(withNewToken(Role.USER, HOUR), "report", true);
+        withNewToken(Role.VIEWER, HOUR.multipliedBy(9));
+        cluster.leap(HOUR.multipliedBy(2));
+        assertThat(lastTick().message()).contains("alice has no valid token");
+
+        Caller renewed = withNewToken(Role.USER, HOUR.multipliedBy(9));
+        cluster.leap(HOUR);
+        assertThat(lastTick().outcome()).isEqualTo(Schedule.Outcome.SUBMITTED);
+
+        cluster.call(cluster.rm.tokens().revoke(ROOT, renewed.tokenId()));
+        cluster.leap(HOUR);
+        assertThat(lastTick().outcome()).isEqualTo(Schedule.Outcome.REFUSED);
     }
 
     @Test
@@ -192,7 +258,7 @@ class ScheduleServiceTest {
         cluster.run(job(tasks("greedy", 4)));
         AppId urgent = cluster.run(job(tasks("urgent", 1)).queue("prod"));
         AppSpec spec = job(tasks("a", 1)).queue("prod").build();
-        cluster.call(cluster.rm.schedules().create(ALICE, new ScheduleSpec("often", "* * * * *", null, true, spec)));
+        create(ALICE, new ScheduleSpec("often", "* * * * *", null, true, spec));
         QueueFile file = QueueFile.parse(
                 "queues: [{name: prod, min: 50%, preemption: {belowMinFor: 5m}}, default]".getBytes(UTF_8));
 

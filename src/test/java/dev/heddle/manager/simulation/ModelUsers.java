@@ -143,7 +143,7 @@ final class ModelUsers {
                 List.of("kill", id),
                 manager -> manager.clients().kill(ADMIN, id, null).thenApply(app -> {
                     app.ifPresent(simulation.promises::shown);
-                    return simulation.promises.ended(id);
+                    return simulation.promises.ending(id);
                 }),
                 done -> world.meet(Occurrence.KILL, id)));
     }
@@ -232,7 +232,7 @@ final class ModelUsers {
                 List.of("create schedule", schedule.name()),
                 manager -> simulation.promises.setting(
                         schedule.name(),
-                        manager.schedules().create(OWNER, schedule),
+                        manager.schedules().create(schedule, Submission.of(OWNER, spec, "", world.nowMs())),
                         created -> simulation.storedSchedules().contains(schedule.name())),
                 created -> {});
     }

@@ -54,6 +54,15 @@ final class Promises {
         return id;
     }
 
+    /** A job that has been killed may still wait for its checkpoints. */
+    AppId ending(AppId id) {
+        promise(
+                List.of("ending", id),
+                () -> store.apps.get(id).app().state().ended()
+                        || store.apps.get(id).controls().ending() != null);
+        return id;
+    }
+
     /** A setting must hold until the server receives the next change to the same subject. */
     <T> CompletableFuture<T> setting(Object subject, CompletableFuture<T> call, Predicate<T> isStored) {
         List<Object> what = List.of("setting of", subject);

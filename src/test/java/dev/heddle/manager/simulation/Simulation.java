@@ -1,6 +1,5 @@
 package dev.heddle.manager.simulation;
 
-import dev.heddle.api.AppSpec;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.Cluster;
 import dev.heddle.api.NodeId;
@@ -192,8 +191,8 @@ final class Simulation {
     List<String> storedSchedules() {
         return store.settings.values().stream()
                 .filter(setting -> setting.name().startsWith(StoredSchedules.SPECS))
-                .flatMap(setting -> StoredSchedules.specsIn(setting).stream())
-                .map(AppSpec::name)
+                .flatMap(setting -> StoredSchedules.needsIn(setting).stream())
+                .map(each -> each.spec().name())
                 .sorted()
                 .toList();
     }

@@ -19,6 +19,8 @@ import dev.heddle.api.TaskSpec;
 import dev.heddle.api.Upload;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.app.Submission;
+import dev.heddle.manager.state.Provenance;
 import dev.heddle.server.space.DiskBudget;
 import dev.heddle.store.TestHistory;
 import dev.heddle.store.blob.BlobStore;
@@ -176,23 +178,41 @@ class FileRetentionTest {
     }
 
     @Test
-    void aSchedulesUploadsStayUntilItIsDeleted() throws IOException {
+    void aSchedulesUploadsAndInputsStayUntilItIsDeleted() throws IOException {
+        AppId source = apps.end(1, "alice");
+        String input = output(source, 1);
+        Provenance.Borrowed borrowed = new Provenance.Borrowed(source, new Provenance.Part(source, "main", "0"));
         Upload upload = upload("alice", 1);
         Launch launch = Launch.of(Command.shell("true"))
                 .withFiles(List.of(FileSpec.of(upload.source(), "f", FileSpec.Type.FILE)));
         AppSpec spec = TestCluster.job(TaskSpec.builder("main", launch)).build();
         TestCluster cluster = new TestCluster();
-        cluster.call(
-                cluster.rm.schedules().create(TestCluster.ALICE, new ScheduleSpec("s", "@yearly", null, false, spec)));
+        Submission checked = new Submission(
+                TestCluster.ALICE,
+                spec,
+                null,
+                "",
+                null,
+                null,
+                null,
+                cluster.clock.millis(),
+                Map.of(),
+                new Provenance(List.of(), List.of(borrowed), List.of()));
+        cluster.call(cluster.rm.schedules().create(new ScheduleSpec("s", "@yearly", null, false, spec), checked));
         apps.setSettings(cluster.store.settings.values());
 
         sweepAfter(DAY.multipliedBy(100));
         assertThat(uploads.findOf("alice", upload.sha256())).isPresent();
+        assertThat(keys("outputs/")).containsExactly(input);
+        List<AppId> purged = new ArrayList<>();
+        retention.withUnneeded(List.of(source), purged::addAll);
+        assertThat(purged).isEmpty();
 
         cluster.call(cluster.rm.schedules().delete(TestCluster.ALICE, null, "s"));
         apps.setSettings(cluster.store.settings.values());
         sweepAfter(DAY.plus(HOUR));
         assertThat(keys("uploads/")).isEmpty();
+        assertThat(keys("outputs/")).isEmpty();
     }
 
     @Test
