@@ -107,7 +107,7 @@ public final class JobDriver implements AppDriver {
                 }
             }
         }
-        group.dependOn(List.copyOf(whole));
+        group.dependencies.dependOn(List.copyOf(whole), group.killed.cancelled());
         whole.forEach(needed ->
                 dependents.computeIfAbsent(needed, name -> new ArrayList<>()).add(group));
     }
@@ -145,7 +145,7 @@ public final class JobDriver implements AppDriver {
             groups.values().stream()
                     .filter(group -> group.hasFailed() && isOver())
                     .findFirst()
-                    .ifPresent(JobTaskGroup::reviewLater);
+                    .ifPresent(group -> group.retries.reviewLater());
         }
     }
 
@@ -164,7 +164,7 @@ public final class JobDriver implements AppDriver {
         JobTaskGroup resized = change.count() == null
                 ? null
                 : group(requests.serviceToResize(change).name());
-        if (resized != null && resized.isSkipped()) {
+        if (resized != null && resized.dependencies.isSkipped()) {
             throw ProblemException.conflict(
                     resized.spec().name() + " was skipped, since a group that it needs has failed");
         }
@@ -183,10 +183,10 @@ public final class JobDriver implements AppDriver {
         JobTaskGroup group = group(requests.groupToKillIn(request).name());
         BitSet indexes = TaskRequests.indexes(request, group.spec());
         if (group.spec().service()) {
-            group.restartNow(indexes, why);
+            group.service.restartNow(indexes, why);
         } else {
-            app.control(TaskRequests.bounded(group.controlsAfterKilling(indexes)));
-            group.kill(indexes, why);
+            app.control(TaskRequests.bounded(group.killed.controlsAfterKilling(indexes)));
+            group.killed.kill(indexes, why);
         }
         String tasks = group.spec().name() + "[" + Indexes.format(indexes) + "]";
         app.timeline().noteDetail("TASKS_KILLED", tasks + " " + why, null);
@@ -222,7 +222,7 @@ public final class JobDriver implements AppDriver {
         }
         JobTaskGroup group = group(container.task().group());
         Task task = group.containerEnded(container);
-        ContainerExit exit = group.exitOf(container);
+        ContainerExit exit = group.retries.exitOf(container);
 
         if (task.state() == Task.State.FAILED) {
             app.timeline().noteDetail("TASK_FAILED", describe(task) + " " + exit.phrase(), container.id());
@@ -273,7 +273,7 @@ public final class JobDriver implements AppDriver {
     }
 
     private void noteProgressOf(JobTaskGroup group) {
-        if (group.awaitsTwins()) {
+        if (group.dependencies.awaitsTwins()) {
             mayBeStranded.add(group);
         } else if (group.isOver()) {
             mayBeStranded.addAll(group.twins().takers);
@@ -284,7 +284,7 @@ public final class JobDriver implements AppDriver {
     private void skipStranded(Consumer<JobTaskGroup> settle) {
         while (!mayBeStranded.isEmpty()) {
             JobTaskGroup group = mayBeStranded.remove();
-            if (group.skipStranded()) {
+            if (group.dependencies.skipStranded()) {
                 skipDependents(group);
                 settle.accept(group);
                 noteProgressOf(group);
@@ -294,11 +294,11 @@ public final class JobDriver implements AppDriver {
 
     private boolean isOver() {
         if (counter.unfinished() == 0) {
-            return firstFailure == null || groups.values().stream().noneMatch(JobTaskGroup::awaitsVerdict);
+            return firstFailure == null || groups.values().stream().noneMatch(group -> group.retries.awaitsVerdict());
         }
         return firstFailure != null
                 && app.spec().onFailure() == AppSpec.OnFailure.ABORT
-                && groups.values().stream().anyMatch(JobTaskGroup::hasFailedBeyondDoubt);
+                && groups.values().stream().anyMatch(group -> group.retries.hasFailedBeyondDoubt());
     }
 
     /** After failed tasks have been given another try, because their node was at fault. */
@@ -306,11 +306,12 @@ public final class JobDriver implements AppDriver {
         Failure before = firstFailure;
         firstFailure = null;
         for (JobTaskGroup group : groups.values()) {
-            group.firstFailed()
+            group.retries
+                    .firstFailed()
                     .ifPresent(task -> noteFailure(
                             before != null && before.task.equals(task) ? before : new Failure(group.place(), task)));
-            if (group.isSkipped()) {
-                group.unskip();
+            if (group.dependencies.isSkipped()) {
+                group.dependencies.unskip(group.killed.cancelled());
             }
             noteProgressOf(group);
         }
@@ -378,7 +379,7 @@ public final class JobDriver implements AppDriver {
     }
 
     private String times(Failure failure) {
-        int losses = group(failure.task.name()).maxNodeLosses();
+        int losses = group(failure.task.name()).retries.maxNodeLosses();
         return losses == 1 ? "once" : losses + " times";
     }
 
@@ -432,7 +433,8 @@ public final class JobDriver implements AppDriver {
     }
 
     private void releaseIfReady(JobTaskGroup group) {
-        if (!group.isSkipped() && !group.awaitsAny(needed -> group(needed).hasSucceeded())) {
+        if (!group.dependencies.isSkipped()
+                && !group.dependencies.awaitsAny(needed -> group(needed).hasSucceeded())) {
             group.release();
             noteProgressOf(group);
         }
@@ -442,7 +444,7 @@ public final class JobDriver implements AppDriver {
         Deque<JobTaskGroup> toSkip = new ArrayDeque<>(dependentsOf(failed));
         while (!toSkip.isEmpty()) {
             JobTaskGroup group = toSkip.remove();
-            if (!group.isSkipped()) {
+            if (!group.dependencies.isSkipped()) {
                 group.abandon();
                 noteProgressOf(group);
                 toSkip.addAll(dependentsOf(group));
@@ -452,7 +454,7 @@ public final class JobDriver implements AppDriver {
 
     public Set<String> skippedGroups() {
         return groups.values().stream()
-                .filter(JobTaskGroup::isSkipped)
+                .filter(group -> group.dependencies.isSkipped())
                 .map(group -> group.spec().name())
                 .collect(Collectors.toUnmodifiableSet());
     }
@@ -467,7 +469,7 @@ public final class JobDriver implements AppDriver {
     @Override
     public List<Reason> why() {
         Stream<Reason> serving =
-                groups.values().stream().flatMap(JobTaskGroup::whyServing).limit(2 * MAX_REASONS);
+                groups.values().stream().flatMap(group -> group.service.why()).limit(2 * MAX_REASONS);
         return Stream.concat(serving, whyWaiting().stream()).toList();
     }
 
@@ -482,7 +484,7 @@ public final class JobDriver implements AppDriver {
 
     private Stream<Reason> whyTwinsWait() {
         return groups.values().stream()
-                .filter(JobTaskGroup::awaitsTwins)
+                .filter(group -> group.dependencies.awaitsTwins())
                 .limit(MAX_REASONS)
                 .map(group -> {
                     String awaited = group.twins().sources.stream()
@@ -501,10 +503,10 @@ public final class JobDriver implements AppDriver {
 
     private List<Reason> whyBlocked() {
         return groups.values().stream()
-                .filter(JobTaskGroup::isBlocked)
+                .filter(group -> group.dependencies.isBlocked())
                 .limit(MAX_REASONS)
                 .map(group -> {
-                    String awaited = group.dependencies().stream()
+                    String awaited = group.dependencies.groups().stream()
                             .filter(needed -> !group(needed).hasSucceeded())
                             .limit(MAX_REASONS)
                             .collect(Collectors.joining(", "));

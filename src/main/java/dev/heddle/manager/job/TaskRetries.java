@@ -1,0 +1,205 @@
+package dev.heddle.manager.job;
+
+import static dev.heddle.api.Task.State.FAILED;
+import static dev.heddle.api.Task.State.PENDING;
+
+import dev.heddle.api.ExitReason;
+import dev.heddle.api.NodeId;
+import dev.heddle.api.Resources;
+import dev.heddle.api.Task;
+import dev.heddle.api.TaskSpec;
+import dev.heddle.manager.app.RMApp;
+import dev.heddle.manager.container.ContainerExit;
+import dev.heddle.manager.container.RMContainer;
+import dev.heddle.manager.runtime.RMContext;
+import dev.heddle.manager.state.FailureSite;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a task whose try has failed runs again, and whether that uses a retry or was its node's fault. */
+final class TaskRetries implements SuspectNodes.Group {
+    /** Bounds the tries that a task gets beyond its retries. */
+    private static final int MAX_EXCUSES = 5;
+
+    /** A task that has run for this long did not take down the nodes that it lost before. */
+    private static final Duration FORGET_LOSSES_AFTER = Duration.ofDays(1);
+
+    final SuspectNodes suspects;
+    final GangRetries gang;
+
+    private final RMContext context;
+    private final RMApp app;
+    private final GroupTasks tasks;
+    private final Runnable onRecheck;
+
+    /** The lowest task that has failed, and that nothing can excuse any more. */
+    private @Nullable Task firstSettled;
+
+    private boolean revived;
+
+    TaskRetries(RMContext context, RMApp app, GroupTasks tasks, Runnable onRecheck) {
+        this.context = context;
+        this.app = app;
+        this.tasks = tasks;
+        this.onRecheck = onRecheck;
+        this.gang = new GangRetries(tasks);
+        this.suspects = new SuspectNodes(context, app, tasks.spec().size().amount(Resources.GPU), this);
+    }
+
+    void tryFailed(JobTask task, RMContainer container, ContainerExit exit) {
+        int failures = task.view().failures();
+        boolean mayOverlap = mayOverlap(container, exit);
+        if (gang.isBroken()) {
+            // Only a gang's first failure uses up a retry; the other members fail because of it.
+            tasks.move(task, mayOverlap ? FAILED : PENDING, failures);
+            return;
+        }
+        failures += rememberFailure(task, container, exit) ? 1 : 0;
+        boolean over = failures > tasks.spec().retries() || mayOverlap || hasLostTooManyNodes(task);
+        tasks.move(task, over ? FAILED : PENDING, failures);
+        if (tasks.spec().gang()) {
+            gang.brokenBy(task.history());
+            gang.stop("task " + task.view().index() + " of its gang " + exit.phrase(), exit.reason());
+        }
+    }
+
+    /** Whether another try could run beside this one, which the spec forbids. */
+    boolean mayOverlap(RMContainer container, ContainerExit exit) {
+        return exit.reason() == ExitReason.NODE_LOST && !tasks.spec().retryOnLoss() && !container.lostUnsent();
+    }
+
+    /** Judges the nodes. Returns whether a task that had failed for good is to run again. */
+    boolean review() {
+        revived = false;
+        suspects.review(tasks.counter.unfinished() == 0);
+        closeIfDone();
+        return revived;
+    }
+
+    /** A try whose stop was never confirmed may still be running, which matters to a task that must not overlap. */
+    ContainerExit exitOf(RMContainer container) {
+        ContainerExit exit = container.exit();
+        return container.stopUnconfirmed() && !tasks.spec().retryOnLoss()
+                ? ContainerExit.because(
+                        ExitReason.NODE_LOST, "it " + exit.phrase() + ", and its node never confirmed the stop")
+                : exit;
+    }
+
+    /** Returns whether the failure uses up a retry. */
+    private boolean rememberFailure(JobTask task, RMContainer container, ContainerExit exit) {
+        if (container.wasLostWithNode()) {
+            boolean ranLong = container.grantedAt().plus(FORGET_LOSSES_AFTER).isBefore(context.now());
+            task.remember(task.history().withLosses(ranLong ? 1 : task.history().losses() + 1));
+        }
+        if (!exit.reason().usesRetry()) {
+            return false;
+        }
+        FailureSite site = container.site();
+        task.remember(task.history().failedAt(site));
+        if (exit.reason() == ExitReason.OUT_OF_MEMORY || exit.reason() == ExitReason.TOO_MANY_PROCESSES) {
+            // It passed a limit of its own.
+            return true;
+        }
+        boolean excused = (container.node().isSuspended() || suspects.isToBlame(site)) && takeExcuse(task, site);
+        suspects.failed(task, site, !excused);
+        return !excused;
+    }
+
+    /** A task that must not overlap itself is not run more often than its spec says either. */
+    private boolean takeExcuse(JobTask task, FailureSite site) {
+        if (!tasks.spec().retryOnLoss() || task.history().excused() >= MAX_EXCUSES || hasLostTooManyNodes(task)) {
+            return false;
+        }
+        task.remember(task.history().withExcuse());
+        String what = JobDriver.describe(task.view()) + " uses no retry for its failure on " + site;
+        app.timeline().noteDetail("TASK_EXCUSED", what + ", where other tasks fail too", null);
+        return true;
+    }
+
+    @Override
+    public boolean excuse(JobTask task, FailureSite site) {
+        if ((tasks.spec().gang() && task.view().state() != FAILED) || !takeExcuse(task, site)) {
+            return false;
+        }
+        int failures = task.view().failures() - 1;
+        if (task.view().state() == FAILED && failures <= tasks.spec().retries()) {
+            tasks.tried.put(task.view().index(), task);
+            tasks.move(task, PENDING, failures);
+            app.forgetUnmatchedOutputs(JobDriver.describe(task.view()));
+            revived = true;
+            if (tasks.spec().gang()) {
+                gang.brokenBy(task.history());
+                gang.settle();
+            }
+        } else {
+            task.set(task.view().state(), failures);
+            task.changed(context.journal());
+        }
+        return true;
+    }
+
+    @Override
+    public void settle(JobTask task) {
+        Task view = task.view();
+        if (view.state() == FAILED && task.streaks == 0) {
+            app.settleUnmatchedOutputs(JobDriver.describe(view));
+            firstSettled = firstSettled == null || view.index() < firstSettled.index() ? view : firstSettled;
+        }
+    }
+
+    void closeIfDone() {
+        if (tasks.counter.unfinished() == 0 && !awaitsVerdict()) {
+            suspects.close();
+        }
+    }
+
+    /** Whether a task that has failed may yet be excused, so that the job must not end. */
+    boolean awaitsVerdict() {
+        return suspects.doubts().isWaiting();
+    }
+
+    boolean hasFailedBeyondDoubt() {
+        return tasks.counter.of(FAILED) > 0
+                && suspects.failuresInDoubt(tasks.spec().gang()) < tasks.counter.of(FAILED);
+    }
+
+    /** The failed task with the lowest index. */
+    Optional<Task> firstFailed() {
+        return Stream.concat(
+                        Stream.ofNullable(firstSettled), suspects.failedTasks().map(JobTask::view))
+                .min(Comparator.comparingInt(Task::index));
+    }
+
+    boolean hasLostTooManyNodes(JobTask task) {
+        return task.history().losses() >= maxNodeLosses();
+    }
+
+    int maxNodeLosses() {
+        return Objects.requireNonNullElse(tasks.spec().maxNodeLosses(), TaskSpec.DEFAULT_MAX_NODE_LOSSES);
+    }
+
+    @Override
+    public boolean mayRunAgain() {
+        return tasks.spec().retryOnLoss();
+    }
+
+    @Override
+    public boolean hasMoreToRun() {
+        return tasks.counter.of(PENDING) > 0 && !tasks.spec().gang();
+    }
+
+    @Override
+    public boolean hasNodesBesides(Set<NodeId> nodes) {
+        return tasks.ask.hasNodesBesides(nodes);
+    }
+
+    @Override
+    public void reviewLater() {
+        context.dispatcher().post(new JobDriver.Review(onRecheck));
+    }
+}
