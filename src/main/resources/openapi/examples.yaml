@@ -322,6 +322,9 @@ listTokens:
       - {id: 8d10c55e97a2, role: NODE, groups: [], host: n1, createdBy: admin, createdAt: *start, expiresAt: "2031-01-31T09:00:00Z"}
     next: null
 
+createHadoopToken:
+  response: {user: ada, expiresAt: "2030-02-01T09:00:00Z", file: SERUUwAAAA==}
+
 revokeToken:
   response:
     id: 8d10c55e97a2

@@ -48,6 +48,8 @@ public record AuditEntry(
     public static final String REMOVE_LABELS = "labels.remove";
     public static final String CREATE_TOKEN = "token.create";
     public static final String REVOKE_TOKEN = "token.revoke";
+    public static final String CREATE_DELEGATION = "delegation.create";
+    public static final String CANCEL_DELEGATION = "delegation.cancel";
     public static final String ROLL_KEY = "key.roll";
     public static final String REFRESH_SITE = "site.refresh";
     public static final String STEP_DOWN = "server.step-down";

@@ -18,6 +18,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Experimental;
 import dev.heddle.api.FileLimits;
+import dev.heddle.api.HadoopToken;
 import dev.heddle.api.Headers;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Identity;
@@ -107,6 +108,11 @@ public final class HeddleClient {
 
     public Token revokeToken(String id) {
         return call(ApiRequest.post(Map.of(), "tokens", id, "revoke"), Token.class);
+    }
+
+    /** The caller's own delegation token, for the RPC ports of a server with {@code --yarn-conf}. */
+    public HadoopToken createHadoopToken() {
+        return call(ApiRequest.post(Map.of(), "tokens", "hadoop"), HadoopToken.class);
     }
 
     /** An id for a spec that has to know its own. */

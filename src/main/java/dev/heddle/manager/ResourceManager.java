@@ -6,6 +6,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.access.ClusterIdentity;
+import dev.heddle.manager.access.DelegationService;
 import dev.heddle.manager.access.TokenService;
 import dev.heddle.manager.app.AppDriver;
 import dev.heddle.manager.app.AppRegistry;
@@ -72,6 +73,7 @@ public final class ResourceManager {
     private final KeyService keys;
     private final TokenService tokens;
     private final TokenRenewal renewal;
+    private final DelegationService delegations;
     private final ClusterViews views;
     private final StreamAccess streams;
     private final AuditTrail audit;
@@ -134,6 +136,7 @@ public final class ResourceManager {
         nodeAdmin = new NodeAdminService(context, nodes, hosts, scheduling::run);
         partitions = new PartitionService(context, nodes, nodeAdmin, importedLabels, admin::exclusiveLabels);
         keys = new KeyService(context, identity, nodes);
+        delegations = new DelegationService(context, tokens.credentials());
         views = new ClusterViews(context, nodes, apps, unreadable, identity.id());
         streams = new StreamAccess(apps, views, audit, journal);
 
@@ -227,6 +230,10 @@ public final class ResourceManager {
 
     public TokenRenewal renewal() {
         return renewal;
+    }
+
+    public DelegationService delegations() {
+        return delegations;
     }
 
     public StreamAccess streams() {

@@ -1,5 +1,6 @@
 package dev.heddle.manager;
 
+import dev.heddle.manager.access.DelegationService;
 import dev.heddle.manager.access.TokenService;
 import dev.heddle.manager.app.ReservedIds;
 import dev.heddle.manager.journal.AppliedChanges;
@@ -34,6 +35,8 @@ public final class SettingFormats {
             var unused = Long.parseLong(value);
         } else if (name.startsWith(TokenService.TABLE + ".")) {
             SettingTable.entries(value).values().forEach(TokenService::check);
+        } else if (name.startsWith(DelegationService.TABLE + ".")) {
+            SettingTable.entries(value).values().forEach(DelegationService::parse);
         } else if (name.startsWith(ReservedIds.TABLE + ".")) {
             SettingTable.entries(value).keySet().forEach(Integer::parseInt);
         } else if (name.startsWith(StoredUsage.TABLE + ".")) {

@@ -1,5 +1,6 @@
 package dev.heddle.server;
 
+import dev.heddle.api.ProblemException;
 import dev.heddle.loader.HadoopLoader;
 import dev.heddle.peer.TrustedAccounts;
 import dev.heddle.server.auth.AuthSettings;
@@ -16,10 +17,10 @@ import dev.heddle.server.rest.ClusterRoutes;
 import dev.heddle.server.rest.HistoryRoutes;
 import dev.heddle.server.rpc.RpcBackend;
 import dev.heddle.server.rpc.RpcGuard;
+import dev.heddle.server.rpc.ServedPorts;
 import dev.heddle.server.yarnrest.QueueActivityRoutes;
 import dev.heddle.server.yarnsite.NodeRacks;
 import dev.heddle.server.yarnsite.SiteRefresher;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Optional;
@@ -82,11 +83,11 @@ class RpcConfiguration {
     }
 
     @Bean
-    Closeable rpcPorts(ServerDataDir dataDir, RpcBackend backend) {
+    ServedPorts rpcPorts(ServerDataDir dataDir, RpcBackend backend) {
         try {
             return HadoopLoader.open(backend.site().folder(), dataDir.path())
-                    .create("dev.heddle.hadoop.rm.RpcPorts", Closeable.class, backend);
-        } catch (IOException | IllegalArgumentException e) {
+                    .create("dev.heddle.hadoop.rm.RpcPorts", ServedPorts.class, backend);
+        } catch (IOException | IllegalArgumentException | ProblemException e) {
             throw new StartupException("cannot serve YARN's protocols: " + e.getMessage(), e);
         }
     }

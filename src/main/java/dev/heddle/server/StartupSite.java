@@ -13,6 +13,7 @@ import dev.heddle.server.yarnsite.SiteFinding;
 import dev.heddle.server.yarnsite.SitePlan;
 import dev.heddle.server.yarnsite.SiteRefresher;
 import dev.heddle.site.ManagerAddresses;
+import dev.heddle.site.SitePrincipals;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -64,6 +65,10 @@ public final class StartupSite {
     /** Where the ResourceManager's web port listens. */
     public InetSocketAddress webAddress() {
         return addresses.bindAddress(plan.web());
+    }
+
+    public boolean isKerberized() {
+        return SitePrincipals.isKerberized(plan.site());
     }
 
     ManagerAddresses addresses() {

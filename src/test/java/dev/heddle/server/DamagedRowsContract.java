@@ -88,7 +88,16 @@ abstract class DamagedRowsContract {
     @Test
     void theServerSetsAsideTheSettingsAndNodesThatItCanDoWithout() {
         Map<String, String> values = Map.of(
-                "tokens.1", "id digest {", "reservedIds.2", "one ann", "appliedChanges.3", "id", "audit.refusals", "x");
+                "tokens.1",
+                "id digest {",
+                "delegations.4",
+                "1-1 {}",
+                "reservedIds.2",
+                "one ann",
+                "appliedChanges.3",
+                "id",
+                "audit.refusals",
+                "x");
         values.forEach((name, value) -> sql.update(
                 "insert into settings values (?, ?)",
                 name,

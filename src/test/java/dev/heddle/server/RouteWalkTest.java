@@ -103,7 +103,7 @@ class RouteWalkTest {
                 CLUSTER,
                 APPS,
                 UPLOAD,
-                "POST /api/v1/(apps|apps/ids|files)",
+                "POST /api/v1/(apps|apps/ids|files|tokens/hadoop)",
                 "\\w+ /api/v1/schedules.*",
                 "POST /ws/v1/cluster/apps(/new-application)?");
         server.get(mallory, "files/" + variables.get("sha256")).problem(404);

@@ -7,7 +7,12 @@ import picocli.CommandLine;
 
 @CommandLine.Command(
         description = "List the tokens that the cluster has issued; or create or revoke one.",
-        subcommands = {TokenCreateCommand.class, TokenListCommand.class, TokenRevokeCommand.class})
+        subcommands = {
+            TokenCreateCommand.class,
+            TokenHadoopCommand.class,
+            TokenListCommand.class,
+            TokenRevokeCommand.class
+        })
 public final class TokenCommand extends JsonCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {

@@ -60,7 +60,11 @@ public final class ServerCommand extends ServingCommand {
         if (yarnConf != null) {
             properties.add("--heddle.yarn-conf=" + yarnConf.toAbsolutePath());
         }
-        StartupSite.read(properties, queues).map(StartupSite::webAddress).ifPresent(this::listenByDefaultAt);
+        StartupSite.read(properties, queues).ifPresent(site -> {
+            listenByDefaultAt(site.webAddress());
+            // A web port that believed names would be a way around Kerberos.
+            auth |= site.isKerberized() && !admission.insecure;
+        });
         HeddleServer server = HeddleServer.start(serverOptions(bind, dataDir, tls.addedTo(properties)));
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "stop-server"));
         terminal.print("Heddle is serving at " + server.url());

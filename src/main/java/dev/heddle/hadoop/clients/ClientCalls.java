@@ -6,6 +6,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
@@ -37,6 +38,11 @@ public interface ClientCalls {
     @Nullable
     String attemptToken(Application app);
 
+    /** The key of the tokens for the attempt's master; null unless the caller may see inside its application. */
+    default byte @Nullable [] clientKey(AttemptId attempt) {
+        return null;
+    }
+
     Stream<Application> apps(AppFilter filter);
 
     Application kill(AppId id, @Nullable String reason);
@@ -64,6 +70,11 @@ public interface ClientCalls {
     List<QueueInfo> queues();
 
     List<QueueActivity> queueActivity();
+
+    /** Null over HTTP, where the caller has a token already. */
+    default @Nullable DelegationCalls delegations() {
+        return null;
+    }
 
     /** Null over HTTP, where the master gets the adapter too, and so cannot run on a NodeManager. */
     default @Nullable NodeManagerCalls nodeManagers() {

@@ -11,6 +11,7 @@ import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
 import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.AmrmTokens;
+import dev.heddle.hadoop.records.ClientTokens;
 import dev.heddle.hadoop.records.ProtocolProxy;
 import dev.heddle.hadoop.records.YarnExceptions;
 import dev.heddle.hadoop.records.YarnIds;
@@ -29,7 +30,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.CancelDelegationTokenRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.CancelDelegationTokenResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetAllResourceTypeInfoRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetAllResourceTypeInfoResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationAttemptReportRequest;
@@ -50,6 +55,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.GetContainerReportRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainerReportResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetContainersResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.GetDelegationTokenRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetDelegationTokenResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetLabelsToNodesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.GetLabelsToNodesResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationRequest;
@@ -64,6 +71,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RenewDelegationTokenRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.RenewDelegationTokenResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
@@ -81,12 +90,14 @@ import org.apache.hadoop.yarn.api.records.ContainerReport;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueUserACLInfo;
+import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
 import org.apache.hadoop.yarn.exceptions.ContainerNotFoundException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.ConverterUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of {@link ApplicationClientProtocol} that Heddle supports: from a client to the resource manager. */
@@ -283,6 +294,39 @@ public final class ClientProtocol {
                 .toList());
     }
 
+    public GetDelegationTokenResponse getDelegationToken(GetDelegationTokenRequest request) throws YarnException {
+        var token = delegations("getDelegationToken").get(Objects.requireNonNullElse(request.getRenewer(), ""));
+        return GetDelegationTokenResponse.newInstance(
+                Token.newInstance(token.getIdentifier(), token.getKind().toString(), token.getPassword(), ""));
+    }
+
+    public RenewDelegationTokenResponse renewDelegationToken(RenewDelegationTokenRequest request) throws YarnException {
+        return RenewDelegationTokenResponse.newInstance(delegations("renewDelegationToken")
+                .renew(hadoopToken(request.getDelegationToken()))
+                .toEpochMilli());
+    }
+
+    public CancelDelegationTokenResponse cancelDelegationToken(CancelDelegationTokenRequest request)
+            throws YarnException {
+        delegations("cancelDelegationToken").cancel(hadoopToken(request.getDelegationToken()));
+        return CancelDelegationTokenResponse.newInstance();
+    }
+
+    private DelegationCalls delegations(String call) throws YarnException {
+        DelegationCalls delegations = heddle.delegations();
+        if (delegations == null) {
+            throw YarnExceptions.unsupported(call);
+        }
+        return delegations;
+    }
+
+    private static org.apache.hadoop.security.token.Token<?> hadoopToken(@Nullable Token token) throws YarnException {
+        if (token == null || token.getIdentifier() == null || token.getPassword() == null) {
+            throw new YarnException("the request names no token");
+        }
+        return ConverterUtils.convertFromYarn(token, new Text());
+    }
+
     private ApplicationReport report(Application app) {
         ApplicationReport report = reports.of(app);
         NodeManagerCalls nodeManagers = heddle.nodeManagers();
@@ -313,7 +357,22 @@ public final class ClientProtocol {
         if (token != null && app.attemptId() != null) {
             report.setAMRMToken(AmrmTokens.of(app.attemptId(), token));
         }
+        if (UserGroupInformation.isSecurityEnabled()
+                && app.attemptId() != null
+                && !app.state().ended()) {
+            addClientToken(report, app.attemptId());
+        }
         return report;
+    }
+
+    /** As in YARN, a caller who gets no token is not told the master's host, which keeps MapReduce's client from calling. */
+    private void addClientToken(ApplicationReport report, AttemptId attempt) {
+        byte[] key = heddle.clientKey(attempt);
+        if (key == null) {
+            report.setHost("N/A");
+        } else {
+            report.setClientToAMToken(ClientTokens.of(attempt, heddle.user(), key));
+        }
     }
 
     /** MapReduce's client, when it has no history server to ask, never looks at the final status. */

@@ -2,7 +2,6 @@ package dev.heddle.hadoop.rm;
 
 import dev.heddle.api.ProblemException;
 import dev.heddle.server.limits.CallLimits;
-import dev.heddle.server.rpc.RpcGuard;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -36,14 +35,14 @@ public final class CallQueue extends AbstractQueue<Server.Call> implements Block
 
     /** The settings of one server, which is the only thing that Hadoop passes to its queue. */
     static final class Settings extends Configuration {
-        private final RpcGuard guard;
+        private final CallerIdentities identities;
         private final PortCallers callers;
         private final int handlers;
         private final Set<CallLimits.Body> bodies = ConcurrentHashMap.newKeySet();
 
-        Settings(Configuration site, int port, RpcGuard guard, PortCallers callers, int handlers) {
+        Settings(Configuration site, int port, CallerIdentities identities, PortCallers callers, int handlers) {
             super(site);
-            this.guard = guard;
+            this.identities = identities;
             this.callers = callers;
             this.handlers = handlers;
             String prefix = CommonConfigurationKeys.IPC_NAMESPACE + "." + port + ".";
@@ -76,8 +75,9 @@ public final class CallQueue extends AbstractQueue<Server.Call> implements Block
         try {
             int bytes = CallDetails.size(call);
             if (bytes > CallLimits.FREE_BODY_BYTES) {
-                body = settings.guard.hold(
-                        () -> settings.callers.sender(call, settings.guard), call.getHostAddress(), bytes);
+                body = settings.identities
+                        .guard()
+                        .hold(() -> settings.callers.sender(call, settings.identities), call.getHostAddress(), bytes);
                 settings.bodies.add(body);
             }
             if (!turns.add(settings.callers.name(call), new Entry(call, body))) {

@@ -10,6 +10,7 @@ import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.rm.nodes.ConnectedNodes;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.server.rpc.RpcBackend;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +54,12 @@ public final class ConnectedMasters implements ApplicationMasterProtocol {
     @Override
     public RegisterApplicationMasterResponse registerApplicationMaster(RegisterApplicationMasterRequest request)
             throws YarnException {
-        return current().orElseThrow(ConnectedMasters::ended).registerApplicationMaster(request);
+        RegisterApplicationMasterResponse response =
+                current().orElseThrow(ConnectedMasters::ended).registerApplicationMaster(request);
+        if (UserGroupInformation.isSecurityEnabled()) {
+            response.setClientToAMTokenMasterKey(ByteBuffer.wrap(keys.clientKey(provenAttempt())));
+        }
+        return response;
     }
 
     @Override

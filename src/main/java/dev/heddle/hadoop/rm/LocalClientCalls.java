@@ -6,6 +6,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -13,11 +14,13 @@ import dev.heddle.api.KillRequest;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueActivity;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.hadoop.clients.ClientCalls;
+import dev.heddle.hadoop.clients.DelegationCalls;
 import dev.heddle.hadoop.clients.NodeManagerCalls;
 import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.tokens.ClusterKeys;
@@ -36,12 +39,19 @@ import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.jspecify.annotations.Nullable;
 
 /** Clients' calls, in the server's process. Each is made as the caller that its thread is serving. */
-record LocalClientCalls(RpcBackend server, RpcCaller from, ClusterKeys keys, URI webUrl, NodeManagerCalls nodeManagers)
+record LocalClientCalls(
+        RpcBackend server,
+        RpcCaller from,
+        ClusterKeys keys,
+        URI webUrl,
+        NodeManagerCalls nodeManagers,
+        DelegationCalls delegations)
         implements ClientCalls {
     private static final HttpTwin WHOAMI = HttpTwin.of("GET /api/v1/whoami");
     private static final HttpTwin NEW_ID = HttpTwin.of("POST /api/v1/apps/ids");
     private static final HttpTwin SUBMIT = HttpTwin.of("POST /api/v1/apps").audited(AuditEntry.SUBMIT);
     private static final HttpTwin SHOW = HttpTwin.of("GET /api/v1/apps/{appId}");
+    private static final HttpTwin INSIDE = HttpTwin.of("GET /proxy/{appId}/**");
     private static final HttpTwin LIST = HttpTwin.of("GET /api/v1/apps");
     private static final HttpTwin KILL =
             HttpTwin.of("POST /api/v1/apps/{appId}/kill").audited(AuditEntry.KILL);
@@ -81,6 +91,18 @@ record LocalClientCalls(RpcBackend server, RpcCaller from, ClusterKeys keys, URI
             return null;
         }
         return from.authenticate().user().equals(app.user()) ? keys.attemptToken(app.attemptId()) : null;
+    }
+
+    @Override
+    public byte @Nullable [] clientKey(AttemptId attempt) {
+        try {
+            return call(INSIDE, attempt.app(), caller -> CompletableFuture.completedFuture(keys.clientKey(attempt)));
+        } catch (ProblemException refusal) {
+            if (refusal.status() == 403) {
+                return null;
+            }
+            throw refusal;
+        }
     }
 
     @Override

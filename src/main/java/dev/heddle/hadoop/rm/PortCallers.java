@@ -1,8 +1,6 @@
 package dev.heddle.hadoop.rm;
 
 import dev.heddle.manager.access.Caller;
-import dev.heddle.server.rpc.RpcGuard;
-import java.util.List;
 import org.apache.hadoop.ipc.Server;
 
 /** Who calls a port, and how they are told apart before a handler has looked at the call. */
@@ -23,11 +21,11 @@ enum PortCallers {
     }
 
     /** The caller without its groups. Throws a {@code ProblemException} if it may not call. */
-    Caller sender(Server.Call call, RpcGuard guard) {
-        if (this == MASTERS) {
-            return Caller.master(ConnectedMasters.provenAttempt(call.getRemoteUser()));
-        }
-        Caller user = guard.named(call.getRemoteUser().getShortUserName(), List::of, CallDetails.channel(call));
-        return this == NODES ? Caller.node(call.getHostAddress()) : user;
+    Caller sender(Server.Call call, CallerIdentities identities) {
+        return switch (this) {
+            case USERS -> identities.userWithoutGroups(call);
+            case MASTERS -> Caller.master(ConnectedMasters.provenAttempt(call.getRemoteUser()));
+            case NODES -> identities.node(call, call.getHostAddress());
+        };
     }
 }

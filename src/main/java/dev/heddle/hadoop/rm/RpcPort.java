@@ -1,8 +1,8 @@
 package dev.heddle.hadoop.rm;
 
+import dev.heddle.hadoop.rm.admin.ServicePolicy;
 import dev.heddle.manager.journal.BackPressure;
 import dev.heddle.server.rpc.RpcBackend;
-import dev.heddle.server.rpc.RpcGuard;
 import dev.heddle.site.ManagerAddresses.Endpoint;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -18,7 +18,8 @@ final class RpcPort {
 
     private static final int MIN_ADMIN_HANDLERS = 16;
 
-    private final RpcGuard guard;
+    private final CallerIdentities identities;
+    private final ServicePolicy policy;
     private final Endpoint endpoint;
     private final InetSocketAddress address;
     private final Configuration conf;
@@ -33,9 +34,17 @@ final class RpcPort {
     private record Opened(Server server, CallQueue.Settings settings) {}
 
     /** Throws if the address is taken or is not this machine's, which a standby would otherwise learn only as it takes over. */
-    RpcPort(RpcBackend server, Endpoint endpoint, Configuration conf, Binder binder) throws IOException {
+    RpcPort(
+            RpcBackend server,
+            CallerIdentities identities,
+            ServicePolicy policy,
+            Endpoint endpoint,
+            Configuration conf,
+            Binder binder)
+            throws IOException {
         InetSocketAddress named = server.addresses().bindAddress(endpoint);
-        this.guard = server.guard();
+        this.identities = identities;
+        this.policy = policy;
         this.endpoint = endpoint;
         this.address = new InetSocketAddress(named.getHostString(), named.getPort());
         this.conf = conf;
@@ -43,7 +52,7 @@ final class RpcPort {
         if (address.isUnresolved()) {
             throw new IllegalArgumentException(endpoint.key() + " names the unknown host " + address.getHostString());
         }
-        guard.checkMayListen(endpoint.key(), address);
+        server.guard().checkMayListen(endpoint.key(), address);
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(address);
         } catch (IOException e) {
@@ -57,8 +66,10 @@ final class RpcPort {
     void open() {
         if (opened == null) {
             int handlers = handlers();
-            CallQueue.Settings settings = new CallQueue.Settings(conf, address.getPort(), guard, callers(), handlers);
+            CallQueue.Settings settings =
+                    new CallQueue.Settings(conf, address.getPort(), identities, callers(), handlers);
             Server server = binder.bind(address, settings, handlers);
+            policy.guard(server);
             server.start();
             opened = new Opened(server, settings);
         }
@@ -67,6 +78,7 @@ final class RpcPort {
     void close() {
         if (opened != null) {
             opened.server().stop();
+            policy.forget(opened.server());
             opened.settings().releaseBodies();
             opened = null;
         }

@@ -3,6 +3,7 @@ package dev.heddle.hadoop.rm;
 import dev.heddle.api.AppId;
 import dev.heddle.hadoop.clients.ClientCalls;
 import dev.heddle.hadoop.clients.ClientProtocol;
+import dev.heddle.hadoop.kerberos.KeytabLogin;
 import dev.heddle.hadoop.records.AmrmTokens;
 import dev.heddle.hadoop.records.ProtocolProxy;
 import dev.heddle.hadoop.records.YarnExceptions;
@@ -10,15 +11,18 @@ import dev.heddle.hadoop.rm.admin.AdminCalls;
 import dev.heddle.hadoop.rm.admin.AdminProtocol;
 import dev.heddle.hadoop.rm.admin.HaProtocol;
 import dev.heddle.hadoop.rm.admin.SiteAccess;
+import dev.heddle.hadoop.rm.delegation.DelegationSecrets;
+import dev.heddle.hadoop.rm.delegation.LocalDelegationCalls;
 import dev.heddle.hadoop.rm.nodes.ConnectedNodes;
 import dev.heddle.hadoop.rm.renewal.NodeCredentials;
 import dev.heddle.hadoop.rm.renewal.SiteRenewal;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.hadoop.tokens.MasterCredentials;
 import dev.heddle.manager.access.ClusterIdentity;
+import dev.heddle.server.rpc.HadoopTokenIssuer;
 import dev.heddle.server.rpc.RpcBackend;
+import dev.heddle.server.rpc.ServedPorts;
 import dev.heddle.site.ManagerAddresses.Endpoint;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -47,7 +51,7 @@ import org.slf4j.LoggerFactory;
  * Serves the ResourceManager's protocols at the site's addresses, while this server leads. A standby has only its
  * admin port open, which makes Hadoop's clients try the next {@code rm-id}.
  */
-public final class RpcPorts implements Closeable {
+public final class RpcPorts implements ServedPorts {
     private static final Logger LOG = LoggerFactory.getLogger(RpcPorts.class);
     private static final long FOLLOW_MS = 100;
     private static final long SWEEP_MS = 30_000;
@@ -56,7 +60,11 @@ public final class RpcPorts implements Closeable {
     private final YarnConfiguration conf;
     private final ConnectedMasters masters;
     private final ConnectedNodes nodes;
+    private final KeytabLogin login;
     private final SiteAccess access;
+    private final CallerIdentities identities;
+    private final CurrentCaller user;
+    private final LocalDelegationCalls delegations;
     private final RpcPort admin;
     private final List<RpcPort> ports = new ArrayList<>();
     private final ScheduledExecutorService thread =
@@ -69,11 +77,19 @@ public final class RpcPorts implements Closeable {
     public RpcPorts(RpcBackend server) throws IOException {
         this.server = server;
         conf = SiteSettings.load();
-        access = new SiteAccess(server.site().folder(), server.users());
+        login = SiteLogin.open(server, conf);
+        access = new SiteAccess(server.site().folder(), server.users(), conf);
+        DelegationSecrets secrets = new DelegationSecrets(server.engine());
+        CallerIdentities found =
+                new CallerIdentities(server.guard(), server.users().proven(), secrets);
+        identities = found;
+        user = new CurrentCaller(found::user);
+        delegations = new LocalDelegationCalls(server, user, secrets, conf);
         ClusterKeys keys = new ClusterKeys();
         NodeCredentials credentials = new NodeCredentials();
         SiteRenewal.start(server.engine(), conf, credentials);
-        nodes = new ConnectedNodes(server, keys, credentials, conf, new CurrentCaller(server.guard())::asNode);
+        nodes = new ConnectedNodes(
+                server, keys, credentials, conf, host -> new CurrentCaller(call -> found.node(call, host)));
         masters = new ConnectedMasters(server, keys, nodes);
         addClients(keys);
         addMasters(keys);
@@ -85,6 +101,7 @@ public final class RpcPorts implements Closeable {
         server.engine().inEachTerm(manager -> {
             ClusterIdentity identity = manager.keys().identity();
             keys.use(identity);
+            secrets.use(manager);
             manager.masters()
                     .launchWith((launch, attempt) ->
                             MasterCredentials.addTo(launch, attempt, identity.attemptToken(attempt)));
@@ -102,23 +119,28 @@ public final class RpcPorts implements Closeable {
     }
 
     @Override
+    public HadoopTokenIssuer tokenIssuer() {
+        return delegations;
+    }
+
+    @Override
     public synchronized void close() {
         thread.shutdown();
         admin.close();
         ports.forEach(RpcPort::close);
         nodes.stop();
+        login.close();
     }
 
     private void addClients(ClusterKeys keys) throws IOException {
         InetSocketAddress named = server.addresses().address(Endpoint.CLIENTS);
         InetSocketAddress resolved = new InetSocketAddress(named.getHostString(), named.getPort());
         URI webUrl = server.webUrl().apply(NetUtils.getConnectAddress(resolved).getHostString());
-        CurrentCaller caller = new CurrentCaller(server.guard());
-        ClientCalls calls = new LocalClientCalls(server, caller, keys, webUrl, nodes.callsOf(caller));
+        ClientCalls calls = new LocalClientCalls(server, user, keys, webUrl, nodes.callsOf(user), delegations);
         ApplicationClientProtocol protocol =
                 ClientProtocol.open(calls, conf, YarnExceptions.retriedIfBusy(YarnExceptions::forClient));
         ports.add(
-                new RpcPort(server, Endpoint.CLIENTS, conf, serving(ApplicationClientProtocol.class, protocol, null)));
+                port(Endpoint.CLIENTS, conf, serving(ApplicationClientProtocol.class, protocol, identities.secrets())));
     }
 
     private void addMasters(ClusterKeys keys) throws IOException {
@@ -127,25 +149,28 @@ public final class RpcPorts implements Closeable {
         ApplicationMasterProtocol protocol = new ProtocolProxy(
                         masters, YarnExceptions.retriedIfBusy(YarnExceptions::forMaster))
                 .as(ApplicationMasterProtocol.class);
-        ports.add(new RpcPort(
-                server,
+        ports.add(port(
                 Endpoint.MASTERS,
                 tokensOnly,
                 serving(ApplicationMasterProtocol.class, protocol, new AmrmSecrets(keys))));
     }
 
     private void addNodes() throws IOException {
-        ports.add(new RpcPort(server, Endpoint.NODES, conf, serving(ResourceTracker.class, nodes)));
+        ports.add(port(Endpoint.NODES, conf, serving(ResourceTracker.class, nodes)));
     }
 
     private RpcPort adminPort() throws IOException {
-        AdminCalls calls = new AdminCalls(server, new CurrentCaller(server.guard()), access);
+        AdminCalls calls = new AdminCalls(server, user, access);
         RpcPort.Binder administration = serving(ResourceManagerAdministrationProtocol.class, new AdminProtocol(calls));
-        return new RpcPort(server, Endpoint.ADMIN, conf, (address, portConf, handlers) -> {
+        return port(Endpoint.ADMIN, conf, (address, portConf, handlers) -> {
             Server bound = administration.bind(address, portConf, handlers);
             HaProtocol.addTo((RPC.Server) bound, portConf, calls);
             return bound;
         });
+    }
+
+    private RpcPort port(Endpoint endpoint, Configuration portConf, RpcPort.Binder binder) throws IOException {
+        return new RpcPort(server, identities, access.policy(), endpoint, portConf, binder);
     }
 
     /** For callers without a token. */

@@ -1,11 +1,7 @@
 package dev.heddle.hadoop.rm;
 
 import dev.heddle.json.Documents;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
-import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.authorize.ProxyUsers;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -14,16 +10,11 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 final class SiteSettings {
     private SiteSettings() {}
 
-    /** @throws IllegalArgumentException if they are wrong, or ask for something that is not served */
+    /** @throws IllegalArgumentException if they are wrong */
     static YarnConfiguration load() {
         YarnConfiguration conf = new YarnConfiguration();
-        // Serving such a site without these would admit callers whom it means to keep out.
-        require(conf, CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHENTICATION, "simple");
-        require(conf, CommonConfigurationKeysPublic.HADOOP_SECURITY_AUTHORIZATION, "false");
         // A call may be as large as the body of a request.
         conf.setInt(CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH, Documents.MAX_BYTES);
-        UserGroupInformation.setConfiguration(conf);
-        ProxyUsers.refreshSuperUserGroupsConfiguration(conf);
         try {
             // Hadoop reads the resource types once, through the class loader of whichever thread needs them first.
             var unused = ResourceUtils.getResourceTypes();
@@ -31,12 +22,5 @@ final class SiteSettings {
             throw new IllegalArgumentException("the site's resource types are refused: " + e.getMessage(), e);
         }
         return conf;
-    }
-
-    private static void require(Configuration conf, String name, String served) {
-        String value = conf.getTrimmed(name, served);
-        if (!value.equalsIgnoreCase(served)) {
-            throw new IllegalArgumentException(name + " is " + value + ", and Heddle supports only " + served);
-        }
     }
 }

@@ -30,6 +30,10 @@ public final class ClusterKeys {
         return identity().attemptToken(attempt);
     }
 
+    public byte[] clientKey(AttemptId attempt) {
+        return identity().clientKey(attempt);
+    }
+
     public HadoopNodeKeys of(NodeId node, int keyId) {
         HadoopNodeKeys keys = nodes.get(node);
         if (keys == null || keys.nodeKey().keyId() != keyId) {

@@ -77,6 +77,16 @@ public final class ClusterIdentity implements Durable {
                 .attempt();
     }
 
+    /** The bytes of a key for another purpose, which does not roll. */
+    public byte[] lastingSecret(String purpose) {
+        return attemptSigner.deriveSecret(purpose);
+    }
+
+    /** The key of the tokens with which Hadoop's clients call the attempt's master. */
+    public byte[] clientKey(AttemptId attempt) {
+        return lastingSecret("ClientToAM\n" + attempt);
+    }
+
     public int newestKeyId() {
         return nodeKeySource.keyId();
     }

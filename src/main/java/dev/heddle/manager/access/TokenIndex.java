@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Maps a bearer token to its caller. Any thread may read it, so authentication does not wait for the dispatcher. */
 public final class TokenIndex {
@@ -34,20 +35,21 @@ public final class TokenIndex {
 
     /** Empty if the cluster did not issue the token. Throws a 401 if it has expired or been revoked. */
     public Optional<Caller> bearerOf(String secret, long nowMs) {
-        int idEnd = PREFIX.length() + ID_LENGTH;
-        Entry entry = secret.length() > idEnd ? issued.get(secret.substring(PREFIX.length(), idEnd)) : null;
+        String id = idOf(secret);
+        Entry entry = id == null ? null : issued.get(id);
         // No constant-time comparison is needed: timing leaks only the digest, which does not reveal the secret.
         if (entry == null || !entry.digest().equals(digest(secret))) {
             return Optional.empty();
         }
         Token token = entry.token();
-        if (token.revokedAt() != null) {
-            throw invalid(token, "was revoked at " + token.revokedAt());
-        }
-        if (nowMs >= token.expiresAt().toEpochMilli()) {
-            throw invalid(token, "expired at " + token.expiresAt());
-        }
+        requireValid(token, nowMs);
         return Optional.of(Caller.bearerOf(token));
+    }
+
+    /** Null unless the secret has the form of an issued token's. */
+    public static @Nullable String idOf(String secret) {
+        int idEnd = PREFIX.length() + ID_LENGTH;
+        return secret.startsWith(PREFIX) && secret.length() > idEnd ? secret.substring(PREFIX.length(), idEnd) : null;
     }
 
     /** Checks only the signature. Only the dispatcher knows whether the attempt is still current. */
@@ -66,6 +68,23 @@ public final class TokenIndex {
 
     public void retire() {
         current = false;
+    }
+
+    void requireValid(String id, long nowMs) {
+        Entry entry = issued.get(id);
+        if (entry == null) {
+            throw ProblemException.unauthenticated("the token " + id + " is not one that this cluster knows");
+        }
+        requireValid(entry.token(), nowMs);
+    }
+
+    private static void requireValid(Token token, long nowMs) {
+        if (token.revokedAt() != null) {
+            throw invalid(token, "was revoked at " + token.revokedAt());
+        }
+        if (nowMs >= token.expiresAt().toEpochMilli()) {
+            throw invalid(token, "expired at " + token.expiresAt());
+        }
     }
 
     private static ProblemException invalid(Token token, String how) {

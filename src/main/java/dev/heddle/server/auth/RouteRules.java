@@ -111,6 +111,7 @@ public final class RouteRules {
             rule("PUT /api/v1/hosts", ADMINS),
             rule("GET /api/v1/tokens", ADMINS),
             rule("POST /api/v1/tokens", ADMINS),
+            rule("POST /api/v1/tokens/hadoop", USERS),
             rule("POST /api/v1/tokens/{tokenId}/revoke", ADMINS),
             rule("GET /api/v1/backup", ADMINS),
             rule("GET /api/v1/audit", ADMINS),

@@ -16,6 +16,7 @@ public final class SiteUsers {
     private final String serverUser = ownUser();
     private final boolean enforced;
     private final String anonymous;
+    private final ProvenUsers proven;
     private volatile AccessList admins = AccessList.ofHadoop("*");
     private volatile Function<String, List<String>> groups = user -> List.of();
 
@@ -24,9 +25,14 @@ public final class SiteUsers {
         anonymous = site == null
                 ? "dr.who"
                 : site.get("hadoop.http.staticuser.user", "dr.who").text();
+        proven = new ProvenUsers(this, site);
         if (site != null) {
             readAdmins(site);
         }
+    }
+
+    public ProvenUsers proven() {
+        return proven;
     }
 
     public void readAdmins(HadoopSite site) {
@@ -50,6 +56,12 @@ public final class SiteUsers {
     /** The name of a visitor of YARN's pages who gives none. */
     public String anonymous() {
         return anonymous;
+    }
+
+    /** Whether {@code yarn.admin.acl} names the user or a group of theirs, and not just everyone. */
+    boolean isNamedAdmin(String user, List<String> itsGroups) {
+        AccessList list = admins;
+        return !list.entries().contains("*") && list.names(user, itsGroups);
     }
 
     boolean isEnforced() {

@@ -43,6 +43,7 @@ final class RefusedChanges extends HttpFilter {
             change("PATCH /nodes/([^/]+)", AuditEntry.CHANGE_NODE),
             change("POST /tokens", AuditEntry.CREATE_TOKEN),
             change("POST /tokens/([^/]+)/revoke", AuditEntry.REVOKE_TOKEN),
+            change("POST /tokens/hadoop", AuditEntry.CREATE_DELEGATION),
             change("POST /keys/roll", AuditEntry.ROLL_KEY),
             yarnChange("POST /apps", AuditEntry.SUBMIT),
             yarnChange("PUT /apps/([^/]+)/state", AuditEntry.KILL),

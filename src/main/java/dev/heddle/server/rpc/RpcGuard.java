@@ -54,11 +54,21 @@ public final class RpcGuard {
         }
     }
 
+    /** Whether callers over HTTP must prove who they are. */
+    public boolean hasAuthentication() {
+        return authentication;
+    }
+
+    /** Whether callers over RPC must. */
+    public boolean needsProof() {
+        return authentication || users.proven().isKerberized();
+    }
+
     /** The caller who gave this name without proof. It is believed exactly when a name in an HTTP header would be. */
     public Caller named(String user, Supplier<List<String>> groups, SocketChannel connection) {
         if (authentication) {
             throw ProblemException.unauthenticated(
-                    "this server runs with --auth, so it refuses Hadoop's simple authentication; use heddle-hadoop.jar with a token");
+                    "this server runs with --auth, so it refuses Hadoop's simple authentication; get a token for Hadoop with `heddle token hadoop FILE`, or use heddle-hadoop.jar");
         }
         if (peers != null) {
             Peer peer = peers.of(connection);

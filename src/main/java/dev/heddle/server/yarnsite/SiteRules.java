@@ -9,6 +9,8 @@ import static dev.heddle.server.yarnsite.SiteScheduler.Kind.CAPACITY;
 import static dev.heddle.server.yarnsite.SiteScheduler.Kind.FAIR;
 
 import dev.heddle.queuefile.hadoop.HadoopFiles;
+import dev.heddle.scheduler.config.AccessList;
+import dev.heddle.site.SitePrincipals;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -47,14 +49,6 @@ final class SiteRules {
 
     private static final List<SiteRule> SECURITY = List.of(
             blocksUnless(
-                    "hadoop.security.authentication",
-                    "simple",
-                    "Heddle has no Kerberos yet; a secured site must stay on YARN"),
-            blocksUnless(
-                    "hadoop.security.authorization",
-                    NOT_TRUE,
-                    "Heddle does not enforce hadoop-policy.xml yet; if its lists are all *, set this to false in the server's copy of the folder"),
-            blocksUnless(
                     "hadoop.http.authentication.type",
                     "simple",
                     "Heddle has no SPNEGO or other Hadoop login on its web port, and --auth would shut out NodeManagers and stock clients; if a firewall can guard the port, remove this from the server's copy of the folder"),
@@ -63,12 +57,7 @@ final class SiteRules {
                     "|.*\\.ConfiguredYarnAuthorizer",
                     "Heddle loads no authorizer, such as Ranger's; write its policies as the queues' access lists, and remove this"),
             withDefault("yarn.acl.enable", "false", SiteRules::accessLists),
-            rule(
-                    "yarn.admin.acl",
-                    admins -> admins.honoured(
-                            admins.plan().site().flag("yarn.acl.enable", false)
-                                    ? "it names the administrators, unless the server runs with --auth"
-                                    : "it holds for `yarn rmadmin`; elsewhere every caller is an administrator, since yarn.acl.enable is false")),
+            rule("yarn.admin.acl", SiteRules::administrators),
             honoured(
                     "hadoop.http.staticuser.user",
                     "it is the name of a caller of YARN's pages and REST API who gives none"),
@@ -88,11 +77,8 @@ final class SiteRules {
             noEffect(
                     "RM.delegation-token.max-conf-size-bytes",
                     "the server takes no settings from a job to renew its tokens; its own files must name every cluster that jobs use"),
-            noEffect("RM.proxyuser.*", "only hadoop.proxyuser.* says who may act for others"),
             noEffect("yarn.webapp.filter-entity-list-by-user", "every user sees the list of all applications"),
-            noEffect(
-                    "RM.(principal|keytab|webapp.spnego-*|*delegation*|proxy-user-privileges.*)|yarn.web-proxy.(principal|keytab)",
-                    "it belongs to Kerberos, which Heddle does not have yet"),
+            noEffect("RM.(webapp.spnego-*|*delegation*)", "Heddle has no such setting"),
             rule("RM.container-tokens.master-key-rolling-interval-secs", keys -> keys.sets("heddle.key-rollover", "s")),
             noEffect("RM.*-tokens.master-key-rolling-interval-secs", "heddle.key-rollover holds for the nodes' keys"),
             blocksUnless(
@@ -315,7 +301,7 @@ final class SiteRules {
             noEffect("*", UNKNOWN));
 
     static final List<SiteRule> ALL = Stream.of(
-                    ADDRESSES, SECURITY, SCHEDULER, NODES, APPLICATIONS, AgentRules.ALL, REST)
+                    ADDRESSES, KerberosRules.ALL, SECURITY, SCHEDULER, NODES, APPLICATIONS, AgentRules.ALL, REST)
             .flatMap(List::stream)
             .toList();
 
@@ -335,7 +321,22 @@ final class SiteRules {
             return address.noEffect("yarn.http.policy gives the web port the other address");
         }
         return address.honoured(
-                "the server listens there; beyond loopback that needs --insecure, or --auth, which admits no NodeManager or stock client");
+                SitePrincipals.isKerberized(address.plan().site())
+                        ? "the server listens there"
+                        : "the server listens there; beyond loopback that needs --insecure, or --auth, which admits no NodeManager");
+    }
+
+    private static SiteFinding administrators(SiteProperty admins) {
+        if (SitePrincipals.isKerberized(admins.plan().site())) {
+            return AccessList.ofHadoop(admins.value().raw()).entries().contains("*")
+                    ? admins.noEffect(
+                            "with Kerberos, * makes nobody an administrator but the server's own user; name the others")
+                    : admins.honoured("it names the administrators among Kerberos users");
+        }
+        return admins.honoured(
+                admins.plan().site().flag("yarn.acl.enable", false)
+                        ? "it names the administrators, unless the server runs with --auth"
+                        : "it holds for `yarn rmadmin`; elsewhere every caller is an administrator, since yarn.acl.enable is false");
     }
 
     private static SiteFinding accessLists(SiteProperty enable) {
@@ -347,7 +348,7 @@ final class SiteRules {
         return enable.honoured(
                 on
                         ? "yarn.admin.acl and the lists of queues and applications hold"
-                        : "without --auth, anyone may see and end any application"
+                        : "without Kerberos or --auth, anyone may see and end any application"
                                 + (capacity
                                         ? ", and submit to any queue"
                                         : "; the lists for submitting still hold, as in YARN"));

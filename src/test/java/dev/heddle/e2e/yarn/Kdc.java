@@ -24,6 +24,7 @@ public final class Kdc {
 
     private final Sandbox sandbox;
     private final UnaryOperator<List<String>> network;
+    private final Program kdc;
 
     /** On a free port of the machine's own loopback. */
     public Kdc(Sandbox sandbox) {
@@ -62,7 +63,7 @@ public final class Kdc {
                         .replace("ADDRESS", "127.0.0.1:" + port)
                         .replace("FOLDER", sandbox.path("kdc").toString()));
         run("kdb5_util", "create", "-s", "-P", UUID.randomUUID().toString());
-        Program kdc = start("krb5kdc", "-n");
+        kdc = start("krb5kdc", "-n");
         await("the KDC")
                 .failFast("the KDC has exited", () -> !kdc.isAlive())
                 .until(kdc::stderr, log -> log.contains("commencing operation"));
@@ -110,6 +111,14 @@ public final class Kdc {
     public void limitTickets(String principal, String life) {
         keytab(principal);
         run("kadmin.local", "modprinc", "-maxlife", life, principal);
+    }
+
+    /** How many first tickets the principal has been given. */
+    public long logins(String principal) {
+        return kdc.stderr()
+                .lines()
+                .filter(line -> line.contains("AS_REQ") && line.contains("ISSUE") && line.contains(principal + "@"))
+                .count();
     }
 
     private Map<String, String> envWith(Path cache) {

@@ -80,11 +80,15 @@ final class MapReduce {
 
     /** With nothing of Heddle, on a {@link YarnCluster#stock} site. */
     Program startStockWordCount(String... arguments) throws IOException {
+        return startStockWordCount(Map.of(), arguments);
+    }
+
+    Program startStockWordCount(Map<String, String> env, String... arguments) throws IOException {
         String classPath = cluster.conf() + ":" + pack(sandbox, WordCount.class) + ":" + hadoopJars;
         List<String> command =
                 Project.java("-cp", classPath, WordCount.class.getName(), "-Dmapreduce.framework.name=yarn");
         command.addAll(List.of(arguments));
-        return cluster.start(command);
+        return cluster.start(command, env);
     }
 
     /** From what {@link WordCount} printed. Throws if a word came from two reducers. */

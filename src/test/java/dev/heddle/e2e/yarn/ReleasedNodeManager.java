@@ -1,12 +1,16 @@
 package dev.heddle.e2e.yarn;
 
 import static dev.heddle.e2e.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.e2e.Program;
 import dev.heddle.e2e.Project;
 import dev.heddle.e2e.Sandbox;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -14,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import javax.tools.ToolProvider;
 
 /**
  * Hadoop's own NodeManager, of 4 GiB and 4 vcores, in a {@link YarnCluster#stock} site. It has MapReduce's shuffle, and
@@ -26,11 +31,13 @@ public final class ReleasedNodeManager {
 
     private final YarnCluster cluster;
     private final Map<String, String> settings = new LinkedHashMap<>();
+    private final String standIns;
     private Program program;
 
     public ReleasedNodeManager(Sandbox sandbox, YarnCluster cluster) {
         this.cluster = cluster;
         Path home = sandbox.path("nodemanager");
+        standIns = cluster.kdc() == null ? "" : ":" + compileStandIn(sandbox);
         set("address", ID.toString());
         set("webapp.address", "localhost:8142");
         set("localizer.address", "localhost:8140");
@@ -44,6 +51,21 @@ public final class ReleasedNodeManager {
         set("disk-health-checker.max-disk-utilization-per-disk-percentage", "100");
         set("aux-services", "mapreduce_shuffle");
         settings.put("mapreduce.shuffle.port", "8143");
+    }
+
+    /** Returns a folder for the class path. The source says why Kerberos needs it. */
+    private static Path compileStandIn(Sandbox sandbox) {
+        try {
+            String text = Files.readString(Project.ROOT.resolve("src/test/resources/hadoop/SecureIOUtils.java.txt"));
+            Path source = sandbox.write("stand-in/SecureIOUtils.java", text);
+            String folder = source.getParent().toString();
+            assertThat(ToolProvider.getSystemJavaCompiler()
+                            .run(null, null, null, "-proc:none", "-d", folder, source.toString()))
+                    .isZero();
+            return source.getParent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Sets {@code yarn.nodemanager.NAME} for the next start. */
@@ -61,7 +83,7 @@ public final class ReleasedNodeManager {
         List<String> command = Project.java(
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-cp",
-                cluster.conf() + ":" + Frameworks.HADOOP.folder().resolve("*"),
+                cluster.conf() + standIns + ":" + Frameworks.HADOOP.folder().resolve("*"),
                 "org.apache.hadoop.yarn.server.nodemanager.NodeManager");
         settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
         program = cluster.start(command);

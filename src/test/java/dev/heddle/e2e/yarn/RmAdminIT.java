@@ -160,7 +160,7 @@ class RmAdminIT {
         assertThat(run("bob", "-refreshUserToGroupsMappings")).endsWith("with 0.");
         assertThat(run("ada/gate", LEADER_FIRST, "-getGroups", "ada")).endsWith("with 0.");
         assertThat(audit()).contains("bob site.refresh refused", "bob site.refresh done");
-        assertThat(fail("-refreshServiceAcl")).contains("Heddle does not support refreshServiceAcls");
+        assertThat(fail("-refreshServiceAcl")).contains("hadoop.security.authorization was not true");
     }
 
     @Test
@@ -207,10 +207,15 @@ class RmAdminIT {
 
     @Test
     @Order(Order.DEFAULT + 2)
-    void onlyAForcedTransitionMovesTheLead() {
+    void onlyAForcedTransitionMovesTheLeadAndDelegationTokensFollow() {
         assertThat(fail("-transitionToStandby", "rm2")).contains("Automatic failover is enabled");
         assertThat(fail("-transitionToActive", "--forcemanual", "--forceactive", "rm1"))
                 .contains(":9088 leads");
+
+        RpcCallers rpc = new RpcCallers(sandbox, cluster);
+        rpc.answer("bob", "get kept bob");
+        rpc.answer("bob", "get cancelled bob");
+        rpc.answer("bob", "cancel cancelled");
 
         succeed("-transitionToStandby", "--forcemanual", "rm2");
         succeed("-transitionToActive", "--forcemanual", "--forceactive", "rm1");
@@ -220,6 +225,9 @@ class RmAdminIT {
                 .containsPattern(":9033 +standby");
         servers.awaitLeader(1);
         assertThat(audit()).contains("ada server.step-down done");
+        assertThat(rpc.answer("token kept", "submit after")).isEqualTo("owner bob");
+        rpc.answer("bob", "renew kept");
+        rpc.refused("token cancelled", "metrics", "was cancelled");
         exclude("<host><name>" + first.host() + "</name></host>");
         succeed("-refreshNodes");
         assertThat(node(first).state()).isEqualTo(Node.State.EXCLUDED);

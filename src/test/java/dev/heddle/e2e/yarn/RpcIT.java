@@ -109,7 +109,7 @@ class RpcIT {
     }
 
     @Test
-    void withAuthenticationASimpleCallerIsRefused() {
+    void withAuthenticationASimpleCallerIsRefusedAndAUserCanGetAToken() {
         try (Sandbox sandbox = new Sandbox()) {
             YarnCluster secured = YarnCluster.stock(sandbox).withAuthentication();
             secured.startServer();
@@ -126,6 +126,13 @@ class RpcIT {
                             .awaitExit()
                             .stderr())
                     .contains("refuses Hadoop's simple authentication");
+
+            String secret =
+                    secured.heddle("token", "create", "--user=ann").output().strip();
+            secured.heddleWithToken(secret, "token", "hadoop", "own.tokens").output();
+            RpcCallers rpc = new RpcCallers(sandbox, secured);
+            assertThat(rpc.answer("tokens own.tokens", "submit own")).isEqualTo("owner ann");
+            rpc.refused("tokens own.tokens", "get more ann", "needs Kerberos");
         }
     }
 

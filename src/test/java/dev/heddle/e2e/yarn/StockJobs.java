@@ -40,6 +40,10 @@ final class StockJobs {
                 cluster.conf() + "," + Frameworks.HADOOP.folder().resolve("*"));
     }
 
+    MapReduce mapReduce() {
+        return mapReduce;
+    }
+
     /** Two workers each add up some numbers. */
     Application distributedShell(String name, int workerMb) throws IOException {
         Path results = Files.createDirectory(sandbox.path(name));
@@ -127,7 +131,7 @@ final class StockJobs {
         return app;
     }
 
-    /** Its map tasks wait until {@link #finish}. */
+    /** Its map tasks wait until {@link #finish}. On a secured site it is staged on HDFS. */
     final class SparkJob {
         private static final int HEAP_MB = 600;
 
@@ -168,13 +172,15 @@ final class StockJobs {
                     spark.executor.extraJavaOptions %7$s
                     spark.yarn.am.extraJavaOptions %7$s
                     """.formatted(
-                                            home,
-                                            sandbox.path(name + "-staging").toUri(),
-                                            javaHome,
-                                            HEAP_MB,
-                                            executorMb - HEAP_MB,
-                                            executors,
-                                            YarnCluster.CHEAP_JVM)
+                                    home,
+                                    cluster.kdc() == null
+                                            ? sandbox.path(name + "-staging").toUri()
+                                            : MiniHdfs.URL + "/user",
+                                    javaHome,
+                                    HEAP_MB,
+                                    executorMb - HEAP_MB,
+                                    executors,
+                                    YarnCluster.CHEAP_JVM)
                             + settings);
             Map<String, String> all = new HashMap<>(env);
             all.put("SPARK_HOME", home.toString());

@@ -308,6 +308,11 @@ public final class YarnCluster {
         return startHeddle(words).awaitExit();
     }
 
+    public Program.Result heddleWithToken(String token, String... words) {
+        return start(Project.heddle(words), Map.of(Env.SERVER, leader, "HEDDLE_TOKEN", token))
+                .awaitExit();
+    }
+
     public Program startHeddle(String... words) {
         Map<String, String> env = new HashMap<>(Map.of(Env.SERVER, leader));
         if (!adminToken.isEmpty()) {

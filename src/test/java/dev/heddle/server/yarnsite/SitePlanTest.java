@@ -165,9 +165,28 @@ class SitePlanTest {
     }
 
     @Test
+    void kerberosNeedsBothPrincipalsAndAReadableKeytab() {
+        String method = "hadoop.security.authentication";
+        String own = RM + "principal=rm/_HOST@EXAMPLE.COM";
+        String nodes = "yarn.nodemanager.principal=nm/_HOST@EXAMPLE.COM";
+        String keytab = RM + "keytab=" + site.path().resolve("rm.keytab");
+        site.yarn(method + "=kerberos", own, keytab);
+        assertThat(finding(method).sentence()).contains("needs yarn.nodemanager.principal");
+        site.yarn(method + "=kerberos", own, nodes, keytab);
+        assertThat(finding(method).sentence()).contains("rm.keytab", "cannot read");
+
+        site.text("rm.keytab", "").yarn(method + "= Kerberos ", own, nodes, keytab, "yarn.admin.acl=*");
+        assertThat(plan().blockers()).isEmpty();
+        assertThat(finding("yarn.admin.acl").verdict()).isEqualTo(NO_EFFECT);
+    }
+
+    @Test
     void whatCannotBeUsedBlocks() {
         List<String> bad = List.of(
-                "hadoop.security.authentication=kerberos",
+                "hadoop.security.authentication=token",
+                "hadoop.rpc.protection=secret",
+                "hadoop.security.group.mapping=com.example.Own",
+                RM + "delegation.token.renew-interval=0",
                 RM + "nodes.exclude-path=absent",
                 "net.topology.script.file.name=absent",
                 "yarn.nm.liveness-monitor.expiry-interval-ms=10m",

@@ -12,7 +12,6 @@ import dev.heddle.server.rpc.RpcCaller;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.apache.hadoop.ipc.Server;
 
 /** Makes calls as the caller that the thread is serving, who must also be in the site's {@code yarn.admin.acl}. */
 public record AdminCalls(RpcBackend server, RpcCaller from, SiteAccess access) {
@@ -31,11 +30,11 @@ public record AdminCalls(RpcBackend server, RpcCaller from, SiteAccess access) {
 
     /** A standby reads the list of administrators again, since refreshes go only to the leader. */
     <T> T onAnyServer(HttpTwin twin, Function<Caller, CompletableFuture<T>> call) {
+        if (!server.leadership().leads()) {
+            access.refreshAdmins();
+        }
         return server.guard().call(from, twin, null, caller -> {
-            if (!server.leadership().leads()) {
-                access.refreshAdmins();
-            }
-            if (!access.isAdmin(Server.getRemoteUser())) {
+            if (!access.isAdmin(caller)) {
                 throw ProblemException.forbidden(caller.user() + " is not in yarn.admin.acl");
             }
             return call.apply(caller);

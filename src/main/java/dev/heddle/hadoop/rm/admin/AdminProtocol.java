@@ -38,6 +38,8 @@ import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshNodesResourcesRe
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshNodesResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesResponse;
+import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshServiceAclsRequest;
+import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshServiceAclsResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshSuperUserGroupsConfigurationRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshSuperUserGroupsConfigurationResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshUserToGroupsMappingsRequest;
@@ -185,6 +187,12 @@ public final class AdminProtocol {
             RefreshSuperUserGroupsConfigurationRequest request) {
         calls.audited(AuditEntry.REFRESH_SITE, "proxy users", calls.access()::refreshProxyUsers);
         return RefreshSuperUserGroupsConfigurationResponse.newInstance();
+    }
+
+    public RefreshServiceAclsResponse refreshServiceAcls(RefreshServiceAclsRequest request) {
+        calls.audited(
+                AuditEntry.REFRESH_SITE, "hadoop-policy.xml", calls.access().policy()::refresh);
+        return RefreshServiceAclsResponse.newInstance();
     }
 
     /** A request has a zero for every type of resource that the command did not name, and those stay as they are. */

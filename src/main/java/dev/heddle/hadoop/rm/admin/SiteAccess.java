@@ -1,5 +1,6 @@
 package dev.heddle.hadoop.rm.admin;
 
+import dev.heddle.manager.access.Caller;
 import dev.heddle.server.auth.SiteUsers;
 import dev.heddle.site.HadoopSite;
 import java.nio.file.Path;
@@ -14,8 +15,11 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public final class SiteAccess {
     private final Path folder;
     private final SiteUsers users;
+    private final ServicePolicy policy;
 
-    public SiteAccess(Path folder, SiteUsers users) {
+    public SiteAccess(Path folder, SiteUsers users, Configuration conf) {
+        this.policy = new ServicePolicy(folder, conf);
+        useProxyUsers(conf);
         this.folder = folder;
         this.users = users;
         users.useGroups(
@@ -27,10 +31,18 @@ public final class SiteAccess {
         refreshAdmins();
         refreshProxyUsers();
         refreshGroups();
+        if (policy.isEnforced()) {
+            policy.refresh();
+        }
     }
 
-    boolean isAdmin(UserGroupInformation user) {
-        return users.isListedAdmin(user.getShortUserName(), List.of(user.getGroupNames()));
+    public ServicePolicy policy() {
+        return policy;
+    }
+
+    /** Where names are proved, being an administrator says it all. */
+    boolean isAdmin(Caller caller) {
+        return users.proven().isKerberized() ? caller.admin() : users.isListedAdmin(caller.user(), caller.groups());
     }
 
     void refreshAdmins() {
@@ -38,11 +50,19 @@ public final class SiteAccess {
     }
 
     void refreshProxyUsers() {
-        ProxyUsers.refreshSuperUserGroupsConfiguration(read());
+        useProxyUsers(read());
     }
 
     void refreshGroups() {
         Groups.getUserToGroupsMappingService().refresh();
+    }
+
+    /** As in YARN, the ResourceManager's own properties win. */
+    private static void useProxyUsers(Configuration site) {
+        Configuration conf = new Configuration(site);
+        site.getPropsWithPrefix(YarnConfiguration.RM_PROXY_USER_PREFIX)
+                .forEach((name, value) -> conf.set(ProxyUsers.CONF_HADOOP_PROXYUSER + "." + name, value));
+        ProxyUsers.refreshSuperUserGroupsConfiguration(conf);
     }
 
     private Configuration read() {

@@ -6,13 +6,13 @@ import java.util.List;
 import org.apache.hadoop.ipc.Server;
 
 /** Where a NodeManager's calls come from, and under which name. Only the origin that registered speaks for the node. */
-record NodeOrigin(InetAddress address, String user) {
+public record NodeOrigin(InetAddress address, String user) {
 
     static NodeOrigin current() {
         return new NodeOrigin(Server.getRemoteIp(), Server.getRemoteUser().getUserName());
     }
 
-    boolean isHost(String host) {
+    public boolean isHost(String host) {
         try {
             return List.of(InetAddress.getAllByName(host)).contains(address);
         } catch (UnknownHostException e) {
