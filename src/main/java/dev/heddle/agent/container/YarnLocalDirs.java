@@ -4,6 +4,7 @@ import dev.heddle.agent.account.Account;
 import dev.heddle.agent.account.RunAs;
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.AppCaches;
+import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.process.ProcessSpec;
@@ -32,11 +33,19 @@ public record YarnLocalDirs(
     private static final int FOR_OWNER = 0700;
     private static final int FOR_OWNER_AND_GROUP = 02750;
 
+    /** Names the folders before any auxiliary service asks for them. */
+    @Override
+    public void beforeStart(ContainerInfo container, ContainerDirs dirs, Launch launch) {
+        if (launch.dialect() == Launch.Dialect.YARN) {
+            caches.add(container.id().app(), container.user());
+        }
+    }
+
     @Override
     public ProcessSpec adjust(ProcessSpec spec, Launch launch) throws IOException {
         ContainerInfo container = spec.info();
         List<Path> folders = launch.dialect() == Launch.Dialect.YARN
-                ? caches.forWriting(container.id().app(), container.user())
+                ? caches.forWriting(container.id().app())
                 : List.of();
         if (folders.isEmpty()) {
             return spec;

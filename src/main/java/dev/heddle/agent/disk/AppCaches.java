@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -47,25 +48,29 @@ public final class AppCaches {
         return found;
     }
 
+    public void add(AppId app, String user) {
+        known.computeIfAbsent(app.toString(), id -> Path.of(USERS, folderName(user), APPS, id));
+    }
+
     /** Where a new container may write: one folder on each healthy disk, not yet made. None without a --local-dir. */
-    public List<Path> forWriting(AppId app, String user) {
-        if (disks == null) {
-            return List.of();
-        }
-        Path folder = known.computeIfAbsent(app.toString(), id -> Path.of(USERS, folderName(user), APPS, id));
-        return disks.usable().stream().map(disk -> disk.resolve(folder)).toList();
+    public List<Path> forWriting(AppId app) {
+        return foldersOf(app, LocalDirs::usable);
     }
 
     /** Where the application's files can be, which includes a disk that has since become too full. Some may not exist. */
     public List<Path> forReading(AppId app) {
-        Path folder = known.get(app.toString());
-        return folder == null || disks == null
-                ? List.of()
-                : disks.readable().stream().map(disk -> disk.resolve(folder)).toList();
+        return foldersOf(app, LocalDirs::readable);
     }
 
     public void forget(AppId app) {
         known.remove(app.toString());
+    }
+
+    private List<Path> foldersOf(AppId app, Function<LocalDirs, List<Path>> which) {
+        Path folder = known.get(app.toString());
+        return folder == null || disks == null
+                ? List.of()
+                : which.apply(disks).stream().map(disk -> disk.resolve(folder)).toList();
     }
 
     private static String folderName(String user) {

@@ -23,20 +23,21 @@ class AppCachesTest {
         Path hung = folder.resolve("hung");
         LocalDirs disks = new LocalDirs(List.of(good, full, hung));
         AppCaches caches = new AppCaches(disks);
+        caches.add(APP, "ada");
         disks.markBad(full);
         disks.markHung(hung);
         String own = "usercache/ada/appcache/" + APP;
 
-        assertThat(caches.forWriting(APP, "ada")).containsExactly(good.resolve(own));
+        assertThat(caches.forWriting(APP)).containsExactly(good.resolve(own));
         assertThat(caches.forReading(APP)).containsExactly(good.resolve(own), full.resolve(own));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "..", "../../etc", "a/b", "zo\u00eb", "a\nb"})
     void aNameThatCannotBeAFoldersIsReplaced(String user) {
-        Path made = new AppCaches(new LocalDirs(List.of(folder)))
-                .forWriting(APP, user)
-                .get(0);
+        AppCaches caches = new AppCaches(new LocalDirs(List.of(folder)));
+        caches.add(APP, user);
+        Path made = caches.forWriting(APP).get(0);
 
         assertThat(folder.relativize(made).toString()).matches("usercache/%[\\w-]{36}/appcache/" + APP);
     }
