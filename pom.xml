@@ -820,7 +820,7 @@
     <profile>
       <id>full</id>
       <properties>
-        <excludedGroups>flink</excludedGroups>
+        <excludedGroups>flink,hive</excludedGroups>
       </properties>
     </profile>
 
@@ -829,6 +829,15 @@
       <id>flink</id>
       <properties>
         <groups>flink</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
+    <!-- -Phive: only the test that runs Hive, which downloads it. -->
+    <profile>
+      <id>hive</id>
+      <properties>
+        <groups>hive</groups>
         <excludedGroups/>
       </properties>
     </profile>

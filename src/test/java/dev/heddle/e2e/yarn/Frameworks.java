@@ -24,6 +24,7 @@ public enum Frameworks {
     HDFS("hdfs"),
     RESOURCE_MANAGER("resourcemanager"),
     TEZ("tez"),
+    HIVE("hive"),
     SPARK_SHUFFLE("spark-shuffle"),
     FLINK("flink");
 

@@ -27,14 +27,10 @@ final class Tez {
 
     /** At any time, since only Tez's client reads what it sets. */
     Tez(Sandbox sandbox, YarnCluster cluster) {
-        this(sandbox, cluster, Frameworks.TEZ);
-    }
-
-    Tez(Sandbox sandbox, YarnCluster cluster, Frameworks jars) {
         this.sandbox = sandbox;
         this.cluster = cluster;
         cluster.set(SITE, "tez.ignore.lib.uris", "true")
-                .set(SITE, "tez.cluster.additional.classpath.prefix", classPath(jars))
+                .set(SITE, "tez.cluster.additional.classpath.prefix", classPath())
                 .set(SITE, "tez.staging-dir", sandbox.path("tez-staging").toString())
                 // Tez 0.10's own page does not start on Hadoop 3.5.
                 .set(SITE, "tez.am.tez-ui.webservice.enable", "false")
@@ -66,7 +62,7 @@ final class Tez {
         cluster.start(
                         Project.java(
                                 "-cp",
-                                classPath(Frameworks.TEZ),
+                                classPath(),
                                 "org.apache.tez.examples." + NAME,
                                 "-Dtez.task.resource.memory.mb=" + taskMb,
                                 "-disableSplitGrouping",
@@ -89,8 +85,8 @@ final class Tez {
         return app;
     }
 
-    String classPath(Frameworks jars) {
+    String classPath() {
         return cluster.conf() + ":" + Frameworks.HADOOP.folder().resolve("*") + ":"
-                + jars.folder().resolve("*");
+                + Frameworks.TEZ.folder().resolve("*");
     }
 }
