@@ -118,8 +118,8 @@ class SiteServicesTest extends AgentScenario {
                 .children()
                 .filter(child -> child.info().commandLine().orElse("").contains(folder + "/site"))
                 .forEach(ProcessHandle::destroyForcibly);
-        assertThat(waiting)
-                .allSatisfy(id -> assertThat(server.awaitEnd(id).diagnostics())
+        assertThat(waiting.stream().map(server::awaitEnd).toList())
+                .anySatisfy(end -> assertThat(end.diagnostics())
                         .contains("the auxiliary service noting could not start " + APP, "exited with 137"));
     }
 

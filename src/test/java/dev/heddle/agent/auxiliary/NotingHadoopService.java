@@ -18,7 +18,7 @@ import org.apache.hadoop.yarn.server.api.ContainerTerminationContext;
 
 /**
  * A service of Hadoop's kind that writes down what it is told, in {@code notes} in its recovery path. It does not start
- * while {@code broken} is there. An application's data can make it throw, exit, hang or read one of its files.
+ * while {@code broken} is there. An application's data can make it throw, exit, hang once or read one of its files.
  */
 public final class NotingHadoopService extends AuxiliaryService {
     public NotingHadoopService() {
@@ -47,10 +47,7 @@ public final class NotingHadoopService extends AuxiliaryService {
         switch (data) {
             case "throw" -> throw new IllegalStateException("as it was told to");
             case "exit" -> Runtime.getRuntime().halt(9);
-            case "hang" -> {
-                note("hang");
-                new Semaphore(0).acquireUninterruptibly();
-            }
+            case "hang" -> hangOnce();
             case "read" ->
                 note("read "
                         + read("usercache/" + app.getUser() + "/appcache/" + app.getApplicationId() + "/out/file"));
@@ -77,6 +74,13 @@ public final class NotingHadoopService extends AuxiliaryService {
     @Override
     protected void serviceStop() {
         note("stop");
+    }
+
+    private void hangOnce() {
+        if (own("hung").toFile().mkdir()) {
+            note("hang");
+            new Semaphore(0).acquireUninterruptibly();
+        }
     }
 
     private String read(String file) {

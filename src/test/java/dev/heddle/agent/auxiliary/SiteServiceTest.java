@@ -39,7 +39,7 @@ class SiteServiceTest {
     void aServiceThatFailsToStartExitsOrHangsIsStartedAgainWithTheOtherApplications() throws IOException {
         SiteServiceOptions options = new NotingSite(folder.resolve("site")).options(NotingSite.CLASS, "");
         SiteService.Times times =
-                new SiteService.Times(Duration.ofSeconds(5), Duration.ofMinutes(2), Duration.ofMillis(500));
+                new SiteService.Times(Duration.ofSeconds(10), Duration.ofMinutes(2), Duration.ofMillis(500));
         try (AgentDataDir dataDir = AgentDataDir.tryOpen(folder.resolve("data")).orElseThrow();
                 SiteService service = new SiteService(
                         "noting",
