@@ -280,7 +280,11 @@ final class Ledger {
             world.log("stored", app.id(), app.queue(), status, app.diagnostics());
             world.check(
                     before == null || before == FinalStatus.UNDEFINED, "an application's end is final", before, app);
+            if (status != FinalStatus.UNDEFINED) {
+                runs.checkCheckpointsHaveArrived(app.id());
+            }
         }
+        world.meetIf(store.apps.get(app.id()).controls().ending() != null, Occurrence.END_AWAITED_CHECKPOINT);
         boolean job = app.kind() == Application.Kind.JOB;
         boolean succeeded = status == FinalStatus.SUCCEEDED;
         world.check(

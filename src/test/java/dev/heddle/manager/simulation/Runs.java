@@ -1,5 +1,6 @@
 package dev.heddle.manager.simulation;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -10,6 +11,7 @@ import dev.heddle.api.Task;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.MemoryStore;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -60,6 +62,23 @@ final class Runs {
 
     void savedCheckpoint(ContainerId id) {
         saved.add(id);
+    }
+
+    void checkCheckpointsHaveArrived(AppId app) {
+        triesByTask.forEach((task, tries) -> {
+            ContainerId last = Collections.max(tries);
+            if (last.app().equals(app)
+                    && !group(store.submissions.get(app).spec(), (String) task.get(1))
+                            .checkpoint()
+                            .isEmpty()) {
+                long grantedAtMs =
+                        store.containers.get(last).container().grantedAt().toEpochMilli();
+                world.check(
+                        saved.contains(last) || places.get(last).mayHaveBeenLostSince(grantedAtMs),
+                        "a job ends after its checkpoints have arrived, unless their node was lost",
+                        last);
+            }
+        });
     }
 
     private void checkTwin(ContainerId id, TaskSpec source, int index) {
