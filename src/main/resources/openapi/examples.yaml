@@ -336,6 +336,13 @@ revokeToken:
     expiresAt: "2031-01-31T09:00:00Z"
     revokedAt: "2030-02-01T09:00:00Z"
 
+logInNode:
+  request: {ticket: ZXhhbXBsZS1vbmx5}
+  response: {proof: ZXhhbXBsZS1vbmx5, token: hdn_example-only}
+
+checkViewer:
+  response: {}
+
 registerNode:
   request: {nodeId: *nodeId, url: *nodeUrl, rack: /r1, resources: *machine, labels: {disk: ssd}, instanceId: 7f3a9c}
   response:

@@ -43,12 +43,12 @@ class ArchitectureTest {
     /** Each package under {@code dev.heddle}, and the others that it may import. */
     private static final Map<String, String> IMPORTS = Map.ofEntries(
             entry("cli", "peer site tls server sim agent client json " + CORE),
-            entry("server", "loader site peer tls store sim logview json " + CORE),
-            entry("hadoop", "loader server site agent client json " + CORE),
+            entry("server", "gss loader site peer tls store sim logview json " + CORE),
+            entry("hadoop", "gss loader server site agent client json " + CORE),
             entry("loader", ""),
             entry("sim", "json " + CORE),
             entry("store", "json " + CORE),
-            entry("agent", "loader site peer tls client logview json token dispatch api"),
+            entry("agent", "gss loader site peer tls client logview json token dispatch api"),
             entry("client", "peer tls json api"),
             entry("manager", "queuefile scheduler json token dispatch api"),
             entry("queuefile", "site scheduler json api"),
@@ -57,6 +57,7 @@ class ArchitectureTest {
             entry("json", "api"),
             entry("token", "api"),
             entry("tls", "api"),
+            entry("gss", "api"),
             entry("site", "api"),
             entry("peer", ""),
             entry("dispatch", ""),

@@ -26,6 +26,7 @@ import dev.heddle.agent.http.AgentLogRoutes;
 import dev.heddle.agent.http.AgentServer;
 import dev.heddle.agent.http.ContainerRoutes;
 import dev.heddle.agent.http.HttpCall;
+import dev.heddle.agent.http.SpnegoLogin;
 import dev.heddle.agent.http.TokenVerifier;
 import dev.heddle.agent.image.ImageLauncher;
 import dev.heddle.agent.inspect.ContainerCounters;
@@ -58,8 +59,8 @@ import dev.heddle.agent.standby.Standby;
 import dev.heddle.agent.status.HeartbeatBuilder;
 import dev.heddle.agent.status.KeyRing;
 import dev.heddle.agent.status.LatestAttempts;
+import dev.heddle.agent.status.LatestCredentials;
 import dev.heddle.agent.status.StatusUpdater;
-import dev.heddle.agent.status.SystemTokens;
 import dev.heddle.agent.stream.AgentStreamRoutes;
 import dev.heddle.agent.stream.HealthChecks;
 import dev.heddle.agent.stream.NamedPorts;
@@ -128,7 +129,8 @@ public final class Agent implements AutoCloseable {
         YarnNodeOptions yarn = options.yarn();
         dataDir.useLogDir(yarn == null ? null : yarn.logDir());
         AgentFiles ownFiles = closeables.add(new AgentFiles(dataDir, options.secretFiles()));
-        RunAs runAs = RunAs.of(isolation, options.token() != null, yarn != null, ownFiles, options.servers());
+        RunAs runAs = RunAs.of(
+                isolation, options.authenticated(), yarn == null ? null : yarn.conf(), ownFiles, options.servers());
         server = closeables.add(AgentAddresses.listen(address, options.port(), dataDir, tls));
         server.admitOnly(trusted);
         dataDir.rememberPort(server.port());
@@ -136,6 +138,11 @@ public final class Agent implements AutoCloseable {
         InetSocketAddress forMasters =
                 hadoop == null ? new InetSocketAddress(address, server.port()) : hadoop.rpcAddress();
         id = new NodeId(AgentAddresses.advertisedHost(options, address), forMasters.getPort());
+        YarnNodeOptions.Keytabs keytabs = options.keytabs();
+        NodeKerberos kerberos = hadoop == null || keytabs == null ? null : closeables.add(hadoop.logIn(id.host()));
+        if (keytabs != null && keytabs.web() != null) {
+            server.require(new SpnegoLogin(keytabs.web()));
+        }
         String url = server.scheme() + "://" + id.host() + ":" + server.port();
         Resources size = NodeCapacity.size(options);
         PublishedCa authorities =
@@ -154,12 +161,7 @@ public final class Agent implements AutoCloseable {
                 List.of(),
                 List.of(),
                 gpus);
-        Connection servers = trusted == null
-                ? LoopbackConnections.guardingToken(
-                        Connection.to(options.servers()).withTokenFrom(options.token()),
-                        trust,
-                        dataDir.stateFile("known-servers"))
-                : LoopbackConnections.to(options.servers(), trust, trusted);
+        Connection servers = connect(options, trust, trusted, kerberos, dataDir);
         NodeClient client =
                 new NodeClient(servers.withNodeSecret(dataDir.instanceId()).withTimeout(SERVER_TIMEOUT));
         KeyRing keys = KeyRing.load(dataDir.stateFile("keys"), InstantSource.system());
@@ -171,7 +173,7 @@ public final class Agent implements AutoCloseable {
         LocalLogs logs = new LocalLogs(dataDir);
         LogHandler.Context logContext = new LogHandler.Context(id, logs, options.logs());
         LogHandler logHandler = closeables.add(FinishedLogs.handler(logContext, client));
-        SystemTokens systemTokens = new SystemTokens();
+        LatestCredentials systemTokens = new LatestCredentials();
         AggregationOptions aggregation = yarn == null ? null : yarn.aggregation();
         aggregator = hadoop == null || aggregation == null
                 ? null
@@ -304,9 +306,14 @@ public final class Agent implements AutoCloseable {
                 counters,
                 updater::connectionStatus,
                 () -> cacheStatus(localizer.usage()));
-        boolean authenticated = options.token() != null;
+        boolean authenticated = options.authenticated();
         new StatusRoutes(statusCollector, authenticated).addTo(server);
-        LogAccess logAccess = new LogAccess(client, server.names(), authenticated);
+        LogAccess logAccess = new LogAccess(
+                client,
+                id,
+                server.names(),
+                authenticated,
+                kerberos == null ? principal -> principal : kerberos::userOf);
         new NodeManagerRoutes(statusCollector, view, logs, url, logAccess).addTo(server);
         new NodeManagerLogRoutes(id, logs, containers.statuses(), logAccess).addTo(server);
         new ContainerLogPages(servers::currentUrl, logs, containers.statuses(), logAccess).addTo(server);
@@ -386,6 +393,23 @@ public final class Agent implements AutoCloseable {
         } finally {
             stopped.complete(null);
         }
+    }
+
+    /** A token wins over Kerberos. With neither, only trusted accounts may run the server, unless all are. */
+    private static Connection connect(
+            AgentOptions options,
+            Trust trust,
+            @Nullable TrustedAccounts trusted,
+            @Nullable NodeKerberos kerberos,
+            AgentDataDir dataDir) {
+        if (trusted != null) {
+            return LoopbackConnections.to(options.servers(), trust, trusted);
+        }
+        Connection servers = Connection.to(options.servers());
+        return kerberos != null && options.token() == null
+                ? servers.withNodeTickets(kerberos, trust)
+                : LoopbackConnections.guardingToken(
+                        servers.withTokenFrom(options.token()), trust, dataDir.stateFile("known-servers"));
     }
 
     private static NodeStatus.Cache cacheStatus(FileCache.Usage usage) {

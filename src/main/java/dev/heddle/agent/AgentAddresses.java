@@ -30,19 +30,20 @@ final class AgentAddresses {
         } catch (UnknownHostException e) {
             throw new AgentStartException(setting + " is " + host + ", which is not an address or a known name", e);
         }
-        if (!address.isLoopbackAddress() && !options.insecure() && options.token() == null) {
+        if (!address.isLoopbackAddress() && !options.insecure() && !options.authenticated()) {
             throw new AgentStartException(setting + " " + host + " opens the agent to the network without"
                     + " authentication; give it a node token, or add --insecure");
         }
         return address;
     }
 
-    /** Null if the agent has a token, or trusts everyone. */
+    /** Null if the agent has a token or Kerberos, or trusts everyone. */
     static @Nullable TrustedAccounts trustedAccounts(AgentOptions options) {
-        if (options.token() != null && !options.allowedAccounts().isEmpty()) {
-            throw new AgentStartException("--allow-account has no effect on an agent with a token; leave it out");
+        if (options.authenticated() && !options.allowedAccounts().isEmpty()) {
+            throw new AgentStartException(
+                    "--allow-account has no effect on an agent with a token or Kerberos; leave it out");
         }
-        return options.token() != null || options.insecure() ? null : TrustedAccounts.with(options.allowedAccounts());
+        return options.authenticated() || options.insecure() ? null : TrustedAccounts.with(options.allowedAccounts());
     }
 
     static String advertisedHost(AgentOptions options, InetAddress bound) {

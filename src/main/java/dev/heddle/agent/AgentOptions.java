@@ -73,9 +73,23 @@ public record AgentOptions(
         yarnEnv = Map.copyOf(yarnEnv);
     }
 
+    /** Whether the cluster checks who its callers are, by tokens or by Kerberos. */
+    boolean authenticated() {
+        return token != null || keytabs() != null;
+    }
+
+    YarnNodeOptions.@Nullable Keytabs keytabs() {
+        return yarn == null ? null : yarn.keytabs();
+    }
+
     /** The files that containers must not read. Without a key file, the TLS key is in the certificate's file. */
     List<Path> secretFiles() {
-        return Stream.of(tokenFile, tls.key() != null ? tls.key() : tls.cert())
+        YarnNodeOptions.Keytabs keytabs = keytabs();
+        return Stream.of(
+                        tokenFile,
+                        tls.key() != null ? tls.key() : tls.cert(),
+                        keytabs == null ? null : keytabs.node(),
+                        keytabs == null ? null : keytabs.web())
                 .filter(Objects::nonNull)
                 .toList();
     }

@@ -53,6 +53,14 @@ final class HadoopSide {
         return loader.create("dev.heddle.hadoop.nm.SiteLogFolder", AggregatedFiles.class, node);
     }
 
+    NodeKerberos logIn(String host) {
+        try {
+            return loader.create("dev.heddle.hadoop.nm.NodeManagerLogin", NodeKerberos.class, host);
+        } catch (IOException e) {
+            throw new AgentStartException(SafeFiles.describe(e), e);
+        }
+    }
+
     SiteFiles siteFiles() throws IOException {
         return loader.create("dev.heddle.hadoop.nm.SiteFileFetcher", SiteFiles.class);
     }

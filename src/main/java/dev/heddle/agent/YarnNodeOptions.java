@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param adminEnv variables that are added to those of each launch of the yarn dialect
  * @param logDir the disk for containers' logs; null for the data directory
  * @param aggregation null unless the site aggregates logs
+ * @param keytabs null unless the site has Kerberos
  */
 public record YarnNodeOptions(
         Path conf,
@@ -20,4 +21,9 @@ public record YarnNodeOptions(
         int rpcPort,
         Map<String, String> adminEnv,
         @Nullable Path logDir,
-        @Nullable AggregationOptions aggregation) {}
+        @Nullable AggregationOptions aggregation,
+        @Nullable Keytabs keytabs) {
+
+    /** @param web for SPNEGO; null if the site's web ports have no Kerberos */
+    public record Keytabs(Path node, @Nullable Path web) {}
+}

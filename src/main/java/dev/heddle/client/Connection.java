@@ -118,6 +118,12 @@ public final class Connection {
         return over(new Http(trust, null));
     }
 
+    /** Logs in as a node on each new connection, and sends nothing else until the server has proved itself too. */
+    @Internal
+    public Connection withNodeTickets(NodeTickets tickets, Trust trust) {
+        return over(new Http(trust, null, tickets));
+    }
+
     Connection over(Http http) {
         return new Connection(servers.over(http), headers, retryFor, timeout, firstContact, listener);
     }

@@ -33,10 +33,17 @@ import org.jspecify.annotations.Nullable;
  * <p>When a kept connection turns out to be closed, it sends the request again on a new one. That is safe because every
  * call of the protocol may be repeated with the same body, which at worst leaves a new token that nobody has seen.
  */
-record Http(Trust trust, HttpSocket.@Nullable Check loopbackCheck) {
+record Http(
+        Trust trust,
+        HttpSocket.@Nullable Check loopbackCheck,
+        @Nullable NodeTickets tickets) {
     private static final HttpRequestExecutor EXECUTOR = new HttpRequestExecutor();
 
     private static @Nullable Http fromEnvironment;
+
+    Http(Trust trust, HttpSocket.@Nullable Check loopbackCheck) {
+        this(trust, loopbackCheck, null);
+    }
 
     /** Trusts the authorities that the environment names. */
     static synchronized Http fromEnvironment() {
@@ -53,7 +60,10 @@ record Http(Trust trust, HttpSocket.@Nullable Check loopbackCheck) {
     /** Gives {@code watcher} an action with which another thread can abort the exchange. */
     HttpReply exchange(URI url, ApiRequest request, Duration timeout, Consumer<Runnable> watcher) throws IOException {
         HttpSocket.Route route = new HttpSocket.Route(
-                url.getRawAuthority(), url.getScheme().equals("https") ? trust.sockets() : null, loopbackCheck);
+                url.getRawAuthority(),
+                url.getScheme().equals("https") ? trust.sockets() : null,
+                loopbackCheck,
+                tickets);
         HttpSocket kept = HttpSocket.takeIdle(route);
         if (kept != null) {
             Exchange exchange = new Exchange(kept);
@@ -85,6 +95,12 @@ record Http(Trust trust, HttpSocket.@Nullable Check loopbackCheck) {
                 socket.setTimeout(timeout);
                 HttpCoreContext context = HttpCoreContext.create();
                 ClassicHttpRequest message = message(url, request, timeout.minus(request.held()));
+                NodeTickets tickets = socket.tickets();
+                int api = url.toString().indexOf(ServerList.API);
+                if (tickets != null && api >= 0) {
+                    URI root = URI.create(url.toString().substring(0, api) + ServerList.API);
+                    message.setHeader("Authorization", socket.login.authorization(tickets, socket, root));
+                }
                 RequestContent.INSTANCE.process(message, message.getEntity(), context);
                 if (request.upgrades()) {
                     return upgrade(url, request, message);

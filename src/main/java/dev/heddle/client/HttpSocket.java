@@ -49,7 +49,10 @@ final class HttpSocket {
     record Route(
             String authority,
             @Nullable SSLSocketFactory tls,
-            @Nullable Check loopbackCheck) {}
+            @Nullable Check loopbackCheck,
+            @Nullable NodeTickets tickets) {}
+
+    final SocketLogin login = new SocketLogin();
 
     private final Route route;
     private final Socket socket;
@@ -93,6 +96,11 @@ final class HttpSocket {
             close();
             throw e;
         }
+    }
+
+    @Nullable
+    NodeTickets tickets() {
+        return route.tickets();
     }
 
     static @Nullable HttpSocket takeIdle(Route route) {

@@ -89,6 +89,13 @@ public final class NodeClient {
         connection.withUser(user).send(ApiRequest.get("apps", app, "events").query("limit", 1));
     }
 
+    /** Throws unless a user who has shown this node a ticket may see an application's private data. */
+    public void checkSeesInside(NodeId node, String principal, String user, AppId app) {
+        connection.send(ApiRequest.get("nodes", node, "viewers", app)
+                .query("principal", principal)
+                .query("user", user));
+    }
+
     public FileLimits fileLimits() {
         return connection.send(ApiRequest.get("files", "limits")).as(FileLimits.class);
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The URLs of one cluster, and which of them answered last. Connections made from one another share it. */
 final class ServerList {
-    private static final String API = "/api/v1";
+    static final String API = "/api/v1";
     private static final long MAX_RETRY_AFTER_SECONDS = 60;
     private static final String LEADER_HEALTH = "/actuator/health/leader";
     private static final Duration PROBE_EVERY = Duration.ofSeconds(1);

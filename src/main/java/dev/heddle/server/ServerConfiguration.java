@@ -5,6 +5,7 @@ import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.server.auth.AdminTokenFile;
 import dev.heddle.server.auth.AuthSettings;
+import dev.heddle.server.auth.NodeLogins;
 import dev.heddle.server.auth.SiteUsers;
 import dev.heddle.server.engine.EngineListener;
 import dev.heddle.server.engine.ManagerEngine;
@@ -67,6 +68,12 @@ class ServerConfiguration {
             throw e;
         }
         return engine;
+    }
+
+    @Bean
+    NodeLogins nodeLogins(SiteUsers users, Optional<StartupSite> site) {
+        return new NodeLogins(
+                users.proven(), site.map(given -> given.plan().site()).orElse(null));
     }
 
     @Bean

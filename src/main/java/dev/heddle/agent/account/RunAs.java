@@ -9,6 +9,7 @@ import dev.heddle.agent.process.Capability;
 import dev.heddle.agent.process.ShellQuoting;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,14 +49,14 @@ public final class RunAs {
             Account agent,
             Isolation isolation,
             boolean authenticated,
-            boolean forYarn,
+            @Nullable Path yarnSite,
             AgentFiles files,
             List<URI> servers)
             throws IOException {
         this.agent = agent;
         this.isolation = isolation;
         this.authenticated = authenticated;
-        this.guardsNames = authenticated || (forYarn && SUBMITTER.equals(isolation.runAs()));
+        this.guardsNames = authenticated || (yarnSite != null && SUBMITTER.equals(isolation.runAs()));
         this.exports = isolation.env().entrySet().stream()
                 .map(variable -> ShellQuoting.export(variable.getKey(), variable.getValue()) + "\n")
                 .collect(Collectors.joining());
@@ -62,7 +64,7 @@ public final class RunAs {
         if (choice == null) {
             rule = authenticated ? ownAccounts(files, servers) : submitter -> agent;
         } else if (choice.equals(SUBMITTER)) {
-            rule = sameNameAccounts(files, servers);
+            rule = sameNameAccounts(files, servers, yarnSite == null ? ExecutorRules.NONE : ExecutorRules.of(yarnSite));
         } else {
             rule = choice.equals(agent.name()) ? submitter -> agent : oneAccount(choice, files);
         }
@@ -72,13 +74,13 @@ public final class RunAs {
      * Throws an {@link IllegalArgumentException} that says what to change if containers cannot run as is asked.
      *
      * @param authenticated whether the cluster checks who submits; if so, users are kept apart by default
-     * @param forYarn whether it replaces a NodeManager, which keeps submitters from root and the system's accounts
+     * @param yarnSite the folder of the NodeManager that it replaces, which keeps submitters from root and the system's accounts
      * @param servers the agent's; an account that runs one of them on this machine is kept from submitters
      */
     public static RunAs of(
-            Isolation isolation, boolean authenticated, boolean forYarn, AgentFiles files, List<URI> servers)
+            Isolation isolation, boolean authenticated, @Nullable Path yarnSite, AgentFiles files, List<URI> servers)
             throws IOException {
-        return new RunAs(Account.ofAgent(), isolation, authenticated, forYarn, files, servers);
+        return new RunAs(Account.ofAgent(), isolation, authenticated, yarnSite, files, servers);
     }
 
     /** Results are cached for a minute. The exception's message becomes the container's diagnostics. */
@@ -172,7 +174,7 @@ public final class RunAs {
     }
 
     /** For --run-as submitter. Without authentication callers are trusted, so only a YARN site guards accounts. */
-    private Rule sameNameAccounts(AgentFiles files, List<URI> servers) throws IOException {
+    private Rule sameNameAccounts(AgentFiles files, List<URI> servers, ExecutorRules site) throws IOException {
         requireRoot();
         UserDatabase users = new UserDatabase();
         prepare(files);
@@ -182,9 +184,13 @@ public final class RunAs {
                 return agent;
             }
             User user = find(users, submitter);
-            Optional<String> reason = guarded == null || isolation.allowRoot().contains(submitter)
-                    ? Optional.empty()
-                    : guarded.reason(user);
+            Optional<String> reason = Optional.empty();
+            if (guarded != null && !isolation.allowRoot().contains(submitter)) {
+                reason = site.objection(user);
+                if (reason.isEmpty()) {
+                    reason = site.allows(user) ? guarded.clusterPrivilege(user) : guarded.reason(user);
+                }
+            }
             if (reason.isPresent()) {
                 throw new IOException("this node does not run containers under its account " + submitter + ", since it "
                         + reason.get() + "; start the agent without --run-as, or with --allow-root " + submitter);

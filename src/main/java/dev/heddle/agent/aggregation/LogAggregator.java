@@ -9,7 +9,7 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogHandler;
-import dev.heddle.agent.status.SystemTokens;
+import dev.heddle.agent.status.LatestCredentials;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
@@ -67,7 +67,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
     private final AggregatedFiles remote;
     private final LocalLogs logs;
     private final AggregationOptions options;
-    private final SystemTokens tokens;
+    private final LatestCredentials tokens;
     private final Path states;
     private final Path scratch;
     private final AggregationReports reports;
@@ -80,7 +80,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
             AgentDataDir dataDir,
             LocalLogs logs,
             AggregationOptions options,
-            SystemTokens tokens,
+            LatestCredentials tokens,
             Consumer<List<LogAggregationState>> server)
             throws IOException {
         this.remote = remote;

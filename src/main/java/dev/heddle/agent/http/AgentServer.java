@@ -58,6 +58,7 @@ public final class AgentServer implements AutoCloseable {
     private final List<Route> routes = new ArrayList<>();
     private final NamedUsers names = new NamedUsers();
     private @Nullable TrustedAccounts trusted;
+    private @Nullable SpnegoLogin login;
     private boolean started;
 
     private AgentServer(HttpServer server) {
@@ -106,10 +107,18 @@ public final class AgentServer implements AutoCloseable {
         trusted = accounts;
     }
 
+    /** Limits each {@link #route} to callers with a ticket. Call it before {@link #start}. */
+    public void require(SpnegoLogin spnego) {
+        login = spnego;
+    }
+
     /** Before {@link #start}. In {@code path}, a segment such as {@code {id}} matches anything. */
     public void route(String method, String path, RouteHandler handler) {
         routeForAnyAccount(method, path, call -> {
             checkAccount(call);
+            if (login != null) {
+                call.logIn(login);
+            }
             handler.handle(call);
         });
     }
@@ -189,7 +198,11 @@ public final class AgentServer implements AutoCloseable {
         if (path.startsWith("/ws/") && method.equals("OPTIONS")) {
             // Hadoop's clients ask this to learn whether they must log in, and take only 200 for a no.
             new HttpCall(exchange, Map.of()).serve(call -> {
-                names.announce(call);
+                if (login == null) {
+                    names.announce(call);
+                } else {
+                    login.remember(call);
+                }
                 call.reply(200, "text/plain", new byte[0]);
             });
             return;

@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +33,7 @@ public final class HttpCall {
 
     private final HttpExchange exchange;
     private final Map<String, String> pathValues;
+    private @Nullable String principal;
 
     HttpCall(HttpExchange exchange, Map<String, String> pathValues) {
         this.exchange = exchange;
@@ -85,6 +87,15 @@ public final class HttpCall {
                     "this route needs the header Authorization: Bearer <" + kind + " token>");
         }
         return header.substring(BEARER.length()).strip();
+    }
+
+    /** Of a caller who has shown a Kerberos ticket. */
+    public Optional<String> principal() {
+        return Optional.ofNullable(principal);
+    }
+
+    void logIn(SpnegoLogin login) {
+        principal = login.require(this);
     }
 
     Peer peer(TrustedAccounts trusted) throws IOException {
@@ -159,7 +170,7 @@ public final class HttpCall {
     }
 
     private void refuse(Problem problem) {
-        if (problem.status() == 401) {
+        if (problem.status() == 401 && !exchange.getResponseHeaders().containsKey("WWW-Authenticate")) {
             setHeader("WWW-Authenticate", "Bearer");
         }
         try {

@@ -40,7 +40,7 @@ public record StatusRoutes(NodeStatusCollector statusCollector, boolean detailsA
 
     private RouteHandler detailed(RouteHandler handler) {
         return call -> {
-            if (detailsAreLocal && !call.isFromThisMachine()) {
+            if (detailsAreLocal && call.principal().isEmpty() && !call.isFromThisMachine()) {
                 throw ProblemException.forbidden("an agent with a credential shows its status only on its own machine;"
                         + " ask the server, or read /health or /metrics");
             }

@@ -32,7 +32,7 @@ public final class StatusUpdater implements AutoCloseable {
     private final ContainerService containers;
     private final KeyRing keys;
     private final LatestAttempts attempts;
-    private final SystemTokens tokens;
+    private final LatestCredentials tokens;
     private final Consumer<LogLease> logLeases;
     private final HeartbeatSchedule schedule = new HeartbeatSchedule();
     private final UsageSchedule usage = new UsageSchedule(SteadyClock.steadyClock());
@@ -55,7 +55,7 @@ public final class StatusUpdater implements AutoCloseable {
             ContainerService containers,
             KeyRing keys,
             LatestAttempts attempts,
-            SystemTokens tokens,
+            LatestCredentials tokens,
             Consumer<LogLease> logLeases) {
         this.tokens = tokens;
         this.logLeases = logLeases;

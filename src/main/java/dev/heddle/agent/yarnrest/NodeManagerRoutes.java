@@ -45,7 +45,7 @@ public record NodeManagerRoutes(
 
     private RouteHandler local(RouteHandler handler) {
         return call -> {
-            if (access.authenticated() && !call.isFromThisMachine()) {
+            if (access.authenticated() && call.principal().isEmpty() && !call.isFromThisMachine()) {
                 throw ProblemException.forbidden(
                         "with authentication on, an agent lists its work only to its own machine; ask the server");
             }

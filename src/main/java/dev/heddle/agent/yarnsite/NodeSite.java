@@ -27,9 +27,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Fills in an agent's options from a site's files, wherever the command line is silent. */
 public final class NodeSite {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeSite.class);
     private static final String EXECUTOR = "linux-container-executor.";
 
     private final HadoopSite site;
@@ -56,14 +59,12 @@ public final class NodeSite {
     }
 
     private void apply(Map<String, String> environment) {
-        require("hadoop.security.authentication", "simple");
-        require("hadoop.security.authorization", "false");
-        require("hadoop.http.authentication.type", "simple");
         InetSocketAddress rpc = ManagerAddresses.parse(node.get("address", "${yarn.nodemanager.hostname}"), 0);
         takeAddresses(rpc);
+        YarnNodeOptions.Keytabs keytabs = new NodeSecurity(site).keytabs(options);
         takeSizes();
         takeFolders();
-        takeExecutor();
+        takeExecutor(keytabs != null);
         if (!given.test("--aux-service")) {
             options.services = new NodeServices(node, environment).with(options.services.pluginPath());
         }
@@ -77,8 +78,8 @@ public final class NodeSite {
         Map<String, String> adminEnv = variables.forced();
         adminEnv.keySet().removeAll(options.yarnEnv.keySet());
         options.yarnEnv = yarnEnv;
-        options.yarn =
-                new YarnNodeOptions(site.folder(), bindHost(rpc), rpc.getPort(), adminEnv, logDir(), aggregation());
+        options.yarn = new YarnNodeOptions(
+                site.folder(), bindHost(rpc), rpc.getPort(), adminEnv, logDir(), aggregation(), keytabs);
     }
 
     /** On a local disk, Hadoop writes as the process's account, and follows the links that a user has made there. */
@@ -116,14 +117,6 @@ public final class NodeSite {
     /** Null for a number that is not positive, which in YARN turns the feature off. */
     private static @Nullable Duration seconds(HadoopSetting setting) {
         return setting.count() > 0 ? Duration.ofSeconds(setting.count()) : null;
-    }
-
-    /** An agent without these would admit callers whom the site means to keep out. */
-    private void require(String name, String served) {
-        HadoopSetting setting = site.get(name, served);
-        if (!setting.text().equalsIgnoreCase(served)) {
-            throw setting.refused("is " + setting.quoted() + ", and an agent supports only " + served);
-        }
     }
 
     private void takeAddresses(InetSocketAddress rpc) {
@@ -221,23 +214,30 @@ public final class NodeSite {
                 .orElse(null);
     }
 
-    private void takeExecutor() {
+    private void takeExecutor(boolean kerberos) {
         HadoopSetting executor = node.get("container-executor.class", "DefaultContainerExecutor");
         boolean userGiven = given.test("--run-as") || given.test("--trust-users");
-        if (!executor.text().endsWith(".LinuxContainerExecutor")) {
-            if (!userGiven && !executor.text().endsWith("DefaultContainerExecutor")) {
-                throw executor.refused(
-                        "names an executor that an agent does not load; say with --run-as whom containers run as");
-            }
+        boolean linux = executor.text().endsWith(".LinuxContainerExecutor");
+        if (!linux && !userGiven && !executor.text().endsWith("DefaultContainerExecutor")) {
+            throw executor.refused(
+                    "names an executor that an agent does not load; say with --run-as whom containers run as");
+        }
+        if (!linux && (!kerberos || userGiven || options.token != null)) {
             return;
         }
-        String user = node.flag(EXECUTOR + "nonsecure-mode.limit-users", true)
-                ? node.get(EXECUTOR + "nonsecure-mode.local-user", "nobody").text()
-                : RunAs.SUBMITTER;
+        String user;
+        if (!linux) {
+            user = System.getProperty("user.name");
+            LOG.warn("The site has no LinuxContainerExecutor, so containers run as {} and can read the keytabs", user);
+        } else if (kerberos || !node.flag(EXECUTOR + "nonsecure-mode.limit-users", true)) {
+            user = RunAs.SUBMITTER;
+        } else {
+            user = node.get(EXECUTOR + "nonsecure-mode.local-user", "nobody").text();
+        }
         Isolation own = options.isolation;
         options.isolation = new Isolation(
                 own.executor(),
-                (given.test("--hard-cpu-limit") || own.executor() == Isolation.Executor.PLAIN)
+                (!linux || given.test("--hard-cpu-limit") || own.executor() == Isolation.Executor.PLAIN)
                         ? own.hardCpuLimit()
                         : node.flag(EXECUTOR + "cgroups.strict-resource-usage", false),
                 own.cgroupParent(),

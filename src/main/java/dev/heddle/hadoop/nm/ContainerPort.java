@@ -11,7 +11,10 @@ import java.time.InstantSource;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.PolicyProvider;
+import org.apache.hadoop.security.authorize.Service;
 import org.apache.hadoop.yarn.api.ContainerManagementProtocol;
+import org.apache.hadoop.yarn.api.ContainerManagementProtocolPB;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.ipc.HadoopYarnProtoRPC;
@@ -41,12 +44,27 @@ public final class ContainerPort implements Closeable {
         } catch (YarnRuntimeException e) {
             throw new IOException(e.getMessage(), e);
         }
+        if (conf.getBoolean(CommonConfigurationKeys.HADOOP_SECURITY_AUTHORIZATION, false)) {
+            server.refreshServiceAcl(conf, new Policy());
+        }
         server.start();
     }
 
     @Override
     public void close() {
         server.stop();
+    }
+
+    /** As on a NodeManager, the name that {@code hadoop-policy.xml} judges is the id of the caller's attempt. */
+    private static final class Policy extends PolicyProvider {
+        @Override
+        public Service[] getServices() {
+            return new Service[] {
+                new Service(
+                        YarnConfiguration.YARN_SECURITY_SERVICE_AUTHORIZATION_CONTAINER_MANAGEMENT_PROTOCOL,
+                        ContainerManagementProtocolPB.class)
+            };
+        }
     }
 
     private static YarnConfiguration guarded(YarnConfiguration site) {

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.io.nativeio.NativeIO;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -25,6 +26,7 @@ import org.apache.hadoop.yarn.logaggregation.LogAggregationUtils;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileController;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerContext;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerFactory;
+import org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController;
 
 /** Writes aggregated logs with the site's own file controller, as the application's user. */
 public final class SiteLogFolder implements AggregatedFiles {
@@ -42,7 +44,12 @@ public final class SiteLogFolder implements AggregatedFiles {
         // A new writer of this format that appended to a file would leave the earlier rounds out of its index.
         conf.setInt("indexedFile.log.roll-over.max-file-size-gb", 0);
         try {
-            controller();
+            if (controller() instanceof LogAggregationIndexedFileController
+                    && UserGroupInformation.isSecurityEnabled()
+                    && !NativeIO.isAvailable()) {
+                throw new IllegalStateException("with Kerberos, Hadoop writes this format only with its native library;"
+                        + " put the folder of libhadoop.so on LD_LIBRARY_PATH");
+            }
         } catch (RuntimeException | LinkageError e) {
             throw new IllegalArgumentException(
                     "cannot aggregate logs by " + YarnConfiguration.LOG_AGGREGATION_FILE_FORMATS + ": " + e, e);

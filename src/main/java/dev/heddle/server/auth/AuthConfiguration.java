@@ -31,11 +31,12 @@ public class AuthConfiguration {
             Optional<TrustedAccounts> accounts,
             ManagerEngine engine,
             ConfiguredTokens configured,
+            NodeLogins nodes,
             SiteUsers users,
             UnauthenticatedListener listener,
             FilterErrorWriter refusals) {
         OidcTokens oidc = settings.oidc() == null ? null : new OidcTokens(settings.oidc());
-        Authenticator authenticator = new Authenticator(engine, configured, oidc);
+        Authenticator authenticator = new Authenticator(engine, configured, nodes, oidc);
         Filter filter;
         if (settings.enabled()) {
             filter = SecurityFilters.authentication(settings, authenticator, new MasterOwners(engine));

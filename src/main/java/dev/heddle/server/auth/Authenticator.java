@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class Authenticator {
     private final ManagerEngine engine;
     private final ConfiguredTokens configured;
+    private final NodeLogins nodes;
     private final @Nullable OidcTokens oidc;
     private final BoundedWaits manager = new BoundedWaits("the manager");
     private volatile @Nullable TokenIndex latest;
 
-    Authenticator(ManagerEngine engine, ConfiguredTokens configured, @Nullable OidcTokens oidc) {
+    Authenticator(ManagerEngine engine, ConfiguredTokens configured, NodeLogins nodes, @Nullable OidcTokens oidc) {
+        this.nodes = nodes;
         this.engine = engine;
         this.configured = configured;
         this.oidc = oidc;
@@ -34,6 +36,9 @@ final class Authenticator {
         Caller known = configured.bearerOf(token);
         if (known != null) {
             return known;
+        }
+        if (token.startsWith(NodeLogins.PREFIX)) {
+            return nodes.bearerOf(token);
         }
         if (token.startsWith(TokenIndex.PREFIX)) {
             return credentials(access)

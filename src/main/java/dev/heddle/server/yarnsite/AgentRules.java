@@ -48,7 +48,16 @@ final class AgentRules {
             honoured(
                     "yarn.nodemanager.aux-services.manifest.enabled",
                     ONLY + "if it is true, an agent starts only if --aux-service is given"),
-            both("(remote-app-log-dir*|log-aggregation.compression-type)", "where and how it aggregates logs"),
+            both("keytab", "its login on a site with Kerberos"),
+            both(
+                    "(remote-app-log-dir*|log-aggregation.(compression-type|roll-monitoring-interval-seconds*|debug-enabled|num-log-files-per-app))",
+                    "where and how it aggregates logs"),
+            honoured(
+                    "yarn.nodemanager.log-aggregation.policy.*",
+                    ONLY + "an agent aggregates the logs of every container"),
+            honoured(
+                    "yarn.log-aggregation.retain-seconds",
+                    "the history server reads it; an agent keeps logs that it cannot aggregate for as long"),
             honoured(
                     "yarn.log-aggregation-enable|yarn.log-aggregation.(file-formats|file-controller.*|*.remote-app-log-dir*)",
                     BOTH + "where and how it aggregates logs"),

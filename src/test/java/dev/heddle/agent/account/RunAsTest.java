@@ -30,7 +30,7 @@ class RunAsTest {
     Path folder;
 
     private AgentDataDir dataDir;
-    private boolean forYarn;
+    private Path yarnSite;
 
     @BeforeEach
     void openADataDirectoryThatOthersCannotReach() throws IOException {
@@ -93,7 +93,7 @@ class RunAsTest {
     void inANodeManagersPlaceABelievedNameGetsNoPrivilegedAccount() throws IOException {
         assumeTrue(Capability.SETUID.isHeld(), "only root can become another user");
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
-        forYarn = true;
+        yarnSite = folder;
         RunAs submitter = runAs(ROOT, "submitter", false);
 
         assertThatThrownBy(() -> submitter.accountFor("root")).hasMessageContaining("would run as root");
@@ -104,6 +104,25 @@ class RunAsTest {
                 .isEqualTo("daemon");
         assertThat(runAs(ROOT, "nobody", false).accountFor("root").name()).isEqualTo("nobody");
         assertThat(runAs(ROOT, null, false).accountFor("bob")).isEqualTo(ROOT);
+    }
+
+    @Test
+    void aSitesExecutorFileBansUsersAndAllowsSystemAccounts() throws IOException {
+        assumeTrue(Capability.SETUID.isHeld(), "only root can become another user");
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
+        yarnSite = folder;
+        Files.writeString(folder.resolve("container-executor.cfg"), """
+                banned.users = nobody, bin #comma separated
+                allowed.system.users=daemon,bin,root
+                [docker]
+                min.user.id=x
+                """.replace("\n", "\r\n"));
+        RunAs submitter = runAs(ROOT, "submitter", true);
+
+        assertThat(submitter.accountFor("daemon").name()).isEqualTo("daemon");
+        assertThatThrownBy(() -> submitter.accountFor("bin")).hasMessageContaining("banned.users");
+        assertThatThrownBy(() -> submitter.accountFor("sys")).hasMessageContaining("min.user.id");
+        assertThatThrownBy(() -> submitter.accountFor("root")).hasMessageContaining("would run as root");
     }
 
     @ParameterizedTest
@@ -118,7 +137,7 @@ class RunAsTest {
         Isolation isolation =
                 new Isolation(Isolation.Executor.AUTO, false, null, choice, Set.of(allowRoot), SECOND, Map.of());
         try (AgentFiles files = new AgentFiles(dataDir, List.of())) {
-            return new RunAs(agent, isolation, authenticated, forYarn, files, List.of());
+            return new RunAs(agent, isolation, authenticated, yarnSite, files, List.of());
         }
     }
 }

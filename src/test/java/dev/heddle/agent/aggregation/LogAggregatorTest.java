@@ -9,7 +9,7 @@ import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogHandler;
-import dev.heddle.agent.status.SystemTokens;
+import dev.heddle.agent.status.LatestCredentials;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Command;
 import dev.heddle.api.ContainerId;
@@ -158,7 +158,7 @@ class LogAggregatorTest {
                 dataDir,
                 new LocalLogs(dataDir),
                 options,
-                new SystemTokens(),
+                new LatestCredentials(),
                 news -> news.forEach(state -> reported.add(state.status())));
         handler = aggregator.before(finished -> {
             collected.addAll(finished);

@@ -56,7 +56,7 @@ class PortableProcessTableTest {
 
     static ContainerExecutor executor(AgentDataDir dataDir, ProcessTable table) throws IOException {
         Libc.load(dataDir.wrappers());
-        RunAs runAs = RunAs.of(Isolation.DEFAULT, false, false, new AgentFiles(dataDir, List.of()), List.of());
+        RunAs runAs = RunAs.of(Isolation.DEFAULT, false, null, new AgentFiles(dataDir, List.of()), List.of());
         return new ContainerExecutor(
                 dataDir,
                 table,

@@ -13,8 +13,10 @@ import dev.heddle.agent.health.HealthOptions;
 import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
 import dev.heddle.site.SiteFolder;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -42,7 +44,7 @@ class NodeSiteTest {
         assertThat(agent.servers()).containsExactly(URI.create("http://127.0.0.1:8088"));
         assertThat(agent.host()).isEqualTo(InetAddress.getLoopbackAddress().getCanonicalHostName());
         assertThat(agent.port()).isEqualTo(8042);
-        assertThat(agent.yarn()).isEqualTo(new YarnNodeOptions(folder, "127.0.0.1", 0, Map.of(), null, null));
+        assertThat(agent.yarn()).isEqualTo(new YarnNodeOptions(folder, "127.0.0.1", 0, Map.of(), null, null, null));
         assertThat(agent.yarnEnv())
                 .containsEntry("HADOOP_CONF_DIR", folder.toString())
                 .containsEntry("HADOOP_YARN_HOME", "/opt/hadoop")
@@ -90,7 +92,7 @@ class NodeSiteTest {
         assertThat(agent.servers()).containsExactly(URI.create("http://one:8088"), URI.create("http://two:99"));
         assertThat(agent.yarn())
                 .isEqualTo(new YarnNodeOptions(
-                        folder, "0.0.0.0", 45454, Map.of("A", "1", "B", "2,3"), Path.of("/d1/logs"), null));
+                        folder, "0.0.0.0", 45454, Map.of("A", "1", "B", "2,3"), Path.of("/d1/logs"), null, null));
         assertThat(agent.resources().over(Resources.NONE))
                 .isEqualTo(Resources.of(16384, 12).with("licence", 3));
         assertThat(agent.gpus()).containsExactly("0", "2");
@@ -175,7 +177,9 @@ class NodeSiteTest {
         "NM.aux-services=../up, letters",
         "NM.node-labels.provider=org.example.Labels, --label",
         "yarn.http.policy=HTTPS_ONLY, --tls-cert",
-        "hadoop.security.authentication=kerberos, only simple"
+        "hadoop.security.authentication=kerberos, yarn.resourcemanager.principal",
+        "hadoop.http.authentication.type=kerberos, hadoop.security.authentication",
+        "hadoop.http.authentication.type=org.example.Login, simple or kerberos"
     })
     void whatAnAgentCannotFollowIsRefusedWithItsLine(String entry, String advice) {
         assertThatThrownBy(() -> read("yarn.node-labels.configuration-type=distributed", entry))
@@ -209,6 +213,32 @@ class NodeSiteTest {
                         .yarn()
                         .aggregation())
                 .isEqualTo(new AggregationOptions(Duration.ofHours(1), Duration.ofMinutes(1)));
+    }
+
+    @Test
+    void withKerberosTheLinuxExecutorRunsContainersAsTheirSubmitters() throws IOException {
+        AgentOptions agent = readSecured(
+                "NM.container-executor.class=org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor");
+
+        assertThat(agent.isolation().runAs()).isEqualTo("submitter");
+        assertThat(agent.yarn().keytabs()).isEqualTo(new YarnNodeOptions.Keytabs(folder.resolve("nm.keytab"), null));
+    }
+
+    @Test
+    void aSiteThatEncryptsItsRpcGetsNoPlainHttpToAnotherMachine() throws IOException {
+        String privacy = "hadoop.rpc.protection=privacy";
+
+        assertThatThrownBy(() -> readSecured(privacy, "yarn.resourcemanager.hostname=192.0.2.1"))
+                .hasMessageContainingAll("hadoop.rpc.protection", "without TLS");
+        assertThat(readSecured(privacy).isolation().runAs()).isEqualTo(System.getProperty("user.name"));
+    }
+
+    private AgentOptions readSecured(String... entries) throws IOException {
+        Stream<String> kerberos = Stream.of(
+                "hadoop.security.authentication=kerberos",
+                "yarn.resourcemanager.principal=rm/_HOST@EXAMPLE.COM",
+                "NM.keytab=" + Files.writeString(folder.resolve("nm.keytab"), ""));
+        return read(Stream.concat(kerberos, Stream.of(entries)).toArray(String[]::new));
     }
 
     private AgentOptions read(String... entries) {

@@ -84,13 +84,14 @@ class SecuredSiteIT {
         cluster.kdc().limitTickets("rm/localhost", "40s");
         jobs = new StockJobs(sandbox, cluster);
         words = jobs.mapReduce().writeInput("home/input", 2);
-        new SiteAgent(sandbox, cluster);
+        SiteAgent agent = new SiteAgent(sandbox, cluster);
         ReleasedNodeManager nodeManager = new ReleasedNodeManager(sandbox, cluster);
 
         Program hdfs = cluster.startHdfs();
         cluster.startServer();
         hdfs.awaitOutput(MiniHdfs.READY);
         nodeManager.start();
+        agent.start();
         rpc = new RpcCallers(sandbox, cluster);
         nodeManager.awaitRunning();
         cluster.nodes()
@@ -161,10 +162,10 @@ class SecuredSiteIT {
             String other = "other-" + label;
             obtainContainer("alice", own, label);
             obtainContainer("bob", other, label);
-            rpc.refused("token " + other, "start " + own, "(?i)unauthorized|another application");
+            rpc.refused("token " + other, "start " + own, "(?i)unauthorized|does not belong to");
             rpc.answer("token " + own, "start " + own);
-            rpc.refused("token " + other, "status " + own, "(?i)non-application|another application");
-            rpc.refused("token " + other, "stop " + own, "(?i)non-application|another application");
+            rpc.refused("token " + other, "status " + own, "(?i)non-application|does not belong to");
+            rpc.refused("token " + other, "stop " + own, "(?i)non-application|does not belong to");
             rpc.answer("token " + own, "stop " + own);
         });
         rpc.answer("nobody", "mix mixed app-own-nm app-own-nm app-other-nm");

@@ -10,6 +10,7 @@ import dev.heddle.e2e.Sandbox;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** An agent of 4 GiB and 4 vcores whose only option is the folder of a {@link YarnCluster#stock} site that aggregates logs. */
 final class SiteAgent {
@@ -39,11 +40,21 @@ final class SiteAgent {
 
     /** Returns when it has registered. Also after {@link #kill}. */
     void start() {
+        startOn(UnaryOperator.identity());
+    }
+
+    /** {@code machine} makes a command run there. */
+    void startOn(UnaryOperator<List<String>> machine) {
         program = cluster.start(
-                Project.heddle("agent", "--yarn-conf=" + cluster.conf()), Map.of("_JAVA_OPTIONS", AS_LAUNCHED));
+                machine.apply(Project.heddle("agent", "--yarn-conf=" + cluster.conf())),
+                Map.of("_JAVA_OPTIONS", AS_LAUNCHED));
         await("the agent")
                 .failFast("the agent has exited", () -> !program.isAlive())
                 .until(program::stderr, log -> log.contains("Registered as"));
+    }
+
+    String log() {
+        return program.stderr();
     }
 
     void kill() {

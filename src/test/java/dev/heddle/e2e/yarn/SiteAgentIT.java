@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -48,6 +49,7 @@ class SiteAgentIT {
                 .set("yarn-site.xml", "yarn.acl.enable", "true")
                 .set("yarn-site.xml", "yarn.admin.acl", " ")
                 .set("core-site.xml", "fs.defaultFS", MiniHdfs.URL);
+        SiteFileChecks.rollEverySecond(agent);
         sandbox.write("home/empty", "");
         String hdfsPath =
                 cluster.conf() + ":" + MapReduce.pack(sandbox, MiniHdfs.class) + ":" + Frameworks.HDFS.classPath();
@@ -121,6 +123,11 @@ class SiteAgentIT {
 
         checkYarnLogs(container, "ended");
         assertThat(cluster.log(container.id(), "extra")).isEqualTo("in-extra\n");
+    }
+
+    @Test
+    void itFetchesFromHdfsAndRollsLogsAsEachUser() {
+        SiteFileChecks.run(sandbox, cluster, user -> Map.of("HADOOP_USER_NAME", user));
     }
 
     private static void checkYarnLogs(Container container, String stage) throws IOException {

@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
+import dev.heddle.api.Resources;
 import dev.heddle.e2e.RealProcesses;
 import dev.heddle.e2e.Sandbox;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -22,14 +27,18 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(RealProcesses.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SiteAgentJobsIT {
+    private static Sandbox sandbox;
     private static YarnCluster cluster;
     private static StockJobs jobs;
     private static SiteAgent agent;
     private static ReleasedNodeManager nodeManager;
 
     @BeforeAll
-    static void startAgent(Sandbox sandbox) {
-        cluster = YarnCluster.stock(sandbox);
+    static void startAgent(Sandbox shared) {
+        sandbox = shared;
+        cluster = YarnCluster.stock(sandbox)
+                .set("resource-types.xml", "yarn.resource-types", "yarn.io/gpu")
+                .set("yarn-site.xml", "yarn.nodemanager.resource-type.yarn.io/gpu", "2");
         jobs = new StockJobs(sandbox, cluster);
         agent = new SiteAgent(sandbox, cluster);
         nodeManager = new ReleasedNodeManager(sandbox, cluster);
@@ -46,9 +55,32 @@ class SiteAgentJobsIT {
 
     @Test
     @Order(2)
-    void bothSparksRunOnTheAgent() throws IOException {
+    void sparkRunsOnTheAgent() throws IOException {
         jobs.startSpark("spark", 1, StockJobs.SMALL_MB).finish();
-        jobs.startOlderSpark("older", 1, StockJobs.SMALL_MB).finish();
+    }
+
+    /** Spark refuses to start an executor whose script finds fewer GPUs than it asked for. */
+    @Test
+    @Order(2)
+    void anOlderSparksExecutorGetsTheGpuThatItAsksFor() throws IOException {
+        Path script = sandbox.write("find-gpus.sh", """
+                #!/bin/sh
+                echo "$CUDA_VISIBLE_DEVICES" > "$0.seen"
+                echo "{\\"name\\": \\"gpu\\", \\"addresses\\": [\\"${CUDA_VISIBLE_DEVICES:?}\\"]}"
+                """);
+        Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-xr-x"));
+
+        Application app = jobs.startOlderSpark("older", 1, StockJobs.SMALL_MB, Map.of(), """
+                        spark.executor.resource.gpu.amount 1
+                        spark.task.resource.gpu.amount 1
+                        spark.executor.resource.gpu.discoveryScript %s
+                        """.formatted(script))
+                .finish();
+
+        assertThat(started(app.id()))
+                .extracting(container -> container.resources().amount(Resources.GPU))
+                .containsExactlyInAnyOrder(0L, 1L);
+        assertThat(sandbox.path("find-gpus.sh.seen")).hasContent("0");
     }
 
     @Test

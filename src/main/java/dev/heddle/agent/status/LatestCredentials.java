@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The latest system credentials of running applications. They come again after a restart, so none is stored. */
-public final class SystemTokens {
+public final class LatestCredentials {
     /** For applications whose end the node missed. */
     private static final int MAX_APPS = 10_000;
 
