@@ -76,6 +76,7 @@ class AccessRulesTest extends AgentScenario {
             entry("GET /api/v1/capabilities", Rule.ANYONE),
             entry("GET /api/v1/containers/{id}", Rule.MASTER),
             entry("POST /api/v1/containers/{id}/stop", Rule.MASTER),
+            entry("POST /api/v1/containers/{id}/streams", Rule.SERVER),
             entry("GET /api/v1/containers/{id}/logs", Rule.SERVER),
             entry("GET /api/v1/containers/{id}/logs/{name}", Rule.SERVER));
 
@@ -108,7 +109,8 @@ class AccessRulesTest extends AgentScenario {
                 .forEach(route -> assertThat(call(route, token(RULES.get(route), KEY, agent.id(), LATER))
                                 .statusCode())
                         .as(route)
-                        .isIn(200, 204));
+                        // A stream's order is missing, which is noticed only once the caller is admitted.
+                        .isIn(route.endsWith("/streams") ? List.of(400) : List.of(200, 204)));
     }
 
     private void refusesStrangers(String route, Rule rule) {

@@ -25,7 +25,8 @@ class TokenServiceTest {
         cluster.call(cluster.rm.tokens().revoke(ADMIN, revoked.id()));
         cluster.restart();
 
-        assertThat(bearerOf(kept, 0)).contains(new Caller("bo", List.of("eng"), false));
+        assertThat(bearerOf(kept, 0))
+                .contains(new Caller("bo", List.of("eng"), Role.USER, null, null, null, kept.id()));
         assertThatThrownBy(() -> bearerOf(revoked, 0)).hasMessageContaining("was revoked");
         assertThatThrownBy(() -> bearerOf(kept, kept.expiresAt().toEpochMilli()))
                 .hasMessageContaining("expired at");
