@@ -115,6 +115,23 @@
       <version>${springdoc.version}</version>
     </dependency>
     <dependency>
+      <!-- The console's view library. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>preact</artifactId>
+      <version>10.28.0</version>
+    </dependency>
+    <dependency>
+      <!-- The console's editor. Version 6 needs a bundler or an import map, and writes inline styles. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror</artifactId>
+      <version>5.65.21</version>
+    </dependency>
+    <dependency>
+      <!-- Lets the console name those two without their versions. -->
+      <groupId>org.webjars</groupId>
+      <artifactId>webjars-locator-lite</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>

@@ -7,12 +7,13 @@ submitApp:
     tasks:
       - name: count
         count: 2
-        command: wc -w "data/part-$HEDDLE_TASK_INDEX"
+        command: echo "the words of part $HEDDLE_TASK_INDEX" | wc -w > words.txt
+        outputs: [words.txt]
         resources: {memory: 512Mi, vcores: 1}
         retries: 2
       - name: report
-        after: [count]
-        command: [python3, report.py]
+        inputs: [count]
+        command: cat inputs/count/*/words.txt
   response: &running
     id: &app application_1700000000000_0017
     name: wordcount
@@ -181,6 +182,7 @@ showCluster:
     startedAt: *start
     resources: &machine {memoryMb: 16384, vcores: 8, gpu: 1}
     used: *two
+    usedOutOfService: *none
     pending: *none
     nodes: {RUNNING: 1}
     acceptedApps: 0

@@ -1,56 +1,51 @@
 // The logs of one container, live.
 
+import { nodeLink } from '../cluster/nodes.js';
 import { get } from '../lib/api.js';
-import { h, patch } from '../lib/dom.js';
+import { sentence } from '../lib/format.js';
 import { live } from '../lib/live.js';
-import { current, segment, setQuery } from '../lib/router.js';
-import { badge, card, empty, notice } from '../lib/ui.js';
+import { segment, setQuery } from '../lib/router.js';
+import { badge, card, empty, notice, select, withLinks } from '../lib/ui.js';
+import { h, useLayoutEffect, useRef, useState, useTask } from '../lib/view.js';
 import { follow } from './follow.js';
-import { appPath, containerName, download, nodeLink, outcome, outcomeBadge } from './parts.js';
+import { logText } from './log-text.js';
+import { appPath, containerName, download, outcome, outcomeBadge } from './parts.js';
 
-const MAX_CHARS = 300_000;
 const OFFERED = 100;
-const TERMINAL_CODES = /\x1b\[[0-9;?]*[A-Za-z]/g;
 
-export function logs({ root, app, signal }) {
-  let viewer = null;
-  const refresh = live(root.appendChild(h('div')), { signal, load: () => load(app, signal), render });
-
-  function choose(changes) {
-    setQuery(changes);
-    refresh();
-  }
-
-  function render(found) {
-    if (!found) return card(null, null, empty('No logs', 'It has not been granted a container.'));
-    const { container, offered, names } = found;
-    const name = current().query.log ?? (outcome(container).tone === 'bad' ? 'stderr' : 'stdout');
-    const path = `/containers/${segment(container.id)}/logs/${segment(name)}`;
-    if (viewer?.path !== path) {
-      viewer?.stop();
-      viewer = logViewer(path, `${container.id}-${name}.log`, signal);
-      setQuery({ container: container.id, log: name });
-    }
-    const choices = new Map([...offered, [container.id, containerName(container)]]);
-    return card(null, null, h('div.stack', null,
-      h('div.row', null,
-        containerMenu(choices, container.id, (id) => choose({ container: id })),
-        h('div.row', { role: 'group', 'aria-label': 'Log' }, [...new Set(['stdout', 'stderr', ...names, name])].map((log) =>
-          h('button.toggle', { 'aria-pressed': String(log === name), onclick: () => choose({ log }) }, log))),
-        outcomeBadge(container), h('span.muted', null, 'on ', nodeLink(container.nodeId)), h('code.muted.push', null, container.id)),
-      viewer.element));
-  }
+export function Logs({ app, query }) {
+  return live({ load: (signal) => load(app, query.container, signal), inputs: [query.container] }, (found) =>
+    (found ? h(ContainerLogs, { ...found, query }) : card(null, null, empty('No logs', 'It has not been granted a container.'))));
 }
 
-/** Options are keyed, so that the chosen one stays chosen while tasks come and go. */
-const containerMenu = (choices, chosen, onchange) =>
-  h('select', { 'aria-label': 'Container', onchange: ({ target }) => onchange(target.value) },
-    [...choices].sort(([a], [b]) => a.localeCompare(b))
-      .map(([id, label]) => h('option', { value: id, 'data-key': id, selected: id === chosen }, label)));
+function ContainerLogs({ container, offered, names, query }) {
+  const { id, diagnostics } = container;
+  const { tone } = outcome(container);
+  const name = query.log ?? (tone === 'bad' ? 'stderr' : 'stdout');
+  const path = `/containers/${segment(id)}/logs/${segment(name)}`;
+  // What was chosen for the user goes into the link, or a later failure would change the log under their eyes.
+  useLayoutEffect(() => {
+    if ((query.container ?? id) === id && !(query.container && query.log)) setQuery({ container: id, log: name });
+  });
+  const choices = [...new Map([...offered, [id, label(container)]])].sort(([a], [b]) => a.localeCompare(b));
+  return card(null, null, h('div.stack', null,
+    h('div.row', null,
+      select('Container', choices, query.container ?? id, (other) => setQuery({ container: other, log: null })),
+      h('div.row', { role: 'group', 'aria-label': 'Log' }, [...new Set(['stdout', 'stderr', ...names, name])].map((log) =>
+        h('button.toggle', { key: log, 'aria-pressed': log === name, onclick: () => setQuery({ log }) }, log))),
+      outcomeBadge(container), h('span.muted', null, 'on ', nodeLink(container.nodeId)), h('code.muted.push.wrap', null, id)),
+    diagnostics && tone !== 'ok' && notice(tone, h('pre.wrap.diagnostics', null, withLinks(diagnostics))),
+    h(LogViewer, { key: path, path, fileName: `${id}-${name}.log` })));
+}
 
-async function load(app, signal) {
+function label(container) {
+  const { text, tone } = outcome(container);
+  return `${containerName(container)}${tone === 'bad' ? ' ✗' : ' ·'} ${text.toLowerCase()}`;
+}
+
+async function load(app, wanted, signal) {
   const offered = await worthReading(app, signal);
-  const id = current().query.container ?? offered[0]?.[0];
+  const id = wanted ?? offered[0]?.[0];
   if (!id) return null;
   const [container, names] = await Promise.all([
     get(`/containers/${segment(id)}`, {}, signal),
@@ -67,48 +62,27 @@ async function worthReading(app, signal) {
     items('/containers'),
     ...(app.kind === 'JOB' ? ['FAILED', 'RUNNING'] : []).map((state) => items('/tasks', { state })),
   ]);
-  return [
-    ...tasks.flat().filter((task) => task.containerId)
-      .map((task) => [task.containerId, containerName({ task: task.name, index: task.index, try: task.tries })]),
-    ...first.map((container) => [container.id, containerName(container)]),
-  ];
+  const latestTry = (task) => ({ ...task, id: task.containerId, task: task.name, try: task.tries, state: task.state === 'FAILED' ? 'COMPLETED' : task.state });
+  return [...tasks.flat().filter((task) => task.containerId).map(latestTry), ...first].map((container) => [container.id, label(container)]);
 }
 
-function logViewer(path, fileName, pageSignal) {
-  const reading = new AbortController();
-  const text = h('pre.log', { tabindex: 0, role: 'log', 'aria-live': 'off', 'aria-label': 'Log' });
-  const status = h('div.row', { role: 'status' });
-  const problem = h('div', { role: 'alert' });
-  const save = () => download(path, {}, fileName).then(() => patch(problem), (error) => patch(problem, notice('bad', error.message)));
-  const element = h('div.stack', { 'data-keep': true }, problem, text,
-    h('div.heading', null, status, h('button', { onclick: save }, 'Download')));
-  let length = 0;
-  let trimmed = false;
-
-  function ontext(more) {
-    const atEnd = text.scrollHeight - text.scrollTop - text.clientHeight < 30;
-    const shown = more.replace(TERMINAL_CODES, '').slice(-MAX_CHARS);
-    trimmed ||= more.length > MAX_CHARS;
-    text.append(shown);
-    length += shown.length;
-    while (length > MAX_CHARS) {
-      length -= text.firstChild.length;
-      text.firstChild.remove();
-      trimmed = true;
-    }
-    if (atEnd) text.scrollTop = text.scrollHeight;
-  }
-
-  function onstate(state, { cut, error }) {
-    patch(problem, error && notice(state === 'refused' ? 'bad' : 'warn', error.message, state === 'retrying' && ' Trying again.'));
-    text.hidden = Boolean(error) && length === 0;
-    patch(status, !error && [
-      badge(state.toUpperCase(), state === 'following' ? 'info' : 'plain'),
-      length === 0 && h('small', null, state === 'complete' ? 'Nothing was written to this log.' : 'Nothing has been written yet.'),
-      (cut || trimmed) && h('small', null, 'Only the end is shown. The download has all that is kept.'),
-    ]);
-  }
-
-  follow(path, { ontext, onstate, signal: AbortSignal.any([pageSignal, reading.signal]) });
-  return { path, element, stop: () => reading.abort() };
+function LogViewer({ path, fileName }) {
+  const box = useRef();
+  const [{ length, trimmed }, setText] = useState({ length: 0 });
+  const [{ state, cut, error }, setProgress] = useState({});
+  useTask((signal) => {
+    const append = logText(box.current);
+    follow(path, { signal, ontext: (more) => setText(append(more)), onstate: (now, detail) => setProgress({ state: now, ...detail }) });
+  }, []);
+  const blank = length === 0;
+  return h('div.stack', null,
+    h('div', { role: 'alert' }, error && notice(state === 'refused' ? 'plain' : 'warn', sentence(error.message), state === 'retrying' && ' Trying again.')),
+    h('pre.log', { ref: box, tabindex: 0, role: 'log', 'aria-live': 'off', 'aria-label': 'Log', class: blank && (error || state === 'complete') && 'blank' }),
+    h('div.heading', null,
+      h('div.row', { role: 'status' }, state && !error && [
+        badge(state.toUpperCase(), state === 'following' ? 'info' : 'plain'),
+        blank && h('small', null, state === 'complete' ? 'Nothing was written to this log.' : 'Nothing has been written yet.'),
+        (cut || trimmed) && h('small', null, 'Only the end is shown. The download has all that is kept.'),
+      ]),
+      !blank && h('button', { onclick: () => download(path, {}, fileName) }, 'Download')));
 }

@@ -1,38 +1,33 @@
 // An application's containers as a whole: when they ran, and how much of their memory they used.
 
 import { get } from '../lib/api.js';
-import { h } from '../lib/dom.js';
 import { memory, number, percent, plural } from '../lib/format.js';
 import { live } from '../lib/live.js';
 import { card, empty, notice, table } from '../lib/ui.js';
+import { h, useMemo } from '../lib/view.js';
 import { appPath } from './parts.js';
-import { timeline } from './timeline.js';
+import { Timeline } from './timeline.js';
 
 const PAGE_SIZE = 1000;
 const MAX_PAGES = 20;
 const MAX_GROUPS = 50;
 
-export function overview({ root, app, query, signal }) {
-  const chart = timeline(app.id, query, signal);
-  live(root.appendChild(h('div')), {
-    signal,
-    load: reader(app.id, signal),
-    render: ({ containers, more }) => {
-      if (!containers.length) return card(null, null, empty('No containers', 'It has not been granted any.'));
-      chart.show(containers);
-      return [
-        more && notice('warn', `These charts show the first ${number(containers.length)} containers. The Containers tab has all of them.`),
-        chart.element,
-        memoryCard(containers),
-      ];
-    },
+export function Overview({ app, query }) {
+  const load = useMemo(() => reader(app.id), []);
+  return live({ load }, ({ containers, more }) => {
+    if (!containers.length) return card(null, null, empty('No containers', 'It has not been granted any.'));
+    return [
+      more && notice('warn', `These charts show the first ${number(containers.length)} containers. The Containers tab has all of them.`),
+      h(Timeline, { containers, query }),
+      h(MemoryCard, { containers }),
+    ];
   });
 }
 
 /** Reads all pages once, and after that only those that can still change. */
-function reader(appId, signal) {
+function reader(appId) {
   const settled = new Map();
-  return async () => {
+  return async (signal) => {
     const containers = [];
     let after = null;
     for (let pages = 0; pages < MAX_PAGES && (after || pages === 0); pages++) {
@@ -45,19 +40,19 @@ function reader(appId, signal) {
   };
 }
 
-function memoryCard(containers) {
-  const groups = groupsOf(containers);
+function MemoryCard({ containers }) {
+  const groups = useMemo(() => groupsOf(containers), [containers]);
   const legend = h('small', null, 'The track is what was asked, the bar the median peak, the mark the highest.');
   return card('Memory: asked against peak', legend, table([
-    { title: 'Group', cell: ({ name }) => h('span.clip', null, name) },
+    { title: 'Group', class: 'lead', cell: ({ name }) => h('span.clip', null, name) },
     { title: 'Measured', class: 'num', cell: ({ peaks, count }) => `${number(peaks.length)} of ${number(count)}` },
     { title: 'Asked', class: 'num', cell: ({ asked }) => memory(asked) },
     { title: 'Median peak', class: 'num', cell: ({ median }) => (median ? memory(median) : '–') },
     { title: 'Highest', class: 'num', cell: ({ highest }) => (highest ? memory(highest) : '–') },
-    { title: 'Use', class: 'memory-use', cell: memoryBar },
+    { title: 'Use', class: 'wide memory-use', cell: memoryBar },
     { title: 'Highest disk', class: 'num', cell: ({ disk }) => (disk ? memory(disk) : '–') },
     { title: 'Most processes', class: 'num', cell: ({ processes }) => (processes ? number(processes) : '–') },
-    { title: 'Note', cell: advice },
+    { title: 'Note', class: 'wide', cell: advice },
   ], groups.slice(0, MAX_GROUPS), ({ key }) => key),
   groups.length > MAX_GROUPS && h('small', null, `And ${plural(groups.length - MAX_GROUPS, 'more group')}.`));
 }

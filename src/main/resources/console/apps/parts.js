@@ -1,10 +1,11 @@
 // What the pages of applications share.
 
 import { request } from '../lib/api.js';
-import { h } from '../lib/dom.js';
-import { duration, number, percent, words } from '../lib/format.js';
-import { appHref, nodeHref, segment } from '../lib/router.js';
+import { tell } from '../lib/dialog.js';
+import { duration, number, percent, sentence, words } from '../lib/format.js';
+import { appHref, segment } from '../lib/router.js';
 import { badge, meter } from '../lib/ui.js';
+import { h } from '../lib/view.js';
 
 const DOWNLOAD_TIMEOUT_MS = 3_600_000;
 const TASK_TONES = [['succeeded', 'ok'], ['failed', 'bad'], ['killed', 'plain'], ['skipped', 'plain'], ['running', 'info']];
@@ -13,8 +14,9 @@ export const appPath = (id, rest = '') => `/apps/${segment(id)}${rest}`;
 export const hasEnded = (app) => !['ACCEPTED', 'RUNNING'].includes(app.state);
 export const appNumber = (id) => Number(id.split('_').at(-1));
 export const shortQueue = (path) => path.replace(/^root\./, '');
-export const nodeLink = (id) => (id ? h('a', { href: nodeHref(id) }, id) : '–');
-export const logsHref = (appId, container) => appHref(appId, { tab: 'logs', container });
+export const appLink = (id) => h('a', { href: appHref(id), title: id }, `#${appNumber(id)}`);
+export const appName = (app) => app.name || app.id;
+export const isOwnerOrAdmin = (app, me) => me.role === 'ADMIN' || (me.role === 'USER' && me.user === app.user);
 export const runTime = ({ startedAt, finishedAt }) => (startedAt ? duration(new Date(finishedAt ?? Date.now()) - new Date(startedAt)) : '–');
 
 /** A master that finishes may yet report a failure, so an ended application goes by its final status. */
@@ -32,8 +34,11 @@ export function progressBar({ tasks, progress }) {
 
 export const progressText = ({ tasks, progress }) => (tasks ? `${number(tasks.succeeded)} / ${number(tasks.total)}` : percent(progress));
 
-export const taskSummary = (tasks) => ['succeeded', 'running', 'pending', 'failed', 'killed', 'skipped']
-  .filter((state) => tasks[state]).map((state) => `${number(tasks[state])} ${state}`).join(' · ');
+/** The states that some task is in, each with a text such as `3 failed`. */
+export const taskStates = (tasks) => ['succeeded', 'running', 'pending', 'failed', 'killed', 'skipped']
+  .filter((state) => tasks[state]).map((state) => [state.toUpperCase(), `${number(tasks[state])} ${state}`]);
+
+export const taskSummary = (tasks) => taskStates(tasks).map(([, text]) => text).join(' · ');
 
 export function containerName(container) {
   if (container.task == null) return `${container.master ? 'master' : container.askId} #${appNumber(container.id)}`;
@@ -53,13 +58,14 @@ export function outcomeBadge(container) {
   return h(`span.badge.${tone}`, null, text);
 }
 
-/** An idempotency key. `crypto.randomUUID` is missing from pages that come over plain HTTP. */
-export const newKey = () => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
-
 /** A link cannot carry the token, so the file is fetched first and then saved. */
 export async function download(path, query, fileName) {
-  const bytes = await (await request('GET', path, { query, timeoutMs: DOWNLOAD_TIMEOUT_MS })).blob();
-  const url = URL.createObjectURL(bytes.slice(0, bytes.size, 'application/octet-stream'));
-  h('a', { href: url, download: fileName }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+  try {
+    const bytes = await (await request('GET', path, { query, timeoutMs: DOWNLOAD_TIMEOUT_MS })).blob();
+    const href = URL.createObjectURL(bytes.slice(0, bytes.size, 'application/octet-stream'));
+    Object.assign(document.createElement('a'), { href, download: fileName }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    tell('bad', `${fileName} was not downloaded. ${sentence(error.message)}`);
+  }
 }

@@ -1,11 +1,12 @@
 // Containers as bars over time, on a canvas, since thousands of elements would be slow. A row is reused once its
 // container has ended, so the chart is as tall as the application was wide.
 
-import { h, patch } from '../lib/dom.js';
+import { startDrawing } from '../lib/canvas.js';
 import { clock, dateTime, duration, memory, plural } from '../lib/format.js';
-import { setQuery } from '../lib/router.js';
-import { card } from '../lib/ui.js';
-import { containerName, logsHref, outcome, outcomeBadge } from './parts.js';
+import { logsHref, setQuery } from '../lib/router.js';
+import { card, legend } from '../lib/ui.js';
+import { h, useEventCount, useLayoutEffect, useMemo, useRef, useState, useWidth } from '../lib/view.js';
+import { containerName, outcome, outcomeBadge } from './parts.js';
 
 const AXIS = 22;
 const MAX_HEIGHT = 300;
@@ -33,122 +34,55 @@ function layOut(containers) {
   return { bars, rows: rowEnds.length, whole: { from, to } };
 }
 
+/** Between times and pixels, for the part of the chart that is in view. */
+function scaleOf(chart, { from, to }, width) {
+  return {
+    from,
+    to,
+    width,
+    rowHeight: Math.min(MAX_ROW, MAX_HEIGHT / chart.rows),
+    xOf: (at) => ((at - from) / (to - from)) * width,
+    timeAt: (x) => from + (x / width) * (to - from),
+  };
+}
+
 /** The zoom is in the link, as `from` and `to` in milliseconds since 1970. */
-export function timeline(appId, query, signal) {
-  let chart = null;
-  let zoom = query.to - query.from >= MIN_SPAN_MS ? { from: Number(query.from), to: Number(query.to) } : null;
-  let chosen = -1;
-  let drag = null;
+export function Timeline({ containers, query }) {
+  const canvas = useRef();
+  const width = useWidth(canvas);
+  const theme = useEventCount('themechange');
+  const chart = useMemo(() => layOut(containers), [containers]);
+  const [chosenId, setChosenId] = useState(null);
+  const [drag, setDrag] = useState(null);
+  const zoom = query.to - query.from >= MIN_SPAN_MS && { from: Number(query.from), to: Number(query.to) };
+  const scale = scaleOf(chart, zoom || chart.whole, width);
+  const place = chart.bars.findIndex(({ container }) => container.id === chosenId);
+  const chosen = chart.bars[place];
+  useLayoutEffect(() => draw(canvas.current, chart, scale, chosen, drag), [chart, scale.from, scale.to, width, chosen, drag, theme]);
 
-  const canvas = h('canvas.timeline', { tabindex: 0, role: 'application', onkeydown, onpointerdown, onpointermove, onpointerup, onpointercancel });
-  const caption = h('p.timeline-caption', { 'aria-live': 'polite' });
-  const swatches = new Map(TONES.map(([tone]) => [tone, h(`span.swatch.${tone}`)]));
-  const keys = new Map(TONES.map(([tone, label]) => [tone, h('small.nowrap', null, swatches.get(tone), label)]));
-  const reset = h('button.quiet', { onclick: () => { setZoom(null); canvas.focus(); } }, 'Show all');
-  const title = h('span');
-  const element = card(title, [...keys.values(), reset], canvas, caption);
-  element.dataset.keep = '';
-
-  const resizes = new ResizeObserver(() => requestAnimationFrame(draw));
-  resizes.observe(element);
-  signal.addEventListener('abort', () => resizes.disconnect());
-  addEventListener('themechange', draw, { signal });
-
-  const view = () => zoom ?? chart.whole;
-  const rowHeight = () => Math.min(MAX_ROW, MAX_HEIGHT / chart.rows);
-  const xOf = (at) => ((at - view().from) / (view().to - view().from)) * canvas.clientWidth;
-  const timeAt = (x) => view().from + (x / canvas.clientWidth) * (view().to - view().from);
-
-  function show(containers) {
-    chart = layOut(containers);
-    title.textContent = plural(containers.length, 'container');
-    canvas.ariaLabel = `Timeline of ${title.textContent}. ${HINT}`;
-    keys.forEach((key, tone) => { key.hidden = !chart.bars.some((bar) => bar.tone === tone); });
-    draw();
-  }
-
-  function draw() {
-    if (!chart || !canvas.clientWidth) return;
-    const height = Math.ceil(chart.rows * rowHeight()) + AXIS;
-    canvas.style.height = `${height}px`;
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    const pen = canvas.getContext('2d');
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    drawAxis(pen, height);
-    for (const [tone, swatch] of swatches) {
-      pen.fillStyle = getComputedStyle(swatch).backgroundColor;
-      pen.globalAlpha = tone === 'bad' ? 0.85 : 0.65;
-      chart.bars.forEach((bar) => bar.tone === tone && pen.fillRect(...box(bar)));
-    }
-    pen.fillStyle = getComputedStyle(caption).color;
-    pen.globalAlpha = 1;
-    if (chart.bars[chosen]) pen.fillRect(...box(chart.bars[chosen]));
-    pen.globalAlpha = 0.15;
-    if (drag) pen.fillRect(drag.from, 0, drag.to - drag.from, height - AXIS);
-    reset.hidden = !zoom;
-    patch(caption, chart.bars[chosen] ? describe(chart.bars[chosen]) : h('small', null, HINT));
-  }
-
-  function box({ start, end, row }) {
-    const height = rowHeight();
-    const gap = height >= 3 ? Math.ceil(height / 4) : 0;
-    const top = Math.round(row * height);
-    const left = Math.max(-9, xOf(start));
-    const width = Math.min(canvas.clientWidth + 9, xOf(end)) - left;
-    return [left, top, Math.max(1.5, width - 1), Math.max(1, Math.round((row + 1) * height) - top - gap)];
-  }
-
-  function drawAxis(pen, height) {
-    const { from, to } = view();
-    const least = ((to - from) / canvas.clientWidth) * 110;
-    const step = STEPS_MS.find((each) => each >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
-    const style = getComputedStyle(canvas);
-    pen.font = `11px ${style.fontFamily}`;
-    pen.fillStyle = style.color;
-    for (let tick = 0, at = Math.ceil(from / step) * step; at <= to && tick < 100; tick++, at += step) {
-      const label = to - from > DAY_MS ? dateTime(at).slice(5, 16) : clock(at);
-      pen.globalAlpha = 0.2;
-      pen.fillRect(Math.round(xOf(at)), 0, 1, height - 4);
-      pen.globalAlpha = 1;
-      if (xOf(at) + 4 + pen.measureText(label).width < canvas.clientWidth) pen.fillText(label, xOf(at) + 4, height - 6);
-    }
-  }
-
-  function describe({ container, start, end }) {
-    const { peakMemoryMb: peak, peakDiskMb, peakProcesses } = container.usage ?? {};
-    return [h('strong', null, containerName(container)), ' ', outcomeBadge(container),
-      ` on ${container.nodeId} · from ${clock(start)} for ${duration(end - start)}`,
-      peak > 0 && ` · peak ${memory(peak)} of ${memory(container.resources.memoryMb)}`,
-      peakDiskMb > 0 && ` · disk ${memory(peakDiskMb)}`,
-      peakProcesses > 0 && ` · processes ${peakProcesses}`];
-  }
+  const choose = (bar) => setChosenId(bar?.container.id);
 
   function setZoom(range) {
     const from = range && Math.floor(Math.max(range.from, chart.whole.from));
     const to = range && Math.ceil(Math.min(range.to, chart.whole.to));
-    if (range && to - from < MIN_SPAN_MS) return draw();
-    zoom = range && (from > chart.whole.from || to < chart.whole.to) ? { from, to } : null;
-    setQuery({ from: zoom?.from, to: zoom?.to });
-    return draw();
+    if (range && to - from < MIN_SPAN_MS) return;
+    setQuery(range && (from > chart.whole.from || to < chart.whole.to) ? { from, to } : { from: null, to: null });
   }
 
-  function zoomBy(factor) {
-    const { from, to } = view();
-    const bar = chart.bars[chosen];
-    const middle = bar ? (bar.start + bar.end) / 2 : (from + to) / 2;
-    setZoom({ from: middle - ((to - from) * factor) / 2, to: middle + ((to - from) * factor) / 2 });
+  function zoomBy(factor, bar = chosen) {
+    const middle = bar ? (bar.start + bar.end) / 2 : (scale.from + scale.to) / 2;
+    const reach = ((scale.to - scale.from) * factor) / 2;
+    setZoom({ from: middle - reach, to: middle + reach });
   }
 
   function step(by) {
-    chosen = Math.min(chart.bars.length - 1, Math.max(0, chosen + by));
-    const { start, end } = chart.bars[chosen];
-    if (end < view().from || start > view().to) zoomBy(1);
-    else draw();
+    const bar = chart.bars[Math.min(chart.bars.length - 1, Math.max(0, place + by))];
+    choose(bar);
+    if (bar.end < scale.from || bar.start > scale.to) zoomBy(1, bar);
   }
 
   function open() {
-    if (chart.bars[chosen]) location.hash = logsHref(appId, chart.bars[chosen].container.id);
+    if (chosen) location.hash = logsHref(chosenId);
   }
 
   function onkeydown(event) {
@@ -162,40 +96,91 @@ export function timeline(appId, query, signal) {
     action();
   }
 
-  /** Where several bars share a pixel, a failed one is the likelier to be meant. */
-  function barAt({ offsetX: x, offsetY: y }) {
-    const reach = Math.max(1, rowHeight() / 2);
-    const near = (bar) => Math.abs((bar.row + 0.5) * rowHeight() - y) <= reach && xOf(bar.start) - 1 <= x && x <= xOf(bar.end) + 1;
-    const failed = chart.bars.findIndex((bar) => bar.tone === 'bad' && near(bar));
-    return failed < 0 ? chart.bars.findIndex(near) : failed;
-  }
-
   function onpointerdown(event) {
     if (event.button !== 0) return;
-    canvas.setPointerCapture(event.pointerId);
-    drag = { from: event.offsetX, to: event.offsetX };
-    chosen = barAt(event);
+    canvas.current.setPointerCapture(event.pointerId);
+    setDrag({ from: event.offsetX, to: event.offsetX });
+    choose(barAt(event, chart, scale));
   }
 
   function onpointermove(event) {
-    const before = chosen;
-    if (drag) drag.to = event.offsetX;
-    else chosen = barAt(event);
-    if (drag || chosen !== before) draw();
+    if (drag) setDrag({ ...drag, to: event.offsetX });
+    else choose(barAt(event, chart, scale));
   }
 
   function onpointerup() {
     if (!drag) return;
     const [left, right] = [drag.from, drag.to].sort((a, b) => a - b);
-    drag = null;
+    setDrag(null);
     if (right - left < 5) open();
-    else setZoom({ from: timeAt(left), to: timeAt(right) });
+    else setZoom({ from: scale.timeAt(left), to: scale.timeAt(right) });
   }
 
-  function onpointercancel() {
-    drag = null;
-    draw();
+  function showAll() {
+    setZoom(null);
+    canvas.current.focus();
   }
 
-  return { element, show };
+  const title = plural(containers.length, 'container');
+  return card(title,
+    [legend(...TONES.filter(([tone]) => chart.bars.some((bar) => bar.tone === tone))), zoom && h('button.quiet', { onclick: showAll }, 'Show all')],
+    h('canvas.timeline', {
+      ref: canvas, tabindex: 0, role: 'application', 'aria-label': `Timeline of ${title}. ${HINT}`,
+      onkeydown, onpointerdown, onpointermove, onpointerup, onpointercancel: () => setDrag(null),
+    }),
+    h('p.timeline-caption', { 'aria-live': 'polite' }, chosen ? describe(chosen) : h('small', null, HINT)));
+}
+
+/** Where several bars share a pixel, a failed one is the likelier to be meant. */
+function barAt({ offsetX: x, offsetY: y }, { bars }, { rowHeight, xOf }) {
+  const reach = Math.max(1, rowHeight / 2);
+  const near = (bar) => Math.abs((bar.row + 0.5) * rowHeight - y) <= reach && xOf(bar.start) - 1 <= x && x <= xOf(bar.end) + 1;
+  return bars.find((bar) => bar.tone === 'bad' && near(bar)) ?? bars.find(near);
+}
+
+function draw(canvas, { bars, rows }, scale, chosen, drag) {
+  if (!scale.width) return;
+  const height = Math.ceil(rows * scale.rowHeight) + AXIS;
+  const { pen, colours } = startDrawing(canvas, scale.width, height);
+  pen.fillStyle = colours.plain;
+  drawAxis(pen, scale, height);
+  for (const [tone] of TONES) {
+    pen.fillStyle = colours[tone];
+    pen.globalAlpha = tone === 'bad' ? 0.85 : 0.65;
+    bars.forEach((bar) => bar.tone === tone && pen.fillRect(...box(bar, scale)));
+  }
+  pen.fillStyle = colours.text;
+  pen.globalAlpha = 1;
+  if (chosen) pen.fillRect(...box(chosen, scale));
+  pen.globalAlpha = 0.15;
+  if (drag) pen.fillRect(drag.from, 0, drag.to - drag.from, height - AXIS);
+}
+
+function box({ start, end, row }, { rowHeight, xOf, width }) {
+  const gap = rowHeight >= 3 ? Math.ceil(rowHeight / 4) : 0;
+  const top = Math.round(row * rowHeight);
+  const left = Math.max(-9, xOf(start));
+  const length = Math.min(width + 9, xOf(end)) - left;
+  return [left, top, Math.max(1.5, length - 1), Math.max(1, Math.round((row + 1) * rowHeight) - top - gap)];
+}
+
+function drawAxis(pen, { from, to, width, xOf }, height) {
+  const least = ((to - from) / width) * 110;
+  const step = STEPS_MS.find((each) => each >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
+  for (let tick = 0, at = Math.ceil(from / step) * step; at <= to && tick < 100; tick++, at += step) {
+    const label = to - from > DAY_MS ? dateTime(at).slice(5, 16) : clock(at);
+    pen.globalAlpha = 0.2;
+    pen.fillRect(Math.round(xOf(at)), 0, 1, height - 4);
+    pen.globalAlpha = 1;
+    if (xOf(at) + 4 + pen.measureText(label).width < width) pen.fillText(label, xOf(at) + 4, height - 6);
+  }
+}
+
+function describe({ container, start, end }) {
+  const { peakMemoryMb: peak, peakDiskMb, peakProcesses } = container.usage ?? {};
+  return [h('strong', null, containerName(container)), ' ', outcomeBadge(container),
+    ` on ${container.nodeId} · from ${clock(start)} for ${duration(end - start)}`,
+    peak > 0 && ` · peak ${memory(peak)} of ${memory(container.resources.memoryMb)}`,
+    peakDiskMb > 0 && ` · disk ${memory(peakDiskMb)}`,
+    peakProcesses > 0 && ` · processes ${peakProcesses}`];
 }

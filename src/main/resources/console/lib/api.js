@@ -21,8 +21,14 @@ export const token = {
   clear: () => sessionStorage.removeItem(TOKEN),
 };
 
-/** The drafts of specs by user, which may hold secrets, and go with the token. */
-export const drafts = new Map();
+/** An idempotency key. `crypto.randomUUID` is missing from pages that come over plain HTTP. */
+export const newKey = () => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+
+/** For a promise's `catch`: gives null in place of a refusal with one of these statuses. */
+export const nullIf = (...statuses) => (error) => {
+  if (statuses.includes(error.status)) return null;
+  throw error;
+};
 
 /** A query string without the empty values; an array repeats its name. */
 export function queryString(query = {}) {
@@ -37,10 +43,11 @@ export function queryString(query = {}) {
  * @param {{query?: Object, body?: Object | string, headers?: Object, signal?: AbortSignal, timeoutMs?: number}} options
  */
 export async function request(method, path, { query, body, headers, signal, timeoutMs = TIMEOUT_MS } = {}) {
+  const bearer = token.get();
   const response = await fetch(`api/v1${path}${queryString(query)}`, {
     method,
     headers: {
-      ...(token.get() && { Authorization: `Bearer ${token.get()}` }),
+      ...(bearer && { Authorization: `Bearer ${bearer}` }),
       ...(body !== undefined && { 'Content-Type': 'application/json' }),
       ...headers,
     },
@@ -53,7 +60,12 @@ export async function request(method, path, { query, body, headers, signal, time
     throw signal?.aborted ? cause : new ApiError(0, 'unreachable', 'The server does not answer.');
   });
   if (response.ok) return response;
-  throw await refusal(response);
+  const error = await refusal(response);
+  // The server names the line of a mistake, which means nothing if the user filled in a form.
+  if (typeof body === 'object') error.message = error.message.replace(/^line 1: /, '');
+  // Of several calls that a token fails at once, only the first signs the user out.
+  if (error.status === 401 && bearer === token.get()) dispatchEvent(new CustomEvent('unauthenticated', { detail: bearer && error.message }));
+  throw error;
 }
 
 async function refusal(response) {
@@ -61,9 +73,7 @@ async function refusal(response) {
     return new ApiError(307, 'standby', 'This server is now a standby. Reload the page to go to the leader.');
   }
   const problem = await response.json().catch(() => ({}));
-  const error = new ApiError(response.status, problem.code, problem.detail ?? `The answer was ${response.status}.`);
-  if (response.status === 401) dispatchEvent(new CustomEvent('unauthenticated', { detail: error }));
-  return error;
+  return new ApiError(response.status, problem.code, problem.detail ?? `The answer was ${response.status}.`);
 }
 
 async function json(method, path, options) {

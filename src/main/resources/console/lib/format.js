@@ -40,8 +40,12 @@ export function duration(ms) {
 }
 
 export const ago = (at) => `${duration(Date.now() - new Date(at))} ago`;
+export const fromNow = (at) => (new Date(at) - Date.now() < 1000 ? 'now' : `in ${duration(new Date(at) - Date.now())}`);
 export const clock = (at) => new Date(at).toLocaleTimeString('en-GB');
 export const dateTime = (at) => `${new Date(at).toLocaleDateString('sv')} ${clock(at)}`;
+
+/** A message of the server's, which starts in lower case, to stand alone. */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `OUT_OF_MEMORY` as `Out of memory`. */
 export const words = (code) => code.charAt(0) + code.slice(1).toLowerCase().replaceAll('_', ' ');

@@ -6,10 +6,11 @@ import { queryString } from './api.js';
 export const href = (path, query) => `#${path}${queryString(query)}`;
 export const segment = (id) => encodeURIComponent(id).replaceAll('%3A', ':');
 export const appHref = (id, query) => href(`/apps/${segment(id)}`, query);
+export const logsHref = (container) => appHref(appOf(container), { tab: 'logs', container });
 export const nodeHref = (id) => href(`/nodes/${segment(id)}`);
 
 /** A container's id holds the cluster's number and the application's. */
-export const appOf = (containerId) => `application_${containerId.split('_').slice(2, 4).join('_')}`;
+export const appOf = (containerId) => `application_${containerId.split('_').slice(-4, -2).join('_')}`;
 
 export function navigate(path, query) {
   location.hash = href(path, query);
@@ -21,10 +22,16 @@ export function current() {
   return { path: path || '/', query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
-/** Changes the link's query and leaves the page standing, as a filter needs. A null removes a name. */
-export function setQuery(changes) {
+/** The link to the present view with a changed query. A null removes a name. */
+export function hrefWith(changes) {
   const { path, query } = current();
-  history.replaceState(null, '', href(path, { ...query, ...changes }));
+  return href(path, { ...query, ...changes });
+}
+
+/** Goes to {@link hrefWith} without a new entry in the browser's history, as typing in a filter needs. */
+export function setQuery(changes) {
+  history.replaceState(null, '', hrefWith(changes));
+  dispatchEvent(new Event('hashchange'));
 }
 
 /** The values of a pattern's `:names`, or null if the path does not fit. */

@@ -1,15 +1,16 @@
+import { containerName } from '../apps/parts.js';
+import { granted, isNodeManager, nodeBadge, serviceButtons, troubles } from '../cluster/nodes.js';
 import { get } from '../lib/api.js';
-import { h } from '../lib/dom.js';
 import { dateTime, memory, number, resourceLabel, resourceNames, resources } from '../lib/format.js';
 import { live } from '../lib/live.js';
-import { drainOrder, granted, nodeBadge, serviceButton } from '../lib/nodes.js';
-import { appHref, appOf, href, segment } from '../lib/router.js';
+import { href, logsHref, segment } from '../lib/router.js';
 import { badge, card, empty, facts, heading, notice, table, time } from '../lib/ui.js';
+import { h } from '../lib/view.js';
 
 const MOST_CONTAINERS = 500;
 const COLUMNS = [
-  { title: 'Container', class: 'mono', cell: (container) => h('a', { href: appHref(appOf(container.id), { tab: 'logs', container: container.id }) }, container.id) },
-  { title: 'Task', cell: ({ master, task, index, askId }) => (master ? 'master' : task ? `${task} ${index}` : askId) },
+  { title: 'Container', class: 'lead mono', cell: ({ id }) => h('a', { href: logsHref(id) }, id) },
+  { title: 'Task', cell: containerName },
   { title: 'State', cell: (container) => badge(container.state) },
   { title: 'Granted', class: 'nowrap', cell: (container) => resources(container.resources) },
   { title: 'Memory in use', class: 'num', cell: ({ usage }) => (usage ? memory(usage.memoryMb) : '–') },
@@ -17,40 +18,31 @@ const COLUMNS = [
 ];
 
 /** @param {import('../main.js').Page} page */
-export default function node({ root, params, signal, me }) {
+export default function Node({ params, me }) {
   const path = `/nodes/${segment(params.id)}`;
-  const refresh = live(root, {
-    signal,
-    load: () => Promise.all([get(path, {}, signal), get(`${path}/containers`, { limit: MOST_CONTAINERS }, signal)]),
-    render: ([found, containers]) => [
-      heading([found.id, ' ', nodeBadge(found)], serviceButton(found, me, refresh)),
-      h('div.stack', null, troubles(found)),
-      card('Granted', null, facts(resourceNames(found.resources).map((name) => [resourceLabel(name), granted(found, name)]))),
-      card('Details', null, details(found)),
-      containersCard(found, containers.items),
-    ],
-  });
+  const load = (signal) => Promise.all([get(path, {}, signal), get(`${path}/containers`, { limit: MOST_CONTAINERS }, signal)]);
+  return live({ load }, ([node, containers]) => [
+    heading([node.id, ' ', nodeBadge(node)], serviceButtons(node, me)),
+    troubles(node).map(({ tone, text }) => notice(tone, text)),
+    card('Granted', null, facts(resourceNames(node.resources).map((name) => [resourceLabel(name), granted(node, name)]))),
+    card('Details', null, details(node)),
+    containersCard(node, containers.items),
+  ]);
 }
 
-function troubles({ health, drain, diagnostics }) {
-  const ill = health?.healthy === false;
-  return [
-    ill && notice('bad', `Unhealthy: ${health.report}`),
-    drain && notice('warn', drainOrder(drain), ' (', time(drain.since), '). ', drain.deadline && `What still runs is stopped at ${dateTime(drain.deadline)}.`),
-    !ill && !drain && diagnostics && notice('warn', diagnostics),
-  ];
-}
-
-function details({ rack, url, labels = {}, utilization, overrides, health, registeredAt, lastHeartbeatAt }) {
+function details(node) {
+  const { rack, url, labels = {}, utilization, overrides, health, suspension, registeredAt, lastHeartbeatAt } = node;
   const pairs = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
   return facts([
+    ['Kind', isNodeManager(node) ? 'Hadoop’s NodeManager, which runs only YARN’s applications' : 'Agent'],
+    ['Address', url],
     ['Rack', h('a', { href: href('/nodes', { rack }) }, rack)],
     ['Labels', pairs.join(', ') || null],
     ['Really in use', utilization && resources(utilization)],
-    ['Agent', url],
     ['Registered', dateTime(registeredAt)],
     ['Last heard', time(lastHeartbeatAt)],
-    health?.healthy && health.report && ['Health report', health.report],
+    health.healthy && health.report && ['Health report', health.report],
+    suspension && ['Last suspended', dateTime(suspension.since)],
     overrides && ['Overrides', 'An administrator has set its resources or labels'],
   ]);
 }

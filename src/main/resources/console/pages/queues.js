@@ -1,38 +1,38 @@
+import { MOST_STANDINGS, standingsCard } from '../cluster/standings.js';
 import { getAll } from '../lib/api.js';
-import { h } from '../lib/dom.js';
 import { amount, number, resourceLabel, resourceNames } from '../lib/format.js';
 import { live } from '../lib/live.js';
-import { current, href, setQuery } from '../lib/router.js';
+import { href, hrefWith, setQuery } from '../lib/router.js';
 import { card, empty, heading, legend, searchBox, table, tabs } from '../lib/ui.js';
+import { h } from '../lib/view.js';
 
 const MOST_ROWS = 300;
 
 /** @param {import('../main.js').Page} page */
-export default function queues({ root, query, signal, me }) {
-  const change = (changes) => {
-    setQuery(changes);
-    refresh();
-  };
-  root.append(heading('Queues', searchBox('Search queues', query.search, (search) => change({ search })),
-    me.role === 'ADMIN' && h('a.button', { href: href('/queues/file') }, 'Edit the queue file')));
-  const refresh = live(root, { signal, load: () => getAll('/queues', {}, signal), render: (all) => tree(all, current().query, change) });
+export default function Queues({ query, me }) {
+  const load = (signal) => Promise.all([getAll('/queues', {}, signal), getAll('/queues/users', {}, signal, MOST_STANDINGS)]);
+  return [
+    heading('Queues', searchBox('Search queues and users', query.search, (search) => setQuery({ search })),
+      me.role === 'ADMIN' && h('a.button', { href: href('/queues/file') }, 'Edit the queue file')),
+    live({ load }, ([all, standings]) => [tree(all, query), standingsCard(standings, me, query.search)]),
+  ];
 }
 
-function tree(all, query, change) {
+function tree(all, query) {
   const names = resourceNames(all[0].max, all[0].used);
   const name = names.includes(query.resource) ? query.resource : names[0];
   const folded = new Set(query.search ? [] : query.folded?.split(','));
   const rows = visible(all, query.search, folded);
   const toggle = (path) => {
     if (!folded.delete(path)) folded.add(path);
-    change({ folded: [...folded].join(',') });
+    setQuery({ folded: [...folded].join(',') });
   };
   const of = (queue, key) => queue[key]?.[name] ?? 0;
   const scale = Math.max(of(all[0], 'max'), of(all[0], 'used')) || 1;
   const figure = (title, key) => ({ title, class: 'num', cell: (queue) => (of(queue, key) ? amount(name, of(queue, key)) : h('span.muted', null, '–')) });
   const columns = [
-    { title: 'Queue', class: 'nowrap', cell: (queue) => label(queue, folded.has(queue.path), !query.search && toggle) },
-    { title: 'Share of the cluster', class: 'share-column', cell: (queue) => shareBar((key) => of(queue, key) / scale) },
+    { title: 'Queue', class: 'lead nowrap', cell: (queue) => label(queue, folded.has(queue.path), !query.search && toggle) },
+    { title: 'Share of the cluster', class: 'wide share-column', cell: (queue) => shareBar((key) => of(queue, key) / scale) },
     figure('Used', 'used'),
     figure('Guaranteed', 'min'),
     figure('Fair share', 'fairShare'),
@@ -43,7 +43,7 @@ function tree(all, query, change) {
   ];
   return card(null, null,
     h('header', null,
-      tabs('Resource', names.map((each) => ({ label: resourceLabel(each), href: href('/queues', { ...query, resource: each }), current: each === name }))),
+      tabs('Resource', names.map((each) => ({ label: resourceLabel(each), href: hrefWith({ resource: each }), current: each === name }))),
       legend(['used', 'Used'], ['demand', 'Waiting'], ['guaranteed', 'Guaranteed'], ['fair', 'Fair share'], ['maximum', 'Maximum'])),
     rows.length ? table(columns, rows.slice(0, MOST_ROWS), (queue) => queue.path) : empty('No queue matches', 'Search for a part of its path.'),
     rows.length > MOST_ROWS && h('p.muted', null, `The first ${MOST_ROWS} of ${number(rows.length)} queues. Search or fold to see the others.`));
@@ -81,4 +81,4 @@ function shareBar(share) {
 }
 
 const applications = ({ admittedApps, heldApps }) =>
-  [heldApps > 0 && h('span.badge.warn', { title: 'Held back by a limit on running applications' }, `${number(heldApps)} held`), ' ', number(admittedApps)];
+  [heldApps > 0 && h('span.badge.warn', { title: 'Not admitted: held, waiting for another application, or over a limit on running applications' }, `${number(heldApps)} held`), ' ', number(admittedApps)];

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param finishedApps applications whose files on the node can go
  * @param currentAttempts attempts that have taken over containers on the node, whose earlier masters it must refuse
  * @param resources the node's size, which an administrator may have set; at registration, and when it changes
+ * @param diagnostics the reason for a refusal; otherwise why the node gets no work, if it is drained or suspended
  * @param logLeases readers that have attached, renewed or detached; they apply before this reply's launches
  * @param withdrawnGpus the devices that no container may be given; the whole list comes whenever {@code resources} does
  * @param resize running containers that are to have another size

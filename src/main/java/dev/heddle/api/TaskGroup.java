@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parts of a {@link TaskSpec} that any reader may see: all but its command, variables and files.
  * {@code after} includes the groups whose outputs it takes.
+ *
+ * @param tasks only where the counts were asked for
  */
 public record TaskGroup(
         String name,
@@ -16,13 +18,14 @@ public record TaskGroup(
         boolean gang,
         @Nullable Duration timeout,
         @Nullable Integer maxParallel,
-        boolean service) {
+        boolean service,
+        @Nullable TaskCounts tasks) {
     public TaskGroup {
         after = Checks.list("after", after);
     }
 
     @Internal
-    public static TaskGroup of(TaskSpec spec) {
+    public static TaskGroup of(TaskSpec spec, @Nullable TaskCounts tasks) {
         return new TaskGroup(
                 spec.name(),
                 spec.count(),
@@ -31,6 +34,7 @@ public record TaskGroup(
                 spec.gang(),
                 spec.timeout(),
                 spec.maxParallel(),
-                spec.service());
+                spec.service(),
+                tasks);
     }
 }

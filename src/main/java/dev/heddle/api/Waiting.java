@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A summary of the waiting applications. Each application is counted once, under its most binding reason.
+ * A summary of the waiting applications. Each application is counted once, under its most binding reason, and each
+ * container under its own.
  *
  * @param at when the count began
  * @param reasons that with the most applications first
@@ -40,7 +41,7 @@ public record Waiting(Instant at, List<Group> reasons) {
 
     /**
      * @param code as in {@link Reason}
-     * @param containers asked for and not yet granted
+     * @param containers asked for and not yet granted, also of applications that are counted under another reason
      * @param queues how many of the applications are in each leaf, the most first
      * @param examples the oldest few
      */

@@ -30,6 +30,11 @@ public final class DocumentValue {
         this.node = node;
     }
 
+    /** The line on which it was written, or 0. */
+    public int line() {
+        return tree.lineOf(path);
+    }
+
     public boolean isMapping() {
         return node.isObject();
     }

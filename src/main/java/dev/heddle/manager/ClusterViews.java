@@ -13,6 +13,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.UserStanding;
 import dev.heddle.api.Waiting;
 import dev.heddle.dispatch.StateMachine;
@@ -219,6 +220,12 @@ public final class ClusterViews {
                 .map(app -> app.driver() instanceof JobDriver job ? job.skippedGroups() : Set.of()));
     }
 
+    /** How many tasks of each of a live job's groups are in each state; empty if it is not live. */
+    public CompletableFuture<Optional<Map<String, TaskCounts>>> taskCountsByGroup(AppId id) {
+        return journal.whenDurable(Optional.ofNullable(apps.findLive(id))
+                .map(app -> app.driver() instanceof JobDriver job ? job.taskCountsByGroup() : null));
+    }
+
     /** Empty unless the application is live. */
     public CompletableFuture<Optional<SubmissionRecord>> submission(AppId id) {
         return CompletableFuture.completedFuture(
@@ -288,6 +295,7 @@ public final class ClusterViews {
                 startedAt,
                 scheduler.capacity(),
                 scheduler.used(),
+                scheduler.usedOutOfService(),
                 scheduler.pending(),
                 nodesByState,
                 context.liveAppStates().of(Application.State.ACCEPTED),

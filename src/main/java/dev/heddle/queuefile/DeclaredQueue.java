@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record DeclaredQueue(
         String path, QueueConfig queue, @Nullable DeclaredQueue parent) {
     /** Stands for any queue that is created from a template. */
-    private static final String CREATED = "*";
+    static final String CREATED = "*";
 
     static DeclaredQueue root(SchedulerConfig config) {
         return new DeclaredQueue(QueueConfig.ROOT, config.root(), null);

@@ -22,7 +22,9 @@ final class PartitionChecks {
                     + PartitionSettings.MAX_ACCOUNTS + " for the two numbers multiplied");
         }
         if (!root.settings().partitions().values().stream().allMatch(PartitionSettings.DEFAULT::equals)) {
-            findings.mistake("root: the top level has the whole of each partition; give shares to the queues below it");
+            findings.mistake(
+                    "partitions",
+                    "root: the top level has the whole of each partition; give shares to the queues below it");
         }
         root.andBelow().filter(queue -> !queue.queue().isLeaf()).forEach(parent -> {
             if (parent.settings().partitions().values().stream().anyMatch(own -> own.maxMasterShare() != null)) {
@@ -32,8 +34,10 @@ final class PartitionChecks {
         });
         for (String label : labels) {
             if (!isExclusive(label, config.cluster().exclusiveLabels())) {
-                findings.mistake("the partition \"" + label + "\" is not an exclusive label; write it as key=value or"
-                        + " key, and add that to exclusiveLabels under cluster");
+                findings.mistake(
+                        "cluster",
+                        "the partition \"" + label + "\" is not an exclusive label; write it as key=value or"
+                                + " key, and add that to exclusiveLabels under cluster");
             }
             ShareChecks.check(new DeclaredQueue(QueueConfig.ROOT, config.root().in(label), null), findings.in(label));
         }

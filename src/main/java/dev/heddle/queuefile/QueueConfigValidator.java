@@ -54,8 +54,10 @@ final class QueueConfigValidator {
             findings.warn("root: weight has no effect, as the root has no siblings; remove it");
         }
         if (queue.parent() != null && queue.queue().name().equals(QueueConfig.ROOT)) {
-            findings.mistake(queue.path() + ": only the top queue is named root; rename this one, or move its settings"
-                    + " and queues to the top level of the file");
+            findings.mistake(
+                    queue.path(),
+                    queue.path() + ": only the top queue is named root; rename this one, or move its settings"
+                            + " and queues to the top level of the file");
         }
         if (queue.queue().isLeaf()) {
             return;

@@ -35,7 +35,8 @@ public record QueueFile(SchedulerConfig config, String text, Format format, List
     public static QueueFile parse(byte[] file) {
         String text = FileText.decode(file);
         Format format = Format.of(text);
-        ValidationFindings findings = new ValidationFindings(format);
+        ValidationFindings findings =
+                new ValidationFindings(format, () -> PlaceLines.of(Documents.open(text.getBytes(UTF_8))));
         SchedulerConfig config = format == Format.XML
                 ? HadoopFiles.read(FileText.asUtf8Xml(text), findings::warn)
                 : YamlReader.read(Documents.open(text.getBytes(UTF_8)));

@@ -40,8 +40,9 @@ final class RuleChecks {
         boolean afterSpecified = false;
         for (int index = 0; index < rules.size(); index++) {
             PlacementRule rule = rules.get(index);
-            String where = "placement[" + index + "] (" + RuleKeyword.of(rule).word() + ")";
-            checkSense(rule, where);
+            String place = "placement[" + index + "]";
+            String where = place + " (" + RuleKeyword.of(rule).word() + ")";
+            checkSense(rule, place, where);
             if (last != null) {
                 findings.warn(where + " is never reached, as " + last + " decides every case; move it up or remove it");
                 continue;
@@ -59,10 +60,13 @@ final class RuleChecks {
     private void checkSomethingCanRun() {
         boolean creates = rules.stream().anyMatch(PlacementRule::createsQueues);
         if (leavesByName.isEmpty() && !creates) {
-            findings.mistake("queues: there is no leaf queue and no placement rule creates one, so nothing could run;"
-                    + " add one, as in queues: [{name: default}]");
+            findings.mistake(
+                    "queues",
+                    "queues: there is no leaf queue and no placement rule creates one, so nothing could run;"
+                            + " add one, as in queues: [{name: default}]");
         } else if (rules.stream().allMatch(rule -> rule.kind() == Kind.REJECT)) {
-            findings.mistake("placement: no rule yields a queue, so nothing could run; add {rule: specified}");
+            findings.mistake(
+                    "placement", "placement: no rule yields a queue, so nothing could run; add {rule: specified}");
         } else if (rules.stream().allMatch(rule -> rule.kind() == Kind.SPECIFIED)) {
             findings.warn("an application that names no queue is refused, as no rule leads it to a default queue");
         }
@@ -74,32 +78,32 @@ final class RuleChecks {
         }
     }
 
-    private void checkSense(PlacementRule rule, String where) {
+    private void checkSense(PlacementRule rule, String place, String where) {
         if (rule.kind() == Kind.REJECT && (rule.create() || rule.parent() != null)) {
-            findings.mistake(where + " yields no queue; remove its parent and create");
+            findings.mistake(place, where + " yields no queue; remove its parent and create");
         }
         if (rule.kind() == Kind.SECONDARY_GROUP && rule.create()) {
             findings.warn(where + ": create has no effect, as the rule picks a group that has a queue; remove it");
         }
         if (rule.who() != null && rule.who().entries().isEmpty()) {
             findings.mistake(
-                    where + ": users is empty, so it applies to nobody; name some, or leave users out for all");
+                    place, where + ": users is empty, so it applies to nobody; name some, or leave users out for all");
         }
-        checkPath(rule.queue(), where + ": queue");
-        checkPath(rule.parent(), where + ": parent");
+        checkPath(rule.queue(), place, where + ": queue");
+        checkPath(rule.parent(), place, where + ": parent");
     }
 
-    private void checkPath(@Nullable String path, String where) {
+    private void checkPath(@Nullable String path, String place, String where) {
         if (path == null) {
             return;
         }
         String literal = VARIABLE.matcher(path).replaceAll("x");
         List<String> names = List.of(literal.split("\\.", -1));
         if (names.size() > QueueConfig.MAX_DEPTH + 1 || !names.stream().allMatch(QueueConfig::isName)) {
-            findings.mistake(where + " is \"" + path + "\"; it must be a queue's name or a path like eng.ci");
+            findings.mistake(place, where + " is \"" + path + "\"; it must be a queue's name or a path like eng.ci");
         } else if (literal.contains("%")) {
             findings.mistake(
-                    where + " is \"" + path + "\"; the variables are %user, %primaryGroup and %secondaryGroup");
+                    place, where + " is \"" + path + "\"; the variables are %user, %primaryGroup and %secondaryGroup");
         }
     }
 

@@ -94,9 +94,11 @@ record ShareChecks(String resource, ValidationFindings findings) {
         Extent min = minPart == null ? Extent.NONE : Extent.of(minPart, left);
         Extent max = maxPart == null ? parentMax : Extent.of(maxPart, parentMax);
         if (min.exceeds(max)) {
-            findings.mistake(queue.path() + ": min" + ofResource(List.of(queue)) + " is " + describe(min) + ", above "
-                    + (maxPart == null ? "the max that it inherits, " : "its max, ") + describe(max)
-                    + "; lower min or raise max");
+            findings.mistake(
+                    queue.path(),
+                    queue.path() + ": min" + ofResource(List.of(queue)) + " is " + describe(min) + ", above "
+                            + (maxPart == null ? "the max that it inherits, " : "its max, ") + describe(max)
+                            + "; lower min or raise max");
         }
         below(queue, min, max);
     }
@@ -111,8 +113,10 @@ record ShareChecks(String resource, ValidationFindings findings) {
                     .limit(10)
                     .map(child -> child.queue().name() + " " + rounded(percentage(child)))
                     .collect(Collectors.joining(", ", "(", sharing.size() > 10 ? ", ...)" : ")"));
-            findings.mistake(parent.path() + ": min" + ofResource(sharing) + " of the queues below it adds up to "
-                    + rounded(sum) + " " + parts + "; lower them to 100% or less");
+            findings.mistake(
+                    sharing.get(sharing.size() - 1).path(),
+                    parent.path() + ": min" + ofResource(sharing) + " of the queues below it adds up to " + rounded(sum)
+                            + " " + parts + "; lower them to 100% or less");
         }
     }
 

@@ -382,6 +382,11 @@ public final class Scheduler {
         return core.kinds.resources(core.queues.root().usedInAllPools());
     }
 
+    /** The part of {@link #used()} that is on nodes which are not available. */
+    public Resources usedOutOfService() {
+        return core.kinds.resources(core.nodes.usedOutOfService());
+    }
+
     public Resources pending(AppId id) {
         SchedulerApp app = core.apps.get(id);
         return app == null ? Resources.NONE : app.pending().total();

@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class BusyCluster implements AutoCloseable {
+    /** What a container reports for the first of its named ports. */
+    public static final int FIRST_PORT = 31_000;
+
     private static final int MIN_NODES = 6;
     private static final String QUEUES = """
             queues:

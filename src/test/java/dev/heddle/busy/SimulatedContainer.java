@@ -7,15 +7,18 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A container that runs nothing. Its launch's variables say how it goes: {@code SECONDS} it takes on average, the share
  * of its {@code MEMORY} that it uses, and the share of containers that {@code FAIL}.
  */
-record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources size, ContainerUsage usage) {
+record SimulatedContainer(
+        ContainerId id, Instant end, boolean fails, Resources size, ContainerUsage usage, Map<String, Integer> ports) {
     static SimulatedContainer of(NodeReply.Start start) {
         Map<String, String> env = start.launch().env();
         SplittableRandom random =
@@ -24,12 +27,15 @@ record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources 
         Resources size = start.resources();
         long memoryMb = (long) (size.memoryMb() * number(env, "MEMORY", 0.6) * random.nextDouble(0.75, 1.25));
         double vcores = size.vcores() * random.nextDouble(0.4, 1);
+        List<String> names = start.launch().ports();
         return new SimulatedContainer(
                 start.containerId(),
                 Instant.now().plusMillis(millis),
                 random.nextDouble() < number(env, "FAIL", 0),
                 size,
-                new ContainerUsage(memoryMb, vcores, memoryMb, vcores, (long) (millis * vcores)));
+                new ContainerUsage(memoryMb, vcores, memoryMb, vcores, (long) (millis * vcores)),
+                names.stream()
+                        .collect(Collectors.toMap(name -> name, name -> BusyCluster.FIRST_PORT + names.indexOf(name))));
     }
 
     private static double number(Map<String, String> env, String name, double otherwise) {
@@ -37,7 +43,7 @@ record SimulatedContainer(ContainerId id, Instant end, boolean fails, Resources 
     }
 
     ContainerStatus running() {
-        return new ContainerStatus(id, ContainerStatus.State.RUNNING, null, null, null, usage);
+        return new ContainerStatus(id, ContainerStatus.State.RUNNING, null, null, null, usage).withPorts(ports);
     }
 
     ContainerStatus ended() {

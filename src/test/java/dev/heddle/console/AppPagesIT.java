@@ -5,9 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
+import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.FinalStatus;
+import dev.heddle.api.FinishRequest;
 import dev.heddle.api.Identity.Role;
+import dev.heddle.api.MasterAddress;
+import dev.heddle.api.ScheduleSpec;
+import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
+import dev.heddle.busy.BusyCluster;
+import dev.heddle.client.Connection;
+import dev.heddle.client.MasterClient;
+import dev.heddle.json.Documents;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -40,22 +51,56 @@ class AppPagesIT {
         console.open("/apps");
         browser.awaitText("tbody", "clickstream-rollup", "Waiting", "Failed");
         browser.screenshots("apps");
-        console.cluster.addHistory(55);
+        console.cluster.addHistory(105);
 
         browser.type("[aria-label=User]", "tuning");
         eventually(() -> assertThat(browser.url()).contains("user=tuning"));
         browser.awaitText("tbody", "sweep-");
+        String first = browser.text("tbody tr:first-child .lead");
+        browser.assertHoldsStill("tbody tr:nth-child(3) a", "tbody tr:nth-child(2) .lead");
+        browser.press("Next");
+        eventually(() ->
+                assertThat(browser.text("tbody .lead").lines()).hasSize(50).doesNotContain(first));
+        String second = browser.text("tbody .lead");
         browser.press("Next");
         eventually(() -> assertThat(browser.count("tbody tr")).isEqualTo(5));
+        browser.click("tbody .lead a");
+        browser.awaitText("h1", "sweep-");
+        browser.back();
         browser.open(browser.url());
         eventually(() -> assertThat(browser.count("tbody tr")).isEqualTo(5));
+        browser.press("Previous");
+        eventually(() -> assertThat(browser.text("tbody .lead")).isEqualTo(second));
+
+        // A click on a queue adds a filter. An id that the filters rule out is shown apart from the list.
+        browser.press("default");
+        AppId export = console.cluster.app("daily-export");
+        browser.type(SEARCH, String.valueOf(export.number()));
+        browser.awaitText(".by-id", "daily-export");
+        assertThat(browser.url()).contains("user=tuning", "queue=root.default").doesNotContain("after=");
+        assertThat(browser.text("tbody")).doesNotContain("daily-export");
 
         browser.type(SEARCH, "no-such-name");
         browser.awaitText("main", "No application matches");
         browser.press("Clear the filters");
         eventually(() -> assertThat(browser.count("tbody tr")).isEqualTo(50));
-        browser.type(SEARCH, console.cluster.app("daily-export").toString());
-        eventually(() -> assertThat(browser.text("tbody td:nth-child(2)")).isEqualTo("daily-export"));
+        browser.type(SEARCH, export.toString());
+        browser.awaitText(".by-id", "daily-export");
+    }
+
+    @Test
+    void aMasterThatReportedAFailureIsListedAsFailed() {
+        Application app = console.admin.submit(
+                AppSpec.builder().name("gave-up").unmanaged().build());
+        MasterClient master = new MasterClient(Connection.to(console.url), app.attemptId(), app.attemptToken());
+        master.register(MasterAddress.NONE);
+        master.finish(new FinishRequest(FinalStatus.FAILED, "no input"));
+
+        console.open("/apps?state=FAILED");
+        browser.awaitText("tbody", "gave-up", "parse-invoices");
+        browser.click("option[value=SUCCEEDED]");
+        browser.awaitText("tbody", "daily-export");
+        assertThat(browser.text("tbody")).doesNotContain("gave-up");
     }
 
     @Test
@@ -64,19 +109,111 @@ class AppPagesIT {
         openAs("analytics", "/apps/" + id);
         browser.awaitText("main", "Why it failed", "TASK_FAILED", "4 ran out of memory");
         browser.screenshots("app-failed");
-        browser.press("Tasks");
+        browser.assertHoldsStill("canvas", ".why .wrap");
+        browser.press("4 failed");
         browser.awaitText("tbody", "join[3]", "Out of memory");
+        browser.assertHoldsStill("tbody a", "tbody .lead");
+        browser.click("tbody td:last-child a");
+        browser.awaitText(".diagnostics", "used ");
+        browser.awaitText("select", "join[3] ✗ out of memory");
+        browser.assertHoldsStill("select", ".diagnostics");
         browser.press("Containers");
         browser.awaitText("table", "Peak memory", "join[3]");
+        browser.click("summary.clip");
+        browser.assertHoldsStill("summary.clip", "details[open] pre");
         browser.screenshots("app-containers");
         browser.press("Attempts");
         browser.awaitText("tbody", "The server");
         browser.press("Events");
         browser.awaitText("tbody", "Submitted");
+        browser.assertHoldsStill(".tabs a", "tbody .wrap");
+        browser.press("Spec");
+        browser.awaitText(".editor", "name: join-sessions");
 
         browser.press("Rerun");
         browser.click("dialog [type=submit]");
-        browser.awaitText(".facts", "Rerun of", id.toString());
+        browser.awaitText(".facts", "Rerun of", "#" + id.number());
+    }
+
+    @Test
+    void aJobIsRerunWithMoreMemory() {
+        AppId id = console.cluster.app("join-sessions");
+        openAs("analytics", "/apps/" + id);
+        browser.press("Change the spec and rerun");
+        browser.awaitText(".editor", "join-sessions");
+        String spec = browser.editorText();
+
+        browser.edit("# a mistake\nnmae: x\n" + spec);
+        browser.press("Rerun");
+        browser.awaitText("#refusal", "line 2", "nmae");
+        browser.awaitText(".refused-line", "nmae");
+        browser.edit(spec.replace("4096", "6144"));
+        browser.refresh();
+        browser.press("Rerun");
+
+        browser.awaitText(".facts", "Rerun of");
+        browser.press("Containers");
+        browser.awaitText("tbody", "6 GiB");
+    }
+
+    @Test
+    void aPipelineShowsItsGraphAndParametersAndIsHeld() {
+        AppId before = console.cluster.app("whole-graph-in-memory");
+        AppId id = console.cluster.submit("flo", """
+                {name: tune, afterApps: [{id: %s}], tasks: [{name: fit, params: {LR: ['%s', 0.10]}, command: x},
+                 {name: score, after: [fit], command: x}, {name: report, after: [fit, score], command: x}]}""".formatted(before, MARKUP));
+        openAs("flo", "/apps/" + id);
+        browser.awaitText(".graph", "whole-graph-in-memory", "must succeed", "2 pending", "score", "report");
+        assertThat(browser.text(".graph strong").lines())
+                .containsExactly("whole-graph-in-memory", "fit", "score", "report");
+        browser.assertHoldsStill(".graph a", ".graph strong");
+        browser.screenshots("app-pipeline");
+        browser.awaitText(".why a", before.toString());
+
+        browser.click(".graph a[href$=fit]");
+        browser.awaitText("tbody", "LR=" + MARKUP, "LR=0.10");
+        assertThat(browser.count("main img, main b")).isZero();
+
+        browser.press("Hold");
+        browser.click("dialog [type=submit]");
+        browser.awaitText("h1", "Held");
+        browser.press("Release");
+        browser.click("dialog [type=submit]");
+        eventually(() -> assertThat(browser.text("h1")).doesNotContain("Held"));
+        console.admin.kill(id, null);
+    }
+
+    @Test
+    void aServiceShowsItsAddressesAndIsScaled() {
+        AppId id = console.cluster.submit("gus", """
+                {name: model, tasks: [{name: serve, service: true, ports: [http], command: x, labels: {pool: batch},
+                 resources: {memory: 64Mi, vcores: 0.1}, env: {SECONDS: 600}}]}""");
+        openAs("gus", "/apps/" + id);
+        browser.awaitText(".address", ".invalid:" + BusyCluster.FIRST_PORT);
+        browser.assertHoldsStill(".tabs a", ".address");
+
+        browser.press("Change the count");
+        browser.clear("[name=count]");
+        browser.type("[name=count]", "2" + Browser.ENTER);
+        browser.awaitText("main", "2 of 2 running", "serve[1]");
+        browser.screenshots("app-service");
+        console.admin.kill(id, null);
+    }
+
+    @Test
+    void aScheduleIsPausedAndDeleted() {
+        AppSpec spec = Documents.read(WAITING_TASKS.getBytes(StandardCharsets.UTF_8), AppSpec.class);
+        console.admin.createSchedule(new ScheduleSpec("leap-day", "0 2 29 2 *", "Europe/Berlin", false, spec));
+        console.open("/schedules");
+        browser.awaitText("tbody", "leap-day", "0 2 29 2 *", "Europe/Berlin", "None yet");
+        browser.assertHoldsStill("tbody button", "tbody code");
+
+        browser.press("Pause");
+        browser.click("dialog [type=submit]");
+        browser.awaitText("tbody", "Paused", "Resume");
+        browser.press("Delete");
+        browser.click("dialog [type=submit]");
+        browser.awaitText("main", "No schedules");
     }
 
     @Test
@@ -86,12 +223,17 @@ class AppPagesIT {
         browser.awaitText("main", MARKUP, "Why it waits", "NO_MATCHING_NODE", "No containers");
 
         browser.press("Move");
-        browser.type("[name=queue]", "nowhere" + Browser.ENTER);
+        browser.click("dialog [type=submit]");
+        browser.awaitText("dialog [role=alert]", "Give another queue");
+        browser.type("[name=queue]", "nowhere");
+        browser.refresh();
+        browser.type("[name=queue]", Browser.ENTER);
         browser.awaitText("dialog [role=alert]", "nowhere");
         browser.screenshots("app-move");
         browser.clear("[name=queue]");
         browser.type("[name=queue]", "root.research.ml" + Browser.ENTER);
         browser.awaitText(".facts", "root.research.ml");
+        browser.awaitText("#outcome", MARKUP + " is in root.research.ml");
 
         browser.press("Kill");
         browser.type("[name=reason]", MARKUP + Browser.ENTER);
@@ -104,8 +246,8 @@ class AppPagesIT {
     void anotherUserIsToldWhatIsNotTheirs() {
         openAs("bo", "/apps/" + console.cluster.app("parse-invoices") + "?tab=logs");
         browser.awaitText("main", "Only its owner and administrators");
-        browser.awaitText("main [role=alert]", "bo");
-        assertThat(browser.text("main")).doesNotContain("ValueError", "Rerun");
+        browser.awaitText(".view", "Only its owner, finance, and administrators may see its logs");
+        assertThat(browser.text("main")).doesNotContain("ValueError", "Rerun", "Download", "Spec");
 
         browser.open(console.url + "/#/apps/999999");
         browser.awaitText("main", "Not found");
@@ -123,6 +265,7 @@ class AppPagesIT {
         browser.screenshots("app-thousands");
 
         browser.type("canvas", Browser.RIGHT + Browser.RIGHT + "+");
+        browser.refresh();
         browser.awaitText(".timeline-caption", "tile[1]");
         assertThat(browser.url()).contains("from=", "to=");
         browser.type("canvas", Browser.ENTER);
@@ -136,12 +279,12 @@ class AppPagesIT {
     @Test
     void aRefusalIsShownAndALostAnswerDoesNotSubmitTwice() {
         openAs("cy", "/submit");
-        write("name: once\ntasks:\n  - comand: echo\n");
+        browser.edit("name: once\ntasks:\n  - comand: echo\n");
         browser.press("Submit");
         browser.awaitText("#refusal", "refused", "comand");
         browser.screenshots("submit");
 
-        write("{name: once, " + WAITING_TASKS + "}");
+        browser.edit("{name: once, " + WAITING_TASKS + "}");
         submitAndLoseTheAnswer();
         browser.open(browser.url());
         browser.click("form [type=submit]");
@@ -156,9 +299,9 @@ class AppPagesIT {
     @Test
     void anEditAfterALostAnswerIsNotSubmittedWithoutAWarning() {
         openAs("di", "/submit");
-        write("{name: first, " + WAITING_TASKS + "}");
+        browser.edit("{name: first, " + WAITING_TASKS + "}");
         submitAndLoseTheAnswer();
-        write("{name: second, " + WAITING_TASKS + "}");
+        browser.edit("{name: second, " + WAITING_TASKS + "}");
         browser.press("Submit");
         browser.awaitText("#refusal", "An earlier version");
 
@@ -171,25 +314,47 @@ class AppPagesIT {
     @Test
     void aDraftWithSecretsStaysOutOfTheBrowsersStorage() {
         openAs("auth0|<b>42", "/submit");
-        write("{name: hush, tasks: [{command: x, secrets: {KEY: hunter2}}]}");
+        browser.edit("secrets: {KEY: hunter2}");
 
         assertThat(browser.script("return JSON.stringify([{...sessionStorage}, {...localStorage}])")
                         .asString())
                 .contains("heddle.draft")
                 .doesNotContain("hunter2");
         browser.awaitText("#session", "auth0|<b>42");
-        browser.script("location.hash = '#/apps'");
+        console.go("/apps");
         browser.awaitText("h1", "Applications");
-        browser.script("location.hash = '#/submit'");
+        console.go("/submit");
         browser.awaitText("h1", "Submit");
-        assertThat(browser.script("return document.querySelector('textarea').value")
-                        .asString())
-                .contains("hunter2");
+        eventually(() -> assertThat(browser.editorText()).contains("hunter2"));
+        assertThat(browser.script("return dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+                        .asBoolean())
+                .as("a reload goes ahead unasked")
+                .isFalse();
+        browser.press("Discard the changes");
     }
 
-    private void write(String spec) {
-        browser.clear("textarea");
-        browser.type("textarea", spec);
+    @Test
+    void aRevokedTokenIsExplainedAndTakesTheDraftsWithIt() {
+        Token token = console.admin.createToken(TokenRequest.forUser(Role.USER, "eve"));
+        console.openAs(String.valueOf(token.secret()), "/submit");
+        browser.typeInEditor("secrets: {KEY: hunter2}");
+        eventually(() -> assertThat(browser.editorText()).endsWith("hunter2}"));
+        console.go("/apps/" + console.cluster.app("train-ranker"));
+        browser.awaitText("main", "asked against peak");
+
+        console.admin.revokeToken(token.id());
+        browser.script("document.dispatchEvent(new Event('visibilitychange'))");
+        browser.awaitText(".sign-in [role=alert]", "token");
+        assertThat(browser.script("return sessionStorage.length").asInt()).isZero();
+
+        console.go("/submit");
+        browser.type(
+                "input[name=token]",
+                console.admin
+                                .createToken(TokenRequest.forUser(Role.USER, "eve"))
+                                .secret()
+                        + Browser.ENTER);
+        eventually(() -> assertThat(browser.editorText()).contains("hello").doesNotContain("hunter2"));
     }
 
     private void submitAndLoseTheAnswer() {

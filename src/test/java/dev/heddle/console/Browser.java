@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import tools.jackson.databind.JsonNode;
@@ -21,6 +22,29 @@ final class Browser implements AutoCloseable {
 
     private static final String ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
+    /** A return to the tab refreshes at once. Each round waits for its calls, but for a log's, which the server holds. */
+    private static final String REFRESH = """
+            const [rounds, done] = arguments;
+            const real = fetch;
+            let open = 0;
+            let answered = 0;
+            window.fetch = (url, options) => {
+              if (url.includes('/logs/')) return real(url, options);
+              open++;
+              return real(url, options).then((reply) => reply.clone().text().then(() => reply)).finally(() => { open--; answered++; });
+            };
+            (async () => {
+              for (let round = 0; round < rounds; round++) {
+                document.dispatchEvent(new Event('visibilitychange'));
+                do await new Promise((next) => requestAnimationFrame(() => setTimeout(next, 20))); while (open > 0);
+              }
+              window.fetch = real;
+              done(answered);
+            })();""";
+
+    private static final int REFRESHES = 3;
+    private static final String EDITOR = "document.querySelector('.CodeMirror').CodeMirror";
+
     private final ChromeDriver driver;
 
     Browser(Path folder) throws IOException {
@@ -29,8 +53,12 @@ final class Browser implements AutoCloseable {
 
     /** Loads the page afresh, even if only the fragment differs. */
     void open(String url) {
-        driver.post("url", Map.of("url", "about:blank"));
-        driver.post("url", Map.of("url", url));
+        if (url().split("#")[0].equals(url.split("#")[0])) {
+            script("history.replaceState(null, '', arguments[0])", url);
+            driver.post("refresh", Map.of());
+        } else {
+            driver.post("url", Map.of("url", url));
+        }
     }
 
     String url() {
@@ -73,6 +101,61 @@ final class Browser implements AutoCloseable {
 
     void clear(String selector) {
         eventually(() -> driver.post(element("css selector", selector) + "/clear", Map.of()));
+    }
+
+    /** Replaces the editor's text. */
+    void edit(String text) {
+        eventually(() -> script(EDITOR + ".setValue(arguments[0])", text));
+    }
+
+    /** Types at the end of the editor's text. */
+    void typeInEditor(String keys) {
+        eventually(() -> script(EDITOR + ".focus(); " + EDITOR + ".execCommand('goDocEnd')"));
+        List<Map<String, String>> presses = keys.chars()
+                .mapToObj(Character::toString)
+                .flatMap(key -> Stream.of("keyDown", "keyUp").map(type -> Map.of("type", type, "value", key)))
+                .toList();
+        driver.post("actions", Map.of("actions", List.of(Map.of("type", "key", "id", "keys", "actions", presses))));
+    }
+
+    String editorText() {
+        return script("return " + EDITOR + ".getValue()").asString();
+    }
+
+    /** Has the page load and show its data again, several times. */
+    void refresh() {
+        JsonNode calls = driver.post("execute/async", Map.of("script", REFRESH, "args", List.of(REFRESHES)));
+        assertThat(calls.asInt()).as("calls of the API").isGreaterThanOrEqualTo(REFRESHES);
+    }
+
+    /** Focuses one element, selects the text of another and scrolls the page. All three must outlast some refreshes. */
+    void assertHoldsStill(String focused, String selected) {
+        eventually(() -> script("""
+                window.focused = document.querySelector(arguments[0]);
+                focused.focus();
+                getSelection().selectAllChildren(document.querySelector(arguments[1]));
+                document.body.style.paddingBottom = '100vh';
+                scrollTo(0, 10);""", focused, selected));
+        String state = "return `${document.activeElement === focused} ${scrollY} ${getSelection()}`";
+        String before = script(state).asString();
+        assertThat(before).matches("(?s)true 10 \\s*\\S.*");
+        refresh();
+        assertThat(script(state).asString()).isEqualTo(before);
+    }
+
+    void back() {
+        driver.post("back", Map.of());
+    }
+
+    /** Runs the check in a window as wide as a phone's. */
+    void onAPhone(Runnable check) {
+        Map<String, ?> size = Map.of("width", 375, "height", 800, "deviceScaleFactor", 1, "mobile", false);
+        driver.post("goog/cdp/execute", Map.of("cmd", "Emulation.setDeviceMetricsOverride", "params", size));
+        try {
+            check.run();
+        } finally {
+            driver.post("goog/cdp/execute", Map.of("cmd", "Emulation.clearDeviceMetricsOverride", "params", Map.of()));
+        }
     }
 
     /** What the browser has logged as errors since the last call, apart from calls that were refused or failed. */

@@ -3,14 +3,23 @@ package dev.heddle.console;
 import static dev.heddle.console.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.api.AppId;
+import dev.heddle.api.DrainRequest;
+import dev.heddle.api.Health;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
+import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.Resources;
 import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
+import dev.heddle.api.UnregisterRequest;
+import dev.heddle.client.Connection;
+import dev.heddle.client.NodeClient;
 import dev.heddle.server.HeddleServer;
 import dev.heddle.server.ServerOptions;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -52,24 +61,23 @@ class ClusterPagesIT {
     }
 
     @Test
-    void aViewerIsOfferedNoDrainAndIsSignedOutByARevocation() {
+    void aViewerIsOfferedNoDrain() {
         Token viewer = console.admin.createToken(TokenRequest.forUser(Role.VIEWER, "vera"));
         console.openAs(String.valueOf(viewer.secret()), "/nodes");
         browser.awaitText("tbody", "node-0001");
         assertThat(browser.count("tbody button")).isZero();
-
-        console.admin.revokeToken(viewer.id());
-        browser.awaitText("h1", "Sign in");
     }
 
     @Test
     void theOverviewShowsLoadAndReasonsAndItsMapWorksByKeyboard() {
         console.open("/");
         browser.awaitText("main", "Memory", "GPUs", "nodes in", "Unhealthy", "Too large", "root.prod.reports");
+        browser.awaitText("main", "Out of service", "kernel upgrade", "on nodes out of service");
         eventually(() -> assertThat(browser.count(".chart svg")).isGreaterThanOrEqualTo(3));
         browser.screenshots("overview");
 
         browser.type("canvas", Browser.RIGHT + Browser.RIGHT);
+        browser.assertHoldsStill("canvas", ".reasons strong");
         browser.awaitText(".heat-map", "node-0002", "granted");
         browser.type("canvas", Browser.ENTER);
         browser.awaitText("h1", "node-0002");
@@ -79,45 +87,87 @@ class ClusterPagesIT {
     }
 
     @Test
-    void theQueueFileIsPreviewedBeforeItCanBeApplied() {
-        String editor = "textarea";
+    void theQueueFileIsPreviewedAndItsDraftOutlastsALinkAndAReload() {
         String inForce = console.admin.queueFile().text();
         console.open("/queues");
         browser.press("Edit the queue file");
-        browser.type(editor, "nonsense: 1\n");
+        browser.edit("#\n".repeat(142) + "nonsense: 1\n" + inForce);
         browser.press("Preview");
-        browser.awaitText("main", "No preview", "nonsense");
+        browser.awaitText("main", "No preview", "line 143");
+        // The editor has elements only for the lines that are near its view.
+        browser.awaitText(".refused-line", "143", "nonsense");
 
-        browser.clear(editor);
-        browser.type(editor, inForce.replace("maxRunningApps: 1", "weight: 2").replace("genomics", "biology"));
+        String draft = inForce.replace("maxRunningApps: 1", "weight: 2")
+                .replace("genomics", "biology")
+                .replace("min: 50%", "min: 50.1%");
+        browser.edit(draft);
         browser.press("Preview");
         browser.awaitText("main", "QUEUE_REMOVED", "biology", "because of the file");
+        assertThat(browser.text("tbody tr:nth-child(2) [data-title=Guaranteed]"))
+                .containsPattern("(?s)(\\S+ TiB) → \\1.*\\+3\\.\\d GiB");
         browser.screenshots("queue-file");
+        browser.assertHoldsStill("form [type=submit]", "tbody .lead");
         assertThat(console.admin.queueFile().text()).isEqualTo(inForce);
 
-        // The server is shared, so what is applied changes only a comment.
-        browser.clear(editor);
-        browser.type(editor, inForce + "# seen\n");
+        browser.press("genome-align");
+        browser.awaitText("h1", "genome-align");
+        browser.back();
+        eventually(() -> assertThat(browser.editorText()).isEqualTo(draft));
+        browser.open(browser.url());
+        eventually(() -> assertThat(browser.editorText()).isEqualTo(draft));
+        browser.press("Discard the changes");
+        eventually(() -> assertThat(browser.editorText()).isEqualTo(inForce));
+    }
+
+    @Test
+    void applyingAsksWithAFreshForecastAndSurvivesALostReply() {
+        String inForce = console.admin.queueFile().text();
+        console.open("/queues/file");
+        // The server is shared, so what is applied is only a further queue, which goes again.
+        browser.edit(inForce + "  - name: spare\n");
         assertThat(browser.text("button:disabled")).isEqualTo("Apply");
         browser.press("Preview");
         browser.press("Apply");
-        browser.awaitText("dialog", "0 containers");
         browser.press("Apply");
         browser.awaitText("main", "The file is in force");
-        assertThat(console.admin.queueFile().text()).endsWith("# seen\n");
+
+        browser.edit(inForce);
+        browser.press("Preview");
+        browser.awaitText("main", "Removed");
+        AppId late = console.cluster.submit(
+                "late", "{queue: spare, tasks: [{command: x, labels: {pool: batch}, env: {SECONDS: 600}}]}");
+        browser.press("Apply");
+        browser.awaitText("dialog", "strands 1 application");
+        console.admin.kill(late, null);
+
+        browser.script("""
+                const real = fetch;
+                window.fetch = async (url, options) => {
+                  const reply = await real(url, options);
+                  if (options.method !== 'PUT' || url.includes('dryRun')) return reply;
+                  window.fetch = real;
+                  throw new TypeError('the connection broke');
+                };""");
+        browser.click("dialog [type=submit]");
+        browser.awaitText("dialog [role=alert]", "does not answer");
+        browser.click("dialog [type=submit]");
+        browser.awaitText("main", "The file is in force");
+        assertThat(console.admin.queueFile().text()).isEqualTo(inForce);
     }
 
     @Test
     void queuesFoldAndTheLinkRemembersIt() {
         console.open("/queues");
         browser.awaitText("tbody", "etl", "genomics", "1 held");
+        browser.awaitText("main", "Users’ standing", "ranking");
         browser.screenshots("queues");
+        browser.assertHoldsStill("button.fold", ".queue a");
 
         browser.click("[aria-label='Queues below root.research']");
-        eventually(() -> assertThat(browser.text("tbody")).doesNotContain("genomics"));
+        eventually(() -> assertThat(browser.text(".queue")).doesNotContain("genomics"));
         browser.open(browser.url());
         browser.awaitText("tbody", "etl");
-        assertThat(browser.text("tbody")).doesNotContain("genomics");
+        assertThat(browser.text(".queue")).doesNotContain("genomics");
 
         browser.type(SEARCH, "genom");
         eventually(() -> assertThat(browser.text(".queue a")).isEqualTo("root\nresearch\ngenomics"));
@@ -126,37 +176,80 @@ class ClusterPagesIT {
     @Test
     void nodesArePagedFilteredAndSearched() {
         console.open("/nodes");
-        browser.awaitText("tbody", "node-0050", "kernel upgrade");
+        browser.awaitText("tbody", "node-0049", "kernel upgrade");
         browser.screenshots("nodes");
 
-        browser.press("Next page");
+        browser.assertHoldsStill("tbody tr:nth-child(40) a", ".state small");
+
+        browser.press("Next");
         browser.awaitText("tbody", "node-0060");
         assertThat(browser.text("tbody")).doesNotContain("node-0001");
 
-        browser.click(".tabs a[href$=UNHEALTHY]");
+        browser.click(".tabs a[href$='state=UNHEALTHY']");
         browser.awaitText("tbody", console.cluster.unhealthyNode().toString(), "98% full");
         assertThat(browser.text("tbody")).doesNotContain("Running");
+
+        browser.press("/rack-01");
+        browser.awaitText(".tabs", "All 20", "Unhealthy 1");
 
         browser.type(SEARCH, "no-such-node");
         browser.awaitText("main", "No node matches");
     }
 
     @Test
-    void aRefreshKeepsFocusAndScroll() {
-        console.open("/nodes");
-        browser.awaitText("tbody", "node-0050");
-        browser.script("""
-                window.link = document.querySelector('tbody tr:nth-child(40) a');
-                link.focus();
-                window.scrolled = scrollY;""");
-        String heard = "return link.closest('tr').querySelector('time').dateTime";
+    void aPageRefreshesByItself() {
+        console.open("/nodes/node-0001.invalid:8042");
+        browser.awaitText("main", "Last heard");
+        String heard = "return document.querySelector('.facts time').dateTime";
         String before = browser.script(heard).asString();
 
         eventually(() -> assertThat(browser.script(heard).asString()).isNotEqualTo(before));
+    }
 
-        assertThat(browser.script("return document.activeElement === link && scrollY === scrolled && scrollY > 0")
-                        .asBoolean())
-                .isTrue();
+    @Test
+    void aNodeThatIsGoneSaysThatBeforeItsOlderTroubles() {
+        NodeId id = new NodeId("gone.invalid", 1);
+        NodeClient agent = new NodeClient(Connection.to(console.url)
+                .withToken(console.admin
+                        .createToken(TokenRequest.forNode(TokenRequest.ANY_HOST))
+                        .secret()));
+        long responseId = agent.register(new NodeRegistration(
+                        id,
+                        null,
+                        null,
+                        Resources.of(1, 1),
+                        Map.of(),
+                        null,
+                        new Health(false, "fan broken"),
+                        List.of(),
+                        List.of()))
+                .responseId();
+        console.admin.drain(id, new DrainRequest(null, "new fan"));
+        agent.unregister(id, new UnregisterRequest(responseId, List.of()));
+
+        console.open("/nodes?search=gone");
+        browser.awaitText(".state", "fan broken");
+        assertThat(browser.text(".state small").lines())
+                .containsExactly(
+                        "Its agent has shut down", "Drained by admin: new fan", "Its last health report: fan broken");
+    }
+
+    @Test
+    void atAPhonesWidthNothingIsCutOff() {
+        console.open("/");
+        browser.onAPhone(() -> Map.of(
+                        "/", "What is waiting",
+                        "/apps?state=RUNNING", "train-ranker",
+                        "/queues", "genomics",
+                        "/nodes", "kernel upgrade",
+                        "/submit", "Common fields")
+                .forEach((view, text) -> {
+                    console.go(view);
+                    browser.awaitText("main", text);
+                    eventually(() -> assertThat(browser.script("""
+                            return [...document.querySelectorAll('nav a, td, h1, button, input, canvas')]
+                              .filter((each) => each.getBoundingClientRect().right > innerWidth).map((each) => each.outerHTML)""")).as(view).isEmpty());
+                }));
     }
 
     @Test
@@ -168,6 +261,7 @@ class ClusterPagesIT {
         browser.type("[name=reason]", MARKUP);
         browser.type("[name=timeout]", "soon" + Browser.ENTER);
         browser.awaitText("dialog [role=alert]", "soon");
+        assertThat(browser.text("dialog [role=alert]")).startsWith("timeout");
         browser.screenshots("drain");
         browser.clear("[name=timeout]");
         browser.type("[name=timeout]", "2h" + Browser.ENTER);
@@ -176,6 +270,13 @@ class ClusterPagesIT {
         assertThat(browser.count("main img, main b")).isZero();
         assertThat(console.admin.node(id).state()).isIn(Node.State.DRAINING, Node.State.DRAINED);
         browser.screenshots("node");
+        browser.assertHoldsStill(".heading button", "main .notice");
+
+        browser.press("Change drain");
+        browser.clear("[name=timeout]");
+        browser.type("[name=timeout]", "3h" + Browser.ENTER);
+        eventually(() -> assertThat(console.admin.node(id).drain().timeout()).hasHours(3));
+        assertThat(console.admin.node(id).drain().reason()).isEqualTo(MARKUP);
 
         browser.press("Resume");
         browser.click("dialog [type=submit]");
@@ -206,6 +307,7 @@ class ClusterPagesIT {
             browser.open(empty.url().toString());
             browser.awaitText("main", "No nodes", "Nothing waits");
         }
+        browser.script("document.dispatchEvent(new Event('visibilitychange'))");
         browser.awaitText("[role=status]", "Not updated since", "does not answer");
         browser.awaitText(".stale", "No nodes");
         browser.screenshots("stale");

@@ -65,16 +65,28 @@ final class Console implements AutoCloseable {
         openAs(adminToken, view);
     }
 
+    /** With the token already in the tab, which spares a visit to the form. */
     void openAs(String token, String view) {
-        openSignedOut(view);
-        browser.type("input[name=token]", token + Browser.ENTER);
+        setStorage("sessionStorage.setItem('heddle.token', arguments[0])", token);
+        browser.open(url + "/#" + view);
         browser.awaitText("#session", "Sign out");
     }
 
     void openSignedOut(String view) {
-        browser.open(url + "/");
-        browser.script("sessionStorage.clear()");
+        setStorage("");
         browser.open(url + "/#" + view);
+    }
+
+    /** Follows a link within the open console. */
+    void go(String view) {
+        browser.script("location.hash = arguments[0]", view);
+    }
+
+    private void setStorage(String script, Object... arguments) {
+        if (!browser.url().startsWith(url + "/")) {
+            browser.open(url + "/");
+        }
+        browser.script("sessionStorage.clear(); " + script, arguments);
     }
 
     @Override

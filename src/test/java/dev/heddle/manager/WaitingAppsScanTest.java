@@ -40,6 +40,19 @@ class WaitingAppsScanTest {
     }
 
     @Test
+    void eachContainerIsCountedUnderItsOwnReason() {
+        cluster.node("n1", 2);
+        cluster.run(job(tasks("served", 2)));
+        AppId mixed = cluster.run(job(tasks("plain", 50), tasks("gpu", 1).resources(SLOT.with("gpu", 1))));
+
+        assertThat(scan.advance(() -> true).orElseThrow().reasons())
+                .extracting(
+                        Waiting.Group::code, Waiting.Group::apps, Waiting.Group::containers, Waiting.Group::examples)
+                .containsExactly(
+                        tuple("TOO_LARGE", 1, 1L, List.of(mixed)), tuple("CLUSTER_FULL", 0, 50L, List.of(mixed)));
+    }
+
+    @Test
     void aPassGoesOnWhereItsTimeRanOutAndSkipsWhatHasEnded() {
         AppId first = cluster.run(job(tasks("a", 1)));
         AppId second = cluster.run(job(tasks("b", 1)));

@@ -110,6 +110,17 @@ class QueueFileTest {
     }
 
     @Test
+    void aMistakeThatOnlyTheWholeFileShowsHasALineToo() {
+        assertRefused(
+                "queues:\n  - name: p\n    min: 50%\n    queues:\n      - {name: a, min: 60%}\n      - name: b\n        min: 50%\n      - c\n",
+                "line 7: root.p: min of the queues below it adds up to 110%");
+        assertRefused("queues:\n  - a\n  - {name: b, min: 60%, max: 50%}\n", "line 3: root.b: min is 60%");
+        assertRefused(
+                "queues: [a]\nplacement:\n  - user\n  - {rule: reject, create: true}\n",
+                "line 4: placement[1] (reject)");
+    }
+
+    @Test
     void aRefusalNamesTheLineAndTheKey() {
         assertRefused(
                 "queues:\n  - name: a\n    wieght: 2\n",

@@ -14,6 +14,7 @@ import dev.heddle.api.Cluster;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.Grant;
@@ -28,8 +29,10 @@ import dev.heddle.api.Reason;
 import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskGroup;
 import dev.heddle.api.Why;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -110,6 +113,71 @@ class AppRoutesTest extends RoutesTestBase {
                 .containsExactly(ids.get(1));
         assertThat(list("tag=listed&to=2001-01-01T00:00:00Z")).isEmpty();
         assertThat(list("tag=listed&user=no-such-user")).isEmpty();
+    }
+
+    @Test
+    void aFinalStatusFindsAMasterThatFinishedWithIt() {
+        List<AppId> ids = new ArrayList<>();
+        for (String status : List.of("FAILED", "FAILED", "SUCCEEDED", "SUCCEEDED", "SUCCEEDED", "KILLED")) {
+            Application app = api.submit("{tags: [ended], unmanaged: true}");
+            String[] token = {"Authorization", "Bearer " + app.attemptToken()};
+            api.post("attempts/" + app.attemptId() + "/register", "", token).as(RegisterReply.class);
+            api.post("attempts/" + app.attemptId() + "/finish", "{\"finalStatus\": \"" + status + "\"}", token);
+            ids.add(app.id());
+        }
+        AppId killed = api.submit("{tags: [ended], unmanaged: true}").id();
+        api.post("apps/" + killed + "/kill").as(Application.class);
+
+        Page<Application> first =
+                api.get("apps?tag=ended&finalStatus=failed&limit=1").page(Application.class);
+        assertThat(first.items()).extracting(Application::id).containsExactly(ids.get(1));
+        assertThat(list("tag=ended&finalStatus=FAILED&after=" + first.next())).containsExactly(ids.get(0));
+        assertThat(list("tag=ended&finalStatus=SUCCEEDED")).containsExactly(ids.get(4), ids.get(3), ids.get(2));
+        assertThat(list("name=&finalStatus=KILLED"))
+                .contains(killed, ids.get(5))
+                .doesNotContain(ids.get(0));
+        assertThat(list("tag=ended&finalStatus=KILLED&state=FINISHED")).containsExactly(ids.get(5));
+    }
+
+    @Test
+    void groupsCountTheirTasksWhileTheJobIsLiveAndAfterwards() {
+        try (FakeNode node = new FakeNode(api, new NodeId("counted", 1), null, "counted")) {
+            String app = "apps/" + api.submit("""
+                    tasks:
+                      - {name: map, count: 5, command: "true", resources: {counted: 32}}
+                      - {name: reduce, after: [map], command: "true"}
+                    """).id();
+            node.beat(new ContainerStatus(
+                    node.launches().get(0), ContainerStatus.State.COMPLETED, 0, ExitReason.EXITED, null, null));
+            assertThat(api.get(app + "/groups?counts=true")
+                            .page(TaskGroup.class)
+                            .items())
+                    .extracting(TaskGroup::tasks)
+                    .containsExactly(new TaskCounts(5, 2, 2, 1, 0, 0, 0), new TaskCounts(1, 1, 0, 0, 0, 0, 0));
+
+            api.post(app + "/kill").as(Application.class);
+            assertThat(api.get(app + "/groups?counts=true")
+                            .page(TaskGroup.class)
+                            .items())
+                    .extracting(TaskGroup::tasks)
+                    .containsExactly(new TaskCounts(5, 0, 0, 1, 0, 2, 2), new TaskCounts(1, 0, 0, 0, 0, 0, 1));
+        }
+    }
+
+    @Test
+    void aSpecComesAsYamlThatCanBeSubmittedAndNamesItsSecrets() {
+        String app = "apps/"
+                + api.submit("{name: größe, tasks: [{command: x, labels: {a: b}, secrets: {KEY: hush}}]}")
+                        .id();
+
+        String yaml = api.get(app + "/spec", "Accept", "application/yaml").body();
+
+        assertThat(yaml).startsWith("# Left out as secret: KEY\n").doesNotContain("hush");
+        Application again = api.submit(yaml);
+        assertThat(again.name()).isEqualTo("größe");
+        assertThat(api.get(app + "/spec", "Accept", "*/*").body()).startsWith("{");
+        api.post(app + "/kill");
+        api.post("apps/" + again.id() + "/kill");
     }
 
     @Test

@@ -47,6 +47,22 @@ class OpenApiTest {
     }
 
     @Test
+    void everyParameterIsDescribed() {
+        assertThat(document.path("paths").valueStream().flatMap(JsonNode::valueStream))
+                .allSatisfy(operation -> assertThat(operation.path("parameters"))
+                        .as(operation.path("operationId").asString())
+                        .allMatch(parameter -> parameter.has("description")));
+    }
+
+    @Test
+    void applicationsComeFirstAndAgentsLast() {
+        assertThat(document.path("tags").findValuesAsString("name"))
+                .startsWith("Applications")
+                .endsWith("Agents");
+        assertThat(document.path("paths").propertyNames()).first().isEqualTo("/api/v1/apps");
+    }
+
+    @Test
     void resourcesAreOneNamedSchema() {
         assertThat(document.at("/components/schemas/Resources/properties").has("vcores"))
                 .isTrue();

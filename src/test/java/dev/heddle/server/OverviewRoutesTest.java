@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.Cluster;
 import dev.heddle.api.ClusterHistory;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Racks;
@@ -34,6 +36,27 @@ class OverviewRoutesTest {
             assertThat(ids(api, "nodes/glanced:1/containers?after=" + held.get(0)))
                     .containsExactly(held.get(1));
             assertThat(api.get("nodes/absent:1/containers").problem(404)).contains("no node has the id");
+            api.post("apps/" + app + "/kill");
+        }
+    }
+
+    @Test
+    void whatRunsOnADrainingNodeIsToldApartAndItsAgentLearnsOfTheDrain(Api api) {
+        try (FakeNode node = new FakeNode(api, new NodeId("leaving", 1), null, "leaving")) {
+            AppId app = api.submit("tasks: [{count: 2, command: 'true', resources: {leaving: 24}}]")
+                    .id();
+            assertThat(node.launches()).hasSize(2);
+
+            api.post("nodes/leaving:1/drain", new DrainRequest(null, "private words"))
+                    .as(Node.class);
+            assertThat(api.get("cluster").as(Cluster.class).usedOutOfService().amount("leaving"))
+                    .isEqualTo(48);
+            assertThat(node.beat().diagnostics()).isEqualTo("it is being drained");
+
+            api.post("nodes/leaving:1/resume").as(Node.class);
+            assertThat(api.get("cluster").as(Cluster.class).usedOutOfService().amount("leaving"))
+                    .isZero();
+            assertThat(node.beat().diagnostics()).isNull();
             api.post("apps/" + app + "/kill");
         }
     }

@@ -32,8 +32,15 @@ public record NodeStatus(
         Cache cache,
         List<Container> containers) {
 
-    /** {@code failures} counts registrations and heartbeats since the agent started. */
-    public record Server(boolean connected, @Nullable Instant lastReplyAt, long failures) {}
+    /**
+     * @param failures registrations and heartbeats, since the agent started
+     * @param outOfService why the server gives the node no work, if it has drained or suspended it
+     */
+    public record Server(
+            boolean connected,
+            @Nullable Instant lastReplyAt,
+            long failures,
+            @Nullable String outOfService) {}
 
     /** The cache of localized files. Hits and misses count since the agent started. */
     public record Cache(long bytes, long hits, long misses) {}

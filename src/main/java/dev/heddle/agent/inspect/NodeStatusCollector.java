@@ -45,7 +45,7 @@ public record NodeStatusCollector(
                 node.id(),
                 startedAt,
                 health.current(),
-                new NodeStatus.Server(server.connected(), server.lastReply(), server.failures()),
+                new NodeStatus.Server(server.connected(), server.lastReply(), server.failures(), server.outOfService()),
                 executor,
                 imageRuntime,
                 auxServices,

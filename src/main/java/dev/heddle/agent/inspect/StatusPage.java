@@ -51,6 +51,9 @@ final class StatusPage {
         StatusPage page = new StatusPage();
         page.element("title", "", node.nodeId() + " · Heddle agent");
         page.element("h1", "", "Heddle agent " + node.nodeId());
+        if (node.server().outOfService() != null) {
+            page.element("p", "bad", "Out of service: " + node.server().outOfService() + ", and gets no new work");
+        }
         page.health(node.health());
         page.server(node.server());
         page.facts(node);

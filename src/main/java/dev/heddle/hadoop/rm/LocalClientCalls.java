@@ -113,6 +113,7 @@ record LocalClientCalls(
                 caller -> server.history()
                         .listApps(
                                 filter.states(),
+                                null,
                                 filter.user(),
                                 filter.queue(),
                                 filter.tag(),

@@ -459,6 +459,11 @@ public final class JobDriver implements AppDriver {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
+    public Map<String, TaskCounts> taskCountsByGroup() {
+        return groups.values().stream()
+                .collect(Collectors.toUnmodifiableMap(group -> group.spec().name(), JobTaskGroup::taskCounts));
+    }
+
     @Override
     public void appEnded(AppOutcome outcome) {
         groups.values().forEach(JobTaskGroup::abandon);

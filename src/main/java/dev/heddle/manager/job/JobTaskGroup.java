@@ -13,6 +13,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.app.Avoidance;
 import dev.heddle.manager.app.RMApp;
@@ -292,5 +293,9 @@ final class JobTaskGroup {
 
     boolean cannotSucceed() {
         return tasks.counter.of(FAILED) + tasks.counter.of(KILLED) > 0;
+    }
+
+    TaskCounts taskCounts() {
+        return tasks.counter.view();
     }
 }

@@ -376,6 +376,17 @@ public final class RMNode implements ContainerHost, Durable {
                         id, rack, resources(), capacity.labels(), availability, diagnostics(), drain.startsAtMs()));
     }
 
+    /** Why the server gives it no work, for its agent's page. Anyone may read that, so it names no user and no reason. */
+    @Nullable
+    String outOfService() {
+        return switch (state()) {
+            case DRAINING -> "it is being drained";
+            case DRAINED -> "it is drained";
+            case UNHEALTHY -> health.healthy() ? "it is suspended" : null;
+            default -> null;
+        };
+    }
+
     private String diagnostics() {
         return switch (state()) {
             case UNHEALTHY ->

@@ -214,7 +214,7 @@ public final class ResourceTrackerService {
         }
         scheduling.run();
         return context.journal()
-                .whenDurable(reply(request.responseId(), intervalMs, NodeMailbox.Commands.NONE, null, List.of()));
+                .whenDurable(reply(request.responseId(), intervalMs, NodeMailbox.Commands.NONE, null, List.of(), null));
     }
 
     private RMNode add(NodeId id, Node.State state, int keyId) {
@@ -256,7 +256,8 @@ public final class ResourceTrackerService {
                 nextMs,
                 commands,
                 key,
-                commands.size() == null ? List.of() : node.withdrawnGpus());
+                commands.size() == null ? List.of() : node.withdrawnGpus(),
+                node.outOfService());
         if (commands.durable() && !keyChanged && !wiped && (key == null || identity.isNewestKeyDurable())) {
             call.complete(reply);
         } else {
@@ -357,7 +358,8 @@ public final class ResourceTrackerService {
             long nextHeartbeatMs,
             NodeMailbox.Commands commands,
             @Nullable MasterKey key,
-            List<String> withdrawnGpus) {
+            List<String> withdrawnGpus,
+            @Nullable String outOfService) {
         return new NodeReply(
                 NodeAction.NORMAL,
                 responseId,
@@ -370,7 +372,7 @@ public final class ResourceTrackerService {
                 commands.currentAttempts(),
                 key,
                 commands.size(),
-                null,
+                outOfService,
                 commands.logLeases(),
                 withdrawnGpus,
                 commands.resize(),

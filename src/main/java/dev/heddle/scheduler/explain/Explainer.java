@@ -79,16 +79,21 @@ public final class Explainer {
     }
 
     /**
-     * The code of the first obstacle that {@link #of} would give, for an application that wants something. What was
-     * found at the nodes for one plain ask is reused for all like it, until the nodes change.
+     * For each kind of ask that {@link #of} examines, the code of its most binding obstacle. What was found at the nodes
+     * for one plain ask is reused for all like it, until the nodes change.
      */
-    Obstacle.Code mostBinding(SchedulerApp app) {
+    Map<AskKind, Obstacle.Code> mostBinding(SchedulerApp app) {
         catchUp();
-        return waiters(app).stream()
-                .flatMap(waiter -> obstacles(waiter, recallAtNodes(waiter)).stream())
-                .map(Obstacle::code)
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
+        Map<AskKind, Obstacle.Code> codes = new LinkedHashMap<>();
+        for (WaitingAsk waiter : waiters(app)) {
+            codes.put(
+                    new AskKind(waiter.demand()),
+                    obstacles(waiter, recallAtNodes(waiter)).stream()
+                            .map(Obstacle::code)
+                            .min(Comparator.naturalOrder())
+                            .orElseThrow());
+        }
+        return codes;
     }
 
     /** Brings the queue sizes up to date, and forgets what was found under older ones. */

@@ -8,6 +8,7 @@ import dev.heddle.scheduler.state.Demand;
 import dev.heddle.scheduler.state.LeafUser;
 import dev.heddle.scheduler.state.SchedulerApp;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
- * Counts applications by their most binding reason, one at a time, so that other work can go on in between. An
+ * Counts applications and their containers by their most binding reasons, one application at a time, so that other work can go on in between. An
  * explanation costs a pass over the nodes, so applications that the scheduler cannot tell apart share one.
  */
 public final class WaitingReasonCounter {
@@ -35,7 +36,7 @@ public final class WaitingReasonCounter {
 
     private final SchedulerView view;
     private final Explainer explainer;
-    private final Map<Likeness, String> explained = new HashMap<>();
+    private final Map<Likeness, Map<Explainer.AskKind, Obstacle.Code>> explained = new HashMap<>();
     private final Map<String, Sum> byCode = new TreeMap<>();
 
     public WaitingReasonCounter(SchedulerView view) {
@@ -51,9 +52,20 @@ public final class WaitingReasonCounter {
         }
         List<Demand> wanted = app.waitingDemands();
         if (wanted.isEmpty()) {
-            otherwise.get().stream().findFirst().ifPresent(reason -> count(reason.code(), app, wanted));
-        } else {
-            count(codeOf(app, wanted), app, wanted);
+            otherwise.get().stream().findFirst().ifPresent(reason -> countApp(reason.code(), app));
+            return;
+        }
+        Map<Explainer.AskKind, Obstacle.Code> codes = codesOf(app, wanted);
+        countApp(Collections.min(codes.values()).name(), app);
+        // Of very many kinds of ask only the first are examined, and the others wait behind them.
+        Obstacle.Code unexamined = Collections.max(codes.values());
+        for (Demand demand : wanted) {
+            Sum sum = sumWith(
+                    codes.getOrDefault(new Explainer.AskKind(demand), unexamined)
+                            .name(),
+                    app);
+            sum.containers += demand.outstanding();
+            sum.resources.add(demand.request().resources(), demand.outstanding());
         }
     }
 
@@ -64,28 +76,30 @@ public final class WaitingReasonCounter {
                 .toList();
     }
 
-    private String codeOf(SchedulerApp app, List<Demand> wanted) {
+    private Map<Explainer.AskKind, Obstacle.Code> codesOf(SchedulerApp app, List<Demand> wanted) {
         if (!Explainer.arePlain(app, wanted)) {
-            return explainer.mostBinding(app).name();
+            return explainer.mostBinding(app);
         }
         List<Explainer.AskKind> asks =
                 wanted.stream().map(Explainer.AskKind::new).toList();
         return explained.computeIfAbsent(
                 new Likeness(app.leafUser(), app.admitted(), app.priority(), asks),
-                unused -> explainer.mostBinding(app).name());
+                unused -> explainer.mostBinding(app));
     }
 
-    private void count(String code, SchedulerApp app, List<Demand> wanted) {
-        Sum sum = byCode.computeIfAbsent(code, unused -> new Sum());
+    private void countApp(String code, SchedulerApp app) {
+        Sum sum = sumWith(code, app);
         sum.apps++;
-        for (Demand demand : wanted) {
-            sum.containers += demand.outstanding();
-            sum.resources.add(demand.request().resources(), demand.outstanding());
-        }
         sum.queues.merge(app.queue().path(), 1, Integer::sum);
-        if (sum.examples.size() < MAX_EXAMPLES) {
+    }
+
+    /** The sum for that reason, of which the application is then an example if there are few. */
+    private Sum sumWith(String code, SchedulerApp app) {
+        Sum sum = byCode.computeIfAbsent(code, unused -> new Sum());
+        if (sum.examples.size() < MAX_EXAMPLES && !sum.examples.contains(app.id())) {
             sum.examples.add(app.id());
         }
+        return sum;
     }
 
     private static Waiting.Group group(String code, Sum sum) {

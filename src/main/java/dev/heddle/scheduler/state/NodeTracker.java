@@ -10,9 +10,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public final class NodeTracker {
     private final NodeGroup shared = new NodeGroup();
     private final Map<NodeId, SchedulerNode> byId = new LinkedHashMap<>();
     private final NodeGroup available = new NodeGroup();
+    private final Set<SchedulerNode> outOfService = new HashSet<>();
     private final NodeGroup none = new NodeGroup();
     private final Map<NodeSelector, NodeGroup> byPlace = new HashMap<>();
     private final Map<Resources, Integer> countBySize = new HashMap<>();
@@ -63,6 +66,12 @@ public final class NodeTracker {
 
     public ResourceVector capacity() {
         return capacity;
+    }
+
+    public ResourceVector usedOutOfService() {
+        ResourceVector sum = new ResourceVector();
+        outOfService.forEach(node -> sum.add(node.used, 1));
+        return sum;
     }
 
     /** It holds for each node from when that is next {@link #put}. */
@@ -171,6 +180,9 @@ public final class NodeTracker {
         node.totals = totals(node.pool);
         if (spec.availability() == NodeSpec.Availability.AVAILABLE) {
             open(node);
+            outOfService.remove(node);
+        } else {
+            outOfService.add(node);
         }
         return node;
     }
@@ -182,6 +194,7 @@ public final class NodeTracker {
         close(node);
         countKnown(node.spec, -1);
         byId.remove(node.id);
+        outOfService.remove(node);
         classes.remove(node);
     }
 

@@ -115,7 +115,7 @@ final class ClusterGauges {
         gauges.add(
                 "waiting_apps", "Applications by their most binding reason", labels, group == null ? 0 : group.apps());
         gauges.add(
-                "waiting_containers", "Containers not yet granted, by their application's reason", labels, containers);
+                "waiting_containers", "Containers not yet granted, by their most binding reason", labels, containers);
         for (QueueInfo queue : shown) {
             Integer apps = group == null ? null : group.queues().get(queue.path());
             if (apps != null) {

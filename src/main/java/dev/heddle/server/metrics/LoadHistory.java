@@ -40,7 +40,10 @@ public final class LoadHistory {
         }
         List<String> shown = TrackedResources.of(totals);
         stepUnderWay.add(new Sample(
-                at, only(shown, totals.resources()), only(shown, totals.used()), only(shown, totals.pending())));
+                at,
+                only(shown, totals.resources()),
+                only(shown, totals.used().minus(totals.usedOutOfService())),
+                only(shown, totals.pending())));
     }
 
     public ClusterHistory last(Duration span, long nowMs) {

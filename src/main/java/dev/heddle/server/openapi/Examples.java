@@ -8,16 +8,10 @@ import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
-import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.io.ClassPathResource;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.constructor.SafeConstructor;
 
 /** Gives each operation the examples that openapi/examples.yaml has under its id, and the answer to any error. */
 @Lazy
@@ -26,7 +20,7 @@ final class Examples implements OpenApiCustomizer {
 
     @Override
     public void customise(OpenAPI api) {
-        Map<String, Map<String, Object>> examples = load();
+        Map<String, Map<String, Object>> examples = OpenApiFiles.read("examples.yaml");
         ModelConverters.getInstance(true).read(Problem.class).forEach(api.getComponents()::addSchemas);
         api.getComponents().addResponses("Problem", problem());
         api.getPaths().values().stream()
@@ -53,12 +47,5 @@ final class Examples implements OpenApiCustomizer {
         return new ApiResponse()
                 .description("Any error. A 503 carries Retry-After.")
                 .content(new Content().addMediaType("application/problem+json", body));
-    }
-
-    /** With SnakeYAML, since Jackson's reader does not follow the file's aliases. */
-    private static Map<String, Map<String, Object>> load() {
-        String text = Uncheck.get(
-                () -> new ClassPathResource("openapi/examples.yaml").getContentAsString(StandardCharsets.UTF_8));
-        return new Yaml(new SafeConstructor(new LoaderOptions())).load(text);
     }
 }

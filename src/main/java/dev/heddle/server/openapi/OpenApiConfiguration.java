@@ -22,7 +22,14 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** The beans that build the OpenAPI document. They are created only when it is first requested. */
 @Lazy
 @Configuration(proxyBeanMethods = false)
-@Import({WireSchemas.class, RequiredFields.class, ExperimentalMarks.class, Examples.class})
+@Import({
+    WireSchemas.class,
+    RequiredFields.class,
+    ExperimentalMarks.class,
+    Examples.class,
+    ParameterDescriptions.class,
+    OperationOrder.class
+})
 class OpenApiConfiguration {
     @Bean
     static BeanFactoryPostProcessor lazySpringdoc() {
@@ -53,8 +60,11 @@ class OpenApiConfiguration {
         Info info = new Info()
                 .title("Heddle")
                 .version("v1")
-                .description("Every call may be retried. In a path, `17` stands for a full application id."
-                        + " What is marked experimental may change in any release.")
+                .description(
+                        "After a timeout or a 503, a call may or may not have taken effect. Give an `Idempotency-Key` where"
+                                + " a call takes one, and sending it again does no harm. Without one, a second submission or rerun makes"
+                                + " a second application. A call that makes a token, a key or an id makes another each time."
+                                + " What is marked experimental may change in any release.")
                 .license(new License().name("Apache-2.0").identifier("Apache-2.0"));
         SecurityScheme attemptToken = new SecurityScheme()
                 .type(SecurityScheme.Type.HTTP)

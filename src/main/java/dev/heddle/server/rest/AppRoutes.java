@@ -17,6 +17,7 @@ import dev.heddle.api.ShownSpec;
 import dev.heddle.api.StoredValues;
 import dev.heddle.api.Why;
 import dev.heddle.dispatch.DispatcherThread.Lane;
+import dev.heddle.json.YamlText;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.ClientService;
 import dev.heddle.manager.job.RerunSpecs;
@@ -24,9 +25,11 @@ import dev.heddle.manager.journal.AppliedChanges;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +38,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
@@ -139,13 +143,28 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
         return submissions.rerun(caller, appId, how, key, logReader).thenApply(AppRoutes::created);
     }
 
-    @Operation(summary = "Show an application's spec, with the changes made since and without its secrets")
+    @Operation(
+            summary = "Show an application's spec, with the changes made since and without its secrets",
+            description =
+                    "With `Accept: " + APPLICATION_YAML_VALUE + "`, the answer is the spec alone, to edit and submit.")
     @GetMapping("/{appId}/spec")
     CompletableFuture<ShownSpec> showSpec(@PathVariable AppId appId) {
         return history.read(store -> {
             AppSpec spec = store.requireSubmission(appId).spec();
             AppRecord app = store.requireApp(appId);
             return StoredValues.withoutLimits(() -> RerunSpecs.shown(app, spec));
+        });
+    }
+
+    @Hidden
+    @GetMapping(path = "/{appId}/spec", produces = APPLICATION_YAML_VALUE)
+    CompletableFuture<ResponseEntity<String>> showSpecAsYaml(@PathVariable AppId appId) {
+        return showSpec(appId).thenApplyAsync(shown -> {
+            String omitted = String.join(", ", shown.omitted()).replaceAll("\\R", " ");
+            return ResponseEntity.ok()
+                    .contentType(new MediaType(MediaType.APPLICATION_YAML, StandardCharsets.UTF_8))
+                    .body((omitted.isEmpty() ? "" : "# Left out as secret: " + omitted + "\n")
+                            + YamlText.of(shown.spec()));
         });
     }
 

@@ -2,11 +2,14 @@ package dev.heddle.server.rest;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.apache.commons.io.function.Uncheck;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.http.CacheControl;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Controller;
+import org.springframework.util.DigestUtils;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistration;
 import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
@@ -29,12 +32,20 @@ final class ConsoleFiles implements WebMvcConfigurer {
         response.getOutputStream().write(new ClassPathResource(PREFIX + "index.html").getContentAsByteArray());
     }
 
-    /** Last-Modified is off, since a reproducible jar gives its files the same date in every release. */
     @Override
     public void addResourceHandlers(ResourceHandlerRegistry registry) {
-        registry.addResourceHandler(PREFIX + "**")
-                .addResourceLocations("classpath:" + PREFIX)
+        serve(registry, PREFIX, "classpath:" + PREFIX);
+        // The chain finds a WebJar's file by a path without the version.
+        serve(registry, PREFIX + "webjars/", "classpath:/META-INF/resources/webjars/")
+                .resourceChain(false);
+    }
+
+    /** Browsers check their copies by content, since a reproducible jar gives its files the same date in every release. */
+    private static ResourceHandlerRegistration serve(ResourceHandlerRegistry registry, String path, String location) {
+        return registry.addResourceHandler(path + "**")
+                .addResourceLocations(location)
                 .setCacheControl(CacheControl.noCache())
-                .setUseLastModified(false);
+                .setUseLastModified(false)
+                .setEtagGenerator(file -> DigestUtils.md5DigestAsHex(Uncheck.get(file::getContentAsByteArray)));
     }
 }

@@ -10,8 +10,10 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Page;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskGroup;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ClusterViews;
@@ -23,6 +25,7 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -41,13 +44,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/api/v1", produces = APPLICATION_JSON_VALUE)
 public record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
-    @Operation(
-            summary = "List applications, newest first",
-            description = "`queue` takes in the queues below it, `name` is any part of the name, and `from` and `to`"
-                    + " bound the time of submission.")
+    @Operation(summary = "List applications, newest first")
     @GetMapping("/apps")
     public CompletableFuture<Page<Application>> listApps(
             @RequestParam(required = false) @Nullable Set<Application.State> state,
+            @RequestParam(required = false) @Nullable FinalStatus finalStatus,
             @RequestParam(required = false) @Nullable String user,
             @RequestParam(required = false) @Nullable String queue,
             @RequestParam(required = false) @Nullable String tag,
@@ -57,7 +58,10 @@ public record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(required = false) @Nullable Integer limit) {
         AppFilter filter = new AppFilter(Parameters.set(state), user, queue, tag, name, from, to);
-        return history.read(store -> store.apps(filter, after, Parameters.limit(limit)))
+        int size = Parameters.limit(limit);
+        return history.read(store -> finalStatus == null
+                        ? store.apps(filter, after, size)
+                        : store.apps(filter, finalStatus, after, size))
                 .thenCompose(page -> freshen(page, ClusterViews::freshenApps));
     }
 
@@ -83,17 +87,14 @@ public record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
             summary = "List a job's groups of tasks, with the limits that are in force",
             description = "It is one page, without commands, variables or files. It is empty for a master.")
     @GetMapping("/apps/{appId}/groups")
-    CompletableFuture<Page<TaskGroup>> listGroups(@PathVariable AppId appId) {
-        return history.read(store -> {
-            AppSpec spec = store.requireSubmission(appId).spec();
-            Controls controls = store.requireApp(appId).controls();
-            return new Page<>(
-                    spec.tasks().stream()
-                            .map(controls::applyTo)
-                            .map(TaskGroup::of)
-                            .toList(),
-                    null);
-        });
+    CompletableFuture<Page<TaskGroup>> listGroups(
+            @PathVariable AppId appId, @RequestParam(defaultValue = "false") boolean counts) {
+        if (!counts) {
+            return history.read(store -> groups(store, appId, Map.of()));
+        }
+        return engine.read(Lane.USER, manager -> manager.views().taskCountsByGroup(appId))
+                .thenCompose(live -> history.read(
+                        store -> groups(store, appId, live.orElseGet(() -> store.taskCountsByGroup(appId)))));
     }
 
     @Operation(summary = "List a job's tasks, by group and index")
@@ -129,6 +130,16 @@ public record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
                 .thenCompose(stored ->
                         engine.read(Lane.USER, manager -> manager.views().freshenContainers(List.of(stored))))
                 .thenApply(fresh -> fresh.get(0));
+    }
+
+    private static Page<TaskGroup> groups(HistoryReader store, AppId id, Map<String, TaskCounts> counts) {
+        AppSpec spec = store.requireSubmission(id).spec();
+        Controls controls = store.requireApp(id).controls();
+        return new Page<>(
+                spec.tasks().stream()
+                        .map(group -> TaskGroup.of(controls.applyTo(group), counts.get(group.name())))
+                        .toList(),
+                null);
     }
 
     private <T> CompletableFuture<Page<T>> parts(AppId id, Function<HistoryReader, Page<T>> query) {

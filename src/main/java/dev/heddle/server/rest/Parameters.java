@@ -5,6 +5,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Durations;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
@@ -43,6 +44,7 @@ final class Parameters {
         add(registry, Duration.class, Durations::parse);
         add(registry, Instant.class, Parameters::time);
         add(registry, Application.State.class, text -> state(Application.State.values(), text));
+        add(registry, FinalStatus.class, text -> state(FinalStatus.values(), text));
         add(registry, Node.State.class, text -> state(Node.State.values(), text));
         add(registry, Task.State.class, text -> state(Task.State.values(), text));
     }

@@ -9,8 +9,12 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the numbers of the applications that match an {@link AppFilter}, newest first. */
-record AppSearch(Database database, AppFilter filter) {
+/**
+ * Finds the numbers of the applications that match an {@link AppFilter}, newest first.
+ *
+ * @param withoutFinishedJobs whether to leave out those that are {@code FINISHED} and have the type of jobs
+ */
+record AppSearch(Database database, AppFilter filter, boolean withoutFinishedJobs) {
     private static final Instant EARLIEST = Instant.ofEpochMilli(Long.MIN_VALUE);
     private static final Instant LATEST = Instant.ofEpochMilli(Long.MAX_VALUE);
 
@@ -84,6 +88,9 @@ record AppSearch(Database database, AppFilter filter) {
         Sql query = all.andIfGiven("user_name = ?", filter.user())
                 .andIfGiven("submitted_at_ms + 0 >= ?", millis(filter.from()))
                 .andIfGiven("submitted_at_ms + 0 < ?", millis(filter.to()));
+        if (withoutFinishedJobs) {
+            query = query.and("(state <> 'FINISHED' or lower_type <> 'job')");
+        }
         if (filter.name() != null) {
             query = query.and("lower_name like ?", "%" + literal(filter.name().toLowerCase(Locale.ROOT)) + "%");
         }

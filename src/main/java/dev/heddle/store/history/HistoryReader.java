@@ -10,9 +10,11 @@ import dev.heddle.api.AuditEntry;
 import dev.heddle.api.AuditFilter;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.api.UsageReport;
@@ -191,9 +193,17 @@ public final class HistoryReader {
     /** Newest first. The cursor is an application's id. */
     public Page<Application> apps(AppFilter filter, @Nullable String after, int limit) {
         writeLists();
-        List<Integer> numbers = new AppSearch(database, filter)
+        List<Integer> numbers = new AppSearch(database, filter, false)
                 .find(after == null ? null : Paging.cursor(after, AppId::parse), Paging.rows(limit));
         return rows().page(numbers, limit);
+    }
+
+    /** As {@link #apps}, of those with one final status. See {@link FinalStatusSearch} for its pages. */
+    public Page<Application> apps(AppFilter filter, FinalStatus wanted, @Nullable String after, int limit) {
+        Paging.checkLimit(limit);
+        writeLists();
+        return new FinalStatusSearch(database, rows(), wanted)
+                .page(filter, after == null ? null : Paging.cursor(after, AppId::parse), limit);
     }
 
     /** A state that no stored application is in is left out. */
@@ -304,6 +314,13 @@ public final class HistoryReader {
         return readingTasks(
                 app,
                 () -> new TaskSearch(blocks(), app, groups, controls, state, groupIsSkipped).page(name, start, limit));
+    }
+
+    /** How many tasks of each group are in each state, for a job that has ended. It reads all of them. */
+    public Map<String, TaskCounts> taskCountsByGroup(AppId app) {
+        List<TaskSpec> groups = requireSubmission(app).spec().tasks();
+        Controls controls = requireApp(app).controls();
+        return readingTasks(app, () -> TaskSearch.countsOfEnded(blocks(), app, groups, controls));
     }
 
     /** The indexes that have succeeded, by their group's place in the spec. A group with none is left out. */

@@ -5,6 +5,7 @@ import dev.heddle.api.Input;
 import dev.heddle.api.Page;
 import dev.heddle.api.Params;
 import dev.heddle.api.Task;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.state.Controls;
 import dev.heddle.manager.state.TaskRecord;
@@ -15,6 +16,7 @@ import dev.heddle.store.format.TaskCodec;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -74,6 +76,40 @@ record TaskSearch(
             return true;
         });
         return succeeded;
+    }
+
+    /** By the name of each group of a job that has ended, whose tasks without a record were killed or skipped. */
+    static Map<String, TaskCounts> countsOfEnded(
+            BlockScan blocks, AppId app, List<TaskSpec> groups, Controls controls) {
+        List<BitSet> unrecorded =
+                groups.stream().map(group -> controls.applyTo(group).indexSet()).toList();
+        int[] totals = unrecorded.stream().mapToInt(BitSet::cardinality).toArray();
+        int[][] counts = new int[groups.size()][Task.State.values().length];
+        blocks.visit(
+                RowKey.of(app.number(), RowKey.Kind.TASKS), blocks.withMarks(RecordBlock.ANY_MARK), (key, block) -> {
+                    BitSet left = unrecorded.get(key.series());
+                    for (Task.State state : List.of(Task.State.SUCCEEDED, Task.State.FAILED, Task.State.KILLED)) {
+                        block.only(TaskCodec.markOf(state)).forEach((slot, record) -> {
+                            // A task that was removed from a service keeps its record, and is not counted.
+                            if (left.get((int) key.numberAt(slot))) {
+                                left.clear((int) key.numberAt(slot));
+                                counts[key.series()][state.ordinal()]++;
+                            }
+                        });
+                    }
+                    return true;
+                });
+        Map<String, TaskCounts> byName = new HashMap<>();
+        for (int place = 0; place < groups.size(); place++) {
+            String name = groups.get(place).name();
+            BitSet skipped = unrecorded.get(place);
+            skipped.andNot(controls.of(name).cancelledSet());
+            int succeeded = counts[place][Task.State.SUCCEEDED.ordinal()];
+            int failed = counts[place][Task.State.FAILED.ordinal()];
+            int killed = totals[place] - succeeded - failed - skipped.cardinality();
+            byName.put(name, new TaskCounts(totals[place], 0, 0, succeeded, failed, killed, skipped.cardinality()));
+        }
+        return byName;
     }
 
     Page<Task> page(@Nullable String name, Place after, int maxItems) {

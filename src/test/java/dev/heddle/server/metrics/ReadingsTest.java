@@ -88,7 +88,7 @@ class ReadingsTest {
     }
 
     private static Cluster cluster(Resources size, Resources pending) {
-        return new Cluster(1, 1, Instant.EPOCH, size, Resources.NONE, pending, Map.of(), 0, 0, 0, null);
+        return new Cluster(1, 1, Instant.EPOCH, size, Resources.NONE, Resources.NONE, pending, Map.of(), 0, 0, 0, null);
     }
 
     private static QueueInfo queue(String path, int apps) {

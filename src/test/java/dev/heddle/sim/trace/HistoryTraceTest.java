@@ -26,8 +26,8 @@ class HistoryTraceTest {
 
     @Test
     void aGroupThatComesAfterAnotherIsTheNextStage() {
-        groups.add(new TaskGroup("reduce", 1, List.of("map"), LARGE, false, null, null, false));
-        groups.add(new TaskGroup("map", 2, List.of(), SMALL, false, null, 1, false));
+        groups.add(new TaskGroup("reduce", 1, List.of("map"), LARGE, false, null, null, false, null));
+        groups.add(new TaskGroup("map", 2, List.of(), SMALL, false, null, 1, false, null));
         ran("map", 0, SMALL, 0, 10, ExitReason.EXITED);
         ran("map", 1, SMALL, 10, 15, ExitReason.EXITED);
         ran("reduce", 0, LARGE, 15, 18, ExitReason.EXITED);
@@ -39,8 +39,8 @@ class HistoryTraceTest {
 
     @Test
     void groupsSideBySideHoldTheSameResourceSecondsAsOneStage() {
-        groups.add(new TaskGroup("a", 1, List.of(), SMALL, true, Duration.ofHours(1), null, false));
-        groups.add(new TaskGroup("b", 1, List.of(), LARGE, false, null, null, false));
+        groups.add(new TaskGroup("a", 1, List.of(), SMALL, true, Duration.ofHours(1), null, false, null));
+        groups.add(new TaskGroup("b", 1, List.of(), LARGE, false, null, null, false, null));
         ran("a", 0, SMALL, 0, 30, ExitReason.EXITED);
         ran("b", 0, LARGE, 5, 15, ExitReason.EXITED);
 
@@ -49,7 +49,7 @@ class HistoryTraceTest {
 
     @Test
     void aGangStaysOneAndItsTimeoutNeverCutsItShort() {
-        groups.add(new TaskGroup("main", 2, List.of(), SMALL, true, Duration.ofSeconds(10), null, false));
+        groups.add(new TaskGroup("main", 2, List.of(), SMALL, true, Duration.ofSeconds(10), null, false, null));
         ran("main", 0, SMALL, 0, 12, ExitReason.TIMEOUT);
         ran("main", 1, SMALL, 0, 12, ExitReason.TIMEOUT);
 

@@ -1,30 +1,30 @@
 // Shows what a dry run of a queue file foresees.
 
-import { h } from './dom.js';
-import { amount, clock, number, resourceLabel, resourceNames } from './format.js';
-import { appHref, appOf, nodeHref } from './router.js';
-import { card, notice, select, table } from './ui.js';
+import { amount, clock, number, resourceLabel, resourceNames } from '../lib/format.js';
+import { appHref, appOf, nodeHref } from '../lib/router.js';
+import { card, notice, select, table } from '../lib/ui.js';
+import { h, useState } from '../lib/view.js';
 
 const CAUSES = { FILE: ['info', 'The file'], PREVENTED: ['warn', 'Prevented'], ANYWAY: ['plain', 'Anyway'] };
 
 const cause = { title: 'Cause', cell: (row) => h(`span.badge.${CAUSES[row.cause][0]}`, null, CAUSES[row.cause][1]) };
 const after = { title: 'After', class: 'num', cell: (row) => row.after };
 const queue = { title: 'Queue', cell: (row) => row.queue };
-const application = { title: 'Application', cell: (row) => h('a.clip', { href: appHref(row.appId ?? appOf(row.containerId)), title: `of ${row.user}` }, row.name) };
+const application = { title: 'Application', class: 'lead', cell: (row) => h('a.clip', { href: appHref(row.appId ?? appOf(row.containerId)), title: `of ${row.user}` }, row.name) };
 const figure = (title, key) => ({ title, class: 'num', cell: (row) => number(row[key]) });
 
 const STARTS = [cause, application, queue, figure('Holds', 'holds'), figure('Gains', 'gains'), figure('Gains anyway', 'gainsAnyway'), after];
 const PREEMPTIONS = [cause, application, { title: 'Work', cell: (row) => h('span', { title: row.containerId }, row.work) }, queue,
-  { title: 'Node', class: 'nowrap', cell: (row) => h('a', { href: nodeHref(row.nodeId) }, row.nodeId) }, after, { title: 'Why', class: 'muted', cell: (row) => row.why }];
-const STRANDED = [cause, application, { title: 'Why', cell: ({ reason }) => [h('p', null, h('code', null, reason.code), ' ', reason.message), h('small', null, reason.fix)] }];
+  { title: 'Node', class: 'nowrap', cell: (row) => h('a', { href: nodeHref(row.nodeId) }, row.nodeId) }, after, { title: 'Why', class: 'wide muted', cell: (row) => row.why }];
+const STRANDED = [cause, application, { title: 'Why', class: 'wide', cell: ({ reason }) => [h('p', null, h('code', null, reason.code), ' ', reason.message), h('small', null, reason.fix)] }];
 
-/** @param {(resource: string) => void} onresource is called when the user wants the queues in another resource */
-export function forecastView(forecast, resource, onresource) {
+export function Forecast({ forecast }) {
+  const [resource, setResource] = useState(null);
   return [
     forecast.complete
       ? notice('info', `From the state at ${clock(forecast.at)}, it settles ${forecast.settlesAfter === '0s' ? 'at once' : `after ${forecast.settlesAfter}`}, if no container ends by itself and nothing new arrives.`)
       : notice('warn', 'The forecast was cut short, so more may happen than it shows.'),
-    shares(forecast, resource, onresource),
+    shares(forecast, resource, setResource),
     section('Applications stranded', forecast.strandedCounts, forecast.stranded, STRANDED),
     section('Applications that get containers', forecast.startCounts, forecast.starts, STARTS),
     section('Containers preempted', forecast.preemptionCounts, forecast.preemptions, PREEMPTIONS),
@@ -39,12 +39,14 @@ function shares({ queues, queueCount }, resource, onresource) {
     title,
     class: 'num',
     cell: (row) => {
-      const [now, then] = [of(row.before, key), of(row.after, key)];
-      return [h('span.muted', null, now), now !== then && [' → ', h('strong', null, then)]];
+      // The amounts are compared, since two that differ may be rounded to the same text.
+      const rise = (row.after?.[key][name] ?? 0) - (row.before?.[key][name] ?? 0);
+      return [h('span.muted', null, of(row.before, key)), rise !== 0 && [' → ', h('strong', null, of(row.after, key)),
+        h('small.rise', null, `${rise > 0 ? '+' : '−'}${amount(name, Math.abs(rise))}`)]];
     },
   });
   const columns = [
-    { title: 'Queue', class: 'nowrap', cell: label },
+    { title: 'Queue', class: 'lead nowrap', cell: label },
     change('Guaranteed', 'min'),
     change('Maximum', 'max'),
     change('Fair share', 'fairShare'),

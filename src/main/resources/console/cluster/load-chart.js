@@ -1,7 +1,7 @@
 // One resource over time: what is used, what waits on top of that, and the capacity.
 
-import { h, svg } from './dom.js';
-import { amount, clock, resourceLabel } from './format.js';
+import { amount, clock, resourceLabel } from '../lib/format.js';
+import { h } from '../lib/view.js';
 
 const WIDTH = 1000;
 const HEIGHT = 100;
@@ -37,11 +37,11 @@ export function loadChart(name, { stepMs, samples }) {
 
   return h('div.chart', null,
     h('small.ceiling', null, amount(name, top), most('demand') > top && ' (demand goes higher)'),
-    svg('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', role: 'img', 'aria-label': `${resourceLabel(name)} over time`, onpointermove: describe },
-      svg('path.demand', { d: area('demand') }),
-      svg('path.used', { d: area('used') }),
-      svg('path.used-edge', { d: line('used') }),
-      svg('path.capacity', { d: line('capacity') })),
+    h('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: 'none', role: 'img', 'aria-label': `${resourceLabel(name)} over time`, onpointermove: describe },
+      h('path.demand', { d: area('demand') }),
+      h('path.used', { d: area('used') }),
+      h('path.used-edge', { d: line('used') }),
+      h('path.capacity', { d: line('capacity') })),
     h('div.axis', null, h('small', null, clock(start)), h('small', null, clock(points.at(-1).at))));
 }
 
