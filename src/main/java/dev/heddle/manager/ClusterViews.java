@@ -48,6 +48,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Read-only views of the live state. History comes from the store; the {@code freshen} methods update it. */
@@ -203,6 +204,12 @@ public final class ClusterViews {
                 .filter(Objects::nonNull)
                 .map(RMContainer::view)
                 .toList());
+    }
+
+    /** How many containers each has asked for and not been granted. */
+    public CompletableFuture<Map<AppId, Long>> pendingContainers(List<AppId> ids) {
+        return journal.whenDurable(
+                ids.stream().collect(Collectors.toMap(id -> id, context.scheduler()::pendingContainers)));
     }
 
     public CompletableFuture<List<Application>> freshenApps(List<Application> stored) {

@@ -52,6 +52,7 @@ public record QueueDetail(
             Resources used,
             Resources usedByMasters,
             Resources pending,
+            long pendingContainers,
             Resources limit,
             double weight) {}
 
@@ -93,8 +94,10 @@ public record QueueDetail(
         PendingResources pending = new PendingResources();
         int active = 0;
         int containers = 0;
+        long pendingContainers = 0;
         for (SchedulerApp app : leafUser.apps()) {
             pending.add(app.pending().total(), 1);
+            pendingContainers += app.pendingContainers();
             containers += app.allocations().size();
             active += core.kinds.resources(app.used()).isZero() ? 0 : 1;
         }
@@ -109,6 +112,7 @@ public record QueueDetail(
                 sum(core, leafUser.usages().map(PoolUsage::used)),
                 sum(core, leafUser.usages().map(PoolUsage::usedByMasters)),
                 pending.total(),
+                pendingContainers,
                 core.kinds.resources(limit),
                 leafUser.weight());
     }

@@ -392,6 +392,11 @@ public final class Scheduler {
         return app == null ? Resources.NONE : app.pending().total();
     }
 
+    public long pendingContainers(AppId id) {
+        SchedulerApp app = core.apps.get(id);
+        return app == null ? 0 : app.pendingContainers();
+    }
+
     public Resources pending() {
         return core.queues.root().pending().total();
     }

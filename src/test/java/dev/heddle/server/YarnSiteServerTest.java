@@ -11,6 +11,7 @@ import dev.heddle.api.Identity;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
+import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.YarnOptions;
 import dev.heddle.manager.access.Caller;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class YarnSiteServerTest {
     private static final String RM = "yarn.resourcemanager.";
@@ -95,6 +97,32 @@ class YarnSiteServerTest {
 
     @Test
     @Tag("full")
+    void whereMemoryAloneIsScheduledEachPendingContainerCountsAsOneVcore() {
+        new SiteFolder(folder).yarn();
+        try (HeddleServer server = start("--spring.main.lazy-initialization=true")) {
+            Api api = new Api(server.url());
+            Application app =
+                    api.post("apps", AppSpec.builder().unmanaged().build()).as(Application.class);
+            String attempt = "attempts/" + app.attemptId();
+            String[] token = {"Authorization", "Bearer " + app.attemptToken()};
+            RegisterReply registered =
+                    api.post(attempt + "/register", "{}", token).as(RegisterReply.class);
+            String asks = """
+                    {"responseId": %d, "asks": [{"id": "a", "total": 3, "resources": {"memory": "1Gi", "vcores": 0}}]}""";
+            api.post(attempt + "/allocate", asks.formatted(registered.responseId()), token)
+                    .as(JsonNode.class);
+
+            assertThat(Stream.of("apps", "apps/" + app.id(), "scheduler"))
+                    .allSatisfy(path -> assertThat(api.get("/ws/v1/cluster/" + path)
+                                    .as(JsonNode.class)
+                                    .findValues("pending"))
+                            .isNotEmpty()
+                            .allMatch(pending -> pending.path("vCores").asInt() == 3));
+        }
+    }
+
+    @Test
+    @Tag("full")
     void theAccessListsHoldForNamesThatAreBelievedAndTheFairFileIsWatched() {
         SiteFolder site = new SiteFolder(folder)
                 .text("fair-scheduler.xml", FAIR_FILE.formatted("etl"))
@@ -131,6 +159,14 @@ class YarnSiteServerTest {
                             .map(user ->
                                     api.get(app + "/events", Headers.USER, user).status()))
                     .containsExactly(200, 403, 403);
+            String number = app.substring("apps/application_".length());
+            for (String path : List.of(
+                    "containers/container_e01_" + number + "_01_000001/logs", "/proxy/application_" + number + "/")) {
+                assertThat(Stream.of("vic", "quinn")
+                                .map(user -> api.get(path, Headers.USER, user).status() == 403))
+                        .as("whether %s is refused", path)
+                        .containsExactly(false, true);
+            }
             assertThat(api.post(app + "/kill", "{}", Headers.USER, "vic").status())
                     .isEqualTo(403);
             assertThat(api.send("PUT", "/ws/v1/cluster/" + app + "/state", "{\"state\":\"KILLED\"}")
@@ -156,7 +192,7 @@ class YarnSiteServerTest {
                             .as(Application.class)
                             .diagnostics())
                     .isEqualTo("killed by boss");
-            for (String path : List.of(app, "/ws/v1/cluster/" + app)) {
+            for (String path : List.of(app, "apps", "/ws/v1/cluster/" + app, "/ws/v1/cluster/apps")) {
                 assertThat(Stream.of("vic", "quinn", "eve")
                                 .map(user ->
                                         api.get(path, Headers.USER, user).body().contains("killed by boss")))

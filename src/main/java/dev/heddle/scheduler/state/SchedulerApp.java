@@ -85,6 +85,11 @@ public final class SchedulerApp implements Schedulable {
         return pending;
     }
 
+    /** How many containers {@link #pending} is the sum of. */
+    public long pendingContainers() {
+        return demands.values().stream().mapToLong(demand -> demand.outstanding).sum();
+    }
+
     public Blacklist blacklist() {
         return blacklist;
     }

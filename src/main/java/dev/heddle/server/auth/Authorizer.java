@@ -11,11 +11,14 @@ import dev.heddle.manager.access.Caller;
 import dev.heddle.scheduler.config.AccessList;
 import dev.heddle.server.engine.HistoryReads;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.springframework.http.HttpStatus;
 import org.springframework.util.ConcurrentLruCache;
 
 /** Checks that the caller may use the route, by its entry in {@link RouteRules}. */
@@ -108,6 +111,27 @@ public final class Authorizer {
             throw refusal(caller, call, access, "is not its owner, " + owners.get(app));
         }
         return insider;
+    }
+
+    /** For one list: the applications whose diagnostics the caller sees as a viewer, or as an admin of their queue. */
+    Predicate<Application> sharedWith(Caller caller) {
+        Map<String, Boolean> administered = new HashMap<>();
+        return app -> caller.role() == Role.USER
+                && app.kind() != Application.Kind.JOB
+                && (administered.computeIfAbsent(app.queue(), queue -> queueAdmins.include(caller, queue))
+                        || listsAsViewer(app.id(), caller));
+    }
+
+    /** An application that has just been purged, or whose spec is unreadable, must not fail a whole list. */
+    private boolean listsAsViewer(AppId app, Caller caller) {
+        try {
+            return viewers.get(app).names(caller.user(), caller.groups());
+        } catch (ProblemException e) {
+            if (e.status() == HttpStatus.SERVICE_UNAVAILABLE.value()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     private static <T> T parse(Map<String, String> path, String name, Function<String, T> parser) {

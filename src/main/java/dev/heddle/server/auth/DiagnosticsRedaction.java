@@ -9,6 +9,8 @@ import dev.heddle.manager.access.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.MediaType;
@@ -20,12 +22,18 @@ import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyAdvice;
 
 /**
- * Hides diagnostics in every response from callers other than the owner, its master and admins, since diagnostics quote
+ * Hides diagnostics in every response from callers whom the {@link Authorizer} does not show them to, since they quote
  * a task's stderr and its files' URLs. A task's parameters are variables, and are hidden too.
  */
 @ControllerAdvice
 public final class DiagnosticsRedaction implements ResponseBodyAdvice<Object> {
     static final String HIDDEN = "(shown to the owner and admins)";
+
+    private final Authorizer authorizer;
+
+    public DiagnosticsRedaction(Authorizer authorizer) {
+        this.authorizer = authorizer;
+    }
 
     @Override
     public boolean supports(MethodParameter returnType, Class<? extends HttpMessageConverter<?>> converter) {
@@ -46,29 +54,38 @@ public final class DiagnosticsRedaction implements ResponseBodyAdvice<Object> {
     }
 
     /** Whether the caller may see the diagnostics of the application in the request's path. */
-    public static boolean isInsider(HttpServletRequest request) {
+    private static boolean isInsider(HttpServletRequest request) {
         return Objects.equals(request.getAttribute(Authorizer.INSIDER), true);
     }
 
     /** Any route's reply, as the caller may see it. {@code insider} is the {@link Authorizer}'s verdict. */
-    public static Object forCaller(Object body, Caller caller, boolean insider) {
+    public Object forCaller(Object body, Caller caller, boolean insider) {
         if (caller.admin() || insider) {
             return body;
         }
+        UnaryOperator<Application> apps = ofApps(caller);
         return body instanceof Page<?> page
                 ? new Page<>(
-                        page.items().stream().map(item -> redact(item, caller)).toList(), page.next())
-                : redact(body, caller);
+                        page.items().stream().map(item -> redact(item, apps)).toList(), page.next())
+                : redact(body, apps);
     }
 
     /** For routes that write their own bodies. */
-    public static Application forCaller(Application app, Caller caller) {
-        return caller.seesInside(app.id(), app.user()) ? app : app.redacted(HIDDEN);
+    public UnaryOperator<Application> ofApps(Caller caller, HttpServletRequest request) {
+        return isInsider(request) ? UnaryOperator.identity() : ofApps(caller);
     }
 
-    private static Object redact(Object value, Caller caller) {
+    private UnaryOperator<Application> ofApps(Caller caller) {
+        Predicate<Application> shared = authorizer.sharedWith(caller);
+        return app ->
+                caller.seesInside(app.id(), app.user()) || (!app.diagnostics().isEmpty() && shared.test(app))
+                        ? app
+                        : app.redacted(HIDDEN);
+    }
+
+    private static Object redact(Object value, UnaryOperator<Application> apps) {
         if (value instanceof Application app) {
-            return forCaller(app, caller);
+            return apps.apply(app);
         }
         if (value instanceof Container container && !container.diagnostics().isEmpty()) {
             return container.withDiagnostics(HIDDEN);

@@ -32,10 +32,14 @@ final class QueueAdmins {
         }
         Application app =
                 waits.join(() -> history.read(stored -> stored.requireApp(id).app()));
-        return app.kind() != Application.Kind.JOB
+        return app.kind() != Application.Kind.JOB && include(caller, app.queue());
+    }
+
+    boolean include(Caller user, String queue) {
+        return site.isEnforced()
                 && waits.join(() -> engine.read(
                         Lane.USER,
                         manager -> CompletableFuture.completedFuture(
-                                manager.clients().administers(caller, app.queue()))));
+                                manager.clients().administers(user, queue))));
     }
 }

@@ -25,6 +25,7 @@ public final class RpcGuard {
     private final boolean authentication;
     private final @Nullable LocalPeers peers;
     private final Authorizer authorizer;
+    private final DiagnosticsRedaction redaction;
     private final CallLimits limits;
     private final SiteUsers users;
 
@@ -42,6 +43,7 @@ public final class RpcGuard {
         this.authentication = authentication;
         this.peers = peers;
         this.authorizer = authorizer;
+        this.redaction = new DiagnosticsRedaction(authorizer);
         this.limits = limits;
     }
 
@@ -95,7 +97,7 @@ public final class RpcGuard {
             Supplier<T> admitted = () -> {
                 boolean insider =
                         authorizer.check(caller, twin.access(), twin::route, () -> Objects.requireNonNull(app));
-                return (T) DiagnosticsRedaction.forCaller(waits.join(() -> call.apply(caller)), caller, insider);
+                return (T) redaction.forCaller(waits.join(() -> call.apply(caller)), caller, insider);
             };
             return BusyRetries.run(from::age, () -> limits.within(caller, from.address(), from.owner(), admitted));
         } catch (ProblemException refusal) {

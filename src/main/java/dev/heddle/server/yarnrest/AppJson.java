@@ -67,7 +67,12 @@ final class AppJson {
      *
      * @param masterSize the size of the master's container, while it has one
      */
-    record Context(@Nullable Attempt attempt, Resources masterSize, Resources queueCapacity, Resources cluster) {}
+    record Context(
+            @Nullable Attempt attempt,
+            Resources masterSize,
+            long pendingContainers,
+            Resources queueCapacity,
+            Resources cluster) {}
 
     String url(AppId id) {
         return server + YarnFilter.ROOT + "/apps/" + id;
@@ -222,7 +227,7 @@ final class AppJson {
                     "resourceInfo",
                     JsonTrees.usage(
                             used,
-                            app.pending(),
+                            vcores.ofContainers(app.pending(), context.pendingContainers()),
                             YarnVcores.ofContainer(context.masterSize()),
                             Resources.NONE,
                             Resources.NONE));

@@ -73,12 +73,20 @@ final class AppReportLoader {
             backend.view(manager -> manager.views().liveContainers(masters))
                     .forEach(master -> sizes.put(master.id().app(), master.resources()));
         }
+        List<AppId> waiting = apps.stream()
+                .filter(app -> !app.pending().isZero())
+                .map(Application::id)
+                .toList();
+        Map<AppId, Long> pending = waiting.isEmpty()
+                ? Map.of()
+                : backend.view(manager -> manager.views().pendingContainers(waiting));
         return apps.stream()
                 .map(app -> json.app(
                         redaction.apply(app),
                         new AppJson.Context(
                                 attempts.get(app.id()),
                                 sizes.getOrDefault(app.id(), Resources.NONE),
+                                pending.getOrDefault(app.id(), 0L),
                                 capacities.getOrDefault(app.queue(), Resources.NONE),
                                 queues.cluster())))
                 .toList();

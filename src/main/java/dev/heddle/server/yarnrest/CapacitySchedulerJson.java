@@ -180,7 +180,7 @@ final class CapacitySchedulerJson {
                         "resources",
                         JsonTrees.usage(
                                 used,
-                                user.pending(),
+                                tree.counted(user.pending(), user.pendingContainers()),
                                 masters,
                                 masterLimit(queue),
                                 JsonTrees.part(user.limit(), queue.masterShare())))

@@ -26,7 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** YARN's routes for reading applications, their attempts and their containers. */
 @Controller
 @RequestMapping(YarnFilter.ROOT)
-record YarnAppRoutes(YarnBackend backend) {
+record YarnAppRoutes(YarnBackend backend, DiagnosticsRedaction redaction) {
     private static final List<String> DESELECTABLE =
             List.of("resourceRequests", "timeouts", "appNodeLabelExpression", "amNodeLabelExpression", "resourceInfo");
     private static final String ANY_TYPE = "*";
@@ -128,9 +128,6 @@ record YarnAppRoutes(YarnBackend backend) {
     }
 
     private AppReportLoader reports(Caller caller, HttpServletRequest request) {
-        return new AppReportLoader(
-                backend,
-                app -> DiagnosticsRedaction.isInsider(request) ? app : DiagnosticsRedaction.forCaller(app, caller),
-                backend.appJson(request));
+        return new AppReportLoader(backend, redaction.ofApps(caller, request), backend.appJson(request));
     }
 }

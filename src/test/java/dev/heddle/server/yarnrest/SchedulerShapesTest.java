@@ -29,7 +29,7 @@ class SchedulerShapesTest {
                             150,
                             300,
                             List.of(new QueueDetail.User(
-                                    "ann", 3, 1, 3, memory(300), memory(100), memory(50), memory(1000), 1))),
+                                    "ann", 3, 1, 3, memory(300), memory(100), memory(50), 5, memory(1000), 1))),
                     queue("root.ad", true, 3, 0, 0, List.of()),
                     queue("root.bi", true, 1, 0, 0, List.of())),
             memory(500),
@@ -49,6 +49,17 @@ class SchedulerShapesTest {
                         .valueStream()
                         .map(queue -> queue.path("capacity").asInt()))
                 .containsExactly(60, 30, 10);
+    }
+
+    @Test
+    void eachContainerThatAUserWaitsForCountsAsOneVcore() {
+        JsonNode ann = new CapacitySchedulerJson(tree, true, 0)
+                .schedulerInfo()
+                .at("/queues/queue/0/queues/queue/0/users/user/0");
+
+        assertThat(ann.at("/resources/resourceUsagesByPartition/0/pending/vCores")
+                        .asInt())
+                .isEqualTo(5);
     }
 
     @Test
