@@ -42,7 +42,7 @@ public final class SchedulesBenchmark {
     private static void measure(Server server, int count) throws IOException, InterruptedException {
         HeddleClient client = server.client();
         // Far enough ahead for the creation. The zone's offset makes that second a whole minute.
-        Instant tick = Instant.now().plusMillis(10_000 + 20L * count).truncatedTo(ChronoUnit.SECONDS);
+        Instant tick = Instant.now().plusMillis(10_000 + 50L * count).truncatedTo(ChronoUnit.SECONDS);
         ZoneOffset zone = ZoneOffset.ofTotalSeconds((int) -(tick.getEpochSecond() % 60));
         String cron = tick.atOffset(zone).getMinute() + " * * * *";
         long began = System.nanoTime();
@@ -51,7 +51,7 @@ public final class SchedulesBenchmark {
         }
         double createMs = msSince(began) / count;
         client.cluster();
-        // Throws if the creation was not done in time.
+        check(Instant.now().isBefore(tick), "the creation was not done before the tick");
         Thread.sleep(Duration.between(Instant.now(), tick).toMillis());
 
         double slowestMs = 0;
