@@ -305,6 +305,17 @@ applyQueueFile:
 whoami:
   response: {user: analyst, groups: [], role: ADMIN}
 
+showSignInProvider:
+  response: {issuer: "https://login.example.org"}
+
+beginSignIn:
+  request: {redirectUri: "https://rm.example.org:8088/"}
+  response: {url: "https://login.example.org/authorize?response_type=code", state: STATE, verifier: VERIFIER}
+
+redeemSignIn:
+  request: {code: CODE, verifier: VERIFIER, redirectUri: "https://rm.example.org:8088/"}
+  response: {token: JWT, validForMs: 300000, refreshToken: REFRESH}
+
 createToken:
   request: {user: analyst, groups: [eng], ttl: 30d, note: laptop}
   response:

@@ -1,6 +1,8 @@
 // Calls the server's API with the token of this tab.
 
 const TOKEN = 'heddle.token';
+const RENEWAL = 'heddle.renewal';
+const RENEWAL_PAUSE_MS = 10_000;
 const TIMEOUT_MS = 20_000;
 
 export class ApiError extends Error {
@@ -18,8 +20,33 @@ export const isRefused = ({ status }) => status >= 400 && status < 500 && status
 export const token = {
   get: () => sessionStorage.getItem(TOKEN),
   set: (text) => sessionStorage.setItem(TOKEN, text),
-  clear: () => sessionStorage.removeItem(TOKEN),
+  clear: () => [TOKEN, RENEWAL].forEach((key) => sessionStorage.removeItem(key)),
+  /** What signing in at the provider gave. */
+  take({ token: text, validForMs, refreshToken }) {
+    token.clear();
+    token.set(text);
+    if (refreshToken) renewIn(validForMs * 0.75, refreshToken);
+  },
 };
+
+function renewIn(ms, refreshToken) {
+  sessionStorage.setItem(RENEWAL, JSON.stringify({ refreshToken, atMs: Date.now() + Math.max(ms, RENEWAL_PAUSE_MS) }));
+}
+
+let renewing = null;
+
+/** Calls wait for this, since a tab that has slept wakes with an expired token. After a failure, the old token serves on. */
+function renewIfDue() {
+  const { refreshToken, atMs } = JSON.parse(sessionStorage.getItem(RENEWAL)) ?? {};
+  if (atMs <= Date.now()) {
+    const old = token.get();
+    renewIn(0, refreshToken);
+    renewing = post('/sign-in/redeem', { refreshToken }).then(
+      (credentials) => old === token.get() && token.take(credentials),
+      (error) => old === token.get() && isRefused(error) && sessionStorage.removeItem(RENEWAL));
+  }
+  return renewing;
+}
 
 /** An idempotency key. `crypto.randomUUID` is missing from pages that come over plain HTTP. */
 export const newKey = () => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
@@ -43,6 +70,7 @@ export function queryString(query = {}) {
  * @param {{query?: Object, body?: Object | string, headers?: Object, signal?: AbortSignal, timeoutMs?: number}} options
  */
 export async function request(method, path, { query, body, headers, signal, timeoutMs = TIMEOUT_MS } = {}) {
+  if (!path.startsWith('/sign-in')) await renewIfDue();
   const bearer = token.get();
   const response = await fetch(`api/v1${path}${queryString(query)}`, {
     method,

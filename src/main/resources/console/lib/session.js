@@ -3,6 +3,7 @@
 import { get, token } from './api.js';
 import { dismiss } from './dialog.js';
 import { forgetDrafts } from './drafts.js';
+import { returnFromProvider } from './provider.js';
 import { useEvent, useState, useTask } from './view.js';
 
 const RETRY_MS = 3000;
@@ -16,7 +17,12 @@ export function useSession() {
   const [state, setState] = useState({});
   const [tries, setTries] = useState(0);
 
-  useTask((signal) => get('/whoami', {}, signal).then((me) => setState({ me }), (error) => {
+  async function identify(signal) {
+    await returnFromProvider().catch(({ message }) => setState({ refusal: message }));
+    return get('/whoami', {}, signal);
+  }
+
+  useTask((signal) => identify(signal).then((me) => setState({ me }), (error) => {
     if (signal.aborted || error.status === 401) return;
     setState({ error });
     setTimeout(() => signal.aborted || setTries(tries + 1), RETRY_MS);

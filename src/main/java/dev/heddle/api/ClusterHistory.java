@@ -4,9 +4,9 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * Use and demand over time, as this server has seen them.
+ * Use and demand over time.
  *
- * @param samples oldest first; a step in which this server did not lead has none
+ * @param samples oldest first; a step in which no server led has none
  */
 @Experimental
 public record ClusterHistory(long stepMs, List<Sample> samples) {

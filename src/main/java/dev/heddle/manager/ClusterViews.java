@@ -61,6 +61,7 @@ public final class ClusterViews {
     final AppRegistry apps;
     private final WaitingAppsScan waitingScan;
     private final UnreadableApps unreadable;
+    private final LoadHistory loadHistory;
     private final long clusterId;
     private final Instant startedAt;
 
@@ -71,6 +72,7 @@ public final class ClusterViews {
         this.nodes = nodes;
         this.apps = apps;
         this.waitingScan = new WaitingAppsScan(context, apps);
+        this.loadHistory = new LoadHistory(context.storedSettings());
         this.clusterId = clusterId;
         this.startedAt = context.now();
     }
@@ -132,6 +134,10 @@ public final class ClusterViews {
     public CompletableFuture<NodeSecrets> secretsOf(NodeId id) {
         RMNode node = nodes.find(id);
         return CompletableFuture.completedFuture(node == null ? NodeSecrets.NONE : node.secrets());
+    }
+
+    public LoadHistory loadHistory() {
+        return loadHistory;
     }
 
     public WaitingAppsScan waitingScan() {

@@ -30,7 +30,7 @@ import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMappi
 class RouteWalkTest {
     private static final String OPEN =
             "GET /(|actuator(/health.*)?|v3/api-docs.*|swagger-ui.*|cluster.*|isActive|ws/v1/cluster(/info)?)"
-                    + "|POST /api/v1/nodes/login";
+                    + "|POST /api/v1/nodes/login|(GET|POST) /api/v1/sign-in.*";
     private static final String ANY_TOKEN = "GET /(api/v1/(whoami|files/limits)|ws/v1/cluster/userinfo)";
     private static final String CLUSTER =
             "GET /api/v1/(cluster(/history|/racks)?|nodes|nodes/\\{nodeId}|queues(/activity)?)|GET /jmx"

@@ -17,7 +17,10 @@ public record AuthSettings(
     /** What {@code --auth} stands for. */
     public static final String ENABLE = "--heddle.auth.enabled=true";
 
-    /** @param jwksUri if left out, the issuer's discovery document names it */
+    /**
+     * @param jwksUri if left out, the issuer's discovery document names it
+     * @param clientId the console's name at the provider; without it, the console sends nobody there
+     */
     public record Oidc(
             @DefaultValue("") String issuer,
             @Nullable String jwksUri,
@@ -25,7 +28,10 @@ public record AuthSettings(
             @DefaultValue("sub") String userClaim,
             @DefaultValue("groups") String groupsClaim,
             @DefaultValue List<String> adminGroups,
-            @DefaultValue List<String> viewerGroups) {
+            @DefaultValue List<String> viewerGroups,
+            @Nullable String clientId,
+            @Nullable String clientSecret,
+            @DefaultValue("openid profile email") String scopes) {
         private static final Pattern TRUSTED =
                 Pattern.compile("(https://[\\w.:\\[\\]-]+|http://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?)(/\\S*)?");
 
@@ -38,6 +44,10 @@ public record AuthSettings(
                 throw new IllegalArgumentException("heddle.auth.oidc.audience is missing; without it, a token that the"
                         + " provider made for any other service would be accepted here");
             }
+        }
+
+        String discoveryUrl() {
+            return issuer.replaceFirst("/$", "") + "/.well-known/openid-configuration";
         }
 
         /** Requires https or loopback: anyone who could replace the keys in transit could impersonate any user. */

@@ -158,9 +158,8 @@ final class OidcTokens {
     }
 
     private JWKSource<SecurityContext> keys() {
-        String discovery = settings.issuer().replaceFirst("/$", "") + "/.well-known/openid-configuration";
         return JWKSourceBuilder.<SecurityContext>create(
-                        url(Objects.requireNonNullElse(settings.jwksUri(), discovery)), this::fetchKeys)
+                        url(Objects.requireNonNullElse(settings.jwksUri(), settings.discoveryUrl())), this::fetchKeys)
                 .cache(KEYS_FRESH_MS, 2L * FETCH_TIMEOUT_MS)
                 .refreshAheadCache(false)
                 .rateLimited(BETWEEN_FETCHES_MS)

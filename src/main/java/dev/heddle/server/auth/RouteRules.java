@@ -92,6 +92,9 @@ public final class RouteRules {
             rule("GET /api/v1/nodes/{nodeId}/streams/{streamId}", THE_NODE),
             // The cluster.
             rule("GET /api/v1/whoami", ANY_TOKEN),
+            rule("GET /api/v1/sign-in", OPEN),
+            rule("POST /api/v1/sign-in/begin", OPEN),
+            rule("POST /api/v1/sign-in/redeem", OPEN),
             rule("GET /api/v1/cluster", CLUSTER_READERS),
             rule("GET /api/v1/cluster/history", CLUSTER_READERS),
             rule("GET /api/v1/cluster/racks", CLUSTER_READERS),

@@ -7,7 +7,7 @@ import dev.heddle.manager.runtime.ManagerListener;
 /** Receives events from the manager and the engine. It is called on their threads, so it must not block. */
 public interface EngineListener extends ManagerListener {
     /** A new snapshot of the cluster: once a second, or less often if snapshots are costly. */
-    void published(ClusterSnapshot snapshot, long nowMs);
+    void published(ClusterSnapshot snapshot);
 
     /** A new count of the waiting applications, by reason. */
     default void counted(Waiting waiting) {}

@@ -2,6 +2,7 @@ package dev.heddle.server.engine;
 
 import dev.heddle.api.Waiting;
 import dev.heddle.dispatch.Dispatcher;
+import dev.heddle.manager.ClusterSnapshot;
 import dev.heddle.manager.ClusterViews;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -82,7 +83,10 @@ final class MetricsPublisher {
 
     private long snapshot() {
         long start = ThreadCpuTime.nanos();
-        listener.published(views.snapshot(), dispatcher.clock().wallTime().toEpochMilli());
+        ClusterSnapshot snapshot = views.snapshot();
+        views.loadHistory()
+                .add(snapshot.cluster(), dispatcher.clock().wallTime().toEpochMilli());
+        listener.published(snapshot);
         return Math.max(INTERVAL_MS, ThreadCpuTime.pauseMs(start, SNAPSHOT_ONE_PART_IN));
     }
 

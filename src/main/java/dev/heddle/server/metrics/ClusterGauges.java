@@ -6,6 +6,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Waiting;
 import dev.heddle.manager.ClusterSnapshot;
+import dev.heddle.manager.TrackedResources;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.Comparator;

@@ -34,7 +34,6 @@ final class EngineMetrics implements EngineListener {
             List.of(1, 5, 25, 100, 1000, 10_000, 60_000, 600_000, 3_600_000);
 
     private final Nudger nudger;
-    private final LoadHistory history;
     private final UnreadableAppsGauge unreadable;
     private final Timer grantWait;
     private final Timer commitTime;
@@ -52,9 +51,8 @@ final class EngineMetrics implements EngineListener {
     private volatile @Nullable ClusterSnapshot snapshot;
     private volatile @Nullable Waiting waiting;
 
-    EngineMetrics(MeterRegistry registry, Nudger nudger, LoadHistory history) {
+    EngineMetrics(MeterRegistry registry, Nudger nudger) {
         this.nudger = nudger;
-        this.history = history;
         unreadable = new UnreadableAppsGauge(registry);
         grantWait = histogram(registry, "heddle.grant.wait", "Time from ask to grant", GRANT_BUCKETS_MS);
         commitTime = histogram(registry, "heddle.commit.duration", "Time of a group commit", CALL_BUCKETS_MS);
@@ -131,9 +129,8 @@ final class EngineMetrics implements EngineListener {
     }
 
     @Override
-    public void published(ClusterSnapshot latest, long nowMs) {
+    public void published(ClusterSnapshot latest) {
         snapshot = latest;
-        history.add(latest.cluster(), nowMs);
         illegalEvents.increment(latest.illegalEvents() - illegalEvents.count());
     }
 

@@ -9,9 +9,9 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.Racks;
 import dev.heddle.api.Waiting;
 import dev.heddle.dispatch.DispatcherThread.Lane;
+import dev.heddle.manager.LoadHistory;
 import dev.heddle.server.engine.CoalescedRead;
 import dev.heddle.server.engine.ManagerEngine;
-import dev.heddle.server.metrics.LoadHistory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -35,24 +36,27 @@ final class OverviewRoutes {
     private static final int MAX_QUEUES_A_REASON = 20;
 
     private final ManagerEngine engine;
-    private final LoadHistory history;
     private final CoalescedRead<Racks> racks;
 
-    OverviewRoutes(ManagerEngine engine, LoadHistory history) {
+    OverviewRoutes(ManagerEngine engine) {
         this.engine = engine;
-        this.history = history;
         this.racks = new CoalescedRead<>(
                 engine, manager -> manager.views().nodeSummaries().thenApply(nodes -> nodes::racks));
     }
 
     @Operation(summary = "Show use and demand over the last hour, or another span of up to 24h")
     @GetMapping("/history")
-    ClusterHistory showClusterHistory(@RequestParam(required = false) @Nullable Duration span) {
+    CompletableFuture<ClusterHistory> showClusterHistory(@RequestParam(required = false) @Nullable Duration span) {
         Duration wanted = Objects.requireNonNullElse(span, Duration.ofHours(1));
         if (wanted.compareTo(MIN_SPAN) < 0 || wanted.compareTo(LoadHistory.MAX_SPAN) > 0) {
             throw ProblemException.invalid("span is " + Durations.format(wanted) + "; it must be from 10s to 24h");
         }
-        return history.last(wanted, engine.now().toEpochMilli());
+        long nowMs = engine.now().toEpochMilli();
+        return engine.read(
+                        Lane.USER,
+                        manager -> CompletableFuture.completedFuture(
+                                manager.views().loadHistory().last(wanted, nowMs)))
+                .thenApplyAsync(Supplier::get);
     }
 
     @Operation(summary = "Count the applications that wait, by their most binding reason")

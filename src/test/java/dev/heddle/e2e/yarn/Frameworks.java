@@ -26,6 +26,7 @@ public enum Frameworks {
     TEZ("tez"),
     HIVE("hive"),
     SPARK_SHUFFLE("spark-shuffle"),
+    OIDC_PROVIDER("oidc"),
     FLINK("flink");
 
     private static final String COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies";

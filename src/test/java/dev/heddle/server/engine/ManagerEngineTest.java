@@ -160,7 +160,7 @@ class ManagerEngineTest {
         EngineSettings settings = new EngineSettings(TestSettings.DEFAULTS, CAPACITY, PATIENCE);
         engine = ManagerEngine.start(settings, store, SteadyClock.steadyClock(), new NoOpEngineListener() {
             @Override
-            public void published(ClusterSnapshot snapshot, long atMs) {
+            public void published(ClusterSnapshot snapshot) {
                 throw new IllegalStateException("planted by the test");
             }
         });

@@ -9,7 +9,7 @@ public class NoOpEngineListener implements EngineListener {
     public void nudge(NodeId node, String url) {}
 
     @Override
-    public void published(ClusterSnapshot snapshot, long nowMs) {}
+    public void published(ClusterSnapshot snapshot) {}
 
     @Override
     public void committed(int rows, long nanos) {}

@@ -3,12 +3,10 @@ package dev.heddle.server.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.Cluster;
-import dev.heddle.api.ClusterHistory.Sample;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.ClusterSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +16,6 @@ import org.junit.jupiter.api.Test;
 
 class ReadingsTest {
     private static final Resources SIZE = Resources.of(1024, 8);
-    private static final long DAY_MS = Duration.ofDays(1).toMillis();
 
     @Test
     void ofTenThousandQueuesTheBusyOnesHaveSeries() {
@@ -46,36 +43,6 @@ class ReadingsTest {
                 ClusterGauges.of(new ClusterSnapshot(cluster(many, many), List::of, 0, List.of()), null);
 
         assertThat(labels(gauges, "resource")).hasSize(16).contains("gpu");
-    }
-
-    @Test
-    void historyGivesMeansAndLeavesGapsEmpty() {
-        LoadHistory history = new LoadHistory();
-        history.add(cluster(SIZE, Resources.of(100, 1)), DAY_MS);
-        history.add(cluster(SIZE, Resources.of(300, 2)), DAY_MS + 9000);
-        history.add(cluster(SIZE, Resources.of(Long.MAX_VALUE, 0)), DAY_MS + 30_000);
-        history.add(cluster(SIZE, Resources.of(Long.MAX_VALUE, 0)), DAY_MS + 31_000);
-
-        assertThat(history.last(Duration.ofHours(1), DAY_MS + 31_000).samples())
-                .containsExactly(
-                        new Sample(Instant.ofEpochMilli(DAY_MS), SIZE, Resources.NONE, Resources.of(200, 1.5)),
-                        new Sample(
-                                Instant.ofEpochMilli(DAY_MS + 30_000),
-                                SIZE,
-                                Resources.NONE,
-                                Resources.of(Long.MAX_VALUE, 0)));
-    }
-
-    @Test
-    void historyKeepsADayAndShowsItInCoarserSteps() {
-        LoadHistory history = new LoadHistory();
-        for (long atMs = 0; atMs <= 2 * DAY_MS; atMs += 10_000) {
-            history.add(cluster(SIZE, SIZE), atMs);
-        }
-
-        assertThat(history.last(Duration.ofDays(1), 2 * DAY_MS).samples()).hasSize(361);
-        assertThat(history.last(Duration.ofDays(2), 2 * DAY_MS).samples().get(0).at())
-                .isEqualTo(Instant.ofEpochMilli(DAY_MS));
     }
 
     private static List<String> labels(MetricSnapshots gauges, String name) {

@@ -1,42 +1,56 @@
-package dev.heddle.server.metrics;
+package dev.heddle.manager;
 
 import dev.heddle.api.Cluster;
 import dev.heddle.api.ClusterHistory;
 import dev.heddle.api.ClusterHistory.Sample;
 import dev.heddle.api.Resources;
+import dev.heddle.json.Json;
+import dev.heddle.manager.journal.StoredSettings;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.springframework.stereotype.Component;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
-/** The cluster's totals over the last day, in memory. */
-@Component
+/**
+ * The cluster's totals over the last day. Each minute's steps are stored as one setting, which is replaced about a day
+ * later, so a crash loses a minute at most.
+ */
 public final class LoadHistory {
     public static final Duration MAX_SPAN = Duration.ofHours(24);
 
+    private static final String SETTING = "loadHistory.";
     private static final long STEP_MS = 10_000;
+    private static final long MINUTE_MS = 60_000;
+    private static final long MINUTES_KEPT = MAX_SPAN.toMinutes() + 10;
     private static final long MAX_STEPS_SHOWN = 360;
 
-    // Guarded by this.
-    private final Deque<Sample> steps = new ArrayDeque<>();
+    private final StoredSettings settings;
+    private final List<Sample> unsaved = new ArrayList<>();
     private final List<Sample> stepUnderWay = new ArrayList<>();
 
-    synchronized void add(Cluster totals, long nowMs) {
+    LoadHistory(StoredSettings settings) {
+        this.settings = settings;
+    }
+
+    public void add(Cluster totals, long nowMs) {
         Instant at = floor(nowMs, STEP_MS);
         if (!stepUnderWay.isEmpty() && !stepUnderWay.get(0).at().equals(at)) {
-            steps.add(mean(stepUnderWay.get(0).at(), stepUnderWay));
+            unsaved.add(mean(stepUnderWay.get(0).at(), stepUnderWay));
             stepUnderWay.clear();
-        }
-        while (!steps.isEmpty() && steps.getFirst().at().isBefore(at.minus(MAX_SPAN))) {
-            steps.removeFirst();
+            long beganMs = unsaved.get(0).at().toEpochMilli();
+            if (Math.abs(nowMs - beganMs) >= MINUTE_MS) {
+                settings.set(settingOf(beganMs), Json.text(unsaved));
+                unsaved.clear();
+            }
         }
         List<String> shown = TrackedResources.of(totals);
         stepUnderWay.add(new Sample(
@@ -46,13 +60,31 @@ public final class LoadHistory {
                 only(shown, totals.pending())));
     }
 
-    public ClusterHistory last(Duration span, long nowMs) {
+    /** The supplier does the work, and may be called on any thread. */
+    public Supplier<ClusterHistory> last(Duration span, long nowMs) {
         long stepMs = STEP_MS * (1 + (span.toMillis() - 1) / (STEP_MS * MAX_STEPS_SHOWN));
         Instant from = floor(nowMs - span.toMillis(), stepMs);
-        Map<Instant, List<Sample>> byStep = all().stream()
-                .filter(sample -> !sample.at().isBefore(from))
-                .collect(Collectors.groupingBy(
-                        sample -> floor(sample.at().toEpochMilli(), stepMs), TreeMap::new, Collectors.toList()));
+        List<String> stored = LongStream.iterate(
+                        nowMs, ms -> ms > from.toEpochMilli() - 2 * MINUTE_MS, ms -> ms - MINUTE_MS)
+                .mapToObj(ms -> settings.get(settingOf(ms)))
+                .flatMap(Optional::stream)
+                .toList();
+        List<Sample> recent = new ArrayList<>(unsaved);
+        if (!stepUnderWay.isEmpty()) {
+            recent.add(mean(stepUnderWay.get(0).at(), stepUnderWay));
+        }
+        return () -> inSteps(
+                stepMs,
+                Stream.concat(
+                                stored.stream()
+                                        .flatMap(text -> Stream.of(Json.mapper().readValue(text, Sample[].class))),
+                                recent.stream())
+                        .filter(sample -> !sample.at().isBefore(from)));
+    }
+
+    private static ClusterHistory inSteps(long stepMs, Stream<Sample> samples) {
+        Map<Instant, List<Sample>> byStep = samples.collect(Collectors.groupingBy(
+                sample -> floor(sample.at().toEpochMilli(), stepMs), TreeMap::new, Collectors.toList()));
         return new ClusterHistory(
                 stepMs,
                 byStep.entrySet().stream()
@@ -60,12 +92,8 @@ public final class LoadHistory {
                         .toList());
     }
 
-    private synchronized List<Sample> all() {
-        List<Sample> all = new ArrayList<>(steps);
-        if (!stepUnderWay.isEmpty()) {
-            all.add(mean(stepUnderWay.get(0).at(), stepUnderWay));
-        }
-        return all;
+    private static String settingOf(long timeMs) {
+        return SETTING + Math.floorMod(Math.floorDiv(timeMs, MINUTE_MS), MINUTES_KEPT);
     }
 
     private static Instant floor(long timeMs, long stepMs) {

@@ -1,4 +1,4 @@
-package dev.heddle.server.metrics;
+package dev.heddle.manager;
 
 import dev.heddle.api.Cluster;
 import dev.heddle.api.Resources;
@@ -6,13 +6,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Chooses the custom resources that get metrics. Anyone can invent such a name, so their number is limited. */
-final class TrackedResources {
+/** Chooses the custom resources that get metrics and charts. Anyone can invent such a name, so their number is limited. */
+public final class TrackedResources {
     private static final int MAX = 16;
 
     private TrackedResources() {}
 
-    static List<String> of(Cluster cluster) {
+    public static List<String> of(Cluster cluster) {
         return Stream.of(cluster.resources(), cluster.used())
                 .flatMap(amounts -> amounts.countable().keySet().stream())
                 .distinct()

@@ -1,0 +1,12 @@
+package dev.heddle.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of signing in.
+ *
+ * @param token a JWT for the {@code Authorization} header
+ */
+@Experimental
+public record SignInCredentials(
+        String token, long validForMs, @Nullable String refreshToken) {}
