@@ -837,7 +837,7 @@
     <profile>
       <id>full</id>
       <properties>
-        <excludedGroups>flink,hive</excludedGroups>
+        <excludedGroups>flink,hive,snakemake</excludedGroups>
       </properties>
     </profile>
 
@@ -855,6 +855,15 @@
       <id>hive</id>
       <properties>
         <groups>hive</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
+    <!-- -Psnakemake: only the recipe that runs Snakemake, which is slow to install. -->
+    <profile>
+      <id>snakemake</id>
+      <properties>
+        <groups>snakemake</groups>
         <excludedGroups/>
       </properties>
     </profile>

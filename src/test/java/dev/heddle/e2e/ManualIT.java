@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -67,7 +66,7 @@ class ManualIT {
         for (Step step : steps.subList(1, steps.size())) {
             String output = run(sandbox, url, step);
             if (step.output() != null) {
-                assertThat(output).as(step.commands()).containsPattern(patternOf(step.output()));
+                assertThat(output).as(step.commands()).containsPattern(ShownOutput.patternOf(step.output()));
             }
         }
     }
@@ -88,20 +87,6 @@ class ManualIT {
     private static String run(Sandbox sandbox, String url, Step step) {
         List<String> shell = List.of("bash", "-e", "-o", "pipefail", "-c", "exec 2>&1\n" + step.commands());
         return sandbox.start(shell, Map.of("HEDDLE_SERVER", url)).awaitExit().output();
-    }
-
-    /** The lines that are shown must come in their order, whole but for {@code ...}; columns may have any width. */
-    private static String patternOf(String shown) {
-        return shown.lines()
-                .filter(line -> !line.isBlank() && !line.equals("..."))
-                .map(line -> Stream.of(line.strip().split("\\.\\.\\.", -1))
-                        .map(ManualIT::withAnySpacing)
-                        .collect(joining(".*", "^ *", " *$")))
-                .collect(joining("(?s:.*?)", "(?m)", ""));
-    }
-
-    private static String withAnySpacing(String text) {
-        return Stream.of(text.split(" +", -1)).map(Pattern::quote).collect(joining(" +"));
     }
 
     private static String quoted(List<String> words) {

@@ -10,6 +10,7 @@ import dev.heddle.api.ContainerId;
 import dev.heddle.api.Env;
 import dev.heddle.api.Node;
 import dev.heddle.e2e.PrivateMachine;
+import dev.heddle.e2e.PrivateNetwork;
 import dev.heddle.e2e.Program;
 import dev.heddle.e2e.Project;
 import dev.heddle.e2e.Sandbox;

@@ -1,7 +1,5 @@
-package dev.heddle.e2e.yarn;
+package dev.heddle.e2e;
 
-import dev.heddle.e2e.Program;
-import dev.heddle.e2e.Sandbox;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,14 +7,14 @@ import java.util.List;
  * A network namespace that has only loopback. Frameworks listen on 0.0.0.0 with no authentication, which a test must
  * not do on a machine's real network. Every port is free in it, and the host is named {@code localhost}.
  */
-final class PrivateNetwork {
+public final class PrivateNetwork {
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
     private static final String SET_UP =
             "PATH=$PATH:/usr/sbin:/sbin; ip link set lo up && hostname localhost" + " && echo ready && exec sleep 3600";
 
     private final Program holder;
 
-    PrivateNetwork(Sandbox sandbox) {
+    public PrivateNetwork(Sandbox sandbox) {
         List<String> command = new ArrayList<>(List.of("unshare", "--net", "--uts"));
         if (!ROOT) {
             command.addAll(List.of("--map-current-user", "--keep-caps"));
@@ -34,7 +32,7 @@ final class PrivateNetwork {
     }
 
     /** The same command, run inside. It keeps its process id, so signals reach it. */
-    List<String> enter(List<String> command) {
+    public List<String> enter(List<String> command) {
         List<String> inside = new ArrayList<>(List.of("nsenter", "--target=" + holder.pid(), "--net", "--uts"));
         if (!ROOT) {
             inside.addAll(List.of("--user", "--preserve-credentials"));
