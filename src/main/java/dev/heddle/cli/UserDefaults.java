@@ -162,6 +162,10 @@ final class UserDefaults {
         if (isOtherServer(settings.get(SERVER), typed.get(SERVER))) {
             settings.remove(TOKEN_FILE);
         }
+        if (typed.containsKey("--service")) {
+            // A service starts again without limit, and refuses a number of retries.
+            settings.remove("--retries");
+        }
         List<String> added = new ArrayList<>();
         settings.forEach((name, setting) -> {
             OptionSpec flag = command.findOption(name);

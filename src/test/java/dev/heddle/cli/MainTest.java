@@ -13,7 +13,9 @@ import dev.heddle.api.HostLists;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
+import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
+import dev.heddle.api.Why;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.client.Samples;
@@ -323,6 +325,52 @@ class MainTest {
 
         submittedBy("bash", script);
         assertThat(screen.err()).contains("#SBATCH lines have no effect here; the flags for them are " + flags + ";");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"90,90m", "10:30,10m30s", "1:00:00,1:00:00", "1-12,1d12h", "1-12:30,1d12h30m", "2-00:00:00,2-00:00:00"})
+    void eachOfSlurmsTimesIsAnsweredWithOneThatRunTakes(String slurms, String ours) {
+        submittedBy("--timeout", ours, "--", "#SBATCH -t " + slurms + "\ntrue");
+
+        assertThat(screen.err()).contains("--timeout " + ours + "\n");
+    }
+
+    @Test
+    void slurmsVariablesInAScriptAreNamedSinceTheyWouldBeEmpty() {
+        submittedBy("--", "#SBATCH -a 0-9\nfit ${SLURM_ARRAY_TASK_ID} $SLURM_TMPDIR");
+
+        assertThat(screen.err())
+                .contains("replace SLURM_ARRAY_TASK_ID with HEDDLE_TASK_INDEX; SLURM_TMPDIR is not set");
+    }
+
+    @Test
+    void aParameterThatNoShellWillExpandIsPointedOut() {
+        submittedBy("--param", "LR=1,2", "--", "fit --lr $LR");
+        submittedBy("--param", "LR=1,2", "--", "bash", "-ec", "fit --lr $LR");
+        submittedBy("--param", "LR=1,2", "--", "awk", "{print $NF}");
+        assertThat(screen.err()).doesNotContain("without a shell");
+
+        submittedBy("--param", "LR=1,2", "--", "fit", "--lr=${LR}");
+        assertThat(screen.err()).contains("without a shell, so the program gets $LR as it is written");
+    }
+
+    @Test
+    void submitAndRerunTakeTheDetachOfRun() {
+        server.otherwise(call -> Answer.json(Samples.running(1)));
+
+        assertThat(run("rerun", "-d", Samples.APP.toString())).isZero();
+        assertThat(run("rerun", "-d", "--wait", Samples.APP.toString())).isEqualTo(ExitCodes.BAD_INPUT);
+    }
+
+    @Test
+    void whyDoesNotSayThatAJobWithPendingTasksWaitsForNothing() {
+        ObjectNode limited = Json.read(Json.write(Samples.running(4)), ObjectNode.class);
+        limited.putPOJO("tasks", new TaskCounts(4, 3, 1, 0, 0, 0, 0));
+        server.answer(Answer.json(limited), Answer.json(new Why(List.of())));
+
+        assertThat(run("why", Samples.APP.toString())).isZero();
+
+        assertThat(screen.out()).contains("has 3 pending tasks", "--max-parallel N");
     }
 
     @Test

@@ -72,6 +72,15 @@ class UserDefaultsTest {
     }
 
     @Test
+    void aDefaultNumberOfRetriesDoesNotKeepAServiceFromStarting() throws IOException {
+        configure("retries: 2\n");
+
+        assertThat(run("run", "--service", "serve")).isZero();
+
+        assertThat(server.lastCall().as(AppSpec.class).tasks().get(0).service()).isTrue();
+    }
+
+    @Test
     void theQueueIsForNewWorkThatNamesNoneAndMovesNothing() throws IOException {
         configure("queue: research\n");
         Path bare = Files.writeString(home.resolve("bare.yaml"), "tasks: [{command: a}]");

@@ -34,9 +34,17 @@ class JobControlIT {
         AppId model = cluster.submit("tasks: [{command: hold; echo weights > model, outputs: [model]}]");
         Path spec = sandbox.write(
                 "nightly/job.yaml",
-                "tasks: [{command: sh report.sh, files: [report.sh], secrets: {KEY: hunter2}, inputs: {app: " + model
-                        + "}}]");
-        heddle("schedules", "create", "often", "--cron", "* * * * *", "--zone", "Europe/Berlin", spec.toString());
+                "tasks: [{command: sh report.sh, files: [report.sh], inputs: {app: " + model + "}}]");
+        heddle(
+                "schedules",
+                "create",
+                "often",
+                "--cron",
+                "* * * * *",
+                "--zone",
+                "Europe/Berlin",
+                "--secret=KEY=hunter2",
+                spec.toString());
         cluster.probe().letGo(model);
         AppId sweep = cluster.submit(
                 "tasks: [{count: 6, maxParallel: 2, timeout: 1h, command: note $HEDDLE_TASK_INDEX; hold}]");

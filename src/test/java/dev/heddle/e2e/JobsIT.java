@@ -150,10 +150,11 @@ class JobsIT {
         assertThat(sandbox.heddle("run", "--server", cluster.url(), "--", "sh", "./fit.sh")
                         .stderr())
                 .contains("add --file fit.sh");
-        sandbox.write("proj/train.sh", "true");
-        List<String> inFolder = new ArrayList<>(List.of("sh", "-c", "cd proj && exec \"$@\"", "sh"));
+        sandbox.write("my proj/train.sh", "true");
+        List<String> inFolder = new ArrayList<>(List.of("sh", "-c", "cd 'my proj' && exec \"$@\"", "sh"));
         inFolder.addAll(Project.heddle("run", "--server", cluster.url(), "--file", ".", "--", "sh", "train.sh"));
-        assertThat(sandbox.start(inFolder).awaitExit().stderr()).contains("the task has train.sh as proj/train.sh");
+        assertThat(sandbox.start(inFolder).awaitExit().stderr())
+                .contains("the task has train.sh as my proj/train.sh", "`cd 'my proj' &&`");
         assertThat(sandbox.heddle("run", "--server", cluster.url(), "--file", "fit.sh", "--", "sh ./fit.sh")
                         .stderr())
                 .contains("is unhappy")

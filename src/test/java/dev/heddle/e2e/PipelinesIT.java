@@ -56,6 +56,7 @@ class PipelinesIT {
         AppId second = rerunFailed(cluster, first);
         assertThat(cluster.awaitEnd(second).tasks()).isEqualTo(new TaskCounts(3, 0, 0, 2, 1, 0, 0));
         assertThat(cluster.client().tasks(second).toList().get(0).params()).isEqualTo(Map.of("WORD", "a", "N", "2"));
+        assertThat(cluster.heddle("spec", second.toString()).stderr()).contains("also got inputs", "spec " + first);
         sandbox.write("reports", "");
         AppId third = rerunFailed(cluster, second);
         cluster.awaitSuccess(third);

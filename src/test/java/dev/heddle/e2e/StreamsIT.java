@@ -224,6 +224,9 @@ class StreamsIT {
                         "echo \"status $?\"; exit 7\n"))
                 .contains("status 130", "code 7");
         assertThat(type("heddle run -q --pty -- echo brief")).startsWith("brief\r\ncode 0");
+        assertThat(output("echo 'echo $((8*8))' | heddle run -q --pty -- 'sleep 1; exec bash --norc'"))
+                .as("a shell that outlasts its input")
+                .contains("64");
     }
 
     @Test
@@ -281,16 +284,28 @@ class StreamsIT {
     @Test
     void inputTerminalsAndExecWorkInAnImage() throws IOException {
         try (TestImage image = new TestImage(sandbox)) {
-            String run = "heddle run -q --image " + image.archive();
-            assertThat(output("echo piped | " + run + " -- cat /etc/which -")).isEqualTo("inside\npiped\n");
-            assertThat(type(run + " --pty -- 'sleep 1; stty size; exec sleep 300'", "30 100", "\u0003"))
-                    .contains("code 130");
-
-            shell(run + " -e WORD=open -- 'echo mine > file; echo up; sleep 300'")
-                    .awaitOutput("up");
-            assertThat(output("heddle exec " + running(newest()).id().app() + " -- 'cat /etc/which file; echo $WORD'"))
-                    .isEqualTo("inside\nmine\nopen\n");
+            for (String runtime : List.of("podman", "apptainer")) {
+                agent.kill();
+                startAgent(runtime);
+                useStreamsIn(image);
+            }
         }
+    }
+
+    private static void useStreamsIn(TestImage image) {
+        String run = "heddle run -q --image " + image.archive();
+        assertThat(output("echo piped | " + run + " -- cat /etc/which -")).isEqualTo("inside\npiped\n");
+        assertThat(type(run + " --pty -- 'sleep 1; stty size; exec sleep 300'", "30 100", "\u0003"))
+                .contains("code 130");
+
+        shell(run + " -e WORD=open -- 'echo mine > file; echo up; sleep 300'").awaitOutput("up");
+        assertThat(output("heddle exec " + running(newest()).id().app() + " -- 'cat /etc/which file; echo $WORD'"))
+                .isEqualTo("inside\nmine\nopen\n");
+        assertThat(type("heddle exec " + newest() + " --pty -- 'stty size; exit 6'"))
+                .contains("30 100", "code 6");
+        assertThat(shell("heddle exec " + newest() + " -- absent x").awaitExit().stderr())
+                .startsWith("heddle: ")
+                .contains("absent: not found");
     }
 
     @Test
@@ -311,6 +326,11 @@ class StreamsIT {
                 .awaitExit();
         await("the refusal").until(() -> forward.stderr().contains("not known to be from your account"));
         assertThat(shell("heddle forward " + id + " ssh").awaitExit().stderr()).contains("it has web-ui");
+        String bobs = admin.createToken(TokenRequest.forUser(Role.USER, "bob")).secret();
+        Program.Result refused = shell(Env.TOKEN + "=" + bobs + " heddle forward " + id + " web-ui")
+                .awaitExit();
+        assertThat(refused.stdout()).isEmpty();
+        assertThat(refused.stderr()).contains("belongs to alice");
         assertThatThrownBy(() -> alice.openPort(running(AppId.parse(id)).id(), "22"))
                 .hasMessageContaining("no port of that name");
 
@@ -395,8 +415,12 @@ class StreamsIT {
         url = server.awaitOutput("serving at (https\\S+)\n").group(1);
     }
 
-    /** It ignores SIGINT and SIGHUP, as under nohup in a script, and its tasks must not. */
     private static void startAgent() {
+        startAgent("none");
+    }
+
+    /** It ignores SIGINT and SIGHUP, as under nohup in a script, and its tasks must not. */
+    private static void startAgent(String imageRuntime) {
         Optional<Node> before = admin.nodes().stream().findFirst();
         List<String> command = new ArrayList<>(List.of("sh", "-c", "trap '' INT HUP; exec \"$@\"", "sh"));
         command.addAll(Project.heddle(
@@ -408,7 +432,7 @@ class StreamsIT {
                 "--vcores=8",
                 "--token-file=node.token",
                 "--run-as=nobody",
-                "--image-runtime=" + System.getProperty("heddle.imageRuntime", "auto"),
+                "--image-runtime=" + imageRuntime,
                 "--tls-cert=tls.crt",
                 "--tls-key=tls.key",
                 "--ca-file=ca.pem"));

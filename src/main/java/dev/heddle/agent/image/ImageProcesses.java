@@ -37,7 +37,8 @@ public final class ImageProcesses {
                 "--",
                 SystemPrograms.SH,
                 "-c",
-                "cd -P -- \"$0\" && exec \"$@\"",
+                "cd -P -- \"$1\" && shift && exec \"$@\"",
+                "heddle",
                 folder);
     }
 

@@ -91,10 +91,17 @@ record Podman(String program, String unshare, String ociRuntime) implements Imag
             rootless_storage_path = %1$s
             """;
 
-    /** Podman refuses to pass a terminal through, and instead connects it to one of its own. */
+    /**
+     * Podman refuses to pass a terminal through, and instead connects it to one of its own. The OCI runtime opens {@code
+     * /dev/console} for writing before it mounts that terminal there, so the node's is covered with a file of the account.
+     */
     private static final String STDIO = """
             stdio='--interactive --log-driver=passthrough'
-            [ ! -t 0 ] || stdio='--interactive --tty --detach-keys= --log-driver=none'
+            if [ -t 0 ]; then
+                stdio='--interactive --tty --detach-keys= --log-driver=none'
+                : > /run/lock/console && mount -n --bind /run/lock/console /dev/console ||
+                    fail "for a terminal, Podman needs the file /dev/console"
+            fi
             """;
 
     private static final String RUN = "run --pull=never --cgroups=no-conmon --cgroupns=host --network=host --pid=host"

@@ -19,6 +19,11 @@ public final class ShellQuoting {
         return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
+    /** The same for a command that is shown to a person, with quotes only where it needs them. */
+    public static String quoteIfNeeded(String word) {
+        return word.matches("[\\w./:,+@-]+") ? word : quote(word);
+    }
+
     /** Whether every {@code sh} can set a variable of this name. */
     public static boolean exportable(String name) {
         return SHELL_NAME.matcher(name).matches() && !RESERVED.contains(name);

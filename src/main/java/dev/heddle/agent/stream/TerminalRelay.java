@@ -5,15 +5,18 @@ import dev.heddle.api.TerminalSize;
 import dev.heddle.client.ContainerStream;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Carries keys and sizes from a stream to a terminal, and what is printed there back. */
 final class TerminalRelay implements ContainerStream.Receiver {
     private static final byte[] ENTER = {'\n'};
     private static final byte[] CONTROL_D = {4};
+    private static final long REPEAT_END_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final PseudoTerminal terminal;
     private final NodeStream stream;
     private int echoToDrop;
+    private volatile boolean inputEnded;
     private volatile boolean over;
 
     TerminalRelay(PseudoTerminal terminal, NodeStream stream) {
@@ -33,6 +36,7 @@ final class TerminalRelay implements ContainerStream.Receiver {
         stream.listen(this);
         // More than a terminal holds, so that only what a leftover process prints is cut off.
         int leftAfterExit = 1 << 20;
+        long quietSince = System.nanoTime();
         try {
             while (leftAfterExit > 0) {
                 stream.checkOpen();
@@ -40,6 +44,12 @@ final class TerminalRelay implements ContainerStream.Receiver {
                 byte[] printed = terminal.read();
                 if (ended) {
                     leftAfterExit = printed.length == 0 ? 0 : leftAfterExit - printed.length;
+                }
+                if (printed.length > 0 || !inputEnded) {
+                    quietSince = System.nanoTime();
+                } else if (System.nanoTime() - quietSince > REPEAT_END_NANOS) {
+                    terminal.type(CONTROL_D, 0, 1);
+                    quietSince = System.nanoTime();
                 }
                 int dropped = Math.min(echoToDrop, printed.length);
                 echoToDrop -= dropped;
@@ -61,11 +71,15 @@ final class TerminalRelay implements ContainerStream.Receiver {
         }
     }
 
-    /** Twice, since the first only hands over a last line that has no line feed. */
+    /**
+     * Twice, since the first only hands over a last line that has no line feed. It is typed again whenever the command
+     * has gone quiet: unlike a pipe's end it reaches only one read, and a shell loses it when it turns on line editing.
+     */
     @Override
     public void endOfData() throws IOException {
         data(CONTROL_D, 1);
         data(CONTROL_D, 1);
+        inputEnded = true;
     }
 
     @Override

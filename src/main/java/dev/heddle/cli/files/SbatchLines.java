@@ -1,9 +1,10 @@
 package dev.heddle.cli.files;
 
+import static dev.heddle.agent.process.ShellQuoting.quoteIfNeeded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.api.Command;
+import dev.heddle.api.Env;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.cli.terminal.Terminal;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,6 +31,15 @@ public final class SbatchLines {
     private static final Pattern GPUS = Pattern.compile("(?:gpu:)?(?:[\\w.-]+:)?(\\d+)");
     private static final Pattern ARRAY = Pattern.compile("([\\d,-]+)(?:%(\\d+))?");
     private static final Pattern DEPENDENCY = Pattern.compile("after(ok|notok|any):(\\d+)");
+    private static final Pattern VARIABLE = Pattern.compile("\\bSLURM_\\w+");
+    private static final Map<String, String> SAME_VARIABLES = Map.of(
+            "SLURM_ARRAY_TASK_ID", Env.TASK_INDEX,
+            "SLURM_PROCID", Env.TASK_INDEX,
+            "SLURM_NODEID", Env.TASK_INDEX,
+            "SLURM_NTASKS", Env.TASK_COUNT,
+            "SLURM_NNODES", Env.TASK_COUNT,
+            "SLURM_JOB_ID", Env.APP_ID,
+            "SLURM_JOB_NODELIST", Env.PEERS);
     private static final int HEAD_BYTES = 32 << 10;
 
     /** A script is the program, or comes soon after it, as in {@code bash -e job.sh}. */
@@ -35,6 +47,7 @@ public final class SbatchLines {
 
     private final List<String> flags = new ArrayList<>();
     private final List<String> others = new ArrayList<>();
+    private final Set<String> variables = new TreeSet<>();
 
     private SbatchLines() {}
 
@@ -48,6 +61,7 @@ public final class SbatchLines {
                     String same = translate(name, option.group(3).replaceAll("^[\"']|[\"']$", ""));
                     (same == null ? lines.others : lines.flags).add(same == null ? name : same);
                 });
+        VARIABLE.matcher(script).results().forEach(name -> lines.variables.add(name.group()));
         return lines;
     }
 
@@ -72,12 +86,18 @@ public final class SbatchLines {
 
     String asCommandFor(String file) {
         String options = flags.stream().map(flag -> flag + " ").collect(Collectors.joining());
-        return Terminal.hint("run --detach --here " + options + "-- bash " + (file.equals("-") ? "FILE" : quoted(file)))
+        return Terminal.hint("run --detach --here " + options + "-- bash "
+                        + (file.equals("-") ? "FILE" : quoteIfNeeded(file)))
                 + rest();
     }
 
     private String rest() {
-        return others.isEmpty() ? "" : "; no flag matches " + String.join(", ", others);
+        return (others.isEmpty() ? "" : "; no flag matches " + String.join(", ", others))
+                + variables.stream()
+                        .map(name -> SAME_VARIABLES.containsKey(name)
+                                ? "; replace " + name + " with " + SAME_VARIABLES.get(name)
+                                : "; " + name + " is not set")
+                        .collect(Collectors.joining());
     }
 
     private static String head(String name) {
@@ -93,14 +113,14 @@ public final class SbatchLines {
 
     private static @Nullable String translate(String name, String value) {
         return switch (name) {
-            case "-J", "--job-name" -> "--name " + quoted(value);
-            case "-p", "--partition" -> "--queue " + quoted(value);
-            case "-c", "--cpus-per-task" -> "--vcores " + quoted(value);
-            case "--mem" -> "--memory " + quoted(value);
-            case "-D", "--chdir" -> "--cwd " + quoted(value);
-            case "-t", "--time" -> "--timeout " + quoted(time(value));
+            case "-J", "--job-name" -> "--name " + quoteIfNeeded(value);
+            case "-p", "--partition" -> "--queue " + quoteIfNeeded(value);
+            case "-c", "--cpus-per-task" -> "--vcores " + quoteIfNeeded(value);
+            case "--mem" -> "--memory " + quoteIfNeeded(value);
+            case "-D", "--chdir" -> "--cwd " + quoteIfNeeded(value);
+            case "-t", "--time" -> "--timeout " + quoteIfNeeded(time(value));
             case "-N", "--nodes" ->
-                value.equals("1") ? "--count 1" : "--count " + quoted(value) + " --gang --max-per-node 1";
+                value.equals("1") ? "--count 1" : "--count " + quoteIfNeeded(value) + " --gang --max-per-node 1";
             case "--gres" -> value.equals("gpu") ? "--gpus 1" : value.startsWith("gpu:") ? gpus(value) : null;
             case "-G", "--gpus", "--gpus-per-node", "--gpus-per-task" -> gpus(value);
             case "-a", "--array" -> array(value);
@@ -109,9 +129,12 @@ public final class SbatchLines {
         };
     }
 
-    /** To Slurm a bare number is minutes, and two numbers are minutes and seconds. */
+    /** To Slurm a bare number is minutes, two numbers are minutes and seconds, and hours follow the days. */
     private static String time(String value) {
-        return value.matches("\\d+") ? value + "m" : value.replaceFirst("^(\\d+):(\\d+)$", "$1m$2s");
+        return value.replaceFirst("^\\d+$", "$0m")
+                .replaceFirst("^(\\d+):(\\d+)$", "$1m$2s")
+                .replaceFirst("^(\\d+)-(\\d+)$", "$1d$2h")
+                .replaceFirst("^(\\d+)-(\\d+):(\\d+)$", "$1d$2h$3m");
     }
 
     private static @Nullable String gpus(String value) {
@@ -132,9 +155,5 @@ public final class SbatchLines {
                 ? "--after " + after.group(2)
                         + Map.of("notok", ":failure", "any", ":end").getOrDefault(after.group(1), "")
                 : null;
-    }
-
-    private static String quoted(String word) {
-        return word.matches("[\\w./:,+@-]+") ? word : ShellQuoting.quote(word);
     }
 }

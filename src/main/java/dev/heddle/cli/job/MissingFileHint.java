@@ -1,5 +1,6 @@
 package dev.heddle.cli.job;
 
+import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.Launch;
 import dev.heddle.cli.terminal.NativeText;
@@ -32,7 +33,7 @@ final class MissingFileHint {
         String here = NativeText.currentFolder().replaceAll("(?s).*/", "");
         return wasSent(launch, here)
                 ? "--file . sends this folder under its name, so the task has " + path + " as " + here + "/" + path
-                        + "; start the command with `cd " + here + " &&`"
+                        + "; start the command with `cd " + ShellQuoting.quoteIfNeeded(here) + " &&`"
                 : "a task runs in a folder of its own; to send " + topOf(path) + " there, add --file " + topOf(path);
     }
 

@@ -93,6 +93,7 @@ public final class RunCommand extends JsonCommand {
         AppSpec spec = restarts.applyTo(plan.spec());
         if (!quiet) {
             SbatchLines.noteFor(spec.tasks().get(0).command()).ifPresent(terminal::note);
+            UnexpandedVariableHint.in(spec.tasks().get(0)).ifPresent(terminal::note);
             FolderOptions.noteFor(spec.tasks().get(0)).ifPresent(terminal::note);
         }
         if (!detach) {

@@ -2,22 +2,14 @@ package dev.heddle.cli.job;
 
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.LaunchLimits;
-import dev.heddle.api.Params;
 import dev.heddle.api.ShownSpec;
-import dev.heddle.api.TaskSpec;
 import dev.heddle.cli.command.ClientCommand;
-import dev.heddle.cli.command.DefaultQueueOption;
 import dev.heddle.cli.files.FileUploader;
 import dev.heddle.cli.files.IgnoreOption;
 import dev.heddle.cli.files.SpecFile;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.HeddleClient;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -34,13 +26,7 @@ public final class SubmitCommand extends ClientCommand {
     String file = "";
 
     @Mixin
-    AppOptions app = new AppOptions();
-
-    @Mixin
-    DefaultQueueOption defaultQueue = new DefaultQueueOption();
-
-    @Mixin
-    VariableOptions variables = new VariableOptions();
+    SpecOptions changes = new SpecOptions();
 
     @Option(
             names = "--dry-run",
@@ -54,12 +40,6 @@ public final class SubmitCommand extends ClientCommand {
     @Nullable
     String key;
 
-    @Option(
-            names = "--params",
-            paramLabel = "[GROUP=]FILE",
-            description = "Give a group a task for each row of a CSV file, in place of its count. Repeatable.")
-    List<String> tables = new ArrayList<>();
-
     @Mixin
     IgnoreOption ignore = new IgnoreOption();
 
@@ -70,8 +50,7 @@ public final class SubmitCommand extends ClientCommand {
     public int run(Terminal terminal, HeddleClient client) {
         SpecFile source = new SpecFile(file);
         FileUploader local = new FileUploader(client, source.folder(), ignore, terminal, false);
-        AppSpec written = withParams(source.read()).withEachLaunch((place, launch) -> variables.applyTo(launch));
-        AppSpec wanted = app.applyTo(defaultQueue.applyTo(written), client);
+        AppSpec wanted = changes.applyTo(source.read(), client);
         if (dryRun) {
             LaunchLimits.check(wanted);
             local.checkReadable(wanted);
@@ -80,28 +59,5 @@ public final class SubmitCommand extends ClientCommand {
         }
         AppSpec spec = local.upload(wanted);
         return then.submit(terminal, connection(), via -> key == null ? via.submit(spec) : via.submit(spec, key));
-    }
-
-    private AppSpec withParams(AppSpec spec) {
-        Map<String, TaskSpec> groups = new LinkedHashMap<>();
-        spec.tasks().forEach(group -> groups.put(group.name(), group));
-        for (String flag : tables) {
-            String[] sides = flag.split("=", 2);
-            boolean named = sides.length == 2 && groups.containsKey(sides[0]);
-            if (!named && groups.size() != 1) {
-                throw new IllegalArgumentException(
-                        "--params " + flag + " names none of the spec's groups; write it as GROUP=FILE");
-            }
-            TaskSpec group = named
-                    ? Objects.requireNonNull(groups.get(sides[0]))
-                    : spec.tasks().get(0);
-            Params rows = ParamsFile.read(named ? sides[1] : flag);
-            groups.put(
-                    group.name(),
-                    group.toBuilder().params(rows).count(rows.size()).build());
-        }
-        return tables.isEmpty()
-                ? spec
-                : spec.toBuilder().tasks(List.copyOf(groups.values())).build();
     }
 }

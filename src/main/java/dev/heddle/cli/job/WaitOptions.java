@@ -27,10 +27,18 @@ final class WaitOptions {
             description = "Like --wait, but print the output instead of the id.")
     boolean follow;
 
+    @Option(
+            names = {"-d", "--detach"},
+            description = "Print the id and leave it running, which is the default.")
+    boolean detach;
+
     @Mixin
     JsonOption json = new JsonOption();
 
     int submit(Terminal terminal, Connection connection, Function<HeddleClient, Application> submission) {
+        if (detach && (untilEnd || follow)) {
+            throw new IllegalArgumentException("--detach does not go with --wait or --follow");
+        }
         if (follow && json.wanted()) {
             throw new IllegalArgumentException("--json and --follow both write to stdout; use --wait with --json");
         }

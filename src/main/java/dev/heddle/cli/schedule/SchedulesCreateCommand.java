@@ -3,11 +3,11 @@ package dev.heddle.cli.schedule;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
-import dev.heddle.cli.command.DefaultQueueOption;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.files.FileUploader;
 import dev.heddle.cli.files.IgnoreOption;
 import dev.heddle.cli.files.SpecFile;
+import dev.heddle.cli.job.SpecOptions;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.HeddleClient;
@@ -53,13 +53,13 @@ final class SchedulesCreateCommand extends JsonCommand {
     IgnoreOption ignore = new IgnoreOption();
 
     @Mixin
-    DefaultQueueOption defaultQueue = new DefaultQueueOption();
+    SpecOptions changes = new SpecOptions();
 
     @Override
     public int run(Terminal terminal, HeddleClient client) {
         SpecFile source = new SpecFile(file);
         String where = zone != null ? zone : ZoneId.systemDefault().getId();
-        AppSpec spec = defaultQueue.applyTo(source.read());
+        AppSpec spec = changes.applyTo(source.read(), client);
         // Checked before anything is uploaded.
         var unused = CronLine.of(new ScheduleSpec(name, cron, where, overlap, spec));
         AppSpec uploaded = new FileUploader(client, source.folder(), ignore, terminal, false).upload(spec);

@@ -2,6 +2,7 @@ package dev.heddle.cli.stream;
 
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
+import dev.heddle.api.Identity;
 import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.terminal.CommandException;
 import dev.heddle.cli.terminal.ExitCodes;
@@ -41,6 +42,7 @@ public final class ForwardCommand extends ClientCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
         Application app = find(client, id);
+        refuseIfAnothers(client.whoami(), app);
         AppWatcher watcher = new AppWatcher(connection(), terminal, app.id());
         AppProgress progress = new AppProgress(connection(), terminal, false);
         app = watcher.until(now -> progress.updateAndCheckEnded(now) || hasStarted(client, now));
@@ -62,6 +64,14 @@ public final class ForwardCommand extends ClientCommand {
             return ExitCodes.OK;
         } catch (IOException e) {
             throw new CommandException("cannot listen on port " + localPort + ": " + e.getMessage());
+        }
+    }
+
+    /** The server would refuse each connection, but only after an address has been printed as if all were well. */
+    private static void refuseIfAnothers(Identity self, Application app) {
+        if (self.role() != Identity.Role.ADMIN && !self.user().equals(app.user())) {
+            throw new CommandException(
+                    app.id() + " belongs to " + app.user() + "; only its owner and admins may reach its ports");
         }
     }
 

@@ -60,7 +60,8 @@ public final class StreamOptions {
         Attachment attachment = Attachment.NONE;
         if (pty) {
             if (!alone || stdin != null) {
-                throw new IllegalArgumentException("--pty is for one attached task, and does not go with --stdin");
+                throw new IllegalArgumentException(
+                        "--pty is for one attached task, so it does not go with several tasks, --detach, --service or --stdin");
             }
             launch = launch.withStdin(Stdin.TERMINAL)
                     .withEnv(Map.of("TERM", launch.env().getOrDefault("TERM", RawTerminal.type())));

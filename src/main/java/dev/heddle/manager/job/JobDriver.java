@@ -413,7 +413,8 @@ public final class JobDriver implements AppDriver {
         String task = groups.size() == 1 ? "" : " --task '" + group.name() + "'";
         return switch (failure.exit.reason()) {
             case OUT_OF_MEMORY ->
-                task + " --memory " + Sizes.formatMb(2 * group.size().memoryMb());
+                task + " --memory "
+                        + Sizes.formatMb(2 * group.size().memoryMb()).replace(" ", "");
             case TIMEOUT ->
                 group.timeout() == null
                         ? ""

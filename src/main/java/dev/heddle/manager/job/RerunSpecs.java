@@ -65,7 +65,7 @@ public final class RerunSpecs {
         List<TaskSpec> groups = unfinished(app.id(), all, succeeded);
         if (groups.isEmpty()) {
             throw ProblemException.conflict(
-                    "every task of " + app.id() + " succeeded; leave out failed to run them all again");
+                    "every task of " + app.id() + " succeeded; to run them again, rerun the whole job");
         }
         return again.tasks(groups).build();
     }

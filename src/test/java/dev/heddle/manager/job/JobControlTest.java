@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
+import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.DrainRequest;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.NodeId;
@@ -58,6 +60,17 @@ class JobControlTest {
         assertThat(cluster.app(id).tasks()).isEqualTo(new TaskCounts(10, 0, 0, 5, 0, 3, 2));
         assertThat(cluster.app(id).finalStatus()).isEqualTo(FinalStatus.KILLED);
         cluster.assertNothingIsHeld();
+    }
+
+    @Test
+    void theRerunThatIsAdvisedAfterALackOfMemoryCanBePasted() {
+        AppId id = cluster.run(job(tasks("a", 1)));
+
+        node.end(new ContainerStatus(
+                node.containerOf("a[0]"), ContainerStatus.State.COMPLETED, 137, ExitReason.OUT_OF_MEMORY, null, null));
+        cluster.heartbeats();
+
+        assertThat(cluster.why(id).get(0).fix()).endsWith("`heddle rerun " + id + " --failed --memory 2GiB`");
     }
 
     @Test
