@@ -38,7 +38,7 @@ final class SecurityFilters {
                 AccessRule access = RouteRules.of(request).access();
                 Caller caller = authenticator.bearerOf(token, access);
                 request.setAttribute(CallerResolver.ATTRIBUTE, caller);
-                if (access == AccessRule.INSIDERS) {
+                if (access == AccessRule.INSIDERS || access == AccessRule.OWNER) {
                     Reauthentication again = () -> authenticator.bearerOf(token, access);
                     request.setAttribute(Reauthentication.ATTRIBUTE, again);
                 }
