@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param allAdminister the same for administering
  */
 record QueueAccess(@Nullable AccessList submit, @Nullable AccessList admin, boolean allSubmit, boolean allAdminister) {
-    private static final AccessList EVERYONE = new AccessList(List.of("*"));
+    static final AccessList EVERYONE = new AccessList(List.of("*"));
 
     static QueueAccess ofRoot(
             @Nullable HadoopSetting submit, @Nullable HadoopSetting admin, TranslationWarnings warnings) {

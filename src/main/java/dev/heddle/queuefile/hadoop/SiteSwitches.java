@@ -51,10 +51,21 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
     }
 
     SchedulerConfig forFair(SchedulerConfig config) {
-        return new SchedulerConfig(withMaximum(config.root()), config.placement(), config.cluster())
+        QueueConfig root = flag(HadoopFiles.QUEUE_ACLS, true)
+                ? config.root()
+                : everyQueue(config.root(), SiteSwitches::letEveryoneOnlySubmit);
+        return new SchedulerConfig(withMaximum(root), config.placement(), config.cluster())
                 .withCluster(cluster -> properties
                         .find(FAIR + "waitTimeBeforeKill")
                         .ifPresent(millis -> cluster.preemptionGrace = Duration.ofMillis(warnings.limit(millis))));
+    }
+
+    /** Root's administrators are everyone by default, who could then end each other's applications despite Kerberos. */
+    private static void letEveryoneOnlySubmit(QueueSettings.Builder queue) {
+        if (QueueAccess.EVERYONE.equals(queue.admin)) {
+            queue.submit = QueueAccess.EVERYONE;
+            queue.admin = null;
+        }
     }
 
     /** Empty if the file does not say. */

@@ -342,9 +342,7 @@ final class SiteRules {
     private static SiteFinding accessLists(SiteProperty enable) {
         boolean on = enable.plan().site().flag(enable.written().name(), false);
         boolean capacity = enable.plan().scheduler().kind() == CAPACITY;
-        if (capacity) {
-            enable.plan().scheduler().imply(HadoopFiles.QUEUE_ACLS, String.valueOf(on));
-        }
+        enable.plan().scheduler().imply(HadoopFiles.QUEUE_ACLS, String.valueOf(on));
         return enable.honoured(
                 on
                         ? "yarn.admin.acl and the lists of queues and applications hold"

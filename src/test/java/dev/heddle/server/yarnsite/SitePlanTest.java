@@ -215,6 +215,24 @@ class SitePlanTest {
     }
 
     @Test
+    void withoutAccessListsTheFairSchedulerLetsEveryoneSubmitButNotAdminister() {
+        site.yarn(FAIR).text("fair-scheduler.xml", """
+<allocations><queue name="root"><aclSubmitApps>ann</aclSubmitApps>
+<queue name="a"><aclAdministerApps>bob</aclAdministerApps></queue></queue></allocations>""");
+        var root = plan().queues().config().root();
+
+        assertThat(root.settings().admin()).isNull();
+        assertThat(root.settings().submit().entries()).containsExactly("*");
+        assertThat(root.children())
+                .filteredOn(queue -> queue.name().equals("a"))
+                .flatExtracting(queue -> queue.settings().admin().entries())
+                .containsExactly("bob");
+
+        site.yarn(FAIR, "yarn.acl.enable=true");
+        assertThat(plan().queues().config().root().settings().admin().entries()).containsExactly("*");
+    }
+
+    @Test
     void whatDependsOnAnotherPropertyIsJudgedByIt() {
         site.yarn(
                 RM + "webapp.https.address=rm:8090",
