@@ -9,4 +9,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Experimental
 public record SignInCredentials(
-        String token, long validForMs, @Nullable String refreshToken) {}
+        String token, long validForMs, @Nullable String refreshToken) {
+    @Override
+    public String toString() {
+        return "the credentials of a sign-in";
+    }
+}

@@ -8,4 +8,9 @@ package dev.heddle.api;
  * @param verifier proves, with the code, that the same tab began the sign-in
  */
 @Experimental
-public record SignInPage(String url, String state, String verifier) {}
+public record SignInPage(String url, String state, String verifier) {
+    @Override
+    public String toString() {
+        return "the page of a sign-in";
+    }
+}

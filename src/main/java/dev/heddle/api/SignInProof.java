@@ -16,4 +16,9 @@ public record SignInProof(
             Checks.required("redirectUri", redirectUri);
         }
     }
+
+    @Override
+    public String toString() {
+        return "the proof of a sign-in";
+    }
 }

@@ -39,4 +39,13 @@ class RedactionTest {
     void aFileIsNeitherShownNorNamedWithItsPassword() {
         assertThat(FileSpec.of("https://ada:MARK@example.org").toString()).doesNotContain("MARK");
     }
+
+    /** Spring logs each request's and reply's body at the level DEBUG. */
+    @Test
+    void aSignInIsPrintedWithoutItsSecrets() {
+        assertThat(new SignInPage("https://example.org/?state=MARK", "MARK", "MARK") + " "
+                        + new SignInProof("MARK", "MARK", "https://example.org/", "MARK") + " "
+                        + new SignInCredentials("MARK", 1, "MARK"))
+                .doesNotContain("MARK");
+    }
 }
