@@ -47,6 +47,8 @@ spring:
     - org.springframework.boot.transaction.jta.autoconfigure.JtaAutoConfiguration
 
 server:
+  # In Kubernetes and Nomad, Spring would otherwise let any caller on a private network choose its own address.
+  forward-headers-strategy: none
   # Room for a JWT with twice the 200 group ids that Entra ID sends at most. Each open request holds a buffer of this size.
   max-http-request-header-size: 24KB
   tomcat:

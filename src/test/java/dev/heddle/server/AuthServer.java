@@ -47,6 +47,8 @@ final class AuthServer implements AutoCloseable {
         List<String> settings = List.of(
                 AuthSettings.ENABLE,
                 "--heddle.node-expiry=1h",
+                // There Spring's own default is to believe X-Forwarded-For.
+                "--spring.main.cloud-platform=kubernetes",
                 "--heddle.auth.node-token-file=" + nodeTokens,
                 "--heddle.auth.oidc.issuer=" + provider.issuer(),
                 "--heddle.auth.oidc.audience=heddle",

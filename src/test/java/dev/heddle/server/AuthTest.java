@@ -54,6 +54,22 @@ class AuthTest {
     }
 
     @Test
+    void aCallerCannotChooseItsAddress() {
+        String token = "Bearer " + server.user("forwarder");
+        server.api
+                .post("keys/roll", "", "Authorization", token, "X-Forwarded-For", "192.0.2.1")
+                .problem(403);
+
+        assertThat(Awaitility.await()
+                        .atMost(Duration.ofMinutes(1))
+                        .until(
+                                () -> server.get(server.admin, "audit?user=forwarder")
+                                        .body(),
+                                entries -> entries.contains("key.roll")))
+                .contains("from 127.0.0.1");
+    }
+
+    @Test
     void whatIsNoTokenGetsA401() {
         assertThat(List.of("x", "hdl_", "a.b", "a.b.c", "..", ".", "a b", "é", "a.b.c.d.e", "e30.e30.e30"))
                 .allSatisfy(text -> server.get(text, "whoami").problem(401));
