@@ -30,6 +30,7 @@ const REASONS = {
   LOCALITY_WAIT: 'Waiting for a preferred node',
   IN_LINE: 'About to be granted',
   AVOIDS_NODE: 'Avoiding where it failed',
+  MAX_PARALLEL: 'At its own limit of tasks at once',
   BACK_OFF: 'Waiting to start again',
   HEALTH_CHECK: 'Not passing a health check',
   DEPENDENCY: 'Waiting for earlier tasks',

@@ -33,6 +33,7 @@ public record Waiting(Instant at, List<Group> reasons) {
             "LOCALITY_WAIT",
             "IN_LINE",
             "AVOIDS_NODE",
+            "MAX_PARALLEL",
             "DEPENDENCY",
             "AFTER_APP",
             "HELD",

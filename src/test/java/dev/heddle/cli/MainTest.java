@@ -13,9 +13,7 @@ import dev.heddle.api.HostLists;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
-import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
-import dev.heddle.api.Why;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.client.Samples;
@@ -360,17 +358,6 @@ class MainTest {
 
         assertThat(run("rerun", "-d", Samples.APP.toString())).isZero();
         assertThat(run("rerun", "-d", "--wait", Samples.APP.toString())).isEqualTo(ExitCodes.BAD_INPUT);
-    }
-
-    @Test
-    void whyDoesNotSayThatAJobWithPendingTasksWaitsForNothing() {
-        ObjectNode limited = Json.read(Json.write(Samples.running(4)), ObjectNode.class);
-        limited.putPOJO("tasks", new TaskCounts(4, 3, 1, 0, 0, 0, 0));
-        server.answer(Answer.json(limited), Answer.json(new Why(List.of())));
-
-        assertThat(run("why", Samples.APP.toString())).isZero();
-
-        assertThat(screen.out()).contains("has 3 pending tasks", "--max-parallel N");
     }
 
     @Test

@@ -66,11 +66,6 @@ public final class WhyCommand extends JsonCommand {
         if (!app.pending().isZero()) {
             return waitsForRoom(app);
         }
-        if (!app.state().ended() && app.tasks() != null && app.tasks().pending() > 0) {
-            return app.id() + " has " + TextFormat.count(app.tasks().pending(), "pending task")
-                    + ", but asks for no more containers now; if maxParallel is the limit, "
-                    + Terminal.hint("change " + app.id() + " --max-parallel N") + " raises it";
-        }
         String outcome = TextFormat.outcome(app).toLowerCase(Locale.ROOT);
         return app.id()
                 + (app.state().ended() ? " has ended: " + outcome : " is " + outcome + " and waits for nothing");

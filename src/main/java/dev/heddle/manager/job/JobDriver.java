@@ -482,7 +482,7 @@ public final class JobDriver implements AppDriver {
     private List<Reason> whyWaiting() {
         return Stream.concat(
                         groups.values().stream()
-                                .flatMap(JobTaskGroup::whyAvoiding)
+                                .flatMap(group -> Stream.concat(group.whyAvoiding(), group.whyLimited()))
                                 .limit(MAX_REASONS),
                         Stream.concat(whyBlocked().stream(), whyTwinsWait()))
                 .toList();

@@ -261,6 +261,18 @@ final class JobTaskGroup {
                 forGpus);
     }
 
+    Stream<Reason> whyLimited() {
+        Integer limit = spec().maxParallel();
+        int ready = dependencies.unblocked() - tasks.restarts.waiting();
+        if (limit == null || ready <= 0 || tasks.counter.of(RUNNING) < limit) {
+            return Stream.empty();
+        }
+        return Stream.of(new Reason(
+                "MAX_PARALLEL",
+                spec().name() + " is at its maxParallel of " + limit + ", with " + ready + " more to run",
+                "wait, or run `heddle change " + app.id() + " --max-parallel N`"));
+    }
+
     /** Marks every unfinished task as killed or skipped. Their containers must have ended. */
     void abandon() {
         tasks.endUnfinished();

@@ -122,10 +122,13 @@ class JobTest {
 
     @Test
     void maxParallelBoundsAGroup() {
-        cluster.run(job(tasks("a", 5).maxParallel(2)));
+        AppId id = cluster.run(job(tasks("a", 5).maxParallel(2)));
         node.exit(node.containerOf("a[0]"), 0);
 
         assertThat(node.runningTasks()).containsExactly("a[1]", "a[2]");
+        assertThat(cluster.why(id))
+                .extracting(Reason::code, Reason::message)
+                .containsExactly(tuple("MAX_PARALLEL", "a is at its maxParallel of 2, with 2 more to run"));
     }
 
     @Test
