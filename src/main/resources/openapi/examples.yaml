@@ -469,6 +469,9 @@ openTerminal:
 openPort:
   response: *ticket
 
+showClientKey:
+  response: {key: "q83vEjRWeJCrze8SNFZ4kKvN7xI0VniQq83vEjRWeJA="}
+
 createUiLink:
   response: {url: "http://rm1:8089/enter/5f0c1d2e3a4b5c6d7e8f90a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5"}
 

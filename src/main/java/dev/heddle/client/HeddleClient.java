@@ -7,8 +7,10 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.AuditFilter;
+import dev.heddle.api.ClientKey;
 import dev.heddle.api.Cluster;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -231,6 +233,14 @@ public final class HeddleClient {
     /** For its owner and admins. */
     public ShownSpec spec(AppId id) {
         return call(ApiRequest.get("apps", id, "spec"), ShownSpec.class);
+    }
+
+    /** For the application's owner, its master and admins. */
+    @Experimental
+    public ClientKey clientKey(AttemptId attempt) {
+        return call(
+                ApiRequest.get("apps", attempt.app(), "client-key").query("attempt", attempt.number()),
+                ClientKey.class);
     }
 
     /** Why the application waits, or why it failed. */

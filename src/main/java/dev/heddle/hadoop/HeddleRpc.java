@@ -59,6 +59,7 @@ public final class HeddleRpc extends HadoopYarnProtoRPC {
         MasterProtocol protocol = new MasterProtocol(
                 new ApplicationMaster(servers, token.attempt(), token.secret()),
                 nodes::node,
+                () -> new HttpClientCalls(servers.withToken(token.secret())).clientKey(token.attempt()),
                 new HadoopTokens.Wrapping(),
                 new MinimumAllocations());
         return new ProtocolProxy(protocol, YarnExceptions::forMaster).as(ApplicationMasterProtocol.class);

@@ -6,6 +6,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
@@ -19,6 +20,7 @@ import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.records.MinimumAllocations;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.net.URI;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -73,6 +75,11 @@ final class HttpClientCalls implements ClientCalls {
             unmanagedTokens.remove(app.id());
         }
         return unmanagedTokens.get(app.id());
+    }
+
+    @Override
+    public byte[] clientKey(AttemptId attempt) {
+        return Base64.getDecoder().decode(heddle.clientKey(attempt).key());
     }
 
     @Override

@@ -174,6 +174,7 @@ class MasterProtocolTest {
                 id -> {
                     throw ProblemException.notFound("no such node");
                 },
+                () -> new byte[1],
                 failsOnce,
                 new MinimumAllocations());
         List<Grant> grants = Stream.of(2, 3)

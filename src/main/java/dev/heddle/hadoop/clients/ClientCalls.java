@@ -38,10 +38,8 @@ public interface ClientCalls {
     @Nullable
     String attemptToken(Application app);
 
-    /** The key of the tokens for the attempt's master; null unless the caller may see inside its application. */
-    default byte @Nullable [] clientKey(AttemptId attempt) {
-        return null;
-    }
+    /** The key of the tokens for the attempt's master. Refused with a 403 unless the caller may call that. */
+    byte[] clientKey(AttemptId attempt);
 
     Stream<Application> apps(AppFilter filter);
 

@@ -367,11 +367,13 @@ public final class ClientProtocol {
 
     /** As in YARN, a caller who gets no token is not told the master's host, which keeps MapReduce's client from calling. */
     private void addClientToken(ApplicationReport report, AttemptId attempt) {
-        byte[] key = heddle.clientKey(attempt);
-        if (key == null) {
+        try {
+            report.setClientToAMToken(ClientTokens.of(attempt, heddle.user(), heddle.clientKey(attempt)));
+        } catch (ProblemException refusal) {
+            if (refusal.status() != 403) {
+                throw refusal;
+            }
             report.setHost("N/A");
-        } else {
-            report.setClientToAMToken(ClientTokens.of(attempt, heddle.user(), key));
         }
     }
 

@@ -16,12 +16,15 @@ import dev.heddle.client.ApplicationMaster;
 import dev.heddle.hadoop.records.AllocationRules;
 import dev.heddle.hadoop.records.YarnExceptions;
 import dev.heddle.hadoop.records.YarnIds;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationMasterProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -50,6 +53,7 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
     private final MasterReplies replies;
     private final ContainerUpdates updates;
 
+    private final Supplier<byte[]> clientKey;
     private final AllocationRules allocations;
     private @Nullable String appLabel;
     private UnaryOperator<Resources> sizes = UnaryOperator.identity();
@@ -62,8 +66,13 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
 
     /** {@code lookUp} gives a node's details, or throws soon. */
     public MasterProtocol(
-            ApplicationMaster master, Function<NodeId, Node> lookUp, GrantTokens tokens, AllocationRules allocations) {
+            ApplicationMaster master,
+            Function<NodeId, Node> lookUp,
+            Supplier<byte[]> clientKey,
+            GrantTokens tokens,
+            AllocationRules allocations) {
         this.allocations = allocations;
+        this.clientKey = clientKey;
         this.attempt = master.attemptId();
         this.master = master;
         this.updates = new ContainerUpdates(tokens);
@@ -84,11 +93,13 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
             throw YarnExceptions.unsupported("registerApplicationMaster with placement constraints");
         }
         MasterAddress given = new MasterAddress(request.getHost(), request.getRpcPort(), request.getTrackingUrl());
+        ByteBuffer key = UserGroupInformation.isSecurityEnabled() ? ByteBuffer.wrap(clientKey.get()) : null;
         RegisterReply registration = master.register(given);
         AllocationRules.Workers workers = allocations.forWorkers(registration.queue(), registration.maxResources());
         sizes = workers.size();
         appLabel = registration.nodeLabel();
         RegisterApplicationMasterResponse response = replies.of(registration, workers);
+        response.setClientToAMTokenMasterKey(key);
         updates.adopt(response.getContainersFromPreviousAttempts());
         address = given;
         return response;

@@ -10,7 +10,6 @@ import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.rm.nodes.ConnectedNodes;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.server.rpc.RpcBackend;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,12 +53,7 @@ public final class ConnectedMasters implements ApplicationMasterProtocol {
     @Override
     public RegisterApplicationMasterResponse registerApplicationMaster(RegisterApplicationMasterRequest request)
             throws YarnException {
-        RegisterApplicationMasterResponse response =
-                current().orElseThrow(ConnectedMasters::ended).registerApplicationMaster(request);
-        if (UserGroupInformation.isSecurityEnabled()) {
-            response.setClientToAMTokenMasterKey(ByteBuffer.wrap(keys.clientKey(provenAttempt())));
-        }
-        return response;
+        return current().orElseThrow(ConnectedMasters::ended).registerApplicationMaster(request);
     }
 
     @Override
@@ -112,6 +106,7 @@ public final class ConnectedMasters implements ApplicationMasterProtocol {
                     return new MasterProtocol(
                             new ApplicationMaster(attempt, calls),
                             calls::node,
+                            () -> keys.clientKey(attempt),
                             new SignedGrantTokens(keys, nodes, attempt, owner),
                             new SiteAllocations(server.sizes(), calls::largestIn));
                 }));

@@ -14,7 +14,6 @@ import dev.heddle.api.KillRequest;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Page;
-import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueActivity;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
@@ -94,15 +93,8 @@ record LocalClientCalls(
     }
 
     @Override
-    public byte @Nullable [] clientKey(AttemptId attempt) {
-        try {
-            return call(INSIDE, attempt.app(), caller -> CompletableFuture.completedFuture(keys.clientKey(attempt)));
-        } catch (ProblemException refusal) {
-            if (refusal.status() == 403) {
-                return null;
-            }
-            throw refusal;
-        }
+    public byte[] clientKey(AttemptId attempt) {
+        return call(INSIDE, attempt.app(), caller -> CompletableFuture.completedFuture(keys.clientKey(attempt)));
     }
 
     @Override

@@ -65,6 +65,7 @@ public final class RouteRules {
             rule("GET /api/v1/containers/{containerId}", APP_READERS),
             rule("GET /api/v1/apps/{appId}/why", DIAGNOSERS),
             rule("GET /api/v1/apps/{appId}/events", INSIDERS),
+            rule("GET /api/v1/apps/{appId}/client-key", INSIDERS),
             rule("POST /api/v1/apps/{appId}/ui-link", INSIDERS),
             // Schedules. The manager keeps each user to their own.
             rule("GET /api/v1/schedules", USERS),

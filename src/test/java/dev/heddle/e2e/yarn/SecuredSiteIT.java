@@ -58,6 +58,7 @@ class SecuredSiteIT {
     private static Map<String, Long> words;
     private static RpcCallers rpc;
     private static Program mapReduce;
+    private static SparkShuffle spark;
     private static Instant earlyTokensEnd;
 
     @BeforeAll
@@ -86,16 +87,22 @@ class SecuredSiteIT {
         words = jobs.mapReduce().writeInput("home/input", 2);
         SiteAgent agent = new SiteAgent(sandbox, cluster);
         ReleasedNodeManager nodeManager = new ReleasedNodeManager(sandbox, cluster);
+        spark = new SparkShuffle(sandbox, cluster, jobs, agent, nodeManager);
+        cluster.set(
+                YARN,
+                "heddle.aux-services.java-opts",
+                YarnCluster.CHEAP_JVM + " " + cluster.kdc().javaOption());
 
         Program hdfs = cluster.startHdfs();
         cluster.startServer();
         hdfs.awaitOutput(MiniHdfs.READY);
         nodeManager.start();
-        agent.start();
         rpc = new RpcCallers(sandbox, cluster);
+        agent.start();
         nodeManager.awaitRunning();
         cluster.nodes()
                 .forEach(node -> NODES.put(node.id().equals(ReleasedNodeManager.ID) ? "nm" : "agent", node.id()));
+        assertThat(NODES).hasSize(2);
         NODES.forEach((label, node) -> {
             rpc.answer(ADMIN, "rmadmin -addToClusterNodeLabels " + label + "(exclusive=false)");
             rpc.answer(ADMIN, "rmadmin -replaceLabelsOnNode " + node + "=" + label);
@@ -129,7 +136,7 @@ class SecuredSiteIT {
                         gateway,
                         "-Dmapreduce.job.name=words",
                         "-Dyarn.app.mapreduce.am.staging-dir=/user/alice/staging",
-                        "-Dmapreduce.job.am.node-label-expression=nm",
+                        "-Dmapreduce.job.am.node-label-expression=agent",
                         "-Dmapreduce.map.memory.mb=" + StockJobs.SPREAD_MB,
                         "-D" + WordCount.GATE + "=" + gate,
                         "/user/alice/input",
@@ -181,7 +188,10 @@ class SecuredSiteIT {
     @Test
     @Order(3)
     void usersAreKeptApartAndOnlyNamedAdministratorsAdminister() {
-        assertThat(rpc.answer("alice", "report app-idle-nm")).isEqualTo("host here with a client token");
+        rpc.answer("alice", "submit latest");
+        rpc.answer("token latest", "register");
+        assertThat(rpc.answer("alice", "report latest")).isEqualTo("host here takes alice");
+        assertThat(rpc.answer("alice", "report app-idle-nm")).isEqualTo("host here refuses alice");
         assertThat(rpc.answer("bob", "report app-idle-nm")).isEqualTo("host N/A without a client token");
         rpc.refused("bob", "kill app-idle-nm", "AccessControlException");
         rpc.refused("alice", "rmadmin -refreshQueues", "is for admins");
@@ -245,6 +255,12 @@ class SecuredSiteIT {
 
         rpc.answer("tokens own.tokens", "kill by-token");
         rpc.refused("tokens own.tokens", "kill bobs", "AccessControlException");
+
+        RpcCallers adapter = RpcCallers.throughAdapter(sandbox, cluster, secret);
+        adapter.answer("alice", "submit adapted");
+        adapter.answer("token adapted", "register");
+        assertThat(adapter.answer("alice", "report adapted")).isEqualTo("host here takes alice");
+
         cluster.heddle("token", "revoke", secret).output();
         rpc.refused("tokens own.tokens", "metrics", "was revoked");
     }
@@ -284,11 +300,8 @@ class SecuredSiteIT {
 
     @Test
     @Order(10)
-    void sparkRunsOnBothKindsOfNode() throws IOException {
-        StockJobs.SparkJob job =
-                jobs.startOlderSpark("spark", NODES.size(), StockJobs.SPREAD_MB, cluster.as("alice"), "");
-        job.awaitExecutors(NODES.size());
-        assertRanOnBothNodes(job.finish());
+    void sparkLosesItsExecutorsAndBothKindsOfNodeKeepTheirShuffleFiles() throws IOException {
+        assertRanOnBothNodes(spark.outliveExecutors("spark", cluster.as("alice"), () -> {}));
     }
 
     @Test

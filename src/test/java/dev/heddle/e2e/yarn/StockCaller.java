@@ -5,11 +5,13 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,8 @@ import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.cli.RMAdminCLI;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.ipc.YarnRPC;
+import org.apache.hadoop.yarn.security.client.ClientToAMTokenIdentifier;
+import org.apache.hadoop.yarn.security.client.ClientToAMTokenSecretManager;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
 import org.apache.hadoop.yarn.server.api.ServerRMProxy;
 import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerRequest;
@@ -68,6 +72,7 @@ public final class StockCaller {
     private final Map<String, Token<?>> tokens = new HashMap<>();
     private final Map<String, ApplicationId> apps = new HashMap<>();
     private final Map<String, Container> containers = new HashMap<>();
+    private byte[] lastClientKey;
 
     private StockCaller(Path keytabs) {
         this.keytabs = keytabs;
@@ -77,7 +82,11 @@ public final class StockCaller {
         // So that a port which let in a caller without proof would be found out.
         CONF.setBoolean("ipc.client.fallback-to-simple-auth-allowed", true);
         CONF.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 1000);
-        StockCaller caller = new StockCaller(Path.of(arguments[1]));
+        if (arguments.length > 2) {
+            CONF.set(YarnConfiguration.IPC_RPC_IMPL, "dev.heddle.hadoop.HeddleRpc");
+            CONF.set("heddle.server", arguments[2]);
+        }
+        StockCaller caller = new StockCaller(Path.of(arguments[1]).toAbsolutePath());
         for (int number = 1; ; number++) {
             Path file = Path.of(arguments[0] + number);
             while (!Files.exists(file)) {
@@ -126,7 +135,7 @@ public final class StockCaller {
         return switch (words[0]) {
             case "metrics" -> client().getClusterMetrics(GetClusterMetricsRequest.newInstance());
             case "submit" -> submit(name);
-            case "report" -> describe(report(name));
+            case "report" -> describe(report(client(), name));
             case "kill" -> client().forceKillApplication(KillApplicationRequest.newInstance(apps.get(name)));
             case "get" -> getDelegationToken(name, words[2]);
             case "renew" -> Instant.ofEpochMilli(tokens.get(name).renew(CONF));
@@ -164,6 +173,7 @@ public final class StockCaller {
 
     /** An unmanaged application, whose AMRMToken gets the same name. */
     private String submit(String name) throws Exception {
+        ApplicationClientProtocol client = client();
         ApplicationId app = client().getNewApplication(GetNewApplicationRequest.newInstance())
                 .getApplicationId();
         ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
@@ -171,25 +181,34 @@ public final class StockCaller {
         context.setApplicationName(name);
         context.setUnmanagedAM(true);
         context.setAMContainerSpec(launch());
-        client().submitApplication(SubmitApplicationRequest.newInstance(context));
+        client.submitApplication(SubmitApplicationRequest.newInstance(context));
         apps.put(name, app);
-        while (report(name).getAMRMToken() == null) {
+        while (report(client, name).getAMRMToken() == null) {
             Thread.sleep(50);
         }
-        ApplicationReport report = report(name);
+        ApplicationReport report = report(client, name);
         tokens.put(
                 name, ConverterUtils.convertFromYarn(report.getAMRMToken(), ClientRMProxy.getAMRMTokenService(CONF)));
         return "owner " + report.getUser();
     }
 
-    private ApplicationReport report(String name) throws Exception {
-        return client().getApplicationReport(GetApplicationReportRequest.newInstance(apps.get(name)))
+    private ApplicationReport report(ApplicationClientProtocol client, String name) throws Exception {
+        return client.getApplicationReport(GetApplicationReportRequest.newInstance(apps.get(name)))
                 .getApplicationReport();
     }
 
-    private static String describe(ApplicationReport report) {
-        return "host " + report.getHost() + (report.getClientToAMToken() == null ? " without" : " with")
-                + " a client token";
+    /** Checks a client's token as its master would. */
+    private String describe(ApplicationReport report) throws IOException {
+        if (report.getClientToAMToken() == null) {
+            return "host " + report.getHost() + " without a client token";
+        }
+        Token<ClientToAMTokenIdentifier> token =
+                ConverterUtils.convertFromYarn(report.getClientToAMToken(), new Text());
+        ClientToAMTokenIdentifier client = token.decodeIdentifier();
+        byte[] password = new ClientToAMTokenSecretManager(report.getCurrentApplicationAttemptId(), lastClientKey)
+                .retrievePassword(client);
+        return "host " + report.getHost() + (Arrays.equals(password, token.getPassword()) ? " takes " : " refuses ")
+                + client.getClientName();
     }
 
     private String getDelegationToken(String name, String renewer) throws Exception {
@@ -199,10 +218,14 @@ public final class StockCaller {
         return token.getKind();
     }
 
-    private static String register() throws Exception {
-        return scheduler()
-                .registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("here", 7, ""))
-                .getQueue();
+    private String register() throws Exception {
+        var reply = scheduler().registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("here", 7, ""));
+        ByteBuffer key = reply.getClientToAMTokenMasterKey();
+        if (key != null) {
+            lastClientKey = new byte[key.remaining()];
+            key.get(lastClientKey);
+        }
+        return reply.getQueue();
     }
 
     /** A newly registered master gets a container on the node of this label. The node's NMToken gets the same name. */
