@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.io.nativeio.NativeIO;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
@@ -41,8 +42,6 @@ public final class SiteLogFolder implements AggregatedFiles {
     /** @throws IllegalArgumentException if the site's format cannot be written */
     public SiteLogFolder(NodeId node) {
         this.node = node;
-        // A new writer of this format that appended to a file would leave the earlier rounds out of its index.
-        conf.setInt("indexedFile.log.roll-over.max-file-size-gb", 0);
         try {
             if (controller() instanceof LogAggregationIndexedFileController
                     && UserGroupInformation.isSecurityEnabled()
@@ -85,6 +84,10 @@ public final class SiteLogFolder implements AggregatedFiles {
             } finally {
                 controller.closeWriter();
             }
+            if (controller instanceof LogAggregationIndexedFileController) {
+                user.doAs(
+                        (PrivilegedExceptionAction<Boolean>) () -> requireClosed(target.getRemoteNodeLogFileForApp()));
+            }
         } catch (IOException e) {
             throw e;
         } catch (Exception e) {
@@ -119,15 +122,28 @@ public final class SiteLogFolder implements AggregatedFiles {
         controller.createAppDir(user.getUserName(), app, user);
         org.apache.hadoop.fs.Path file =
                 controller.getRemoteNodeLogFileForApp(app, user.getUserName(), YarnIds.toYarn(node));
+        // A new writer of the indexed format deletes the node's earlier files if it rolls, so each round gets a name.
+        boolean writerRolls = wanted.rolling() && !(controller instanceof LogAggregationIndexedFileController);
+        if (wanted.rolling() && !writerRolls) {
+            file = file.suffix("_" + System.currentTimeMillis());
+        }
         return new LogAggregationFileControllerContext(
                 file,
                 file.suffix(LogAggregationUtils.TMP_FILE_SUFFIX),
-                wanted.rolling(),
-                wanted.rolling() ? ROLLING : NO_ROLLING,
+                writerRolls,
+                writerRolls ? ROLLING : NO_ROLLING,
                 app,
                 acls,
                 YarnIds.toYarn(node),
                 user);
+    }
+
+    /** The indexed format's writer hides a failure to close, after which the file may lack its end. */
+    private boolean requireClosed(org.apache.hadoop.fs.Path file) throws IOException {
+        if (file.getFileSystem(conf) instanceof LeaseRecoverable files && !files.isFileClosed(file)) {
+            throw new IOException(file + " could not be closed");
+        }
+        return true;
     }
 
     /** A format that writes under a temporary name cannot rename over the file of an earlier try, which has less. */
