@@ -41,7 +41,9 @@ final class YarnJars {
                 LIB + "/*",
                 "--source-path",
                 "bench/yarn/src:bench/src",
-                "bench/yarn/src/dev/heddle/bench/yarn/YarnLoad.java"));
+                "bench/yarn/src/dev/heddle/bench/yarn/YarnLoad.java",
+                "bench/yarn/src/dev/heddle/bench/yarn/YarnSmallFiles.java",
+                "bench/yarn/src/dev/heddle/bench/yarn/OneNodeHdfs.java"));
     }
 
     static String classPath() {
