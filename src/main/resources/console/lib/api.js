@@ -64,6 +64,8 @@ export function queryString(query = {}) {
   return text ? `?${text}` : '';
 }
 
+let challenged = false;
+
 /**
  * Gives the response if it is a success, and throws an {@link ApiError} otherwise.
  * @param {string} path below /api/v1, such as `/nodes`
@@ -88,6 +90,11 @@ export async function request(method, path, { query, body, headers, signal, time
     throw signal?.aborted ? cause : new ApiError(0, 'unreachable', 'The server does not answer.');
   });
   if (response.ok) return response;
+  // Chromium on Linux leaves its very first challenge unanswered.
+  if (response.status === 401 && response.headers.get('WWW-Authenticate') === 'Negotiate' && !challenged) {
+    challenged = true;
+    return request(method, path, { query, body, headers, signal, timeoutMs });
+  }
   const error = await refusal(response);
   // The server names the line of a mistake, which means nothing if the user filled in a form.
   if (typeof body === 'object') error.message = error.message.replace(/^line 1: /, '');

@@ -13,6 +13,9 @@ public final class Headers {
     /** The caller's groups, with commas and the primary one first, while authentication is off. */
     public static final String GROUPS = "X-Heddle-Groups";
 
+    /** Names the user for whom the caller, a gateway, acts. The parameter {@code doAs} does the same. */
+    public static final String DO_AS = "X-Heddle-Do-As";
+
     /** A random text that an agent registers with, and by which its downloads prove which node they are from. */
     public static final String NODE_SECRET = "X-Heddle-Node-Secret";
 

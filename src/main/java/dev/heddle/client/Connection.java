@@ -16,6 +16,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +138,23 @@ public final class Connection {
     /** Calls under this name, which a server believes only while its authentication is off. */
     public Connection withUser(@Nullable String user) {
         return withHeader(Headers.USER, user == null ? null : Headers.escapeName(user), "user name");
+    }
+
+    /**
+     * Calls for this user, as one of Hadoop's proxy users; for nobody if it is null. The site's {@code hadoop.proxyuser.*}
+     * must allow it.
+     */
+    public Connection withDoAs(@Nullable String user) {
+        return withHeader(Headers.DO_AS, user == null ? null : Headers.escapeName(user), "user name");
+    }
+
+    /**
+     * Answers a server that asks for Kerberos with the tickets of this subject, such as one that has logged in from a
+     * keytab. It is asked for at each new session. By default the ticket is the one that {@code kinit} left.
+     */
+    public Connection withKerberos(Supplier<Subject> subject) {
+        return new Connection(
+                servers.negotiating(new Negotiation(subject)), headers, retryFor, timeout, firstContact, listener);
     }
 
     /** Calls as a member of these groups, the primary one first; believed only as {@link #withUser} is. */

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,10 @@ final class HttpReply {
     String header(String name) {
         Header header = head.getFirstHeader(name);
         return header == null ? "" : header.getValue();
+    }
+
+    Stream<String> headers(String name) {
+        return Stream.of(head.getHeaders(name)).map(Header::getValue);
     }
 
     long number(String header, long otherwise) {

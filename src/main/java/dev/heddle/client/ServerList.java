@@ -52,14 +52,16 @@ final class ServerList {
     /** Null for the default, so that the CA file which the environment names is read only if no other is given. */
     private final @Nullable Http http;
 
+    private final Negotiation negotiation;
     private volatile URI preferred;
     private volatile boolean heardFrom;
 
     ServerList(List<URI> urls) {
-        this(urls, null);
+        this(urls, null, new Negotiation(() -> null));
     }
 
-    private ServerList(List<URI> urls, @Nullable Http http) {
+    private ServerList(List<URI> urls, @Nullable Http http, Negotiation negotiation) {
+        this.negotiation = negotiation;
         this.http = http;
         if (urls.isEmpty()) {
             throw new IllegalArgumentException("no server is named; give a URL like " + Connection.DEFAULT_URL);
@@ -69,12 +71,16 @@ final class ServerList {
     }
 
     ServerList over(Http newHttp) {
-        return new ServerList(urls, newHttp);
+        return new ServerList(urls, newHttp, negotiation);
+    }
+
+    ServerList negotiating(Negotiation other) {
+        return new ServerList(urls, http, other);
     }
 
     /** Another listener, reached with the same trust. */
     ServerList other(URI url) {
-        return new ServerList(List.of(url), http);
+        return new ServerList(List.of(url), http, negotiation);
     }
 
     static URI parse(String text) {
@@ -112,7 +118,7 @@ final class ServerList {
         while (!untried.isEmpty()) {
             URI url = untried.remove();
             try {
-                HttpReply reply = exchange(url, request, timeout);
+                HttpReply reply = negotiation.exchange(url, request, each -> exchange(url, each, timeout));
                 if (reply.asksForTls()) {
                     throw new SSLException("it speaks TLS; write https://");
                 }

@@ -10,6 +10,7 @@ import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Node;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueActivity;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
@@ -23,14 +24,20 @@ import java.net.URI;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A client's calls, over HTTP. */
 final class HttpClientCalls implements ClientCalls {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpClientCalls.class);
+
     private final HeddleClient heddle;
     private final URI server;
+    private final String hadoopUser = HadoopTokens.currentUser().getShortUserName();
 
     /** Heddle shows an unmanaged master's token once, to its submitter; YARN's clients look for it in the report. */
     private final Map<AppId, String> unmanagedTokens = new ConcurrentHashMap<>();
@@ -57,7 +64,14 @@ final class HttpClientCalls implements ClientCalls {
 
     @Override
     public Application submit(AppSpec spec) {
+        // MapReduce's master looks for its files in a folder that is named after the application's owner.
+        if ("MAPREDUCE".equals(spec.type())) {
+            mismatch(user()).ifPresent(why -> {
+                throw ProblemException.invalid(why);
+            });
+        }
         Application app = heddle.submit(spec);
+        mismatch(app.user()).ifPresent(LOG::warn);
         if (app.attemptToken() != null) {
             unmanagedTokens.put(app.id(), app.attemptToken());
         }
@@ -138,5 +152,13 @@ final class HttpClientCalls implements ClientCalls {
     @Override
     public List<QueueActivity> queueActivity() {
         return heddle.queueActivity().toList();
+    }
+
+    private Optional<String> mismatch(String owner) {
+        return owner.equals(hadoopUser)
+                ? Optional.empty()
+                : Optional.of("the token is " + owner + "'s, but Hadoop's user is " + hadoopUser
+                        + ", whose staged files the job may not find or read; use a token of " + hadoopUser
+                        + ", or run Hadoop as " + owner);
     }
 }

@@ -61,12 +61,17 @@ final class SiteConnection {
         return Connection.to(urls).withCaFile(caFile == null ? null : Path.of(caFile));
     }
 
-    /** To the servers, with the user's token, or else with the name and groups that Hadoop has for the user. */
+    /** To the servers, with the user's token, or else with the name and groups that Hadoop has for the user. A gateway calls under its own, and names the user. */
     Connection asUser(InetSocketAddress address) {
         UserGroupInformation user = HadoopTokens.currentUser();
-        Connection connection = servers(address)
-                .withToken(token())
-                .withUser(user.getShortUserName())
+        Connection servers = servers(address);
+        String token = token();
+        // A master's token speaks for its application, and for no user.
+        UserGroupInformation gateway =
+                token != null && token.equals(variable(Env.ATTEMPT_TOKEN)) ? null : user.getRealUser();
+        Connection connection = servers.withToken(token)
+                .withUser((gateway == null ? user : gateway).getShortUserName())
+                .withDoAs(gateway == null ? null : user.getShortUserName())
                 .withGroups(
                         Stream.of(user.getGroupNames()).filter(Identity::isName).toList());
         // Fail early on a mistyped address, not after 15 minutes. In a container, the address is known to be right.

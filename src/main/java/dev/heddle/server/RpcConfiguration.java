@@ -5,6 +5,7 @@ import dev.heddle.loader.HadoopLoader;
 import dev.heddle.peer.TrustedAccounts;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.Authorizer;
+import dev.heddle.server.auth.HadoopTokenIssuer;
 import dev.heddle.server.auth.LocalPeers;
 import dev.heddle.server.auth.SiteUsers;
 import dev.heddle.server.engine.ManagerEngine;
@@ -80,6 +81,11 @@ class RpcConfiguration {
                 site.plan().sizes(),
                 users,
                 host -> URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + port));
+    }
+
+    @Bean
+    HadoopTokenIssuer tokenIssuer(ServedPorts ports) {
+        return ports.tokenIssuer();
     }
 
     @Bean

@@ -7,6 +7,7 @@ import dev.heddle.server.auth.AdminTokenFile;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.NodeLogins;
 import dev.heddle.server.auth.SiteUsers;
+import dev.heddle.server.auth.Spnego;
 import dev.heddle.server.engine.EngineListener;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.engine.RecoveryWarmUp;
@@ -23,6 +24,7 @@ import dev.heddle.store.state.SharedStore;
 import dev.heddle.store.state.StoredCluster;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ApplicationListener;
@@ -74,6 +76,12 @@ class ServerConfiguration {
     NodeLogins nodeLogins(SiteUsers users, Optional<StartupSite> site) {
         return new NodeLogins(
                 users.proven(), site.map(given -> given.plan().site()).orElse(null));
+    }
+
+    @Bean
+    @Nullable
+    Spnego spnego(Optional<StartupSite> site, AuthSettings auth, ManagerEngine engine) {
+        return site.flatMap(given -> given.spnego(auth.enabled(), engine::now)).orElse(null);
     }
 
     @Bean

@@ -6,6 +6,7 @@ import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.node.NodeAdminService;
+import dev.heddle.server.auth.Spnego;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.yarnsite.HostFiles;
 import dev.heddle.server.yarnsite.NodeRacks;
@@ -14,14 +15,17 @@ import dev.heddle.server.yarnsite.SitePlan;
 import dev.heddle.server.yarnsite.SiteRefresher;
 import dev.heddle.site.ManagerAddresses;
 import dev.heddle.site.SitePrincipals;
+import dev.heddle.site.SiteSpnego;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -69,6 +73,21 @@ public final class StartupSite {
 
     public boolean isKerberized() {
         return SitePrincipals.isKerberized(plan.site());
+    }
+
+    /** Empty unless the site gives the web port a principal, and callers must prove who they are. */
+    Optional<Spnego> spnego(boolean authentication, Supplier<Instant> clock) {
+        Optional<SiteSpnego> settings = SiteSpnego.of(plan.site());
+        if (!authentication && settings.filter(SiteSpnego::required).isPresent()) {
+            throw new StartupException(
+                    SiteSpnego.TYPE + " is kerberos, but --insecure would let anyone use the web port; leave it out");
+        }
+        try {
+            return settings.filter(any -> authentication)
+                    .map(given -> new Spnego(given, addresses.address(plan.web()), clock));
+        } catch (ProblemException | IllegalArgumentException e) {
+            throw new StartupException("cannot serve Kerberos on the web port: " + e.getMessage(), e);
+        }
     }
 
     ManagerAddresses addresses() {

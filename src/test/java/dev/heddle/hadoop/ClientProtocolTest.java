@@ -10,6 +10,7 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileSpec;
+import dev.heddle.api.Identity;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
@@ -82,6 +83,17 @@ class ClientProtocolTest {
 
         assertThat(YarnIds.toYarn(id)).hasToString(id.toString());
         assertThat(YarnIds.fromYarn(YarnIds.toYarn(id))).isEqualTo(id);
+    }
+
+    @Test
+    void aMapReduceJobIsRefusedIfItsTokenIsNotOfHadoopsUser() {
+        ApplicationSubmissionContext context = submission(512);
+        context.setApplicationType("MAPREDUCE");
+        server.answer(NO_NODES, Answer.json(new Identity("another", List.of(), Identity.Role.USER)));
+
+        assertThatThrownBy(() -> yarn.submitApplication(SubmitApplicationRequest.newInstance(context)))
+                .hasMessageContaining("the token is another's, but Hadoop's user is "
+                        + HadoopTokens.currentUser().getShortUserName());
     }
 
     @Test

@@ -63,6 +63,7 @@ public abstract class ClientCommand extends Subcommand {
 
     @Override
     public final int run(Terminal terminal) {
+        followKerberosTools();
         String urls = server == null && parent instanceof ClientCommand outer ? outer.server : server;
         Connection connection = urls == null
                 ? Connection.fromEnvironment()
@@ -111,6 +112,14 @@ public abstract class ClientCommand extends Subcommand {
         Map<AppId, Application> found = new LinkedHashMap<>();
         ids.stream().map(id -> find(client, id)).forEach(app -> found.putIfAbsent(app.id(), app));
         return List.copyOf(found.values());
+    }
+
+    /** Java does not read the variable by which {@code kinit} finds its settings. */
+    private static void followKerberosTools() {
+        String settings = System.getenv().getOrDefault("KRB5_CONFIG", "").split(":", 2)[0];
+        if (!settings.isEmpty()) {
+            System.getProperties().putIfAbsent("java.security.krb5.conf", settings);
+        }
     }
 
     private static Path knownServers() {

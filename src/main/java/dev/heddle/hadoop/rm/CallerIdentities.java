@@ -55,8 +55,9 @@ record CallerIdentities(RpcGuard guard, ProvenUsers proven, DelegationSecrets se
         UserGroupInformation caller = call.getRemoteUser();
         DelegationToken token = secrets.provenBy(caller);
         if (token != null) {
-            Caller holder = holderOf(token, call, groups);
-            return token.realUser() == null ? holder : holder.via(token.realUser());
+            return guard.needsProof()
+                    ? proven.holderOf(token, groups)
+                    : token.viaItsGateway(named(call, token.user(), groups, true));
         }
         proven.requireUser(caller.getUserName());
         Caller user = named(call, caller.getShortUserName(), groups, false);
@@ -71,20 +72,6 @@ record CallerIdentities(RpcGuard guard, ProvenUsers proven, DelegationSecrets se
             throw ProblemException.forbidden(String.valueOf(e.getMessage()));
         }
         return user.via(gateway.getShortUserName());
-    }
-
-    private Caller holderOf(DelegationToken token, Server.Call call, Supplier<List<String>> groups) {
-        DelegationToken.Bearer bearer = token.bearer();
-        if (!guard.needsProof()) {
-            return named(call, token.user(), groups, true);
-        }
-        if (!token.proven()) {
-            throw ProblemException.unauthenticated("the delegation token " + token.id()
-                    + " was given out to a name that nobody had proved; get a new one");
-        }
-        return bearer == null
-                ? proven.user(token.user(), groups.get())
-                : new Caller(token.user(), bearer.groups(), bearer.admin());
     }
 
     /** A port of a site with Kerberos lets in nobody who has neither a ticket nor a token. */

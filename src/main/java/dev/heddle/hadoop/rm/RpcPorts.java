@@ -19,7 +19,7 @@ import dev.heddle.hadoop.rm.renewal.SiteRenewal;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.hadoop.tokens.MasterCredentials;
 import dev.heddle.manager.access.ClusterIdentity;
-import dev.heddle.server.rpc.HadoopTokenIssuer;
+import dev.heddle.server.auth.HadoopTokenIssuer;
 import dev.heddle.server.rpc.RpcBackend;
 import dev.heddle.server.rpc.ServedPorts;
 import dev.heddle.site.ManagerAddresses.Endpoint;
@@ -80,6 +80,7 @@ public final class RpcPorts implements ServedPorts {
         login = SiteLogin.open(server, conf);
         access = new SiteAccess(server.site().folder(), server.users(), conf);
         DelegationSecrets secrets = new DelegationSecrets(server.engine());
+        server.users().useHadoop(new WebSecurity(secrets));
         CallerIdentities found =
                 new CallerIdentities(server.guard(), server.users().proven(), secrets);
         identities = found;

@@ -51,6 +51,11 @@ public record DelegationToken(
         return idOf(issuedAt.toEpochMilli(), number);
     }
 
+    /** The caller who holds this token, with the gateway that got it for them. */
+    public Caller viaItsGateway(Caller holder) {
+        return realUser == null ? holder : holder.via(realUser);
+    }
+
     DelegationToken expiringAt(Instant time) {
         return new DelegationToken(number, issuedAt, time, renewableUntil, user, realUser, renewer, proven, bearer);
     }

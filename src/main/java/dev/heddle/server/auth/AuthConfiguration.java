@@ -33,13 +33,15 @@ public class AuthConfiguration {
             ConfiguredTokens configured,
             NodeLogins nodes,
             SiteUsers users,
+            Optional<Spnego> spnego,
             UnauthenticatedListener listener,
             FilterErrorWriter refusals) {
         OidcTokens oidc = settings.oidc() == null ? null : new OidcTokens(settings.oidc());
         Authenticator authenticator = new Authenticator(engine, configured, nodes, oidc);
         Filter filter;
         if (settings.enabled()) {
-            filter = SecurityFilters.authentication(settings, authenticator, new MasterOwners(engine));
+            filter = SecurityFilters.authentication(
+                    settings, new Logins(authenticator, users, spnego.orElse(null)), new MasterOwners(engine));
         } else if (accounts.isPresent()) {
             filter = new LocalCallers(accounts.get(), authenticator, users);
         } else {

@@ -40,12 +40,19 @@ final class NamedCallers implements Filter {
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Caller caller = ProblemException.checked(() -> named((HttpServletRequest) request));
+        Caller caller = ProblemException.checked(() -> actedFor((HttpServletRequest) request));
         if (!caller.admin()) {
             SecurityFilters.requirePlainPath((HttpServletRequest) request);
         }
         request.setAttribute(CallerResolver.ATTRIBUTE, caller);
         chain.doFilter(request, response);
+    }
+
+    private Caller actedFor(HttpServletRequest request) {
+        Caller sender = named(request);
+        return UNLISTED.contains(RouteRules.of(request).access())
+                ? sender
+                : new Gateways(users).believed(sender, request, user -> withGroups(user, request));
     }
 
     private Caller named(HttpServletRequest request) {
@@ -65,6 +72,10 @@ final class NamedCallers implements Filter {
             user = Identity.checkUser(
                     "the user", PseudoLogin.remembered(request).orElse(nameless));
         }
+        return withGroups(user, request);
+    }
+
+    private Caller withGroups(String user, HttpServletRequest request) {
         return users.caller(user, request.getHeader(Headers.GROUPS) == null ? users.groupsOf(user) : groups(request));
     }
 

@@ -3,11 +3,13 @@ package dev.heddle.server.auth;
 import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
+import dev.heddle.manager.access.DelegationToken;
 import dev.heddle.site.HadoopSite;
 import dev.heddle.site.SitePrincipals;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,5 +72,18 @@ public final class ProvenUsers {
         String user = ProblemException.checked(() -> Identity.checkUser("the user", name));
         List<String> groups = itsGroups.stream().filter(Identity::isName).toList();
         return new Caller(user, groups, user.equals(servers.user()) || users.isNamedAdmin(user, groups));
+    }
+
+    /** The caller who has shown a valid delegation token. */
+    public Caller holderOf(DelegationToken token, Supplier<List<String>> groups) {
+        if (!token.proven()) {
+            throw ProblemException.unauthenticated("the delegation token " + token.id()
+                    + " was given out to a name that nobody had proved; get a new one");
+        }
+        DelegationToken.Bearer bearer = token.bearer();
+        return token.viaItsGateway(
+                bearer == null
+                        ? user(token.user(), groups.get())
+                        : new Caller(token.user(), bearer.groups(), bearer.admin()));
     }
 }

@@ -16,7 +16,7 @@ import org.springframework.http.HttpHeaders;
 /** Hadoop's "simple" authentication, for when ours is off: callers name themselves, and a cookie remembers the name. */
 public final class PseudoLogin {
     private static final String PARAMETER = "user.name=";
-    private static final String COOKIE = "hadoop.auth";
+    static final String COOKIE = "hadoop.auth";
 
     private PseudoLogin() {}
 
@@ -38,11 +38,17 @@ public final class PseudoLogin {
     }
 
     static Optional<String> remembered(HttpServletRequest request) {
+        return cookies(request)
+                .flatMap(cookie -> Stream.ofNullable(field(cookie, "u=")))
+                .findFirst();
+    }
+
+    /** The values of Hadoop's cookie, without their quotes. */
+    static Stream<String> cookies(HttpServletRequest request) {
         return Stream.ofNullable(request.getCookies())
                 .flatMap(Arrays::stream)
                 .filter(cookie -> cookie.getName().equals(COOKIE))
-                .flatMap(cookie -> Stream.ofNullable(field(cookie.getValue().replace("\"", ""), "u=")))
-                .findFirst();
+                .map(cookie -> cookie.getValue().replace("\"", ""));
     }
 
     private static @Nullable String field(@Nullable String pairs, String prefix) {

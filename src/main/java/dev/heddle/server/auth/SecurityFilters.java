@@ -4,11 +4,9 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.springframework.security.oauth2.core.OAuth2AuthenticationException;
-import org.springframework.security.oauth2.server.resource.web.BearerTokenResolver;
-import org.springframework.security.oauth2.server.resource.web.DefaultBearerTokenResolver;
 import org.springframework.security.web.firewall.RequestRejectedException;
 import org.springframework.security.web.firewall.StrictHttpFirewall;
 
@@ -17,9 +15,6 @@ import org.springframework.security.web.firewall.StrictHttpFirewall;
  * tokens need no filter chains, contexts or sessions, which would slow every heartbeat.
  */
 final class SecurityFilters {
-    private static final String HOW = "send Authorization: Bearer <token>; the command line reads HEDDLE_TOKEN or"
-            + " --token-file, and an administrator makes a token with `heddle token create`";
-
     private static final StrictHttpFirewall FIREWALL = new StrictHttpFirewall();
 
     /** A log's name may hold any escaped character, as long as nothing else in the path does. */
@@ -27,20 +22,23 @@ final class SecurityFilters {
 
     private SecurityFilters() {}
 
-    /** Passes a request on only if its route is open or its token identifies a caller. */
-    static Filter authentication(AuthSettings settings, Authenticator authenticator, MasterOwners owners) {
-        BearerTokenResolver bearer = new DefaultBearerTokenResolver();
+    /** Passes a request on only if its route is open or its credential identifies a caller. */
+    static Filter authentication(AuthSettings settings, Logins logins, MasterOwners owners) {
+        Gateways gateways = new Gateways(logins.users());
         return (any, response, chain) -> {
             HttpServletRequest request = (HttpServletRequest) any;
             requirePlainPath(request);
             if (!isOpen(settings, request)) {
-                String token = token(bearer, request);
                 AccessRule access = RouteRules.of(request).access();
-                Caller caller = authenticator.bearerOf(token, access);
+                Logins.Login login = logins.of(request, (HttpServletResponse) response, access);
+                if (request.getMethod().equals("OPTIONS") && Spnego.principalOf(request) != null) {
+                    // Hadoop's clients log in with this, and want only the cookie.
+                    return;
+                }
+                Caller caller = gateways.proven(login, request);
                 request.setAttribute(CallerResolver.ATTRIBUTE, caller);
                 if (access == AccessRule.INSIDERS || access == AccessRule.OWNER) {
-                    Reauthentication again = () -> authenticator.bearerOf(token, access);
-                    request.setAttribute(Reauthentication.ATTRIBUTE, again);
+                    request.setAttribute(Reauthentication.ATTRIBUTE, login.again());
                 }
                 if (caller.attempt() != null) {
                     request.setAttribute(
@@ -80,19 +78,6 @@ final class SecurityFilters {
             throw ProblemException.invalid(
                     "the method is unknown, or the path is ambiguous; leave out // /./ /../ ; and escaped . / \\ %");
         }
-    }
-
-    private static String token(BearerTokenResolver bearer, HttpServletRequest request) {
-        String token;
-        try {
-            token = bearer.resolve(request);
-        } catch (OAuth2AuthenticationException e) {
-            throw ProblemException.unauthenticated("the Authorization header is malformed; " + HOW);
-        }
-        if (token == null) {
-            throw ProblemException.unauthenticated("the request has no token; " + HOW);
-        }
-        return token;
     }
 
     private static boolean isOpen(AuthSettings settings, HttpServletRequest request) {

@@ -19,6 +19,7 @@ public final class SiteUsers {
     private final ProvenUsers proven;
     private volatile AccessList admins = AccessList.ofHadoop("*");
     private volatile Function<String, List<String>> groups = user -> List.of();
+    private volatile @Nullable HadoopSecurity hadoop;
 
     public SiteUsers(@Nullable HadoopSite site) {
         enforced = site != null && site.flag("yarn.acl.enable", false);
@@ -42,6 +43,16 @@ public final class SiteUsers {
     /** The site's group mapping, which only Hadoop's libraries can run. */
     public void useGroups(Function<String, List<String>> mapping) {
         groups = mapping;
+    }
+
+    public void useHadoop(HadoopSecurity security) {
+        hadoop = security;
+    }
+
+    /** Null without a site. */
+    @Nullable
+    HadoopSecurity hadoop() {
+        return hadoop;
     }
 
     /** Whether {@code yarn.admin.acl} names the user. As in YARN, the server's own account is always on it. */

@@ -6,6 +6,7 @@ import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.AuthConfiguration;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.FilterErrorWriter;
+import dev.heddle.server.auth.Spnego;
 import dev.heddle.server.auth.UnauthenticatedListener;
 import dev.heddle.server.engine.AppIdResolver;
 import dev.heddle.server.engine.ManagerEngine;
@@ -66,7 +67,9 @@ class LimitsConfiguration {
     UnauthenticatedListener unauthenticatedListener(RequestLimiter limiter) {
         return (request, response) -> {
             LimitsFilter.closeAfter(response);
-            limiter.countAnonymous(request.getRemoteAddr());
+            if (!Spnego.wasChallenged(request)) {
+                limiter.countAnonymous(request.getRemoteAddr());
+            }
         };
     }
 

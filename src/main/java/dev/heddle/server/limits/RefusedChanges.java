@@ -7,6 +7,7 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.server.auth.CallerResolver;
+import dev.heddle.server.auth.Spnego;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;
@@ -50,6 +51,8 @@ final class RefusedChanges extends HttpFilter {
             yarnChange("PUT /apps/([^/]+)/(?:queue|priority|timeout)", AuditEntry.CHANGE_APP),
             yarnChange("POST /nodes/([^/]+)/replace-labels", AuditEntry.CHANGE_NODE),
             yarnChange("POST /replace-node-to-labels", AuditEntry.CHANGE_NODE),
+            yarnChange("POST /delegation-token", AuditEntry.CREATE_DELEGATION),
+            yarnChange("DELETE /delegation-token", AuditEntry.CANCEL_DELEGATION),
             yarnChange("POST /add-node-labels", AuditEntry.ADD_LABELS),
             yarnChange("POST /remove-node-labels", AuditEntry.REMOVE_LABELS));
 
@@ -78,7 +81,7 @@ final class RefusedChanges extends HttpFilter {
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
         chain.doFilter(request, response);
-        if (isNoChange(request)) {
+        if (isNoChange(request) || Spnego.wasChallenged(request)) {
             return;
         }
         String route = request.getMethod() + " " + request.getServletPath();

@@ -1,6 +1,7 @@
 package dev.heddle.server.proxy;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.server.auth.Browsers;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.FilterErrorWriter;
 import jakarta.servlet.FilterChain;
@@ -15,13 +16,13 @@ import org.springframework.http.HttpHeaders;
 
 /** The proxy on the server's own port, which serves programs and sends browsers on. */
 record ProxyRoutes(Destinations destinations, MasterRelay relay, FilterErrorWriter refusals) {
-    /** Runs before authentication, since a browser that follows a link has no token to send. */
+    /** Runs before authentication, since a browser that follows a link has no token to send, and must not get a page for its ticket. */
     void redirect(ServletRequest any, ServletResponse out, FilterChain chain) throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) any;
         HttpServletResponse response = (HttpServletResponse) out;
         try {
             ProxyPath page = ProxyPath.of(request);
-            if (request.getHeader("Upgrade-Insecure-Requests") != null || request.getHeader("Sec-Fetch-Dest") != null) {
+            if (Browsers.isBrowser(request)) {
                 response.sendRedirect(ProxyOrigin.consoleEntrance(page));
             } else if (request.getRequestURI().startsWith(ProxyPath.REDIRECT)) {
                 response.sendRedirect(page.toString());

@@ -49,7 +49,8 @@ final class ProblemMapper {
             if (!response.containsHeader(HttpHeaders.RETRY_AFTER)) {
                 response.setHeader(HttpHeaders.RETRY_AFTER, "1");
             }
-        } else if (problem.status() == HttpServletResponse.SC_UNAUTHORIZED) {
+        } else if (problem.status() == HttpServletResponse.SC_UNAUTHORIZED
+                && !response.containsHeader(HttpHeaders.WWW_AUTHENTICATE)) {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
         }
         BrowserGuard.forbidSniffing(response);

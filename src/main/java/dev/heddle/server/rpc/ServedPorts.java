@@ -1,5 +1,6 @@
 package dev.heddle.server.rpc;
 
+import dev.heddle.server.auth.HadoopTokenIssuer;
 import java.io.Closeable;
 
 /** The Hadoop RPC ports, as the rest of the server sees them. */

@@ -49,10 +49,6 @@ final class SiteRules {
 
     private static final List<SiteRule> SECURITY = List.of(
             blocksUnless(
-                    "hadoop.http.authentication.type",
-                    "simple",
-                    "Heddle has no SPNEGO or other Hadoop login on its web port, and --auth would shut out NodeManagers and stock clients; if a firewall can guard the port, remove this from the server's copy of the folder"),
-            blocksUnless(
                     "yarn.authorization-provider",
                     "|.*\\.ConfiguredYarnAuthorizer",
                     "Heddle loads no authorizer, such as Ranger's; write its policies as the queues' access lists, and remove this"),
@@ -78,7 +74,7 @@ final class SiteRules {
                     "RM.delegation-token.max-conf-size-bytes",
                     "the server takes no settings from a job to renew its tokens; its own files must name every cluster that jobs use"),
             noEffect("yarn.webapp.filter-entity-list-by-user", "every user sees the list of all applications"),
-            noEffect("RM.(webapp.spnego-*|*delegation*)", "Heddle has no such setting"),
+            noEffect("RM.*delegation*", "Heddle has no such setting"),
             rule("RM.container-tokens.master-key-rolling-interval-secs", keys -> keys.sets("heddle.key-rollover", "s")),
             noEffect("RM.*-tokens.master-key-rolling-interval-secs", "heddle.key-rollover holds for the nodes' keys"),
             blocksUnless(
@@ -301,7 +297,15 @@ final class SiteRules {
             noEffect("*", UNKNOWN));
 
     static final List<SiteRule> ALL = Stream.of(
-                    ADDRESSES, KerberosRules.ALL, SECURITY, SCHEDULER, NODES, APPLICATIONS, AgentRules.ALL, REST)
+                    ADDRESSES,
+                    KerberosRules.ALL,
+                    WebLoginRules.ALL,
+                    SECURITY,
+                    SCHEDULER,
+                    NODES,
+                    APPLICATIONS,
+                    AgentRules.ALL,
+                    REST)
             .flatMap(List::stream)
             .toList();
 

@@ -55,8 +55,8 @@ class JarsIT {
         needed.remove("dev/heddle/api/Env");
         assertThat(needed)
                 .anyMatch(name -> name.startsWith("org/apache/hadoop/yarn/"))
-                .allMatch(name ->
-                        name.matches("(dev/heddle/hadoop|org/(apache/hadoop|slf4j|jspecify|w3c/dom|xml/sax))/.*"))
+                .allMatch(name -> name.matches(
+                        "(dev/heddle/hadoop|org/(apache/hadoop|slf4j|jspecify|ietf/jgss|w3c/dom|xml/sax))/.*"))
                 .noneMatch(name -> name.matches("org/apache/hadoop/(shaded|thirdparty)/.*"));
     }
 }

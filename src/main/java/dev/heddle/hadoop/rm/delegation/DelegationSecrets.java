@@ -10,9 +10,11 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.security.MessageDigest;
+import java.util.Base64;
 import java.util.Objects;
 import javax.crypto.SecretKey;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.ipc.RetriableException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.SecretManager;
@@ -93,6 +95,24 @@ public final class DelegationSecrets extends SecretManager<RMDelegationTokenIden
         return new Token<>(identifier, this);
     }
 
+    /** For a token as Hadoop encodes it for a URL. Throws unless it is good now. */
+    public DelegationToken valid(String encoded) {
+        return withId(idOfSigned(decode(encoded)));
+    }
+
+    /** Hadoop's own reader allocates whatever length a field claims. */
+    static Token<?> decode(String encoded) {
+        try {
+            DataInputStream fields = new DataInputStream(
+                    new ByteArrayInputStream(Base64.getUrlDecoder().decode(encoded.strip())));
+            byte[] identifier = fields.readNBytes(WritableUtils.readVInt(fields));
+            byte[] password = fields.readNBytes(WritableUtils.readVInt(fields));
+            return new Token<>(identifier, password, RMDelegationTokenIdentifier.KIND_NAME, new Text());
+        } catch (IOException | IllegalArgumentException e) {
+            throw ProblemException.unauthenticated("the delegation token is damaged");
+        }
+    }
+
     /** The id of a token that a call names. Throws unless this cluster signed it. */
     String idOfSigned(Token<?> token) {
         RMDelegationTokenIdentifier identifier = createIdentifier();
@@ -108,11 +128,15 @@ public final class DelegationSecrets extends SecretManager<RMDelegationTokenIden
     }
 
     private DelegationToken valid(RMDelegationTokenIdentifier identifier) {
+        return withId(idOf(identifier));
+    }
+
+    private DelegationToken withId(String id) {
         DelegationService tokens = term().tokens().get();
         if (tokens == null) {
             throw recovering();
         }
-        return tokens.valid(idOf(identifier), engine.now());
+        return tokens.valid(id, engine.now());
     }
 
     private Term term() {

@@ -10,7 +10,7 @@ import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.access.DelegationService;
 import dev.heddle.manager.access.DelegationToken;
 import dev.heddle.server.auth.AccessRule;
-import dev.heddle.server.rpc.HadoopTokenIssuer;
+import dev.heddle.server.auth.HadoopTokenIssuer;
 import dev.heddle.server.rpc.HttpTwin;
 import dev.heddle.server.rpc.RpcBackend;
 import dev.heddle.server.rpc.RpcCaller;
@@ -33,7 +33,7 @@ import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** The calls about delegation tokens: those over RPC, as the caller that the thread is serving, and the one over HTTP. */
+/** The calls about delegation tokens: those over RPC, as the caller that the thread is serving, and those over HTTP. */
 public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenIssuer {
     private static final HttpTwin GET =
             HttpTwin.of("POST /api/v1/tokens/hadoop").audited(AuditEntry.CREATE_DELEGATION);
@@ -70,20 +70,36 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
     public Instant renew(Token<?> token) {
         boolean asServer =
                 server.users().proven().isServer(Server.getRemoteUser().getUserName());
-        return call(RENEW, caller -> {
-            String id = secrets.idOfSigned(token);
-            return server.engine()
-                    .call(Lane.USER, manager -> manager.delegations().renew(caller, asServer, id, terms));
-        });
+        return call(RENEW, caller -> renew(caller, asServer, token));
     }
 
     @Override
     public void cancel(Token<?> token) {
-        call(CANCEL, caller -> {
-            String id = secrets.idOfSigned(token);
-            return server.engine()
-                    .call(Lane.USER, manager -> manager.delegations().cancel(caller, id));
+        call(CANCEL, caller -> cancel(caller, token));
+    }
+
+    @Override
+    public CompletableFuture<Encoded> issueEncoded(Caller caller, String renewer) {
+        Text service = ClientRMProxy.getRMDelegationTokenService(conf);
+        return store(caller, renewer.isEmpty() ? "" : shortName(renewer), null).thenApply(stored -> {
+            Token<?> token = secrets.sign(stored);
+            token.setService(service);
+            try {
+                return new Encoded(token.encodeToUrlString(), stored);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         });
+    }
+
+    @Override
+    public CompletableFuture<Instant> renewEncoded(Caller caller, String token) {
+        return renew(caller, false, DelegationSecrets.decode(token));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> cancelEncoded(Caller caller, String token) {
+        return cancel(caller, DelegationSecrets.decode(token));
     }
 
     @Override
@@ -93,6 +109,16 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
         Text service = ClientRMProxy.getRMDelegationTokenService(conf);
         return store(caller, "", bearer)
                 .thenApply(token -> new HadoopToken(token.user(), token.expiresAt(), file(token, service)));
+    }
+
+    private CompletableFuture<Instant> renew(Caller caller, boolean asServer, Token<?> token) {
+        String id = secrets.idOfSigned(token);
+        return server.engine().call(Lane.USER, manager -> manager.delegations().renew(caller, asServer, id, terms));
+    }
+
+    private CompletableFuture<Boolean> cancel(Caller caller, Token<?> token) {
+        String id = secrets.idOfSigned(token);
+        return server.engine().call(Lane.USER, manager -> manager.delegations().cancel(caller, id));
     }
 
     private CompletableFuture<DelegationToken> store(
