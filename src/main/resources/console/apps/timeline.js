@@ -123,7 +123,7 @@ export function Timeline({ containers, query }) {
 
   const title = plural(containers.length, 'container');
   return card(title,
-    [legend(...TONES.filter(([tone]) => chart.bars.some((bar) => bar.tone === tone))), zoom && h('button.quiet', { onclick: showAll }, 'Show all')],
+    [legend(...TONES.filter(([tone]) => chart.bars.some((bar) => bar.tone === tone))), zoom && h('button.quiet.show-all', { onclick: showAll }, 'Show all')],
     h('canvas.timeline', {
       ref: canvas, tabindex: 0, role: 'application', 'aria-label': `Timeline of ${title}. ${HINT}`,
       onkeydown, onpointerdown, onpointermove, onpointerup, onpointercancel: () => setDrag(null),

@@ -21,7 +21,7 @@ export const noNodes = ['No nodes', 'Start one with ', h('code', null, 'heddle a
 /** How much of one resource the node has granted. */
 export function granted(node, name) {
   const [used, all] = [node.used?.[name] ?? 0, node.resources[name]];
-  return all ? h('div.granted', null, `${amount(name, used)} / ${amount(name, all)}`, meter(used / all)) : h('span.muted', null, '–');
+  return all ? h('div.granted', null, `${amount(name, used)} / ${amount(name, all)}`, meter(used / all)) : '–';
 }
 
 /**

@@ -53,7 +53,10 @@ export function table(columns, rows, key = (row) => row.id) {
   const shown = columns.filter(Boolean);
   const head = h('tr', null, shown.map((column) => h('th', { key: column.title, scope: 'col', class: column.class }, column.title)));
   // On a narrow screen a row is a block, whose cells carry their own titles.
-  const cell = (row, column) => h('td', { key: column.title, class: column.class, 'data-title': column.title }, column.cell(row));
+  const cell = (row, column) => {
+    const content = column.cell(row);
+    return h(content === '–' ? 'td.none' : 'td', { key: column.title, class: column.class, 'data-title': column.title }, content);
+  };
   const line = (row) => h('tr', { key: key(row) }, shown.map((column) => cell(row, column)));
   return h('div.scroll', null, h('table', null, h('thead', null, head), h('tbody', null, rows.map(line))));
 }

@@ -29,7 +29,7 @@ function tree(all, query) {
   };
   const of = (queue, key) => queue[key]?.[name] ?? 0;
   const scale = Math.max(of(all[0], 'max'), of(all[0], 'used')) || 1;
-  const figure = (title, key) => ({ title, class: 'num', cell: (queue) => (of(queue, key) ? amount(name, of(queue, key)) : h('span.muted', null, '–')) });
+  const figure = (title, key) => ({ title, class: 'num', cell: (queue) => (of(queue, key) ? amount(name, of(queue, key)) : '–') });
   const columns = [
     { title: 'Queue', class: 'lead nowrap', cell: (queue) => label(queue, folded.has(queue.path), !query.search && toggle) },
     { title: 'Share of the cluster', class: 'wide share-column', cell: (queue) => shareBar((key) => of(queue, key) / scale) },

@@ -11,6 +11,8 @@ import dev.heddle.api.FinalStatus;
 import dev.heddle.api.FinishRequest;
 import dev.heddle.api.Identity.Role;
 import dev.heddle.api.MasterAddress;
+import dev.heddle.api.NodeChange;
+import dev.heddle.api.NodeId;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
@@ -201,8 +203,25 @@ class AppPagesIT {
     }
 
     @Test
+    void aJobBehindTasksWithTimeoutsHasAnExpectedStart() {
+        NodeId node = new NodeId("node-0002.invalid", 8042);
+        console.admin.change(node, read("resources: {licence: 1}", NodeChange.class));
+        String spec =
+                "tasks: [{command: x, timeout: 2h, resources: {memory: 64Mi, vcores: 0.1, licence: 1}, env: {SECONDS: 7200}}]";
+        AppId first = console.cluster.submit("hal", spec);
+        eventually(() -> assertThat(console.admin.app(first).containers()).isOne());
+        AppId second = console.cluster.submit("hal", spec);
+
+        openAs("hal", "/apps/" + second);
+        browser.awaitText(".why", "Expected to start in ", "if the running tasks use their whole timeouts");
+        console.admin.kill(second, null);
+        console.admin.kill(first, null);
+        console.admin.change(node, NodeChange.RESET);
+    }
+
+    @Test
     void aScheduleIsPausedAndDeleted() {
-        AppSpec spec = Documents.read(WAITING_TASKS.getBytes(StandardCharsets.UTF_8), AppSpec.class);
+        AppSpec spec = read(WAITING_TASKS, AppSpec.class);
         console.admin.createSchedule(new ScheduleSpec("leap-day", "0 2 29 2 *", "Europe/Berlin", false, spec));
         console.open("/schedules");
         browser.awaitText("tbody", "leap-day", "0 2 29 2 *", "Europe/Berlin", "None yet");
@@ -355,6 +374,10 @@ class AppPagesIT {
                                 .secret()
                         + Browser.ENTER);
         eventually(() -> assertThat(browser.editorText()).contains("hello").doesNotContain("hunter2"));
+    }
+
+    private static <T> T read(String yaml, Class<T> type) {
+        return Documents.read(yaml.getBytes(StandardCharsets.UTF_8), type);
     }
 
     private void submitAndLoseTheAnswer() {

@@ -4,6 +4,7 @@ import static dev.heddle.console.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.Capabilities;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Health;
 import dev.heddle.api.Identity.Role;
@@ -207,7 +208,7 @@ class ClusterPagesIT {
     }
 
     @Test
-    void aNodeThatIsGoneSaysThatBeforeItsOlderTroubles() {
+    void aNodeManagerThatIsGoneSaysThatBeforeItsOlderTroubles() {
         NodeId id = new NodeId("gone.invalid", 1);
         NodeClient agent = new NodeClient(Connection.to(console.url)
                 .withToken(console.admin
@@ -218,7 +219,7 @@ class ClusterPagesIT {
                         null,
                         null,
                         Resources.of(1, 1),
-                        Map.of(),
+                        Capabilities.ofNodeManager(),
                         null,
                         new Health(false, "fan broken"),
                         List.of(),
@@ -228,10 +229,12 @@ class ClusterPagesIT {
         agent.unregister(id, new UnregisterRequest(responseId, List.of()));
 
         console.open("/nodes?search=gone");
-        browser.awaitText(".state", "fan broken");
+        browser.awaitText("tbody", "fan broken", "NodeManager");
         assertThat(browser.text(".state small").lines())
                 .containsExactly(
-                        "Its agent has shut down", "Drained by admin: new fan", "Its last health report: fan broken");
+                        "Its NodeManager has shut down",
+                        "Drained by admin: new fan",
+                        "Its last health report: fan broken");
     }
 
     @Test
