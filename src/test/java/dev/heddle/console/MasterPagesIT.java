@@ -33,7 +33,7 @@ class MasterPagesIT {
               json: () => read('%1$sdata.json'),
               style: () => getComputedStyle(document.body).color,
               storage: () => { localStorage.setItem('sort', 'up'); return localStorage.getItem('sort'); },
-              secrets: () => `[${sessionStorage.getItem('heddle.token') ?? ''}${document.cookie}${document.referrer}]`,
+              secrets: () => `[${sessionStorage.getItem('heddle.token') ?? ''}${document.cookie}${document.referrer.replace(location.origin + '/', '')}]`,
               api: () => read('%2$s/api/v1/whoami'),
               kill: () => read('%2$s/api/v1/apps/%4$s/kill', { method: 'POST', mode: 'no-cors' }),
               apiHere: () => read('/api/v1/whoami'),

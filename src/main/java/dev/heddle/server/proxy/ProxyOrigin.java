@@ -77,6 +77,8 @@ record ProxyOrigin(
                 .sameSite("Strict")
                 .build();
         response.setHeader(HttpHeaders.SET_COOKIE, cookie.toString());
+        // The next request needs a Referer to show where it began, but the master's page is not to see the ticket.
+        response.setHeader("Referrer-Policy", "origin");
         leadTo(visit.page().toString(), response);
     }
 
