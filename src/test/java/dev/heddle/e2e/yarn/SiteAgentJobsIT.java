@@ -22,7 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Frameworks with their released clients, first on an agent alone, and then spread over it and a NodeManager. */
+/**
+ * Frameworks with their released clients, first on an agent alone, and then spread over it and a NodeManager.
+ * {@link SecuredSiteIT} spreads MapReduce and the older Spark.
+ */
 @Tag("full")
 @ExtendWith(RealProcesses.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -85,11 +88,10 @@ class SiteAgentJobsIT {
 
     @Test
     @Order(3)
-    void distributedShellAndMapReduceSpanBothKindsOfNode() throws IOException {
+    void distributedShellSpansBothKindsOfNode() throws IOException {
         addNodeManager();
 
         assertOnBothNodes(jobs.distributedShell("spread-sums", StockJobs.SPREAD_MB));
-        assertOnBothNodes(jobs.wordCount("spread-words", StockJobs.SPREAD_MB));
     }
 
     @Test
@@ -104,16 +106,6 @@ class SiteAgentJobsIT {
         assertOnBothNodes(job.finish());
         agent.awaitAggregated(app);
         assertLogsOfEveryContainer(app);
-    }
-
-    @Test
-    @Order(5)
-    void anOlderSparkOnJavaElevenSpansBoth() throws IOException {
-        addNodeManager();
-        StockJobs.SparkJob job = jobs.startOlderSpark("spread-older", 2, StockJobs.SPREAD_MB);
-        job.awaitExecutors(2);
-
-        assertOnBothNodes(job.finish());
     }
 
     private static void addNodeManager() {
