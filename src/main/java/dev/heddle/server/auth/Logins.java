@@ -41,13 +41,14 @@ record Logins(
         return new Login(authenticator.bearerOf(token, access), false, () -> authenticator.bearerOf(token, access));
     }
 
-    /** A server's principal may also be that of the node on its host, and then the route decides. */
+    /** A server's principal may also be that of the node on its host, and is then good for that node's routes. */
     private Caller callerOf(String principal, AccessRule access) {
         ProvenUsers proven = users.proven();
         Optional<Caller> node = proven.node(principal);
         if (node.isPresent() && (access == AccessRule.THE_NODE || !proven.isServer(principal))) {
             return node.get();
         }
+        proven.requireUserOnTheWeb(principal);
         String user = Objects.requireNonNull(users.hadoop()).userOf(principal);
         return proven.user(user, users.groupsOf(user));
     }

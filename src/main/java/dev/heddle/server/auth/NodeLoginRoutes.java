@@ -45,7 +45,7 @@ record NodeLoginRoutes(NodeLogins logins, SiteUsers users, Authorizer authorizer
             throw ProblemException.forbidden(
                     "this server has no Kerberos, so it knows no user that " + nodeId + " names");
         }
-        proven.requireUser(principal);
+        proven.requireUserOnTheWeb(principal);
         Caller viewer =
                 proven.user(user, users.groupsOf(ProblemException.checked(() -> Identity.checkUser("user", user))));
         var unused = authorizer.check(viewer, AccessRule.INSIDERS, () -> "a log", () -> appId);

@@ -65,6 +65,19 @@ public final class ProvenUsers {
     }
 
     /**
+     * Also refuses a server's principal. To renew a KMS's token, a server sends a ticket for HTTP to whatever address the
+     * token names, where a user could catch it and send it on.
+     */
+    void requireUserOnTheWeb(String principal) {
+        requireUser(principal);
+        if (isServer(principal)) {
+            throw ProblemException.forbidden(
+                    principal + " is a server's principal, which cannot act as a user over HTTP;"
+                            + " use a principal that yarn.admin.acl names, or the server's admin.token");
+        }
+    }
+
+    /**
      * An administrator can read every credential in the cluster, so a list of {@code *} makes nobody one, and neither does
      * {@code yarn.acl.enable=false}.
      */

@@ -65,7 +65,7 @@ class SpnegoIT {
         }
         assertThat(curl("alice", "/api/v1/whoami").json())
                 .hasToString("{\"user\":\"alice\",\"groups\":[\"analysts\"],\"role\":\"USER\"}");
-        assertThat(curl("rm/localhost", "/api/v1/whoami").text()).contains("\"yarn\"", "ADMIN");
+        curl("rm/localhost", "/api/v1/whoami").isRefused(403, "is a server's principal");
         curl("nm/localhost", "/api/v1/apps").isRefused(403, "node:localhost");
         curl("gateway", "/api/v1/whoami?doAs=alice@ELSEWHERE.TEST").isRefused(403, "auth_to_local gives no user");
         for (String bad : List.of("AAAA", "!", "TlRMTVNTUAABAAAAB4IIogAAAAAAAAAAAAAAAAAAAAAGAbEdAAAADw==")) {
