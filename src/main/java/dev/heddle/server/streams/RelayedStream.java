@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
 
 /** One stream: it waits for its two ends, and then copies each one's bytes to the other, on a thread for each. */
 final class RelayedStream {
@@ -69,6 +70,17 @@ final class RelayedStream {
         }
     }
 
+    /** A server that is briefly too busy to check is no reason to end someone's shell. */
+    private void checkToken() {
+        try {
+            callers.token.check();
+        } catch (ProblemException refused) {
+            if (refused.status() < HttpStatus.TOO_MANY_REQUESTS.value()) {
+                throw refused;
+            }
+        }
+    }
+
     private void copy(End from, End to) {
         UpgradedSocket source = from.socket.join();
         UpgradedSocket target = to.socket.join();
@@ -77,7 +89,7 @@ final class RelayedStream {
         try {
             for (int count = source.read(buffer); count >= 0; count = source.read(buffer)) {
                 if (System.nanoTime() - checkedNanos > RECHECK_NANOS) {
-                    callers.token.check();
+                    checkToken();
                     checkedNanos = System.nanoTime();
                 }
                 target.write(buffer, count);
