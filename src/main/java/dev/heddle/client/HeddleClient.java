@@ -20,6 +20,7 @@ import dev.heddle.api.Durations;
 import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Experimental;
 import dev.heddle.api.FileLimits;
+import dev.heddle.api.FinalStatus;
 import dev.heddle.api.HadoopToken;
 import dev.heddle.api.Headers;
 import dev.heddle.api.HostLists;
@@ -133,9 +134,15 @@ public final class HeddleClient {
 
     /** Newest first. */
     public Listing<Application> apps(AppFilter filter) {
+        return apps(filter, null);
+    }
+
+    /** Only those that have ended with this status, also if a master reported it and is therefore {@code FINISHED}. */
+    public Listing<Application> apps(AppFilter filter, @Nullable FinalStatus finalStatus) {
         String states = filter.states().stream().sorted().map(Enum::name).collect(Collectors.joining(","));
         ApiRequest request = ApiRequest.get("apps")
                 .query("state", states.isEmpty() ? null : states)
+                .query("finalStatus", finalStatus)
                 .query("user", filter.user())
                 .query("queue", filter.queue())
                 .query("tag", filter.tag())

@@ -374,6 +374,19 @@ class MainTest {
         assertThat(screen.out()).contains("SUCCEEDED").doesNotContain("FAILED", "GPUS");
     }
 
+    @Test
+    void failedListsAMasterThatReportedItsFailure() {
+        ObjectNode failed =
+                Json.read(Json.write(Samples.succeeded(1)), ObjectNode.class).put("finalStatus", "FAILED");
+        server.answer(Answer.json(new Page<>(List.of(failed, Samples.succeeded(1)), null)));
+
+        assertThat(run("apps", "--state", "failed")).isZero();
+
+        assertThat(server.lastCall().parameter("state")).isEqualTo("FINISHED,FAILED");
+        assertThat(server.lastCall().parameter("finalStatus")).isEqualTo("FAILED");
+        assertThat(screen.out()).contains("FAILED").doesNotContain("SUCCEEDED");
+    }
+
     private TaskSpec submittedBy(String... words) {
         server.answer(Answer.json(Samples.running(1)));
         assertThat(run(Stream.concat(Stream.of("run", "--detach"), Stream.of(words))

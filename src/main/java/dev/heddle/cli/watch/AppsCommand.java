@@ -16,9 +16,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -62,25 +65,29 @@ public final class AppsCommand extends ListCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
         Instant from = since == null ? null : Instant.now().minus(since);
-        AppFilter filter = new AppFilter(
-                states.stream().map(AppsCommand::state).collect(Collectors.toSet()),
-                user,
-                queue,
-                tag,
-                name,
-                from,
-                null);
-        Listing<Application> apps = client.apps(filter);
+        List<FinalStatus> outcomes = Stream.of(FinalStatus.SUCCEEDED, FinalStatus.FAILED, FinalStatus.KILLED)
+                .filter(outcome -> isNamed(outcome.name()))
+                .toList();
+        // A master that reports any of these is FINISHED.
+        Set<Application.State> asked =
+                states.stream().map(AppsCommand::state).collect(Collectors.toCollection(HashSet::new));
+        if (!outcomes.isEmpty()) {
+            asked.add(Application.State.FINISHED);
+        }
+        AppFilter filter = new AppFilter(asked, user, queue, tag, name, from, null);
+        Listing<Application> apps =
+                client.apps(filter, states.size() == 1 && !outcomes.isEmpty() ? outcomes.get(0) : null);
         String whenEmpty = filter.equals(AppFilter.ALL)
                 ? "no applications yet; try " + Terminal.hint("run -- echo hello")
                 : "no application matches";
-        boolean onlySuccesses = states.stream().anyMatch(SUCCEEDED::equalsIgnoreCase)
-                && states.stream().noneMatch(Application.State.FINISHED.name()::equalsIgnoreCase);
-        Predicate<Application> wanted = app -> !onlySuccesses
-                || app.state() != Application.State.FINISHED
-                || app.finalStatus() == FinalStatus.SUCCEEDED;
+        Predicate<Application> wanted =
+                app -> states.isEmpty() || isNamed(app.state().name()) || outcomes.contains(app.finalStatus());
         print(terminal, apps, wanted, table(), whenEmpty);
         return ExitCodes.OK;
+    }
+
+    private boolean isNamed(String word) {
+        return states.stream().anyMatch(word::equalsIgnoreCase);
     }
 
     private static Application.State state(String word) {
