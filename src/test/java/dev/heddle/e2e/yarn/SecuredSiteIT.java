@@ -43,6 +43,7 @@ class SecuredSiteIT {
     private static final String RM = "yarn.resourcemanager.";
     private static final String ADMIN = "ada";
     private static final String NODE = "nm/localhost";
+    private static final String SECRET = "for alice alone";
     private static final String NO_PROOF = "Client cannot authenticate via:\\[(TOKEN|KERBEROS|TOKEN, KERBEROS)]";
     private static final String WRONG_PASSWORD = "DIGEST-MD5: digest response format violation";
 
@@ -54,6 +55,7 @@ class SecuredSiteIT {
 
     private static Sandbox sandbox;
     private static YarnCluster cluster;
+    private static SiteAgent agent;
     private static StockJobs jobs;
     private static Map<String, Long> words;
     private static RpcCallers rpc;
@@ -78,6 +80,8 @@ class SecuredSiteIT {
                 .set(YARN, RM + "delegation.token.renew-interval", life)
                 .set(YARN, RM + "rm.container-allocation.expiry-interval-ms", life)
                 .set(YARN, RM + "nodemanagers.heartbeat-interval-ms", "250")
+                // A job that brings an HDFS token gets no other for days, so it still depends on renewal.
+                .set(YARN, RM + "proxy-user-privileges.enabled", "true")
                 .set(YARN, "yarn.admin.acl", ADMIN)
                 .set(YARN, "yarn.node-labels.enabled", "true")
                 .set(YARN, "heddle.exclusive-node-labels", ",");
@@ -85,7 +89,9 @@ class SecuredSiteIT {
         cluster.kdc().limitTickets("rm/localhost", "40s");
         jobs = new StockJobs(sandbox, cluster);
         words = jobs.mapReduce().writeInput("home/input", 2);
-        SiteAgent agent = new SiteAgent(sandbox, cluster);
+        sandbox.write("home/secret", SECRET);
+        agent = new SiteAgent(sandbox, cluster);
+        agent.set("remote-app-log-dir", MiniHdfs.URL + "/tmp/logs");
         ReleasedNodeManager nodeManager = new ReleasedNodeManager(sandbox, cluster);
         spark = new SparkShuffle(sandbox, cluster, jobs, agent, nodeManager);
         cluster.set(
@@ -317,6 +323,23 @@ class SecuredSiteIT {
     void theServerHasLoggedInAgainBeforeItsTicketsEnded() {
         int byTheTestAndAtStarts = 5;
         assertThat(cluster.kdc().logins("rm/localhost")).isGreaterThan(byTheTestAndAtStarts);
+    }
+
+    @Test
+    @Order(13)
+    void systemCredentialsFetchAndAggregateForAnApplicationWithNoHdfsToken() {
+        rpc.refused("bob", "exists /user/alice/secret", "Permission denied");
+        NODES.keySet()
+                .forEach(label -> rpc.answer("alice", "print bare-" + label + " " + label + " /user/alice/secret"));
+        NODES.forEach((label, node) -> {
+            Application app = cluster.awaitEnd("bare-" + label);
+            assertThat(cluster.containers(app.id()))
+                    .as("%s", app)
+                    .extracting(Container::nodeId)
+                    .containsExactly(node);
+            agent.awaitAggregated(app.id());
+            assertThat(rpc.answer("alice", "logs bare-" + label)).as("%s", app).contains(SECRET);
+        });
     }
 
     private static void assertRanOnBothNodes(Application app) {

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.net.NetUtils;
@@ -44,15 +45,21 @@ import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.LocalResource;
+import org.apache.hadoop.yarn.api.records.LocalResourceType;
+import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SerializedException;
+import org.apache.hadoop.yarn.api.records.URL;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.cli.RMAdminCLI;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.ipc.YarnRPC;
+import org.apache.hadoop.yarn.logaggregation.ContainerLogsRequest;
+import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerFactory;
 import org.apache.hadoop.yarn.security.client.ClientToAMTokenIdentifier;
 import org.apache.hadoop.yarn.security.client.ClientToAMTokenSecretManager;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
@@ -135,6 +142,8 @@ public final class StockCaller {
         return switch (words[0]) {
             case "metrics" -> client().getClusterMetrics(GetClusterMetricsRequest.newInstance());
             case "submit" -> submit(name);
+            case "print" -> print(name, words[2], words[3]);
+            case "logs" -> aggregatedLogs(name);
             case "report" -> describe(report(client(), name));
             case "kill" -> client().forceKillApplication(KillApplicationRequest.newInstance(apps.get(name)));
             case "get" -> getDelegationToken(name, words[2]);
@@ -174,15 +183,10 @@ public final class StockCaller {
     /** An unmanaged application, whose AMRMToken gets the same name. */
     private String submit(String name) throws Exception {
         ApplicationClientProtocol client = client();
-        ApplicationId app = client().getNewApplication(GetNewApplicationRequest.newInstance())
-                .getApplicationId();
-        ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
-        context.setApplicationId(app);
-        context.setApplicationName(name);
+        ApplicationSubmissionContext context = newApplication(name);
         context.setUnmanagedAM(true);
         context.setAMContainerSpec(launch());
         client.submitApplication(SubmitApplicationRequest.newInstance(context));
-        apps.put(name, app);
         while (report(client, name).getAMRMToken() == null) {
             Thread.sleep(50);
         }
@@ -190,6 +194,49 @@ public final class StockCaller {
         tokens.put(
                 name, ConverterUtils.convertFromYarn(report.getAMRMToken(), ClientRMProxy.getAMRMTokenService(CONF)));
         return "owner " + report.getUser();
+    }
+
+    /** An application with no token at all, whose master prints a file that the node of this label has fetched. */
+    private String print(String name, String label, String path) throws Exception {
+        FileStatus file = FileSystem.get(CONF).getFileStatus(new org.apache.hadoop.fs.Path(path));
+        ContainerLaunchContext master = launch("cat fetched > <LOG_DIR>/printed");
+        master.setLocalResources(Map.of(
+                "fetched",
+                LocalResource.newInstance(
+                        URL.fromPath(file.getPath()),
+                        LocalResourceType.FILE,
+                        LocalResourceVisibility.APPLICATION,
+                        file.getLen(),
+                        file.getModificationTime())));
+        ApplicationSubmissionContext context = newApplication(name);
+        context.setAMContainerSpec(master);
+        context.setResource(Resource.newInstance(128, 1));
+        context.setNodeLabelExpression(label);
+        context.setMaxAppAttempts(1);
+        client().submitApplication(SubmitApplicationRequest.newInstance(context));
+        return name;
+    }
+
+    private String aggregatedLogs(String name) throws IOException {
+        ContainerLogsRequest request = new ContainerLogsRequest();
+        request.setAppId(apps.get(name));
+        request.setAppOwner(UserGroupInformation.getCurrentUser().getShortUserName());
+        request.setBytes(Long.MAX_VALUE);
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        new LogAggregationFileControllerFactory(CONF)
+                .getFileControllerForWrite()
+                .readAggregatedLogs(request, text);
+        return text.toString(StandardCharsets.UTF_8);
+    }
+
+    private ApplicationSubmissionContext newApplication(String name) throws Exception {
+        ApplicationId app = client().getNewApplication(GetNewApplicationRequest.newInstance())
+                .getApplicationId();
+        apps.put(name, app);
+        ApplicationSubmissionContext context = Records.newRecord(ApplicationSubmissionContext.class);
+        context.setApplicationId(app);
+        context.setApplicationName(name);
+        return context;
     }
 
     private ApplicationReport report(ApplicationClientProtocol client, String name) throws Exception {
