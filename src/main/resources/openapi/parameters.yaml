@@ -5,6 +5,7 @@ attemptId: An attempt's id, which a master has in `HEDDLE_ATTEMPT_ID`
 containerId: A container's id
 nodeId: A node's id, as `host:port`
 principal: The Kerberos principal whose ticket the node has checked
+attempt: The number of the attempt whose master is to be called
 tokenId: A token's id, as the list of tokens gives it
 streamId: The id of a stream that was asked for
 sha256: The SHA-256 of the upload's bytes, in hex
