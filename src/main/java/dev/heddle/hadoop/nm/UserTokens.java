@@ -5,6 +5,7 @@ import dev.heddle.hadoop.tokens.MasterCredentials;
 import java.io.IOException;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Makes Hadoop's identity for an application's user. It has tokens only, and nothing of the agent's own login. */
@@ -22,7 +23,7 @@ final class UserTokens {
         own.getSecretKeyMap().forEach(all::addSecretKey);
         // Hadoop picks any token of a kind for a service, so an old one must go even if it has another alias.
         own.getTokenMap().forEach((alias, token) -> {
-            if (system.getAllTokens().stream().noneMatch(newer -> MasterCredentials.serveAlike(newer, token))) {
+            if (system.getAllTokens().stream().noneMatch(newer -> replaces(newer, token))) {
                 all.addToken(alias, token);
             }
         });
@@ -30,6 +31,10 @@ final class UserTokens {
         UserGroupInformation identity = UserGroupInformation.createRemoteUser(user.name());
         identity.addCredentials(all);
         return identity;
+    }
+
+    private static boolean replaces(Token<?> newer, Token<?> older) {
+        return newer.getKind().equals(older.getKind()) && newer.getService().equals(older.getService());
     }
 
     private static Credentials read(@Nullable String file) throws IOException {

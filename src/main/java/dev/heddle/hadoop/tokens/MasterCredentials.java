@@ -12,7 +12,6 @@ import java.util.Base64;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.util.ConverterUtils;
 import org.jspecify.annotations.Nullable;
@@ -47,28 +46,6 @@ public final class MasterCredentials {
         } catch (IOException | RuntimeException notHadoops) {
             return launch;
         }
-    }
-
-    /** Adds each token of the file for whose service the launch has none. Credentials that are not Hadoop's stay as they are. */
-    public static Launch addMissing(Launch launch, String tokenFile) {
-        try {
-            Credentials all = read(launch.credentials());
-            Credentials missing = new Credentials();
-            read(tokenFile).getTokenMap().forEach((alias, token) -> {
-                if (all.getAllTokens().stream().noneMatch(own -> serveAlike(own, token))) {
-                    missing.addToken(alias, token);
-                }
-            });
-            all.mergeAll(missing);
-            return launch.withCredentials(write(all));
-        } catch (IOException | RuntimeException notHadoops) {
-            return launch;
-        }
-    }
-
-    /** Whether Hadoop's client could pick either for a call. */
-    public static boolean serveAlike(Token<?> one, Token<?> other) {
-        return one.getKind().equals(other.getKind()) && one.getService().equals(other.getService());
     }
 
     public static String write(Credentials credentials) throws IOException {

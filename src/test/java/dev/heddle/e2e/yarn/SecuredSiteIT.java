@@ -330,16 +330,20 @@ class SecuredSiteIT {
     void systemCredentialsFetchAndAggregateForAnApplicationWithNoHdfsToken() {
         rpc.refused("bob", "exists /user/alice/secret", "Permission denied");
         NODES.keySet()
-                .forEach(label -> rpc.answer("alice", "print bare-" + label + " " + label + " /user/alice/secret"));
+                .forEach(label -> rpc.answer(
+                        "alice",
+                        "print bare-" + label + " " + label + " /user/alice/secret " + sandbox.path("bare-" + label)));
         NODES.forEach((label, node) -> {
             Application app = cluster.awaitEnd("bare-" + label);
             assertThat(cluster.containers(app.id()))
                     .as("%s", app)
                     .extracting(Container::nodeId)
                     .containsExactly(node);
-            agent.awaitAggregated(app.id());
-            assertThat(rpc.answer("alice", "logs bare-" + label)).as("%s", app).contains(SECRET);
         });
+        // A NodeManager makes the folder for aggregated logs with the launch's tokens alone, as it does under YARN.
+        assertThat(sandbox.path("bare-nm")).hasContent(SECRET);
+        agent.awaitAggregated(cluster.app("bare-agent").id());
+        assertThat(rpc.answer("alice", "logs bare-agent")).contains(SECRET);
     }
 
     private static void assertRanOnBothNodes(Application app) {

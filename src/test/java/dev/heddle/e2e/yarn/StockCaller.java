@@ -142,7 +142,7 @@ public final class StockCaller {
         return switch (words[0]) {
             case "metrics" -> client().getClusterMetrics(GetClusterMetricsRequest.newInstance());
             case "submit" -> submit(name);
-            case "print" -> print(name, words[2], words[3]);
+            case "print" -> print(name, words[2], words[3], words[4]);
             case "logs" -> aggregatedLogs(name);
             case "report" -> describe(report(client(), name));
             case "kill" -> client().forceKillApplication(KillApplicationRequest.newInstance(apps.get(name)));
@@ -196,10 +196,10 @@ public final class StockCaller {
         return "owner " + report.getUser();
     }
 
-    /** An application with no token at all, whose master prints a file that the node of this label has fetched. */
-    private String print(String name, String label, String path) throws Exception {
+    /** An application with no token at all, whose master prints and copies a file that the node of this label has fetched. */
+    private String print(String name, String label, String path, String copy) throws Exception {
         FileStatus file = FileSystem.get(CONF).getFileStatus(new org.apache.hadoop.fs.Path(path));
-        ContainerLaunchContext master = launch("cat fetched > <LOG_DIR>/printed");
+        ContainerLaunchContext master = launch("cat fetched | tee " + copy + " > <LOG_DIR>/printed");
         master.setLocalResources(Map.of(
                 "fetched",
                 LocalResource.newInstance(

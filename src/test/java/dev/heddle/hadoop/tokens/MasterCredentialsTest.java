@@ -56,26 +56,6 @@ class MasterCredentialsTest {
         assertThat(MasterCredentials.addTo(launch, ATTEMPT, "new")).isEqualTo(launch);
     }
 
-    @Test
-    void systemCredentialsAddToALaunchAndReplaceNoneOfItsTokens() throws IOException {
-        Credentials own = new Credentials();
-        own.addToken(new Text("any alias"), hdfsToken("a", "own a"));
-        Credentials system = new Credentials();
-        system.addToken(new Text("a"), hdfsToken("a", "system a"));
-        system.addToken(new Text("b"), hdfsToken("b", "system b"));
-        Launch launch = Launch.of(Command.shell("true")).withCredentials(MasterCredentials.write(own));
-
-        Launch filled = MasterCredentials.addMissing(launch, MasterCredentials.write(system));
-
-        assertThat(MasterCredentials.read(filled.credentials()).getAllTokens())
-                .map(token -> new String(token.getPassword(), UTF_8))
-                .containsExactlyInAnyOrder("own a", "system b");
-    }
-
-    private static Token<?> hdfsToken(String service, String password) {
-        return new Token<>(new byte[1], password.getBytes(UTF_8), new Text("HDFS"), new Text(service));
-    }
-
     private static Launch launchWith(byte[] credentials) {
         return Launch.of(Command.shell("true"))
                 .withCredentials(Base64.getEncoder().encodeToString(credentials));

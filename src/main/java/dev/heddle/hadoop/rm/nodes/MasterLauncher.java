@@ -6,7 +6,6 @@ import dev.heddle.hadoop.records.LaunchContexts;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.tokens.ContainerClaims;
 import dev.heddle.hadoop.tokens.HadoopNodeKeys;
-import dev.heddle.hadoop.tokens.MasterCredentials;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -27,7 +26,6 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.ipc.HadoopYarnProtoRPC;
 import org.apache.hadoop.yarn.util.ConverterUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Starts and stops masters on NodeManagers. Each call blocks, for a bounded time. */
 final class MasterLauncher {
@@ -37,7 +35,6 @@ final class MasterLauncher {
     private static final long RETRY_MS = 500;
 
     private final Configuration conf;
-    private final boolean aggregatesLogs;
 
     private interface Call {
         Map<?, SerializedException> failuresOn(ContainerManagementProtocol node) throws IOException, YarnException;
@@ -45,7 +42,6 @@ final class MasterLauncher {
 
     MasterLauncher(Configuration site) {
         conf = new Configuration(site);
-        aggregatesLogs = site.getBoolean(YarnConfiguration.LOG_AGGREGATION_ENABLED, false);
         long siteWaitMs = site.getLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, CONNECT_WAIT_MS);
         conf.setLong(
                 YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS,
@@ -53,16 +49,6 @@ final class MasterLauncher {
         conf.setLong(YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, RETRY_MS);
         // Each attempt has a connection of its own, with a thread, which would otherwise linger.
         conf.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECTION_MAXIDLETIME_KEY, 0);
-    }
-
-    /**
-     * A NodeManager makes an application's log folder with the launch's tokens alone, and aggregates nothing if that fails.
-     * So only for that does a launch get system credentials.
-     */
-    Launch withLogTokens(Launch launch, @Nullable String systemCredentials) {
-        return aggregatesLogs && systemCredentials != null
-                ? MasterCredentials.addMissing(launch, systemCredentials)
-                : launch;
     }
 
     /** Returns the node's refusal, if it refuses. */

@@ -1,7 +1,6 @@
 package dev.heddle.hadoop.rm.nodes;
 
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.Launch;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeReply;
 import dev.heddle.hadoop.tokens.ContainerClaims;
@@ -108,9 +107,8 @@ final class MasterLaunches {
                     services.keys().rmIdentifier(),
                     ContainerType.APPLICATION_MASTER);
             sent.put(id, claims);
-            Launch launch = services.launcher()
-                    .withLogTokens(master.launch(), services.credentials().tokenFileOf(id.app()));
-            failure = services.launcher().start(keys.get(), claims, launch, NodeManagerSession.tokenExpiryMs());
+            failure =
+                    services.launcher().start(keys.get(), claims, master.launch(), NodeManagerSession.tokenExpiryMs());
         } catch (IOException | YarnException | RuntimeException e) {
             failure = Optional.of(
                     Objects.requireNonNullElse(e.getMessage(), e.toString()).split("\n\\s*at ", 2)[0]);

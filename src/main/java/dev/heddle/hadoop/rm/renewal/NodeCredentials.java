@@ -47,11 +47,6 @@ public final class NodeCredentials implements TokenRenewal.Listener {
         return entry == null ? 0 : entry.version();
     }
 
-    public synchronized @Nullable String tokenFileOf(AppId app) {
-        Entry entry = byApp.get(app);
-        return entry == null ? null : entry.tokenFile();
-    }
-
     /** Adds them unless the node has been sent this version, and returns the version. */
     public long addTo(NodeHeartbeatResponse response, long sent) {
         long current = version;
