@@ -27,7 +27,10 @@
   <properties>
     <java.version>17</java.version>
     <start-class>dev.heddle.cli.Main</start-class>
-    <classes.directory>${project.build.directory}/classes</classes.directory>
+    <classes.prefix/>
+    <classes.directory>${project.build.directory}/${classes.prefix}classes</classes.directory>
+    <!-- Class archives halve the start of each process, but take the tests a minute to make. -->
+    <archiveClasses>false</archiveClasses>
     <excludedGroups>full</excludedGroups>
     <!-- The number of JVMs that run tests side by side. Tests often wait, so it takes three to keep two cores busy. -->
     <forkCount>3</forkCount>
@@ -301,6 +304,7 @@
   <build>
     <finalName>heddle</finalName>
     <outputDirectory>${classes.directory}</outputDirectory>
+    <testOutputDirectory>${project.build.directory}/${classes.prefix}test-classes</testOutputDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -703,6 +707,23 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>${spotless.version}</version>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/**/*.java</include>
+              <include>examples/**/*.java</include>
+              <include>bench/**/*.java</include>
+            </includes>
+            <palantirJavaFormat>
+              <version>${palantir.version}</version>
+            </palantirJavaFormat>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The slowest classes, in store and server, start first, so that all JVMs end together. -->
@@ -730,6 +751,7 @@
           </includes>
           <systemPropertyVariables>
             <heddle.jar>${project.build.directory}/${project.build.finalName}.jar</heddle.jar>
+            <heddle.archiveClasses>${archiveClasses}</heddle.archiveClasses>
             <heddle.version>${project.version}</heddle.version>
           </systemPropertyVariables>
         </configuration>
@@ -738,13 +760,29 @@
   </build>
 
   <profiles>
+    <!-- -Dquick: only the jars, as the launcher builds them. -->
     <profile>
-      <id>checks</id>
+      <id>quick</id>
       <activation>
         <property>
-          <name>!quick</name>
+          <name>quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
+      </properties>
+    </profile>
+
+    <!-- -Pfull: also the formatter, the linter, the type checker and the slow tests, tagged "full". -->
+    <profile>
+      <id>full</id>
+      <properties>
+        <excludedGroups>flink,hive,snakemake</excludedGroups>
+        <archiveClasses>true</archiveClasses>
+        <!-- Kept apart, or this build would find another's classes fresh and skip Error Prone. -->
+        <classes.prefix>checked-</classes.prefix>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -791,19 +829,6 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>${spotless.version}</version>
-            <configuration>
-              <java>
-                <includes>
-                  <include>src/**/*.java</include>
-                  <include>examples/**/*.java</include>
-                  <include>bench/**/*.java</include>
-                </includes>
-                <palantirJavaFormat>
-                  <version>${palantir.version}</version>
-                </palantirJavaFormat>
-              </java>
-            </configuration>
             <executions>
               <execution>
                 <phase>verify</phase>
@@ -815,30 +840,6 @@
           </plugin>
         </plugins>
       </build>
-    </profile>
-
-    <!-- -Dquick: only the jars, as the launcher builds them. -->
-    <profile>
-      <id>quick</id>
-      <activation>
-        <property>
-          <name>quick</name>
-        </property>
-      </activation>
-      <properties>
-        <maven.test.skip>true</maven.test.skip>
-        <assembly.skipAssembly>true</assembly.skipAssembly>
-        <!-- Kept apart, or the next checked build would find these classes fresh and skip Error Prone. -->
-        <classes.directory>${project.build.directory}/quick-classes</classes.directory>
-      </properties>
-    </profile>
-
-    <!-- -Pfull: also the slow tests, tagged "full". -->
-    <profile>
-      <id>full</id>
-      <properties>
-        <excludedGroups>flink,hive,snakemake</excludedGroups>
-      </properties>
     </profile>
 
     <!-- -Pflink: only the test that runs Flink, which downloads it. -->

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What a task gets of a user's folder. */
+@Tag("full")
 @ExtendWith(RealProcesses.class)
 class FoldersIT {
     private static final String LIST = " -- 'echo $(find . ! -type d | LC_ALL=C sort)'";
@@ -52,7 +53,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void aSharedFileIsOneReadOnlyCopyAndStaysSoInARerun() {
         List<String> seen = shell("""
                 echo one > words
@@ -68,7 +68,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void whatGitIgnoresIsLeftOutAndNamedInOneLine() {
         Program.Result run = shell(REPOSITORY + """
                 git init -q ../lib; (cd ../lib; echo key > .gitignore; touch code; git add .; git commit -qm first)
@@ -87,7 +86,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void whatIsNamedOutrightIsSent() {
         assertThat(shell(REPOSITORY + "mkdir logs; touch logs/1.log; heddle run -f data -f cache -f logs -f sub" + LIST)
                         .output()
@@ -101,7 +99,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void aSpecsFoldersFollowTheRulesInAWorktreeOutsideARepositoryAndThroughLinks() {
         String sent = shell(REPOSITORY + """
                 git worktree add -q ../tré; cd ..; touch tré/.env
@@ -117,7 +114,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void aFolderIsNotTakenForAnIgnoredOneByMistake() {
         String sent = shell("""
                 mkdir notes; echo .env > notes/.gitignore; touch notes/.env notes/README
@@ -149,7 +145,6 @@ class FoldersIT {
     }
 
     @Test
-    @Tag("full")
     void aVirtualEnvironmentRunsPackedOrAsAFolder() {
         assumeTrue(Files.isExecutable(Path.of("/usr/bin/python3")), "this machine has no /usr/bin/python3");
         String seen = shell("""

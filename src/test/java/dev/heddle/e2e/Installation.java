@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * The jar under test as the launcher runs it: extracted, with archives of its classes. That halves the time that each
- * process takes to start. It is made once for each build.
+ * The jar under test as the launcher runs it: extracted and, under {@code -Pfull}, with archives of its classes, which
+ * halve the time that each process takes to start. It is made once for each build.
  */
 public record Installation(Path jar, @Nullable Path archives) {
     private static final String ADAPTER = "heddle-hadoop.jar";
@@ -31,7 +31,8 @@ public record Installation(Path jar, @Nullable Path archives) {
             if (jar.getEntry("BOOT-INF/") == null) {
                 return new Installation(Project.JAR, null);
             }
-            return extractOnce().archiveUnlessAnotherDoes();
+            Installation extracted = extractOnce();
+            return Boolean.getBoolean("heddle.archiveClasses") ? extracted.archiveUnlessAnotherDoes() : extracted;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

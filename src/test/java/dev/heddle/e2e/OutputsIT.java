@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Files on their way from the user's folder to the tasks, and back. */
+@Tag("full")
 @ExtendWith(RealProcesses.class)
 class OutputsIT {
     /** A script, so that the names do not pass through this JVM's locale. Its arguments are the heddle command. */
@@ -50,13 +51,11 @@ class OutputsIT {
     }
 
     @Test
-    @Tag("full")
     void awkwardNamesAndModesComeBackUnchangedUnderUtf8(TestCluster cluster, Sandbox sandbox) {
         assertThat(roundTrip(cluster, sandbox, "C.UTF-8")).isEqualTo("one\n");
     }
 
     @Test
-    @Tag("full")
     void theSweepExampleRunsFromItsOwnFolder(TestCluster cluster, Sandbox sandbox) {
         String id = cluster.heddle("submit", Project.example("sweep/sweep.yaml"))
                 .output()
@@ -191,7 +190,6 @@ class OutputsIT {
     }
 
     @Test
-    @Tag("full")
     void thirtyThousandFilesAreKept(TestCluster cluster) {
         AppId id = cluster.submit("tasks: [{outputs: [out], command: 'mkdir out; cd out; seq 30000 | xargs touch'}]");
         cluster.awaitSuccess(id);
@@ -200,7 +198,6 @@ class OutputsIT {
     }
 
     @Test
-    @Tag("full")
     void outputsLargerThanTheAgentsHeapOutlastAnOutageAndARestartOfTheAgent(Sandbox sandbox) {
         TestCluster cluster = new TestCluster(sandbox);
         cluster.startAgents("a");

@@ -10,10 +10,12 @@ import dev.heddle.api.Task;
 import dev.heddle.api.TaskCounts;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Inputs, checkpoints and parameters, through real agents. */
+@Tag("full")
 @ExtendWith(RealProcesses.class)
 class PipelinesIT {
     private static AppId rerunFailed(TestCluster cluster, AppId id) {

@@ -12,10 +12,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** One {@code kill -9} of a server that has work of every kind; each test then follows one kind to its end. */
+@Tag("full")
 @ExtendWith(RealProcesses.class)
 class RestartIT {
     private static final String KEYED_SPEC = "tasks: [{command: echo kept}]";

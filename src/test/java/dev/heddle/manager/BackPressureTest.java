@@ -26,9 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How the manager limits the work that piles up while a commit is slow. */
+@Tag("full")
 class BackPressureTest {
     private static final int MAX_WAITING_NODES = 2 * BackPressure.MAX_CALLS;
     private static final int FULL_ROWS = 2 * BackPressure.MAX_CHANGES;

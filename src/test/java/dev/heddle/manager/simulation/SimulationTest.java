@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.EnumSet;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -24,6 +25,7 @@ class SimulationTest {
         }
     }
 
+    @Tag("full")
     @Test
     void everyGuaranteeHoldsUnderFaultsAndAllWorkFinishesAfterThem() {
         EnumSet<Occurrence> met = EnumSet.noneOf(Occurrence.class);
@@ -58,7 +60,7 @@ class SimulationTest {
             throw new AssertionError(
                     """
                     seed %d: %s
-                    repeat it: ./mvnw test -Dtest='SimulationTest#every*' -Dheddle.firstSeed=%d -Dheddle.seeds=1 -Dheddle.events=%d
+                    repeat it: ./mvnw test -Pfull -Dtest='SimulationTest#every*' -Dheddle.firstSeed=%d -Dheddle.seeds=1 -Dheddle.events=%d
                     the last events, by second:
                     %s""".formatted(
                                     seed,
