@@ -11,6 +11,7 @@ import dev.heddle.api.RegisterReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.AllocationRules;
+import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.net.URI;
@@ -73,7 +74,7 @@ final class MasterReplies {
         RegisterApplicationMasterResponse response = RegisterApplicationMasterResponse.newInstance(
                 YarnRecords.toYarn(Resources.NONE),
                 YarnRecords.roomToYarn(rules.largest()),
-                Map.of(),
+                SubmissionOptions.aclsToYarn(tokens.acls()),
                 null,
                 containers,
                 registration.queue(),
@@ -171,7 +172,9 @@ final class MasterReplies {
 
     private NodeReport report(AllocateReply.NodeUpdate update) {
         Optional<Node> node = nodes.find(update.nodeId());
-        NodeState state = YarnRecords.toYarn(update.state());
+        // A drained node still serves its shuffle. MapReduce would run the maps of a decommissioned one again.
+        NodeState state =
+                update.state() == Node.State.DRAINED ? NodeState.DECOMMISSIONING : YarnRecords.toYarn(update.state());
         Instant now = Instant.now();
         NodeReport report = NodeReport.newInstance(
                 YarnIds.toYarn(update.nodeId()),

@@ -5,20 +5,18 @@ import dev.heddle.agent.deletion.TreeRemoval;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.NodeId;
+import dev.heddle.hadoop.records.SubmissionOptions;
 import dev.heddle.hadoop.records.YarnIds;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.io.nativeio.NativeIO;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.logaggregation.AggregatedLogFormat.LogKey;
@@ -116,8 +114,6 @@ public final class SiteLogFolder implements AggregatedFiles {
     private LogAggregationFileControllerContext prepare(
             LogAggregationFileController controller, NodeFile wanted, UserGroupInformation user) {
         ApplicationId app = YarnIds.toYarn(wanted.app());
-        Map<ApplicationAccessType, String> acls = new HashMap<>();
-        wanted.acls().forEach((kind, acl) -> acls.put(ApplicationAccessType.valueOf(kind), acl));
         controller.verifyAndCreateRemoteLogDir();
         controller.createAppDir(user.getUserName(), app, user);
         org.apache.hadoop.fs.Path file =
@@ -133,7 +129,7 @@ public final class SiteLogFolder implements AggregatedFiles {
                 writerRolls,
                 writerRolls ? ROLLING : NO_ROLLING,
                 app,
-                acls,
+                SubmissionOptions.aclsToYarn(wanted.acls()),
                 YarnIds.toYarn(node),
                 user);
     }

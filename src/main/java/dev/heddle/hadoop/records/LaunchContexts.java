@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
@@ -46,8 +45,6 @@ public final class LaunchContexts {
         launch.files().forEach(file -> files.put(file.name(), resource(file)));
         Map<String, ByteBuffer> serviceData = new HashMap<>();
         launch.serviceData().forEach((service, data) -> serviceData.put(service, bytes(data)));
-        Map<ApplicationAccessType, String> acls = new HashMap<>();
-        options.acls().forEach((kind, acl) -> acls.put(ApplicationAccessType.valueOf(kind), acl));
         String credentials = launch.credentials();
         return ContainerLaunchContext.newInstance(
                 files,
@@ -55,7 +52,7 @@ public final class LaunchContexts {
                 List.of(launch.command().toString()),
                 serviceData,
                 credentials == null ? null : bytes(credentials),
-                acls);
+                SubmissionOptions.aclsToYarn(options.acls()));
     }
 
     private static LocalResource resource(FileSpec file) {

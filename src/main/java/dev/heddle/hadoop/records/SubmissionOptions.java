@@ -1,8 +1,10 @@
 package dev.heddle.hadoop.records;
 
 import dev.heddle.api.YarnOptions;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LogAggregationContext;
@@ -26,6 +28,12 @@ public final class SubmissionOptions {
             launch.getApplicationACLs().forEach((kind, acl) -> acls.put(kind.name(), acl));
         }
         return acls;
+    }
+
+    public static Map<ApplicationAccessType, String> aclsToYarn(Map<String, String> acls) {
+        Map<ApplicationAccessType, String> lists = new HashMap<>();
+        acls.forEach((kind, acl) -> lists.put(ApplicationAccessType.valueOf(kind), acl));
+        return lists;
     }
 
     public static YarnOptions.@Nullable LogAggregation fromYarn(@Nullable LogAggregationContext logs) {
