@@ -144,9 +144,8 @@ public final class MasterDriver implements AppDriver {
         askForMaster(false);
     }
 
-    /** YARN's clients submit plain commands as masters, and those never register. */
     private boolean mayBePlainCommand() {
-        return launch.isYarn() && attempt.state() == Attempt.State.LAUNCHED;
+        return !launch.mustRegister() && attempt.state() == Attempt.State.LAUNCHED;
     }
 
     @Override

@@ -12,11 +12,15 @@ import dev.heddle.manager.container.ContainerWork;
 import dev.heddle.scheduler.state.ResourceRequest;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Builds the resource request and the launch for the container of an application's master. */
 record MasterLaunch(RMApp app, ClusterIdentity identity, YarnCredentials credentials) {
     /** No master's ask can have this id, since ids may not be blank. */
     private static final String ASK_ID = "";
+
+    /** The application types, as their clients write them, of frameworks whose masters always register. */
+    private static final Set<String> FRAMEWORKS = Set.of("MAPREDUCE", "SPARK", "TEZ", "Apache Flink");
 
     ResourceRequest request() {
         MasterSpec master = spec();
@@ -50,6 +54,12 @@ record MasterLaunch(RMApp app, ClusterIdentity identity, YarnCredentials credent
     boolean isYarn() {
         MasterSpec master = app.spec().master();
         return master != null && master.dialect() == Launch.Dialect.YARN;
+    }
+
+    /** YARN's clients submit plain commands as masters, and those never register. */
+    boolean mustRegister() {
+        String type = app.spec().type();
+        return !isYarn() || (type != null && FRAMEWORKS.contains(type));
     }
 
     private Map<String, String> yarnVariables() {

@@ -14,6 +14,8 @@ import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class YarnMasterTest {
     private static final Launch YARN = Launch.of(Command.shell("lead")).withDialect(Launch.Dialect.YARN);
@@ -44,6 +46,17 @@ class YarnMasterTest {
 
         assertThat(cluster.app(id).diagnostics())
                 .isEqualTo("attempt 2 of 2 failed: its master exited with code 0 without calling finish");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MAPREDUCE", "SPARK", "TEZ", "Apache Flink"})
+    void aFrameworksMasterThatNeverRegistersFailsWhetherItExitsOrHangs(String type) {
+        AppId id = cluster.run(AppSpec.builder().type(type).master(MasterSpec.of(YARN, SLOT)));
+        node.exitAll(0);
+        cluster.advance(Duration.ofMinutes(11));
+
+        assertThat(cluster.app(id).finalStatus()).isEqualTo(FinalStatus.FAILED);
+        assertThat(cluster.app(id).diagnostics()).startsWith("attempt 2 of 2 failed: its master did not register");
     }
 
     @Test
