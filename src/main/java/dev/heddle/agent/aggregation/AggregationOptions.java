@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
  * A site's settings for log aggregation.
  *
  * @param rollInterval between the writes for a running application that asks for them; null for none
- * @param retention after which the site deletes aggregated logs; null if it keeps them
+ * @param retryFor how long after an application's end a failed write is tried again
  */
-public record AggregationOptions(
-        @Nullable Duration rollInterval, @Nullable Duration retention) {}
+public record AggregationOptions(@Nullable Duration rollInterval, Duration retryFor) {}

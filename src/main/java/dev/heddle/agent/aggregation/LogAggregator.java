@@ -14,6 +14,7 @@ import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
+import dev.heddle.api.Durations;
 import dev.heddle.api.Launch;
 import dev.heddle.api.LogAggregationState;
 import dev.heddle.api.LogAggregationState.Status;
@@ -178,13 +179,12 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
         });
     }
 
-    /** The logs stay until they are written, the site would have deleted them, or an operator removes their state. */
+    /** The logs stay until they are written, the time for retries is up, or an operator removes their state. */
     private void finish(AppId app, Pending state, Duration pause, Instant endedAt) {
-        Duration retention = options.retention();
         if (Files.notExists(fileOf(app))) {
             LOG.warn("The logs of {} are not aggregated, since {} has been removed", app, fileOf(app));
         } else if (!writeRest(app, state)) {
-            if (retention == null || Instant.now().isBefore(endedAt.plus(retention))) {
+            if (Instant.now().isBefore(endedAt.plus(options.retryFor()))) {
                 Duration next = Collections.min(List.of(pause.multipliedBy(2), LONGEST_RETRY));
                 var unused = timer.schedule(
                         () -> writers.execute(() -> finish(app, state, next, endedAt)),
@@ -192,7 +192,10 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
                         TimeUnit.MILLISECONDS);
                 return;
             }
-            LOG.warn("The logs of {} are not aggregated, and have passed yarn.log-aggregation.retain-seconds", app);
+            LOG.warn(
+                    "The logs of {} are not aggregated, since every try has failed for {}",
+                    app,
+                    Durations.format(options.retryFor()));
         }
         synchronized (this) {
             TreeRemoval.removeOrWarn(fileOf(app));

@@ -18,6 +18,9 @@ public record LogOptions(
     public static final LogOptions DEFAULT =
             new LogOptions(COLLECT, 128L << 20, Duration.ofDays(1), Duration.ZERO, Duration.ofDays(1));
 
+    /** A {@code maxBytes} that no log reaches, and to which sizes can still be added. */
+    public static final long KEEP_ALL = 1L << 60;
+
     private static final long MIN_BYTES = 1L << 20;
 
     public LogOptions {

@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ import org.slf4j.LoggerFactory;
 public final class NodeSite {
     private static final Logger LOG = LoggerFactory.getLogger(NodeSite.class);
     private static final String EXECUTOR = "linux-container-executor.";
+
+    /** Where the site keeps aggregated logs for ever. A write whose tokens have ended can never succeed. */
+    private static final Duration RETRY_AGGREGATION_FOR = Duration.ofDays(7);
 
     private final HadoopSite site;
     private final NodeProperties node;
@@ -82,9 +86,13 @@ public final class NodeSite {
                 site.folder(), bindHost(rpc), rpc.getPort(), adminEnv, logDir(), aggregation(), keytabs);
     }
 
+    private boolean aggregates() {
+        return site.flag("yarn.log-aggregation-enable", false);
+    }
+
     /** On a local disk, Hadoop writes as the process's account, and follows the links that a user has made there. */
     private @Nullable AggregationOptions aggregation() {
-        if (!site.flag("yarn.log-aggregation-enable", false)) {
+        if (!aggregates()) {
             return null;
         }
         String format = site.get("yarn.log-aggregation.file-formats", "").items().stream()
@@ -102,7 +110,8 @@ public final class NodeSite {
                     "is a local folder, where root would write among what containers' users can change;"
                             + " name one on HDFS, or set yarn.log-aggregation-enable to false in the agent's copy of the folder");
         }
-        return new AggregationOptions(rollInterval(), seconds(site.get("yarn.log-aggregation.retain-seconds", "-1")));
+        Duration retention = seconds(site.get("yarn.log-aggregation.retain-seconds", "-1"));
+        return new AggregationOptions(rollInterval(), Objects.requireNonNullElse(retention, RETRY_AGGREGATION_FOR));
     }
 
     private @Nullable Duration rollInterval() {
@@ -198,7 +207,7 @@ public final class NodeSite {
         LogOptions logs = options.logs;
         options.logs = new LogOptions(
                 logs.handler(),
-                logs.maxBytes(),
+                aggregates() && !given.test("--log-max-size") ? LogOptions.KEEP_ALL : logs.maxBytes(),
                 logs.retention(),
                 unless("--delete-delay", "delete.debug-delay-sec")
                         .map(delay -> Duration.ofSeconds(delay.count() < 0 ? Integer.MAX_VALUE : delay.count()))

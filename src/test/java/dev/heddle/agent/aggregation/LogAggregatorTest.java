@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class LogAggregatorTest {
     private static final ContainerId ID = new ContainerId(1, new AppId(7, 1).attempt(1), 1);
-    private static final AggregationOptions ROLLING = new AggregationOptions(Duration.ofHours(1), null);
+    private static final AggregationOptions ROLLING = new AggregationOptions(Duration.ofHours(1), Duration.ofDays(7));
 
     private final List<Status> reported = new CopyOnWriteArrayList<>();
     private final List<String> written = new CopyOnWriteArrayList<>();
@@ -78,7 +78,7 @@ class LogAggregatorTest {
     }
 
     @Test
-    void logsThatCannotBeWrittenGoOnlyWhenTheSiteWouldHaveDeletedThem() throws IOException {
+    void logsThatCannotBeWrittenGoOnceTheTimeForRetriesIsUp() throws IOException {
         away = true;
         start(null, null, null);
         restart(new AggregationOptions(null, Duration.ZERO));

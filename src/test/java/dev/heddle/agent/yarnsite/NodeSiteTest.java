@@ -10,6 +10,7 @@ import dev.heddle.agent.aggregation.AggregationOptions;
 import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.health.DiskLimits;
 import dev.heddle.agent.health.HealthOptions;
+import dev.heddle.agent.logs.LogOptions;
 import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
 import dev.heddle.site.SiteFolder;
@@ -204,11 +205,22 @@ class NodeSiteTest {
     }
 
     @Test
+    void logsThatAreAggregatedAreCappedOnlyIfTheOperatorSaysSo() {
+        String on = "yarn.log-aggregation-enable=true";
+
+        assertThat(read().logs().maxBytes()).isEqualTo(128L << 20);
+        given.add("--log-max-size");
+        assertThat(read(on).logs().maxBytes()).isEqualTo(128L << 20);
+        given.clear();
+        assertThat(read(on).logs().maxBytes()).isEqualTo(LogOptions.KEEP_ALL);
+    }
+
+    @Test
     void logsRollNoMoreOftenThanTheSitesMinimum() {
         String on = "yarn.log-aggregation-enable=true";
         String often = "NM.log-aggregation.roll-monitoring-interval-seconds=5";
 
-        assertThat(read(on).yarn().aggregation()).isEqualTo(new AggregationOptions(null, null));
+        assertThat(read(on).yarn().aggregation()).isEqualTo(new AggregationOptions(null, Duration.ofDays(7)));
         assertThat(read(on, often, "yarn.log-aggregation.retain-seconds=60")
                         .yarn()
                         .aggregation())
