@@ -68,6 +68,7 @@ class YarnLaunchTest extends AgentScenario {
                         "" + agent.id().port(),
                         "$HOME \"q\"",
                         "{a:{b:1}}",
+                        "-XX:+IgnoreUnrecognizedVMOptions",
                         "--add-opens=java.base/java.lang=ALL-UNNAMED");
     }
 

@@ -17,8 +17,11 @@ final class YarnScript {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(" + NAME + ")}}");
     private static final Pattern REFERENCE = Pattern.compile("\\$(?:\\{#?)?(" + NAME + ")");
-    private static final String ADD_OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED"
-            + " --add-exports=java.base/sun.net.dns=ALL-UNNAMED --add-exports=java.base/sun.net.util=ALL-UNNAMED";
+
+    /** The first flag lets Java 8 pass over the others. The agent cannot know which Java a command runs. */
+    private static final String ADD_OPENS =
+            "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED"
+                    + " --add-exports=java.base/sun.net.dns=ALL-UNNAMED --add-exports=java.base/sun.net.util=ALL-UNNAMED";
 
     private final Map<String, String> values = new LinkedHashMap<>();
     private final Set<String> visited = new HashSet<>();
