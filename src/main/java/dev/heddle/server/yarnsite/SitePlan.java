@@ -7,6 +7,8 @@ import dev.heddle.site.HadoopSetting;
 import dev.heddle.site.HadoopSite;
 import dev.heddle.site.ManagerAddresses;
 import dev.heddle.site.ManagerAddresses.Endpoint;
+import dev.heddle.site.SitePrincipals;
+import dev.heddle.site.SiteSpnego;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -141,13 +143,21 @@ public final class SitePlan {
         site.written().forEach(setting -> findings.add(judge(setting)));
         for (SiteRule rule : SiteRules.ALL) {
             HadoopSetting implied = rule.yarnDefault();
-            if (implied != null && site.keysAfter(implied.name()).stream().noneMatch(String::isEmpty)) {
+            if (implied != null && isUnset(implied.name())) {
                 SiteFinding finding = judge(implied);
                 if (finding.verdict() != SiteFinding.Verdict.NO_EFFECT) {
                     findings.add(finding);
                 }
             }
         }
+        // This default is reported although it has no effect, since a site with Kerberos relies on it.
+        if (SitePrincipals.isKerberized(site) && isUnset(SiteSpnego.TYPE)) {
+            findings.add(judge(new HadoopSetting(SiteSpnego.TYPE, "simple", "YARN's default", 0)));
+        }
+    }
+
+    private boolean isUnset(String name) {
+        return site.keysAfter(name).stream().noneMatch(String::isEmpty);
     }
 
     private SiteFinding judge(HadoopSetting setting) {

@@ -3,6 +3,7 @@ package dev.heddle.server.yarnsite;
 import static dev.heddle.server.yarnsite.SiteRule.noEffect;
 import static dev.heddle.server.yarnsite.SiteRule.rule;
 
+import dev.heddle.site.SitePrincipals;
 import dev.heddle.site.SiteSpnego;
 import java.nio.file.Files;
 import java.util.List;
@@ -32,8 +33,9 @@ final class WebLoginRules {
 
     private static SiteFinding type(SiteProperty type) {
         if (type.is("simple")) {
-            return type.honoured(
-                    "the web port believes a caller's name, unless the site has Kerberos or the server --auth");
+            return SitePrincipals.isKerberized(type.plan().site())
+                    ? simpleWithKerberos(type)
+                    : type.honoured("the web port believes a caller's name, unless the server runs with --auth");
         }
         if (!type.is("kerberos")) {
             return type.blocks(
@@ -43,6 +45,15 @@ final class WebLoginRules {
                 ? type.honoured("the web port takes SPNEGO, and Heddle's tokens")
                 : type.blocks(
                         "Kerberos on the web port needs hadoop.security.authentication=kerberos too; if a firewall can guard the port, remove this from the server's copy of the folder");
+    }
+
+    private static SiteFinding simpleWithKerberos(SiteProperty type) {
+        String server = SiteSpnego.of(type.plan().site()).isPresent()
+                ? ""
+                : "`yarn logs -am` and other callers of the REST API get 401 without a token of Heddle's, and ";
+        return type.noEffect("with Kerberos, a simple login is not believed: " + server
+                + "agents show no logs of running applications; turn on SPNEGO by setting this to kerberos,"
+                + " with hadoop.http.authentication.kerberos.principal and .keytab");
     }
 
     private static SiteFinding login(SiteProperty property) {

@@ -290,6 +290,27 @@ class SitePlanTest {
                 .allMatch(finding -> finding.detail().contains("so does an agent"));
     }
 
+    @Test
+    void aSiteWithKerberosIsToldWhatItLosesWithoutSpnego() {
+        String type = "hadoop.http.authentication.type";
+        String kerberos = "hadoop.security.authentication=kerberos";
+
+        site.yarn(kerberos);
+        assertThat(finding(type).verdict()).isEqualTo(NO_EFFECT);
+        assertThat(finding(type).detail()).contains("`yarn logs -am`", "401", "agents show no logs", "SPNEGO");
+
+        site.yarn(kerberos, type + "=simple");
+        assertThat(plan().findings())
+                .filteredOn(finding -> finding.detail().contains("401"))
+                .hasSize(1);
+
+        site.yarn(kerberos, RM + "webapp.spnego-principal=HTTP/_HOST", RM + "webapp.spnego-keytab-file=/http.keytab");
+        assertThat(finding(type).detail()).contains("agents show no logs").doesNotContain("401");
+
+        site.yarn();
+        assertThat(plan().findings()).extracting(SiteFinding::name).doesNotContain(type);
+    }
+
     private SitePlan plan() {
         return SitePlan.read(site.path(), true);
     }
