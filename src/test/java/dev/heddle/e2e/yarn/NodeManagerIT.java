@@ -20,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -193,8 +195,9 @@ class NodeManagerIT {
     @Test
     @Order(5)
     void sparkLivesThroughKillNineOfTheServerAndThroughAFailover() throws IOException {
-        StockJobs.SparkJob job = jobs.startSpark("hardy", 1, StockJobs.SMALL_MB);
+        StockJobs.SparkJob job = jobs.startSpark("hardy", 1, StockJobs.SMALL_MB, "spark.ui.enabled true\n");
         ProcessHandle executor = job.awaitExecutors(1).get(0);
+        assertSecondServerProxiesPagesOf(cluster.app("hardy"));
 
         servers.kill(2);
         servers.start(2);
@@ -272,6 +275,25 @@ class NodeManagerIT {
                 .output();
 
         assertThat(nodeManager.program().awaitExit().stderr()).contains("is on the exclude list");
+    }
+
+    /** AmIpFilter sends whoever is not at a server's address to the proxy of the server that answers. */
+    private static void assertSecondServerProxiesPagesOf(Application app) {
+        String proxy = "http://127.0.0.1:9088/proxy/" + app.id();
+        for (String url : List.of(proxy + "/", app.master().trackingUrl())) {
+            assertThat(fetchFromElsewhere(url))
+                    .as(url)
+                    .contains("Spark Jobs", "href=\"/proxy/" + app.id() + "/static/webui.css\"")
+                    .endsWith(":9088/proxy/" + app.id() + "/jobs/");
+        }
+        assertThat(fetchFromElsewhere(proxy + "/static/webui.css")).contains(".navbar");
+    }
+
+    /** The page, followed by the URL that it came from in the end. */
+    private static String fetchFromElsewhere(String url) {
+        List<String> curl = new ArrayList<>(List.of("curl", "-q", "-sS", "-4", "--fail-with-body", "--location"));
+        curl.addAll(List.of("--interface", "127.0.0.2", "--write-out", "%{url_effective}", url));
+        return cluster.start(curl).awaitExit().output();
     }
 
     private static void runJobUnderYarn() {

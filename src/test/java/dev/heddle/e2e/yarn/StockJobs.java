@@ -94,6 +94,11 @@ final class StockJobs {
 
     /** Spark 4.1 in cluster mode. */
     SparkJob startSpark(String name, int executors, int executorMb) throws IOException {
+        return startSpark(name, executors, executorMb, "");
+    }
+
+    /** {@code settings} are further lines of {@code spark-defaults.conf}, and win over the earlier ones. */
+    SparkJob startSpark(String name, int executors, int executorMb, String settings) throws IOException {
         return new SparkJob(
                 name,
                 Spark.home(),
@@ -102,7 +107,7 @@ final class StockJobs {
                 executors,
                 executorMb,
                 Map.of(),
-                "");
+                settings);
     }
 
     /** Spark 3.5 in client mode, with its driver, master and executors on Java 11. */
