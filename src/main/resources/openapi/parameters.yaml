@@ -67,3 +67,4 @@ showUsage.groupBy: One or more of `queue`, `user` and `tag`, with commas between
 listAudit.action: An action such as `app.kill`, or a subject such as `app`
 listAudit.target: Only what was done to this, such as an application's id
 listAudit.refused: Only refused attempts, or only changes that were made
+putOutputs.failed: Whether the container did not succeed, so that no later task takes these as inputs

@@ -106,7 +106,13 @@ public final class NodeClient {
      * @throws java.io.UncheckedIOException if the content cannot be read
      */
     public void putOutputs(ContainerId container, Content tar) {
-        connection.send(ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container, "outputs"));
+        putOutputs(container, false, tar);
+    }
+
+    /** @param failed whether the container did not succeed, so that no later task takes these as inputs */
+    public void putOutputs(ContainerId container, boolean failed, Content tar) {
+        connection.send(ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container, "outputs")
+                .query("failed", failed ? true : null));
     }
 
     /** As {@link #putOutputs}, for a task's checkpoint. */

@@ -29,6 +29,22 @@ class PipelinesIT {
     }
 
     @Test
+    void whatAFailedTryLeftIsNoInput(TestCluster cluster) {
+        AppId id = cluster.submit("""
+                tasks:
+                  - name: convert
+                    count: 2
+                    retries: 1
+                    command: case $HEDDLE_TASK_INDEX.$HEDDLE_TASK_TRY in 0.1) echo torn > out; exit 1;; 1.*) echo whole > out;; esac
+                    outputs: [out]
+                  - {name: report, inputs: [convert], command: grep -r . inputs}
+                """);
+        cluster.awaitSuccess(id);
+
+        assertThat(lastStdout(cluster, id)).isEqualTo("inputs/convert/1/out:whole\n");
+    }
+
+    @Test
     void inputsAndParametersSurviveTwoReruns(TestCluster cluster, Sandbox sandbox) {
         AppId first = cluster.submit("""
                 tasks:
@@ -58,7 +74,9 @@ class PipelinesIT {
         AppId second = rerunFailed(cluster, first);
         assertThat(cluster.awaitEnd(second).tasks()).isEqualTo(new TaskCounts(3, 0, 0, 2, 1, 0, 0));
         assertThat(cluster.client().tasks(second).toList().get(0).params()).isEqualTo(Map.of("WORD", "a", "N", "2"));
-        assertThat(cluster.heddle("spec", second.toString()).stderr()).contains("also got inputs", "spec " + first);
+        Program.Result printed = cluster.heddle("spec", second.toString());
+        assertThat(printed.stderr()).contains("printed whole");
+        assertThat(printed.output()).contains("convert").doesNotContainPattern("indexes: .?1");
         sandbox.write("reports", "");
         AppId third = rerunFailed(cluster, second);
         cluster.awaitSuccess(third);

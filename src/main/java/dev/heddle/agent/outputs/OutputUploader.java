@@ -175,6 +175,7 @@ public final class OutputUploader implements AutoCloseable {
             }
             server.putOutputs(
                     container.id(),
+                    !status.succeeded(),
                     out -> notes = OutputArchiver.write(work, container.outputs(), limits, unreadable, out));
         }
 

@@ -2,8 +2,8 @@ package dev.heddle.cli.job;
 
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
+import dev.heddle.api.Input;
 import dev.heddle.api.ShownSpec;
-import dev.heddle.api.TaskSpec;
 import dev.heddle.cli.command.JsonCommand;
 import dev.heddle.cli.command.JsonOption;
 import dev.heddle.cli.terminal.ExitCodes;
@@ -24,22 +24,30 @@ public final class SpecCommand extends JsonCommand {
     public int run(Terminal terminal, HeddleClient client) {
         Application app = find(client, id);
         ShownSpec shown = client.spec(app.id());
-        if (app.rerunOf() != null && takesInputsFromPartOfAGroup(shown.spec())) {
-            terminal.note("this rerun also got inputs from the tasks that it left out, and a submission of its spec"
-                    + " would not; " + Terminal.hint("spec " + app.rerunOf()) + " prints the job that it reran");
+        AppSpec spec = app.rerunOf() == null ? shown.spec() : withWholeSources(shown.spec());
+        if (!spec.equals(shown.spec())) {
+            terminal.note(
+                    "groups whose outputs are inputs are printed whole, though this rerun left some of their tasks out");
         }
-        print(terminal, json, shown, "; `rerun` keeps them");
+        print(terminal, json, new ShownSpec(spec, shown.omitted()), "; `rerun` keeps them");
         return ExitCodes.OK;
     }
 
-    private static boolean takesInputsFromPartOfAGroup(AppSpec spec) {
-        Set<String> partial = spec.tasks().stream()
-                .filter(group -> group.indexSet().cardinality() < group.count())
-                .map(TaskSpec::name)
-                .collect(Collectors.toSet());
-        return spec.tasks().stream()
+    /** A new job inherits no outputs, so it must make all that its later groups take. */
+    private static AppSpec withWholeSources(AppSpec spec) {
+        Set<String> sources = spec.tasks().stream()
                 .flatMap(group -> group.inputs().stream())
-                .anyMatch(input -> input.app() == null && partial.contains(input.group()));
+                .filter(input -> input.app() == null)
+                .map(Input::group)
+                .collect(Collectors.toSet());
+        return spec.toBuilder()
+                .tasks(spec.tasks().stream()
+                        .map(group -> sources.contains(group.name())
+                                        && group.indexSet().cardinality() < group.count()
+                                ? group.toBuilder().indexes("0-" + (group.count() - 1)).build()
+                                : group)
+                        .toList())
+                .build();
     }
 
     static void print(Terminal terminal, JsonOption json, ShownSpec shown, String aboutSecrets) {

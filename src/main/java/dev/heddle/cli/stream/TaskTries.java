@@ -45,7 +45,7 @@ final class TaskTries {
         for (long gapMs = 4; ; gapMs = Math.min(gapMs * 5 / 4, LONGEST_GAP_MS)) {
             try {
                 Task task = client.tasks(app).page(1).items().get(0);
-                if (task.state() != Task.State.PENDING && task.state() != Task.State.RUNNING) {
+                if (hasEnded(task)) {
                     return null;
                 }
                 current = task.containerId();
@@ -67,6 +67,13 @@ final class TaskTries {
             }
             Background.pause(gapMs);
         }
+    }
+
+    /** A failure may yet turn out to be its node's, and the task then runs again. */
+    private boolean hasEnded(Task task) {
+        return task.state() == Task.State.FAILED
+                ? client.app(app).state().ended()
+                : task.state() != Task.State.PENDING && task.state() != Task.State.RUNNING;
     }
 
     /** The try that was opened last needs no other stream. */

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -53,6 +54,11 @@ public final class RerunSpecs {
         // What was met stays met, even if the history has since forgotten it.
         Set<AppDependency> met = new HashSet<>(stored.afterApps());
         ended.controls().awaited().forEach(met::remove);
+        // Nor does it wait for a job whose outputs it no longer takes.
+        Set<AppId> sources = sourcesOf(spec);
+        sourcesOf(stored).stream()
+                .filter(id -> !sources.contains(id))
+                .forEach(id -> met.add(new AppDependency(id, AppDependency.On.SUCCESS)));
         AppSpec.Builder again = spec.toBuilder()
                 .afterApps(spec.afterApps().stream()
                         .filter(each -> !met.contains(each))
@@ -62,12 +68,67 @@ public final class RerunSpecs {
         if (!failedOnly) {
             return again.tasks(all).build();
         }
+        for (int place = 0; place < all.size(); place++) {
+            checkSameTasks(
+                    ended.controls().applyTo(stored.tasks().get(place)),
+                    all.get(place),
+                    succeeded.getOrDefault(place, new BitSet()),
+                    all);
+        }
         List<TaskSpec> groups = unfinished(app.id(), all, succeeded);
         if (groups.isEmpty()) {
             throw ProblemException.conflict(
                     "every task of " + app.id() + " succeeded; to run them again, rerun the whole job");
         }
         return again.tasks(groups).build();
+    }
+
+    private static Set<AppId> sourcesOf(AppSpec spec) {
+        return spec.tasks().stream()
+                .flatMap(group -> group.inputs().stream())
+                .map(Input::app)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+    }
+
+    /** Successes, outputs and checkpoints carry over by index, so an index must still stand for the same task. */
+    private static void checkSameTasks(TaskSpec before, TaskSpec after, BitSet succeeded, List<TaskSpec> all) {
+        if (before.service()) {
+            return;
+        }
+        if (!before.count().equals(after.count())) {
+            throw notTheSameTasks(before.name() + " had " + before.count() + " tasks, and would have " + after.count());
+        }
+        BitSet left = before.indexSet();
+        left.andNot(succeeded);
+        if (!Objects.equals(before.params(), after.params())) {
+            for (int index = 0; index < before.count(); index++) {
+                boolean carriesOver = !left.get(index) || !before.checkpoint().isEmpty();
+                if (carriesOver && !paramsOf(before, index).equals(paramsOf(after, index))) {
+                    throw notTheSameTasks(before.name() + "[" + index + "] would keep its "
+                            + (left.get(index) ? "checkpoint" : "result") + " under other parameters");
+                }
+            }
+        }
+        left.andNot(after.indexSet());
+        if (!left.isEmpty() && all.stream().anyMatch(group -> needs(group, before.name()))) {
+            throw notTheSameTasks("later groups would run without " + before.name() + "[" + left.nextSetBit(0)
+                    + "], which has not succeeded");
+        }
+    }
+
+    private static Map<String, String> paramsOf(TaskSpec group, int index) {
+        return group.params() == null ? Map.of() : group.params().of(index);
+    }
+
+    private static boolean needs(TaskSpec group, String other) {
+        return group.after().contains(other)
+                || group.inputs().stream().anyMatch(input -> input.app() == null && other.equals(input.group()));
+    }
+
+    private static ProblemException notTheSameTasks(String why) {
+        return ProblemException.invalid(
+                "a rerun of the failed tasks cannot make this change: " + why + "; rerun the whole job instead");
     }
 
     public static ShownSpec shown(AppRecord app, AppSpec stored) {

@@ -113,6 +113,11 @@ public final class InputArchive {
 
     private void add(Blob bundle, Function<Output, String> place) throws IOException {
         outputs.forEachFile(bundle, (entry, bytes) -> {
+            if (entry.failed()) {
+                // The try that succeeded left no outputs, and this earlier one's may be incomplete.
+                bytes.skipNBytes(entry.output().size());
+                return;
+            }
             Output output = entry.output();
             TarArchiveEntry header = new TarArchiveEntry(place.apply(output));
             header.setSize(output.size());

@@ -2,6 +2,7 @@ package dev.heddle.server.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileLimits;
@@ -48,14 +49,21 @@ final class OutputBundle extends InputStream {
     /** About what an entry takes on the heap, apart from its path. */
     private static final int ENTRY_BYTES = 270;
 
-    /** @param modifiedMs the time of the file, if its archive gave one */
-    record Entry(Output output, long offset, @Nullable Long modifiedMs) {
+    /**
+     * @param modifiedMs the time of the file, if its archive gave one
+     * @param failed whether the try that left it did not succeed
+     */
+    record Entry(
+            Output output,
+            long offset,
+            @Nullable Long modifiedMs,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean failed) {
         static final Comparator<Entry> BY_PATH =
                 Comparator.comparing(entry -> entry.output().path());
 
         /** A key for a binary search of an index. */
         static Entry probe(ContainerId container, String path) {
-            return new Entry(new Output(container, null, null, null, path, 0, "", false), 0, null);
+            return new Entry(new Output(container, null, null, null, path, 0, "", false), 0, null, false);
         }
 
         int heapBytes() {
@@ -64,6 +72,7 @@ final class OutputBundle extends InputStream {
     }
 
     private final Container container;
+    private final boolean failed;
     private final FileLimits limits;
     private final IntConsumer memory;
     private final TarArchiveInputStream tar;
@@ -75,8 +84,9 @@ final class OutputBundle extends InputStream {
     private long folders;
 
     /** Reads up to the first file. Reports the heap size of each index entry to {@code memory}, which may throw. */
-    OutputBundle(Container container, InputStream archive, FileLimits limits, IntConsumer memory) {
+    OutputBundle(Container container, boolean failed, InputStream archive, FileLimits limits, IntConsumer memory) {
         this.container = container;
+        this.failed = failed;
         this.limits = limits;
         this.memory = memory;
         this.tar = new TarArchiveInputStream(archive, "UTF-8");
@@ -131,7 +141,8 @@ final class OutputBundle extends InputStream {
                         own.sha256(),
                         own.executable()),
                 entry.offset(),
-                entry.modifiedMs());
+                entry.modifiedMs(),
+                entry.failed());
     }
 
     @Override
@@ -172,7 +183,7 @@ final class OutputBundle extends InputStream {
                     HexFormat.of().formatHex(digest.digest()),
                     executable);
             long modifiedMs = current.getLastModifiedTime().toMillis();
-            Entry entry = new Entry(output, position - size, modifiedMs == 0 ? null : modifiedMs);
+            Entry entry = new Entry(output, position - size, modifiedMs == 0 ? null : modifiedMs, failed);
             memory.accept(entry.heapBytes());
             entries.put(output.path(), entry);
         }

@@ -59,8 +59,8 @@ public final class OutputStore {
     public record Rest(InputStream bytes, long length) {}
 
     /** Stores a container's outputs, unless the archive is empty or this or a later try's are stored already. */
-    public void keep(Container container, InputStream tar) throws IOException {
-        keep(slot(container), container, tar);
+    public void keep(Container container, boolean failed, InputStream tar) throws IOException {
+        keep(slot(container), container, failed, tar);
     }
 
     /** As {@link #keep}. The last checkpoint is deleted only once this one is stored whole. */
@@ -68,14 +68,18 @@ public final class OutputStore {
         if (container.task() == null || container.index() == null) {
             throw ProblemException.conflict(container.id() + " runs no task of a job, so it has no checkpoint");
         }
-        keep(CHECKPOINTS + container.id().app() + "/" + chosen(container.task(), container.index()), container, tar);
+        keep(
+                CHECKPOINTS + container.id().app() + "/" + chosen(container.task(), container.index()),
+                container,
+                false,
+                tar);
     }
 
-    private void keep(String slot, Container container, InputStream tar) throws IOException {
+    private void keep(String slot, Container container, boolean failed, InputStream tar) throws IOException {
         boolean receipts = slot.startsWith(PREFIX);
         if (triesIn(slot).stream().allMatch(kept -> kept.compareTo(container.id()) < 0)) {
             try (BundleIndexes.Reservation memory = indexes.reserve()) {
-                OutputBundle bundle = new OutputBundle(container, tar, limits, memory);
+                OutputBundle bundle = new OutputBundle(container, failed, tar, limits, memory);
                 if (bundle.isEmpty()) {
                     return;
                 }

@@ -116,8 +116,13 @@ record OutputRoutes(
             Caller caller,
             @RequestHeader(name = Headers.NODE_SECRET, required = false) @Nullable String secret,
             @PathVariable ContainerId containerId,
+            @RequestParam(defaultValue = "false") boolean failed,
             HttpServletRequest request) {
-        return receive(new NodeCaller(caller, secret), containerId, request, outputs::keep);
+        return receive(
+                new NodeCaller(caller, secret),
+                containerId,
+                request,
+                (container, tar) -> outputs.keep(container, failed, tar));
     }
 
     @Operation(summary = "Hand over a task's checkpoint", description = "For its node, before it reports the end.")

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -15,9 +16,11 @@ import dev.heddle.api.ExitReason;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Indexes;
+import dev.heddle.api.Input;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeReply;
+import dev.heddle.api.Params;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Reason;
 import dev.heddle.api.RerunRequest;
@@ -28,6 +31,7 @@ import dev.heddle.manager.TestNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class JobTest {
@@ -214,6 +218,56 @@ class JobTest {
         assertThat(again.tasks())
                 .extracting(TaskSpec::name, TaskSpec::count, TaskSpec::indexes, TaskSpec::after)
                 .containsExactly(tuple("b", 4, "0,2-3", List.of()), tuple("c", 1, "0", List.of("b")));
+    }
+
+    @Test
+    void aRerunOfTheFailedTasksRefusesChangesThatWouldMixUpTheirIndexes() {
+        AppSpec stored = sweep("1", "2", "3");
+        AppId id = cluster.run(stored.toBuilder());
+        cluster.kill(id);
+        Function<AppSpec, AppSpec> rerun = edited -> RerunSpecs.of(
+                cluster.store.apps.get(id),
+                stored,
+                new RerunRequest(true, List.of(), edited),
+                Map.of(0, Indexes.parse("0")));
+        TaskSpec onlyOne = stored.tasks().get(0).toBuilder().indexes("1").build();
+
+        assertThatThrownBy(() -> rerun.apply(sweep("1", "3"))).hasMessageContaining("a had 3 tasks, and would have 2");
+        assertThatThrownBy(() -> rerun.apply(sweep("9", "2", "3"))).hasMessageContaining("a[0] would keep its result");
+        assertThatThrownBy(() -> rerun.apply(
+                        stored.toBuilder().tasks(onlyOne, stored.tasks().get(1)).build()))
+                .hasMessageContaining("without a[2]");
+        assertThat(rerun.apply(sweep("1", "9", "3")).tasks().get(0).params().of(1))
+                .containsEntry("N", "9");
+    }
+
+    private static AppSpec sweep(String... values) {
+        return job(
+                        tasks("a", values.length).params(Params.grid(Map.of("N", List.of(values)))),
+                        tasks("b", 1).after("a"))
+                .build();
+    }
+
+    @Test
+    void aRerunWithAnotherInputDoesNotWaitForTheOldOnesJob() {
+        AppId source = cluster.run(job(tasks("source", 1)));
+        AppSpec stored = job(tasks("a", 1).inputs(List.of(new Input(source, null, false, null))))
+                .afterApps(List.of(new AppDependency(source, AppDependency.On.SUCCESS)))
+                .build();
+        AppId id = cluster.run(stored.toBuilder());
+        cluster.kill(source);
+        AppSpec edited = stored.toBuilder().tasks(tasks("a", 1).build()).build();
+
+        assertThat(RerunSpecs.of(cluster.store.apps.get(id), stored, new RerunRequest(false, List.of(), null), Map.of())
+                        .afterApps())
+                .hasSize(1);
+        assertThat(RerunSpecs.of(
+                                cluster.store.apps.get(id),
+                                stored,
+                                new RerunRequest(false, List.of(), edited),
+                                Map.of())
+                        .afterApps())
+                .isEmpty();
     }
 
     @Test
