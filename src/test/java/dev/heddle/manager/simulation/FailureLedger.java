@@ -132,6 +132,7 @@ final class FailureLedger {
         boolean couldAvoid = next.grantedAt().toEpochMilli() < failedAtMs + AVOIDS_FOR_MS
                 && openSinceMs.entrySet().stream()
                         .anyMatch(node -> node.getValue() < failedAtMs
+                                && ModelAgent.isInPool(node.getKey()) == ModelAgent.isInPool(failed.nodeId())
                                 && !failedOn.contains(List.of(next.id().app(), node.getKey())));
         if (couldAvoid) {
             world.check(

@@ -168,6 +168,7 @@ final class Ledger {
             countGrant(now);
             checkMayStart(now);
             checkEndsBeforeDrain(now);
+            checkPoolAndLifetime(now);
         } else {
             world.check(
                     before.nodeId().equals(now.nodeId()) && before.grantedAt().equals(now.grantedAt()),
@@ -205,6 +206,24 @@ final class Ledger {
         }
     }
 
+    private void checkPoolAndLifetime(Container container) {
+        AppSpec spec = spec(container.id().app());
+        boolean asksForPool = container.task() != null
+                && Runs.group(spec, container.task()).placement().labels().containsKey("pool");
+        world.check(
+                asksForPool == ModelAgent.isInPool(container.nodeId()),
+                "work runs on a node with an exclusive label if, and only if, it asks for it",
+                container);
+        Application app = store.apps.get(container.id().app()).app();
+        if (Workload.BRIEF.equals(spec.queue()) && app.startedAt() != null) {
+            world.check(
+                    !container.grantedAt().isAfter(app.startedAt().plus(Workload.BRIEF_LIFETIME)),
+                    "nothing starts after its queue's lifetime",
+                    container,
+                    app);
+        }
+    }
+
     private void countGrant(Container container) {
         AttemptId attempt = container.id().attempt();
         if (!container.master() && container.task() == null) {
@@ -236,7 +255,11 @@ final class Ledger {
                         container);
             }
             case TIMEOUT -> world.met.add(Occurrence.TIMED_OUT);
-            case PREEMPTED -> world.met.add(Occurrence.PREEMPTED);
+            case PREEMPTED ->
+                world.met.add(
+                        ModelAgent.isInPool(container.nodeId())
+                                ? Occurrence.PREEMPTED_IN_PARTITION
+                                : Occurrence.PREEMPTED);
             case DRAINED -> world.met.add(Occurrence.DRAINED);
             case RELEASED -> world.met.add(Occurrence.RELEASED);
             case EXPIRED -> world.met.add(Occurrence.GRANT_EXPIRED);
@@ -310,6 +333,11 @@ final class Ledger {
         world.meetIf(succeeded && app.kind() == Application.Kind.UNMANAGED, Occurrence.UNMANAGED_SUCCEEDED);
         Reason failure = store.apps.get(app.id()).failure();
         world.meetIf(failure != null && failure.code().equals("DEPENDENCY_FAILED"), Occurrence.DEPENDENCY_FAILED);
+        world.meetIf(
+                failure != null
+                        && failure.code().equals("TIMEOUT")
+                        && spec(app.id()).timeout() == null,
+                Occurrence.LIFETIME_OVER);
         world.meetIf(status == FinalStatus.KILLED, Occurrence.APP_KILLED);
     }
 
@@ -370,10 +398,13 @@ final class Ledger {
 
     private void checkQueues() {
         Resources capped = Resources.NONE;
+        Resources cappedInPool = Resources.NONE;
         Set<AppId> narrow = new LinkedHashSet<>();
         for (Container container : live.values()) {
             Application app = store.apps.get(container.id().app()).app();
-            if (app.queue().equals(Workload.CAPPED)) {
+            if (app.queue().equals(Workload.CAPPED) && ModelAgent.isInPool(container.nodeId())) {
+                cappedInPool = cappedInPool.plus(container.resources().with(Resources.GPU, 0));
+            } else if (app.queue().equals(Workload.CAPPED)) {
                 capped = capped.plus(container.resources());
             } else if (app.queue().equals(Workload.NARROW)) {
                 narrow.add(app.id());
@@ -384,6 +415,8 @@ final class Ledger {
                 "a queue holds no more than its max",
                 capped);
         world.check(narrow.size() <= Workload.NARROW_MAX_APPS, "a queue runs no more than its maxRunningApps", narrow);
+        world.check(cappedInPool.fitsIn(Workload.CAPPED_MAX_IN_POOL), "a partition has its own max", cappedInPool);
+        world.meetIf(cappedInPool.equals(Workload.CAPPED_MAX_IN_POOL), Occurrence.PARTITION_AT_MAX);
         world.meetIf(capped.equals(Workload.CAPPED_MAX), Occurrence.QUEUE_AT_MAX);
         world.meetIf(narrow.size() == Workload.NARROW_MAX_APPS, Occurrence.QUEUE_AT_MAX_APPS);
     }

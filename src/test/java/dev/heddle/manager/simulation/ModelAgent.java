@@ -78,6 +78,10 @@ final class ModelAgent {
         this.heardAtMs = world.nowMs();
     }
 
+    static boolean isInPool(NodeId node) {
+        return node.host().equals(Workload.POOL_HOST);
+    }
+
     void boot() {
         up = true;
         register();
@@ -145,7 +149,7 @@ final class ModelAgent {
                 "http://" + id,
                 "/r1",
                 size,
-                Capabilities.withLimits(Map.of()),
+                Capabilities.withLimits(isInPool(id) ? Workload.POOL : Map.of()),
                 "disk" + disk,
                 Health.HEALTHY,
                 statuses(),

@@ -58,8 +58,9 @@ final class Simulation {
         network = new Network(world, server);
         users = new ModelUsers(this);
         services = new ModelServices(this, users);
-        for (int number = world.between(2, 4); number > 0; number--) {
-            ModelAgent agent = new ModelAgent(this, "n" + number, world.between(3, 4));
+        for (int number = world.between(2, 4); number >= 0; number--) {
+            ModelAgent agent =
+                    new ModelAgent(this, number == 0 ? Workload.POOL_HOST : "n" + number, world.between(3, 4));
             agents.put(agent.id, agent);
         }
     }
@@ -131,7 +132,7 @@ final class Simulation {
         sometimes(3, () -> anyAgent().crash(false));
         sometimes(2, () -> anyAgent().crash(true));
         sometimes(1, () -> anyAgent().shutDown());
-        sometimes(3, this::partition);
+        sometimes(5, this::partition);
         if (world.oneIn(6)) {
             anyAgent().faulty = true;
             world.hasFaultyNode = true;

@@ -28,14 +28,25 @@ final class Workload {
     static final Resources CAPPED_MAX = SLOT.times(4);
     static final int NARROW_MAX_APPS = 1;
 
+    /** The one node of the partition, and its exclusive label. */
+    static final String POOL_HOST = "pool";
+
+    static final Map<String, String> POOL = Map.of("pool", "a");
+    static final Resources CAPPED_MAX_IN_POOL = SLOT.times(2);
+
+    static final String BRIEF = "root.brief";
+    static final Duration BRIEF_LIFETIME = Duration.ofSeconds(10);
+
     private static final int MANY_LOSSES = 1000;
 
     private static final String QUEUES = """
-            cluster: {preemptionGrace: 2s, nodeChoice: %s}
+            cluster: {preemptionGrace: 2s, nodeChoice: %s, exclusiveLabels: [pool]}
             fairness: {userWeights: {bo: 2}, queueHalfLife: 20s}
             queues:
-              - {name: prod, min: %d%%, preemption: {belowMinFor: 2s}}
-              - {name: capped, max: {memory: 4Gi, vcores: 4}, priority: {acrossUsers: true, max: 2}}
+              - {name: prod, min: %d%%, preemption: {belowMinFor: 2s}, partitions: {pool=a: {min: 100%%}}}
+              - {name: brief, timeout: {max: 10s}}
+              - {name: capped, max: {memory: 4Gi, vcores: 4}, priority: {acrossUsers: true, max: 2},
+                 partitions: {pool=a: {max: {vcores: 2}}}}
               - {name: narrow, maxRunningApps: 1}
               - {name: default, policy: %s, userLimit: {minPercent: %d},
                  preemption: {belowUserShareFor: 4s, belowUserLimitFor: 2s}}
@@ -62,7 +73,7 @@ final class Workload {
     AppSpec spec() {
         AppSpec.Builder spec = AppSpec.builder()
                 .queue(world.pick(
-                        List.of("prod", "prod", "default", "default", "spare", CAPPED, CAPPED, NARROW, NARROW)))
+                        List.of("prod", "prod", "default", "default", "spare", BRIEF, CAPPED, CAPPED, NARROW, NARROW)))
                 .priority(world.between(0, 2))
                 .timeout(world.oneIn(12) ? seconds(5, 60) : null)
                 .pendingTimeout(world.oneIn(12) ? seconds(2, 20) : null);
@@ -120,10 +131,11 @@ final class Workload {
         if (world.oneIn(3)) {
             group.checkpoint(List.of("state")).signalBefore(new SignalBefore(Signal.USR1, seconds(1, 2)));
         }
-        switch (world.random.nextInt(5)) {
+        switch (world.random.nextInt(6)) {
             case 0 -> group.count(world.between(2, 3)).placement(Placement.ANYWHERE.asGang());
             case 1 -> group.count(world.between(3, 5)).maxParallel(2);
             case 2 -> group.count(world.between(1, 3)).resources(SLOT.times(2));
+            case 3 -> group.count(world.between(1, 7)).placement(Placement.ANYWHERE.withLabels(POOL));
             default -> group.count(world.between(1, 7));
         }
         return group.build();
@@ -134,6 +146,7 @@ final class Workload {
         return !spec.tasks().isEmpty()
                 && spec.afterApps().isEmpty()
                 && spec.timeout() == null
+                && !BRIEF.equals(spec.queue())
                 && spec.pendingTimeout() == null
                 && spec.tasks().stream()
                         .allMatch(group -> group.retryOnLoss()
