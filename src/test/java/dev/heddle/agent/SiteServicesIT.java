@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /** An agent with an auxiliary service of Hadoop's kind, which is a real process. */
 @Tag("full")
-class SiteServicesTest extends AgentScenario {
+class SiteServicesIT extends AgentScenario {
     private SiteServiceOptions site = SiteServiceOptions.NONE;
     private String runAs;
 

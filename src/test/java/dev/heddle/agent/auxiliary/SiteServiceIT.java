@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("full")
-class SiteServiceTest {
+class SiteServiceIT {
     private record App(String id, String user, String text, List<Path> localDirs) implements ApplicationContext {
         App(int number, String text) {
             this("application_7_000" + number, "ada", text, List.of());
