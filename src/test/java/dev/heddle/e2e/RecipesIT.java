@@ -40,7 +40,7 @@ class RecipesIT {
         Path programs = Path.of(System.getenv().getOrDefault("RECIPES_PREFIX", ""), "bin");
         assertThat(programs.isAbsolute() && Files.exists(programs.resolve("torchrun")))
                 .withFailMessage("RECIPES_PREFIX must be the full path of the folder that `micromamba create -p DIR -c"
-                        + " conda-forge pytorch-cpu nomkl jupyterlab` makes")
+                        + " conda-forge pytorch-cpu nomkl jupyterlab distributed` makes")
                 .isTrue();
         network = new PrivateNetwork(sandbox);
         Path launcher = sandbox.write(
@@ -92,6 +92,11 @@ class RecipesIT {
     void bothRanksOfATrainingResumeAtTheSameStepAfterAPreemption() throws IOException {
         assertThat(follow("torchrun under preemption"))
                 .containsPattern("rank 0 resumes at step ([1-9]\\d*)\nrank 1 resumes at step \\1\n");
+    }
+
+    @Test
+    void aDaskGangComputesAndEnds() throws IOException {
+        follow("Dask");
     }
 
     @Test

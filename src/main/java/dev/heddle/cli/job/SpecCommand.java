@@ -44,7 +44,9 @@ public final class SpecCommand extends JsonCommand {
                 .tasks(spec.tasks().stream()
                         .map(group -> sources.contains(group.name())
                                         && group.indexSet().cardinality() < group.count()
-                                ? group.toBuilder().indexes("0-" + (group.count() - 1)).build()
+                                ? group.toBuilder()
+                                        .indexes("0-" + (group.count() - 1))
+                                        .build()
                                 : group)
                         .toList())
                 .build();
