@@ -778,7 +778,7 @@
     <profile>
       <id>full</id>
       <properties>
-        <excludedGroups>flink,hive,snakemake</excludedGroups>
+        <excludedGroups>long,flink,hive,snakemake</excludedGroups>
         <archiveClasses>true</archiveClasses>
         <!-- Kept apart, or this build would find another's classes fresh and skip Error Prone. -->
         <classes.prefix>checked-</classes.prefix>
@@ -840,6 +840,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- -Pfull,long: also the longest tests, for which CI's 40 minutes have no room. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups>flink,hive,snakemake</excludedGroups>
+      </properties>
     </profile>
 
     <!-- -Pflink: only the test that runs Flink, which downloads it. -->

@@ -36,6 +36,7 @@ class KillLoopIT {
     }
 
     @Test
+    @Tag("long")
     void onPostgres(Sandbox sandbox) throws Exception {
         String url = TestPostgres.shared().newDatabase();
         killAgainAndAgain(new TestCluster(sandbox, SMALL_HEAP, KEEP_HISTORY, "--spring.datasource.url=" + url), url);

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** A checkpoint whose size and offsets do not fit in 32 bits, under the default limits. */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class LargeOutputIT {
     private static final long SIZE = 5_000_000_000L;

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** {@code -Dheddle.containers=N} sets how many containers run, rounded down to hundreds. */
 @Tag("full")
+@Tag("long")
 @EnabledOnOs(value = OS.LINUX, disabledReason = "it reads /proc")
 @ExtendWith(RealProcesses.class)
 class LeakIT {

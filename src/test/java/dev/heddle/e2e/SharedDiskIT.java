@@ -34,6 +34,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** A server with default settings on a disk of 200 MiB, a hundredth of the chart's. */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class SharedDiskIT {
     private static final int MIB = 1 << 20;

@@ -39,6 +39,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What one user can do to a server with a heap of 256 MiB, and to an agent with its usual 64 MiB and 500 slots. */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class SmallHeapsIT {
     private static final Duration LONG = Duration.ofMinutes(3);

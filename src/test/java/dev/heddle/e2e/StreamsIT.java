@@ -282,6 +282,7 @@ class StreamsIT {
     }
 
     @Test
+    @Tag("long")
     void inputTerminalsAndExecWorkInAnImage() throws IOException {
         try (TestImage image = new TestImage(sandbox)) {
             for (String runtime : List.of("podman", "apptainer")) {

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A nearly finished job of a million tasks is stored by one JVM with a small heap, and recovered by another. */
 @Tag("full")
+@Tag("long")
 class LargeJobRecoveryTest {
     private static final String HEAP = "-Xmx64m";
     private static final int TASKS = 1_000_000;

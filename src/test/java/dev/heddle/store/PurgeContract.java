@@ -399,6 +399,7 @@ abstract class PurgeContract {
 
     @Test
     @Tag("full")
+    @Tag("long")
     void aHundredThousandApplicationsAreListedInPagesByQueueNameAndTime() {
         storeEnded(1, 100_000);
 

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class MachineIT {
     private static final Duration INSTALLING = Duration.ofMinutes(5);

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * run under that submitter's account. Any other user cannot change accounts, and runs them all under their own.
  */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class DistributedShellIT {
     private static final String PACKAGE = "org.apache.hadoop.yarn.applications.distributedshell";

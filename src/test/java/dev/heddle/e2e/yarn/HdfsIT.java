@@ -22,6 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Agents fetch from a real HDFS, in which only alice can read {@code /user/alice}. */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class HdfsIT {
     private static final String HOME = MiniHdfs.URL + "/user/alice";

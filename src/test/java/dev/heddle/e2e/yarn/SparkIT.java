@@ -28,6 +28,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * so each of the two carries several cases.
  */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class SparkIT {
     private static final String SERVERS = "http://127.0.0.1:8087," + YarnCluster.URL;
