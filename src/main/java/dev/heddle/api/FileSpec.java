@@ -114,6 +114,15 @@ public record FileSpec(
         return new FileSpec(source, name, type, visibility, sha256, executable, pattern, version, shared);
     }
 
+    /** Without the user, password and query of its URL. */
+    FileSpec redacted() {
+        return from(Redaction.ofUrls(source));
+    }
+
+    FileSpec from(String other) {
+        return new FileSpec(other, name, type, visibility, sha256, executable, pattern, version, shared);
+    }
+
     @Override
     public String toString() {
         return "FileSpec[" + Redaction.ofUrls(source) + " as " + name + "]";

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -138,10 +139,11 @@ public record Launch(
         return StoredValues.withoutLimits(() -> with(copy -> copy.secrets = all));
     }
 
-    /** Without {@code secrets}, {@code credentials} and {@code serviceData}. */
+    /** Without {@code secrets}, {@code credentials}, {@code serviceData}, and the passwords and queries in files' URLs. */
     @Internal
     public Launch withoutSecrets() {
         return with(copy -> {
+            copy.files = files.stream().map(FileSpec::redacted).toList();
             copy.secrets = Map.of();
             copy.credentials = null;
             copy.serviceData = Map.of();
@@ -155,7 +157,13 @@ public record Launch(
         inherited
                 .keySet()
                 .removeIf(name -> env.containsKey(name) && !env.get(name).equals(other.env.get(name)));
+        Map<List<String>, String> sources = new HashMap<>();
+        other.files.forEach(
+                file -> sources.put(List.of(file.name(), file.redacted().source()), file.source()));
         return with(copy -> {
+            copy.files = files.stream()
+                    .map(file -> file.from(sources.getOrDefault(List.of(file.name(), file.source()), file.source())))
+                    .toList();
             copy.secrets = merged(inherited, secrets);
             copy.credentials = credentials != null ? credentials : other.credentials;
             copy.serviceData = merged(other.serviceData, serviceData);

@@ -7,8 +7,8 @@ import java.util.TreeSet;
 /**
  * What an application would be submitted as now: its spec with the changes made since, and without its id or secrets.
  *
- * @param omitted the names of the {@code secrets} that were left out; and {@code credentials} and {@code serviceData}, if
- *     it had those
+ * @param omitted the names of the {@code secrets} that were left out; {@code credentials} and {@code serviceData}, if it
+ *     had those; and a phrase for each file whose URL had a password or a query
  */
 public record ShownSpec(AppSpec spec, List<String> omitted) {
     public ShownSpec {
@@ -26,6 +26,9 @@ public record ShownSpec(AppSpec spec, List<String> omitted) {
             if (!launch.serviceData().isEmpty()) {
                 omitted.add("serviceData");
             }
+            launch.files().stream()
+                    .filter(file -> !file.equals(file.redacted()))
+                    .forEach(file -> omitted.add("part of the URL of " + file.name()));
             return launch.withoutSecrets();
         });
         return new ShownSpec(spec, List.copyOf(omitted));

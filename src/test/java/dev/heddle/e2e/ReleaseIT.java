@@ -32,7 +32,7 @@ class ReleaseIT {
                 .awaitExit()
                 .output();
         // Archiving classes would take a minute and outlive the test, so this only notes that it was begun.
-        Path nice = sandbox.write("bin/nice", "#!/bin/sh\necho \"$@\" > " + sandbox.path("archiving") + "\n");
+        Path nice = sandbox.write("bin/nice", "#!/bin/sh\necho \"nice $@\" > " + sandbox.path("archiving") + "\n");
         assertThat(nice.toFile().setExecutable(true)).isTrue();
         Path launcher = folder.resolve("heddle-" + VERSION + "/bin/heddle");
         String link =
@@ -54,8 +54,8 @@ class ReleaseIT {
         sandbox.start(List.of(link, "hadoop-conf", "conf"), env).awaitExit().output();
 
         assertThat(sandbox.path("conf/heddle-hadoop.jar")).isNotEmptyFile();
-        await().untilAsserted(
-                        () -> assertThat(sandbox.path("archiving")).hasContent("-n 19 " + launcher + " --prepare"));
+        await().untilAsserted(() ->
+                assertThat(sandbox.path("archiving")).hasContent("nice -n 19 " + launcher + " --prepare"));
     }
 
     @Test

@@ -24,6 +24,7 @@ import dev.heddle.api.Params;
 import dev.heddle.api.Placement;
 import dev.heddle.api.Reason;
 import dev.heddle.api.RerunRequest;
+import dev.heddle.api.ShownSpec;
 import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.TestCluster;
@@ -239,6 +240,24 @@ class JobTest {
                 .hasMessageContaining("without a[2]");
         assertThat(rerun.apply(sweep("1", "9", "3")).tasks().get(0).params().of(1))
                 .containsEntry("N", "9");
+    }
+
+    @Test
+    void aPasswordInAUrlIsNotShownAndAnEditedRerunKeepsIt() {
+        FileSpec file = FileSpec.of("https://ada:hidden@host/data.csv?signature=hidden");
+        AppSpec stored = job(TaskSpec.builder(
+                        "a", Launch.of(Command.shell("true")).withFiles(List.of(file))))
+                .build();
+        AppId id = cluster.run(stored.toBuilder());
+        cluster.kill(id);
+
+        ShownSpec shown = RerunSpecs.shown(cluster.store.apps.get(id), stored);
+        AppSpec again = RerunSpecs.of(
+                cluster.store.apps.get(id), stored, new RerunRequest(false, List.of(), shown.spec()), Map.of());
+
+        assertThat(shown.spec().tasks().get(0).files().get(0).source()).doesNotContain("hidden");
+        assertThat(shown.omitted()).containsExactly("part of the URL of data.csv");
+        assertThat(again.tasks().get(0).files()).containsExactly(file);
     }
 
     private static AppSpec sweep(String... values) {
