@@ -116,7 +116,7 @@ public record FileSpec(
 
     /** Without the user, password and query of its URL. */
     FileSpec redacted() {
-        return from(Redaction.ofUrls(source));
+        return from(Redaction.ofUrls(source).replaceFirst("^(?!file:)([\\w+.-]++://[^?]*+)\\?.+", "$1?***"));
     }
 
     FileSpec from(String other) {
