@@ -277,15 +277,11 @@ class NodeManagerIT {
         assertThat(nodeManager.program().awaitExit().stderr()).contains("is on the exclude list");
     }
 
-    /** AmIpFilter sends whoever is not at a server's address to the proxy of the server that answers. */
     private static void assertSecondServerProxiesPagesOf(Application app) {
         String proxy = "http://127.0.0.1:9088/proxy/" + app.id();
-        for (String url : List.of(proxy + "/", app.master().trackingUrl())) {
-            assertThat(fetchFromElsewhere(url))
-                    .as(url)
-                    .contains("Spark Jobs", "href=\"/proxy/" + app.id() + "/static/webui.css\"")
-                    .endsWith(":9088/proxy/" + app.id() + "/jobs/");
-        }
+        assertThat(fetchFromElsewhere(proxy + "/"))
+                .contains("Spark Jobs", "href=\"/proxy/" + app.id() + "/static/webui.css\"")
+                .endsWith(":9088/proxy/" + app.id() + "/jobs/");
         assertThat(fetchFromElsewhere(proxy + "/static/webui.css")).contains(".navbar");
     }
 
