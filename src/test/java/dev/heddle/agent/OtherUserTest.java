@@ -1,23 +1,29 @@
 package dev.heddle.agent;
 
+import static dev.heddle.agent.FakeServer.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.heddle.agent.account.Isolation;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.FileSpec;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -86,6 +92,36 @@ class OtherUserTest extends AgentScenario {
 
         assertThat(server.awaitEnd(FIRST).exitCode()).isEqualTo(143);
         assertThat(isAlive(child)).isFalse();
+    }
+
+    @Test
+    void filesAreNeverPutIntoAWorkingFolderThatTheUserAlreadyOwns() throws IOException {
+        Path work = dataDir().resolve("work");
+        CompletableFuture<String> ownerDuringFetch = new CompletableFuture<>();
+        HttpServer web = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        web.createContext("/", exchange -> {
+            ownerDuringFetch.complete(
+                    Files.getOwner(work.resolve(SECOND.toString())).getName());
+            exchange.sendResponseHeaders(200, -1);
+            exchange.close();
+        });
+        web.start();
+        try {
+            launch(FIRST, "nobody", shell("touch left"));
+            server.awaitEnd(FIRST);
+            eventually(() -> Files.notExists(work.resolve(FIRST + "/left")));
+
+            String source = "http://127.0.0.1:" + web.getAddress().getPort() + "/words";
+            launch(
+                    SECOND,
+                    "nobody",
+                    shell("test -O in/words").withFiles(List.of(FileSpec.of(source, "in/words", FileSpec.Type.FILE))));
+
+            assertThat(server.awaitEnd(SECOND).succeeded()).isTrue();
+            assertThat(ownerDuringFetch).isCompletedWithValue("root");
+        } finally {
+            web.stop(0);
+        }
     }
 
     @Test

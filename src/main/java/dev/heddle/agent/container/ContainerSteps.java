@@ -90,7 +90,7 @@ public final class ContainerSteps implements AutoCloseable {
     CompletableFuture<ContainerDirs> saveLaunch(ContainerId id, Launch launch) {
         return on(workersFor(launch), () -> {
             ContainerDirs dirs = dataDir.dirsOf(id);
-            deletion.spareFolders().create(id.app(), dirs);
+            deletion.spareFolders().createForFiles(id.app(), dirs);
             dirs.writeControlFile(LAUNCH_FILE, Json.write(launch));
             return dirs;
         });

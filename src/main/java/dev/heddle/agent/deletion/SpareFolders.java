@@ -1,5 +1,6 @@
 package dev.heddle.agent.deletion;
 
+import dev.heddle.agent.account.Account;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.thread.IdlePool;
 import dev.heddle.api.AppId;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ public final class SpareFolders implements AutoCloseable {
     private static final Duration LIFE = Duration.ofSeconds(2);
 
     private static final int MAX_SPARE = 4096;
+    private static final int AGENT_UID = Account.ofAgent().uid();
     private static final Set<PosixFilePermission> FOLDER_MODE = PosixFilePermissions.fromString("rwx------");
     private static final Set<PosixFilePermission> FILE_MODE = PosixFilePermissions.fromString("rw-------");
 
@@ -39,10 +42,22 @@ public final class SpareFolders implements AutoCloseable {
     private final IdlePool<Kind, Path> spare =
             new IdlePool<>("spare-folders", LIFE, MAX_SPARE, TreeRemoval::removeOrWarn);
 
-    /** Makes the folders of a container that has none yet. */
+    /** Makes the folders of a container that has none yet, and that gets no files from the agent. */
     public void create(AppId app, ContainerDirs dirs) throws IOException {
-        boolean work = moveSpareTo(app, dirs.work());
-        boolean logs = moveSpareTo(app, dirs.logs());
+        create(app, dirs, anyOwner -> true);
+    }
+
+    /**
+     * The same for a container that may get files. Its working folder is never one that a user has been given: that user
+     * could put links there, through which the agent would write with its own rights.
+     */
+    public void createForFiles(AppId app, ContainerDirs dirs) throws IOException {
+        create(app, dirs, SpareFolders::isTheAgents);
+    }
+
+    private void create(AppId app, ContainerDirs dirs, Predicate<Path> suitsAsWork) throws IOException {
+        boolean work = moveSpareTo(app, dirs.work(), suitsAsWork);
+        boolean logs = moveSpareTo(app, dirs.logs(), anyOwner -> true);
         if (!work || !logs || !Files.isDirectory(dirs.app())) {
             dirs.create();
         }
@@ -78,13 +93,22 @@ public final class SpareFolders implements AutoCloseable {
         spare.close();
     }
 
-    private boolean moveSpareTo(AppId app, Path folder) {
+    private boolean moveSpareTo(AppId app, Path folder, Predicate<Path> suits) {
         Path old = spare.take(new Kind(app, folder.getParent())).orElse(null);
-        if (old == null || old.toFile().renameTo(folder.toFile())) {
+        if (old == null || (suits.test(old) && old.toFile().renameTo(folder.toFile()))) {
             return old != null;
         }
         spare.discard(old);
         return false;
+    }
+
+    private static boolean isTheAgents(Path folder) {
+        try {
+            return Files.getAttribute(folder, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+                    .equals(AGENT_UID);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** A log with content is deleted and not emptied, since a reader may still have it open. */
