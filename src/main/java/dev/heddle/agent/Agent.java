@@ -30,14 +30,13 @@ import dev.heddle.agent.http.SpnegoLogin;
 import dev.heddle.agent.http.TokenVerifier;
 import dev.heddle.agent.image.ImageLauncher;
 import dev.heddle.agent.inspect.ContainerCounters;
-import dev.heddle.agent.inspect.NodeStatus;
+import dev.heddle.agent.inspect.LiveContainers;
 import dev.heddle.agent.inspect.NodeStatusCollector;
 import dev.heddle.agent.inspect.StatusRoutes;
 import dev.heddle.agent.limit.DiskMonitor;
 import dev.heddle.agent.limit.FetchLimiter;
 import dev.heddle.agent.localize.Localizer;
 import dev.heddle.agent.localize.SiteSource;
-import dev.heddle.agent.localize.cache.FileCache;
 import dev.heddle.agent.logs.FailureExcerpt;
 import dev.heddle.agent.logs.FinishedLogs;
 import dev.heddle.agent.logs.LocalLogs;
@@ -69,7 +68,6 @@ import dev.heddle.agent.yarnrest.ContainerLogPages;
 import dev.heddle.agent.yarnrest.LogAccess;
 import dev.heddle.agent.yarnrest.NodeManagerLogRoutes;
 import dev.heddle.agent.yarnrest.NodeManagerRoutes;
-import dev.heddle.agent.yarnrest.NodeManagerView;
 import dev.heddle.api.Capabilities;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.LogBatch;
@@ -234,7 +232,7 @@ public final class Agent implements AutoCloseable {
                 options.services(),
                 new AuxiliaryServices.Site(forMasters.getAddress(), id.host(), dataDir, forServices)));
         ContainerCounters counters = new ContainerCounters();
-        NodeManagerView view = new NodeManagerView();
+        LiveContainers live = new LiveContainers();
         TmpLinks tmpLinks = closeables.add(new TmpLinks(dataDir.localDirs()));
         NamedPorts ports = new NamedPorts(dataDir);
         RunningContainers running = closeables.add(new RunningContainers(dataDir, runAs));
@@ -245,7 +243,7 @@ public final class Agent implements AutoCloseable {
                         running,
                         checks,
                         closeables.add(new RunningLogCopier(dataDir, logContext, client)),
-                        view,
+                        live,
                         monitor,
                         logCapper,
                         services,
@@ -303,9 +301,10 @@ public final class Agent implements AutoCloseable {
                 services.names(),
                 health,
                 containers.statuses(),
+                live,
                 counters,
                 updater::connectionStatus,
-                () -> cacheStatus(localizer.usage()));
+                localizer::usage);
         boolean authenticated = options.authenticated();
         new StatusRoutes(statusCollector, authenticated).addTo(server);
         LogAccess logAccess = new LogAccess(
@@ -314,7 +313,7 @@ public final class Agent implements AutoCloseable {
                 server.names(),
                 authenticated,
                 kerberos == null ? principal -> principal : kerberos::userOf);
-        new NodeManagerRoutes(statusCollector, view, logs, url, logAccess).addTo(server);
+        new NodeManagerRoutes(statusCollector, live, logs, url, logAccess).addTo(server);
         new NodeManagerLogRoutes(id, logs, containers.statuses(), logAccess).addTo(server);
         new ContainerLogPages(servers::currentUrl, logs, containers.statuses(), logAccess).addTo(server);
         LOG.info("Node {} offers {}, and keeps its data in {}", id, size, dataDir.root());
@@ -410,10 +409,6 @@ public final class Agent implements AutoCloseable {
                 ? servers.withNodeTickets(kerberos, trust)
                 : LoopbackConnections.guardingToken(
                         servers.withTokenFrom(options.token()), trust, dataDir.stateFile("known-servers"));
-    }
-
-    private static NodeStatus.Cache cacheStatus(FileCache.Usage usage) {
-        return new NodeStatus.Cache(usage.bytes(), usage.hits(), usage.misses());
     }
 
     private void nudge(HttpCall call) throws IOException {

@@ -9,6 +9,7 @@ import dev.heddle.agent.health.HealthOptions;
 import dev.heddle.agent.inspect.NodeStatus;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Health;
+import dev.heddle.api.Resources;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.net.URI;
@@ -47,6 +48,17 @@ class StatusRoutesTest extends AgentScenario {
         for (String path : List.of("/", "/api/v1/status", "/metrics")) {
             assertThat(get(path).body()).doesNotContain("private-");
         }
+    }
+
+    @Test
+    void aResizedContainerIsShownWithItsNewSize() {
+        server.launch(FIRST, shell("sleep 300"));
+        server.awaitState(FIRST, ContainerStatus.State.RUNNING);
+
+        assertThat(server.resize(FIRST, Resources.of(160, 2)).refusal()).isNull();
+
+        assertThat(status().used()).isEqualTo(Resources.of(160, 2));
+        assertThat(get("/ws/v1/node/containers/" + FIRST).body()).contains("\"totalMemoryNeededMB\":160");
     }
 
     @Test

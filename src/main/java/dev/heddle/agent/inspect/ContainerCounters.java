@@ -7,7 +7,6 @@ import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
-import dev.heddle.api.Resources;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -15,9 +14,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** Records what each live container was granted, how long containers take to start, and how they end. */
+/** Records how long containers take to start, and how they end. */
 public final class ContainerCounters implements ContainerHook {
-    private final Map<ContainerId, Resources> granted = new HashMap<>();
+
     private final Map<ContainerId, Long> arrivedAtNanos = new HashMap<>();
     private final Counter ended = Counter.builder()
             .name(AgentMetrics.PREFIX + "containers_ended_total")
@@ -45,14 +44,14 @@ public final class ContainerCounters implements ContainerHook {
 
     @Override
     public synchronized void afterArrival(ContainerInfo container) {
-        granted.put(container.id(), container.resources());
+
         arrivedAtNanos.put(container.id(), System.nanoTime());
     }
 
     /** An adopted container has no time of arrival, and is not timed. */
     @Override
     public synchronized void afterStart(ContainerInfo container, ContainerProcess process) {
-        granted.put(container.id(), container.resources());
+
         Long arrived = arrivedAtNanos.remove(container.id());
         if (arrived != null) {
             startSeconds.observe((System.nanoTime() - arrived) / 1e9);
@@ -61,7 +60,7 @@ public final class ContainerCounters implements ContainerHook {
 
     @Override
     public synchronized ContainerStatus afterEnd(ContainerInfo container, ContainerDirs dirs, ContainerStatus status) {
-        granted.remove(container.id());
+
         arrivedAtNanos.remove(container.id());
         return status;
     }
@@ -71,10 +70,6 @@ public final class ContainerCounters implements ContainerHook {
         ExitReason reason = Objects.requireNonNullElse(status.exitReason(), ExitReason.EXITED);
         ended.labelValues(AgentMetrics.label(reason), Boolean.toString(status.succeeded()))
                 .inc();
-    }
-
-    synchronized Resources grantedTo(ContainerId id) {
-        return granted.getOrDefault(id, Resources.NONE);
     }
 
     void registerWith(PrometheusRegistry registry) {

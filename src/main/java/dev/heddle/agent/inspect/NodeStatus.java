@@ -1,6 +1,7 @@
 package dev.heddle.agent.inspect;
 
 import dev.heddle.agent.health.DiskStatus;
+import dev.heddle.agent.localize.cache.FileCache;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ContainerUsage;
@@ -29,7 +30,7 @@ public record NodeStatus(
         Resources used,
         Resources utilization,
         List<DiskStatus> disks,
-        Cache cache,
+        FileCache.Usage cache,
         List<Container> containers) {
 
     /**
@@ -41,9 +42,6 @@ public record NodeStatus(
             @Nullable Instant lastReplyAt,
             long failures,
             @Nullable String outOfService) {}
-
-    /** The cache of localized files. Hits and misses count since the agent started. */
-    public record Cache(long bytes, long hits, long misses) {}
 
     public record Container(
             ContainerId id,

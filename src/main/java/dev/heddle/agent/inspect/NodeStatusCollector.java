@@ -3,6 +3,8 @@ package dev.heddle.agent.inspect;
 import dev.heddle.agent.container.ContainerStatuses;
 import dev.heddle.agent.container.NodeDescription;
 import dev.heddle.agent.health.NodeHealth;
+import dev.heddle.agent.journal.ContainerInfo;
+import dev.heddle.agent.localize.cache.FileCache;
 import dev.heddle.agent.status.ConnectionStatus;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
@@ -21,13 +23,14 @@ public record NodeStatusCollector(
         String imageRuntime,
         List<String> auxServices,
         NodeHealth health,
-        ContainerStatuses board,
+        ContainerStatuses statuses,
+        LiveContainers live,
         ContainerCounters counters,
-        Supplier<ConnectionStatus> contact,
-        Supplier<NodeStatus.Cache> cache) {
+        Supplier<ConnectionStatus> connection,
+        Supplier<FileCache.Usage> cache) {
 
     public NodeStatus status() {
-        List<NodeStatus.Container> containers = board.all().stream()
+        List<NodeStatus.Container> containers = statuses.all().stream()
                 .filter(each -> each.state() != ContainerStatus.State.COMPLETED)
                 .map(this::describe)
                 .toList();
@@ -40,7 +43,7 @@ public record NodeStatusCollector(
                 utilization = utilization.plus(Resources.of(now.memoryMb(), Math.round(now.vcores() * 1000) / 1000.0));
             }
         }
-        ConnectionStatus server = contact.get();
+        ConnectionStatus server = connection.get();
         return new NodeStatus(
                 node.id(),
                 startedAt,
@@ -59,6 +62,7 @@ public record NodeStatusCollector(
 
     private NodeStatus.Container describe(ContainerStatus status) {
         ContainerId id = status.containerId();
-        return new NodeStatus.Container(id, status.state(), counters.grantedTo(id), status.usage());
+        Resources granted = live.find(id).map(ContainerInfo::resources).orElse(Resources.NONE);
+        return new NodeStatus.Container(id, status.state(), granted, status.usage());
     }
 }

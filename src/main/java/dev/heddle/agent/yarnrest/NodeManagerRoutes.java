@@ -3,6 +3,7 @@ package dev.heddle.agent.yarnrest;
 import dev.heddle.agent.http.AgentServer;
 import dev.heddle.agent.http.HttpCall;
 import dev.heddle.agent.http.RouteHandler;
+import dev.heddle.agent.inspect.LiveContainers;
 import dev.heddle.agent.inspect.NodeStatusCollector;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.logs.LocalLogs;
@@ -21,7 +22,7 @@ import java.util.function.Predicate;
 
 /** YARN's routes for the node, its applications and containers. With authentication, lists are local only. */
 public record NodeManagerRoutes(
-        NodeStatusCollector statusCollector, NodeManagerView view, LocalLogs logs, String url, LogAccess access) {
+        NodeStatusCollector statusCollector, LiveContainers live, LocalLogs logs, String url, LogAccess access) {
     static final String ROOT = "/ws/v1/node";
 
     private static final int NOT_EXITED = -1000;
@@ -62,7 +63,7 @@ public record NodeManagerRoutes(
         if (user.equals(Optional.of(""))) {
             throw ProblemException.invalid("user is empty; name one, or leave it out");
         }
-        List<Map<String, Object>> apps = view.apps().stream()
+        List<Map<String, Object>> apps = live.apps().stream()
                 .filter(app -> state.equals(RUNNING) && user.orElse(app.user()).equals(app.user()))
                 .map(this::describe)
                 .toList();
@@ -76,7 +77,7 @@ public record NodeManagerRoutes(
         } catch (IllegalArgumentException e) {
             throw ProblemException.invalid("invalid application id, " + call.path("app"));
         }
-        NodeManagerView.App app = view.apps().stream()
+        LiveContainers.App app = live.apps().stream()
                 .filter(each -> each.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> ProblemException.notFound("app with id " + id + " not found"));
@@ -86,7 +87,7 @@ public record NodeManagerRoutes(
     private void containers(HttpCall call) throws IOException {
         List<Map<String, Object>> containers = new ArrayList<>();
         Predicate<AppId> readable = access.readableBy(call);
-        for (ContainerInfo container : view.containers()) {
+        for (ContainerInfo container : live.containers()) {
             containers.add(describe(container, readable.test(container.id().app())));
         }
         NodeManagerReplies.send(call, "containers", NodeManagerReplies.listOf("container", containers));
@@ -94,16 +95,13 @@ public record NodeManagerRoutes(
 
     private void container(HttpCall call) throws IOException {
         ContainerId id = NodeManagerReplies.containerId(call);
-        ContainerInfo container = view.containers().stream()
-                .filter(each -> each.id().equals(id))
-                .findFirst()
-                .orElseThrow(() -> NodeManagerReplies.unknownContainer(id.toString()));
+        ContainerInfo container = live.find(id).orElseThrow(() -> NodeManagerReplies.unknownContainer(id.toString()));
         NodeManagerReplies.send(
                 call, "container", describe(container, access.readableBy(call).test(id.app())));
     }
 
-    private Map<String, Object> describe(NodeManagerView.App app) {
-        List<String> ids = view.containers().stream()
+    private Map<String, Object> describe(LiveContainers.App app) {
+        List<String> ids = live.containers().stream()
                 .map(ContainerInfo::id)
                 .filter(id -> id.app().equals(app.id()))
                 .map(ContainerId::toString)
@@ -120,7 +118,7 @@ public record NodeManagerRoutes(
         ContainerId id = container.id();
         NodeId node = statusCollector.node().id();
         boolean waiting = statusCollector
-                .board()
+                .statuses()
                 .find(id)
                 .map(status -> status.state() == ContainerStatus.State.LOCALIZING)
                 .orElse(true);

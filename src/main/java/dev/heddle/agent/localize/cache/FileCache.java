@@ -65,7 +65,7 @@ public final class FileCache implements AutoCloseable {
                 throws IOException;
     }
 
-    /** A request that joins a fetch under way is a hit. */
+    /** Hits and misses count since the agent started. A request that joins a fetch under way is a hit. */
     public record Usage(long bytes, long hits, long misses) {}
 
     private static final class Slot {

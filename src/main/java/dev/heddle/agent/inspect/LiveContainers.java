@@ -1,4 +1,4 @@
-package dev.heddle.agent.yarnrest;
+package dev.heddle.agent.inspect;
 
 import dev.heddle.agent.container.ContainerHook;
 import dev.heddle.agent.disk.ContainerDirs;
@@ -10,10 +10,11 @@ import dev.heddle.api.ContainerStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The node's live containers, and the applications that have had one here and are not over. */
-public final class NodeManagerView implements ContainerHook {
-    record App(AppId id, String user) {}
+public final class LiveContainers implements ContainerHook {
+    public record App(AppId id, String user) {}
 
     private final Map<ContainerId, ContainerInfo> containers = new LinkedHashMap<>();
     private final Map<AppId, App> apps = new LinkedHashMap<>();
@@ -31,6 +32,11 @@ public final class NodeManagerView implements ContainerHook {
     }
 
     @Override
+    public synchronized void afterResize(ContainerInfo container) {
+        containers.replace(container.id(), container);
+    }
+
+    @Override
     public synchronized ContainerStatus afterEnd(ContainerInfo container, ContainerDirs dirs, ContainerStatus status) {
         containers.remove(container.id());
         return status;
@@ -41,11 +47,15 @@ public final class NodeManagerView implements ContainerHook {
         apps.remove(app);
     }
 
-    synchronized List<ContainerInfo> containers() {
+    public synchronized Optional<ContainerInfo> find(ContainerId id) {
+        return Optional.ofNullable(containers.get(id));
+    }
+
+    public synchronized List<ContainerInfo> containers() {
         return List.copyOf(containers.values());
     }
 
-    synchronized List<App> apps() {
+    public synchronized List<App> apps() {
         return List.copyOf(apps.values());
     }
 }
