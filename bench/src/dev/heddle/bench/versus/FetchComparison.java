@@ -3,7 +3,6 @@ package dev.heddle.bench.versus;
 import dev.heddle.bench.Rig;
 import dev.heddle.bench.Server;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -55,10 +54,7 @@ public record FetchComparison(int files, int warmUps, int rounds) {
     private Map<String, List<Double>> measure(Rig rig, YarnHome home, boolean agent)
             throws IOException, InterruptedException {
         try (Server server = new Server(rig, false, "--yarn-conf=" + home.conf())) {
-            Process node = agent
-                    ? rig.heddle("agent", "--yarn-conf=" + home.conf(), "--server=" + server.url())
-                    : rig.start(home.java(List.of("org.apache.hadoop.yarn.server.nodemanager.NodeManager")));
-            rig.await(URI.create(server.url() + "/api/v1/nodes"), "RUNNING");
+            Process node = home.startNode(server, agent);
             System.err.println("timing " + (agent ? "the agent" : "the NodeManager"));
             String printed = rig.run(home.java(List.of(
                     "-XX:TieredStopAtLevel=1",

@@ -3,11 +3,13 @@ package dev.heddle.bench.versus;
 import static java.util.stream.Collectors.joining;
 
 import dev.heddle.bench.Rig;
+import dev.heddle.bench.Server;
 import dev.heddle.bench.measure.Options;
 import dev.heddle.bench.measure.Round;
 import dev.heddle.bench.measure.Schedule;
 import java.io.IOException;
 import java.io.Reader;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -81,6 +83,15 @@ final class YarnHome {
         words.addAll(arguments);
         words.addAll(words("bench.load"));
         return Contender.rounds(rig.run(java(words)));
+    }
+
+    /** Starts an agent or a NodeManager with this configuration, and returns when it has joined {@code server}. */
+    Process startNode(Server server, boolean agent) throws IOException, InterruptedException {
+        ProcessBuilder nodeManager = java(List.of("org.apache.hadoop.yarn.server.nodemanager.NodeManager"));
+        Process node =
+                agent ? rig.heddle("agent", "--yarn-conf=" + conf, "--server=" + server.url()) : rig.start(nodeManager);
+        rig.await(URI.create(server.url() + "/api/v1/nodes"), "RUNNING");
+        return node;
     }
 
     /** Where the driver leaves its {@code SuccessLog}. */
