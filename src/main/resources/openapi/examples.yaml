@@ -163,10 +163,10 @@ collectLogPart:
   response: {refused: []}
 
 attachLogReader:
-  response: {app: *app, reader: 7f3c9a1e, allLogs: true, ttlMs: 120000}
+  response: {appId: *app, reader: 7f3c9a1e, allLogs: true, ttlMs: 120000}
 
 detachLogReader:
-  response: {app: *app, reader: 7f3c9a1e, allLogs: false, ttlMs: 0}
+  response: {appId: *app, reader: 7f3c9a1e, allLogs: false, ttlMs: 0}
 
 listLogs:
   response: {items: [stderr, stdout], next: null}
@@ -314,7 +314,7 @@ beginSignIn:
 
 redeemSignIn:
   request: {code: CODE, verifier: VERIFIER, redirectUri: "https://rm.example.org:8088/"}
-  response: {token: JWT, validForMs: 300000, refreshToken: REFRESH}
+  response: {token: JWT, ttlMs: 300000, refreshToken: REFRESH}
 
 createToken:
   request: {user: analyst, groups: [eng], ttl: 30d, note: laptop}
@@ -459,7 +459,7 @@ execInContainer:
   request: {command: [nvidia-smi, -L]}
   response: &ticket {id: 0b9f6c1e-5d0a-4c57-9a43-7e1d2f8b6a90}
 
-openInput:
+openStdin:
   response: *ticket
 
 openTerminal:

@@ -70,7 +70,7 @@ public final class SchedulesBenchmark {
         began = System.nanoTime();
         server.start();
         double restartSeconds = msSince(began) / 1000;
-        check(before.stream().map(Schedule::lastApp).allMatch(Objects::nonNull), "a schedule did not submit");
+        check(before.stream().map(Schedule::lastAppId).allMatch(Objects::nonNull), "a schedule did not submit");
         check(client.schedules(null).toList().equals(before), "the restart changed a schedule");
         check(client.cluster().acceptedApps() == count, "the restart changed the number of applications");
         System.out.printf(

@@ -11,8 +11,8 @@ const SERVICE_CODES = ['SERVICE', 'BACK_OFF', 'HEALTH_CHECK'];
 
 /** @param {?Array<{code: string, message: string, fix: string}>} reasons null if they are not for this user to see */
 export function explanation(app, reasons, me) {
-  const expected = app.estimatedStart && h('p', null,
-    h('strong', null, `Expected to start ${fromNow(app.estimatedStart)}`), `, at ${dateTime(app.estimatedStart)}, if the running tasks use their whole timeouts.`);
+  const expected = app.estimatedStartAt && h('p', null,
+    h('strong', null, `Expected to start ${fromNow(app.estimatedStartAt)}`), `, at ${dateTime(app.estimatedStartAt)}, if the running tasks use their whole timeouts.`);
   if (!reasons) {
     const waits = !hasEnded(app) && (app.state === 'ACCEPTED' || Object.values(app.pending).some(Boolean));
     return (waits || (hasEnded(app) && app.finalStatus !== 'SUCCEEDED'))

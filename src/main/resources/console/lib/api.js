@@ -22,10 +22,10 @@ export const token = {
   set: (text) => sessionStorage.setItem(TOKEN, text),
   clear: () => [TOKEN, RENEWAL].forEach((key) => sessionStorage.removeItem(key)),
   /** What signing in at the provider gave. */
-  take({ token: text, validForMs, refreshToken }) {
+  take({ token: text, ttlMs, refreshToken }) {
     token.clear();
     token.set(text);
-    if (refreshToken) renewIn(validForMs * 0.75, refreshToken);
+    if (refreshToken) renewIn(ttlMs * 0.75, refreshToken);
   },
 };
 

@@ -8,7 +8,7 @@ const TONES = {
   ok: ['SUCCEEDED', 'FINISHED'],
   info: ['RUNNING', 'LOCALIZING', 'LAUNCHED'],
   warn: ['ACCEPTED', 'PENDING', 'WAITING', 'DRAINING', 'DRAINED', 'RECONNECTING', 'PREEMPTED', 'STOPPING', 'HELD', 'PAUSED', 'SUSPENDED'],
-  bad: ['FAILED', 'REFUSED', 'UNHEALTHY', 'LOST', 'NODE_LOST', 'OUT_OF_MEMORY', 'OUT_OF_DISK', 'TOO_MANY_PROCESSES', 'NO_INPUT', 'TIMEOUT', 'LOCALIZATION_FAILED', 'OUTPUTS_FAILED'],
+  bad: ['FAILED', 'REFUSED', 'UNHEALTHY', 'LOST', 'NODE_LOST', 'OUT_OF_MEMORY', 'OUT_OF_DISK', 'TOO_MANY_PROCESSES', 'STDIN_LOST', 'TIMEOUT', 'LOCALIZATION_FAILED', 'OUTPUTS_FAILED'],
 };
 const FAILURES = { 0: 'No answer', 307: 'Standby', 403: 'Not allowed', 404: 'Not found', 503: 'Not available' };
 const IDS = /\b(application_\d+_\d+|container(?:_e\d+)?_\d+_\d+_\d+_\d+)\b/;

@@ -22,7 +22,7 @@ const REASONS = {
   QUEUE_MAX: 'The queue is at its maximum',
   USER_LIMIT: 'The user is at their limit',
   PREEMPTION_PENDING: 'Preemption is making room',
-  RESERVED: 'Free room is held for another request',
+  RESERVED: 'Free room is reserved for another request',
   LOWER_PRIORITY: 'Behind work of a higher priority',
   USER_SHARE: 'Behind users who have used less',
   GANG_WAIT: 'Room for only part of a gang',

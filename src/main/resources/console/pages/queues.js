@@ -81,4 +81,4 @@ function shareBar(share) {
 }
 
 const applications = ({ admittedApps, heldApps }) =>
-  [heldApps > 0 && h('span.badge.warn', { title: 'Not admitted: held, waiting for another application, or over a limit on running applications' }, `${number(heldApps)} held`), ' ', number(admittedApps)];
+  [heldApps > 0 && h('span.badge.warn', { title: 'Held, waiting for another application, or over a limit on running applications' }, `${number(heldApps)} not admitted`), ' ', number(admittedApps)];

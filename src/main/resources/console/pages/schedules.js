@@ -23,7 +23,7 @@ const COLUMNS = [
     class: 'wide',
     cell: ({ lastTick: tick }) => (tick ? [badge(tick.outcome), ' ', time(tick.at), tick.message && h('small.below', null, withLinks(tick.message))] : 'None yet'),
   },
-  { title: 'Last application', cell: ({ lastApp }) => (lastApp ? appLink(lastApp) : '–') },
+  { title: 'Last application', cell: ({ lastAppId }) => (lastAppId ? appLink(lastAppId) : '–') },
   { title: '', class: 'num action', cell: buttons },
 ];
 

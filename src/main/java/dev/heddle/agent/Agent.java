@@ -147,7 +147,7 @@ public final class Agent implements AutoCloseable {
                 closeables.add(new PublishedCa(trust, dataDir.root().resolve("trusted-ca.pem")));
         List<String> gpus = NodeCapacity.gpus(options, size);
         ImageLauncher images = new ImageLauncher(options.imageRuntime(), dataDir, runAs, isolation.env());
-        Map<String, String> labels = Capabilities.withLimits(images.withCapabilities(options.labels()));
+        Map<String, String> labels = Capabilities.withAgentV2(images.withCapabilities(options.labels()));
         NodeRegistration identity = new NodeRegistration(
                 id,
                 url,

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param tasks only for a job
  * @param exitCode of a failed job, the code of its first failed task in the order of groups and indexes
  * @param unmatchedOutputs only if an entry of {@code outputs} matched no file
- * @param estimatedStart as in {@link Why}; only where this one application is asked for, and not in lists
+ * @param estimatedStartAt as in {@link Why}; only where this one application is asked for, and not in lists
  * @param heldBy the user who holds a live job, so that none of its tasks starts
  */
 public record Application(
@@ -50,7 +50,7 @@ public record Application(
         @Nullable Integer exitCode,
         @Nullable AppId rerunOf,
         @Nullable UnmatchedOutputs unmatchedOutputs,
-        @Nullable Instant estimatedStart,
+        @Nullable Instant estimatedStartAt,
         @Nullable String heldBy) {
 
     public enum Kind {
@@ -118,7 +118,7 @@ public record Application(
                 exitCode,
                 rerunOf,
                 null,
-                estimatedStart,
+                estimatedStartAt,
                 heldBy);
     }
 }

@@ -14,7 +14,7 @@ public final class Capabilities {
     public static final String IMAGE_RUNTIME = "heddle/image-runtime";
 
     /** Every agent after 0.1.0 has it, so it is not shown among a node's labels. */
-    public static final String LIMITS = "heddle/limits";
+    public static final String AGENT_V2 = "heddle/agent-v2";
 
     /** Marks one of Hadoop's NodeManagers. It is shown as the node's kind. */
     public static final String NODE_MANAGER = "heddle/nodemanager";
@@ -29,7 +29,7 @@ public final class Capabilities {
     public static boolean isCapability(String label) {
         return label.equals(IMAGES)
                 || label.equals(IMAGE_RUNTIME)
-                || label.equals(LIMITS)
+                || label.equals(AGENT_V2)
                 || label.equals(RPC)
                 || label.equals(NODE_MANAGER);
     }
@@ -48,7 +48,7 @@ public final class Capabilities {
     /** The placement, narrowed to the nodes that can run the launch. */
     public static Placement narrow(Placement placement, @Nullable Launch launch) {
         Map<String, String> forImage = launch == null ? Map.of() : neededBy(launch);
-        Map<String, String> needed = launch == null || !needsLaterAgent(launch) ? forImage : withLimits(forImage);
+        Map<String, String> needed = launch == null || !needsLaterAgent(launch) ? forImage : withAgentV2(forImage);
         return needed.isEmpty() ? placement : needing(placement, needed);
     }
 
@@ -71,10 +71,10 @@ public final class Capabilities {
                         && group.checkpoint().isEmpty()
                         && group.signalBefore() == null
                 ? placement
-                : StoredValues.withoutLimits(() -> placement.withLabels(withLimits(placement.labels())));
+                : StoredValues.withoutLimits(() -> placement.withLabels(withAgentV2(placement.labels())));
     }
 
-    /** Whether the launch has a field that came with {@link #LIMITS}. */
+    /** Whether the launch has a field that came with {@link #AGENT_V2}. */
     public static boolean needsLaterAgent(Launch launch) {
         return launch.limits() != null
                 || launch.stdin() != null
@@ -92,8 +92,8 @@ public final class Capabilities {
         return labels.containsKey(NODE_MANAGER);
     }
 
-    public static Map<String, String> withLimits(Map<String, String> labels) {
-        return with(labels, LIMITS);
+    public static Map<String, String> withAgentV2(Map<String, String> labels) {
+        return with(labels, AGENT_V2);
     }
 
     public static Map<String, String> with(Map<String, String> labels, String capability) {
@@ -102,18 +102,18 @@ public final class Capabilities {
         return all;
     }
 
-    /** Whether the agent that reports these labels can resize a container. That came with {@link #LIMITS}. */
+    /** Whether the agent that reports these labels can resize a container. That came with {@link #AGENT_V2}. */
     public static boolean canResize(Map<String, String> labels) {
-        return labels.containsKey(LIMITS) || isNodeManager(labels);
+        return labels.containsKey(AGENT_V2) || isNodeManager(labels);
     }
 
     /** A node's labels as people see them. */
     public static Map<String, String> shown(Map<String, String> labels) {
-        if (!labels.containsKey(LIMITS) && !isNodeManager(labels)) {
+        if (!labels.containsKey(AGENT_V2) && !isNodeManager(labels)) {
             return labels;
         }
         Map<String, String> rest = new LinkedHashMap<>(labels);
-        rest.remove(LIMITS);
+        rest.remove(AGENT_V2);
         rest.remove(RPC);
         if (isNodeManager(labels)) {
             rest.keySet().removeAll(ofNodeManager().keySet());

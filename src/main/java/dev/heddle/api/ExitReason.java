@@ -27,7 +27,7 @@ public enum ExitReason {
     /** It failed its health check. */
     UNHEALTHY,
     /** It read from a streamed input whose sender is gone. */
-    NO_INPUT,
+    STDIN_LOST,
     @JsonEnumDefaultValue
     UNKNOWN;
 
@@ -38,7 +38,7 @@ public enum ExitReason {
                 || this == OUT_OF_DISK
                 || this == TOO_MANY_PROCESSES
                 || this == UNHEALTHY
-                || this == NO_INPUT
+                || this == STDIN_LOST
                 || this == TIMEOUT
                 || this == LOCALIZATION_FAILED
                 || this == OUTPUTS_FAILED;

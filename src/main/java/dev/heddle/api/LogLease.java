@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param allLogs whether it reads every container's {@code stdout} and {@code stderr}, and not only those it asks for
  * @param ttlMs how long the lease lasts unless it is renewed; zero ends it
  */
-public record LogLease(AppId app, String reader, boolean allLogs, long ttlMs) {
+public record LogLease(AppId appId, String reader, boolean allLogs, long ttlMs) {
     /** How long a reader may be silent. */
     public static final long TTL_MS = 120_000;
 
@@ -20,7 +20,7 @@ public record LogLease(AppId app, String reader, boolean allLogs, long ttlMs) {
     private static final Pattern READER = Pattern.compile("[\\w-]{1,64}");
 
     public LogLease {
-        Checks.required("app", app);
+        Checks.required("appId", appId);
         checkReader(Checks.required("reader", reader));
     }
 

@@ -73,10 +73,10 @@ public record NodeReply(
      *
      * @param credentials Hadoop's token file, in base64
      */
-    public record SystemCredentials(AppId app, String credentials) {
+    public record SystemCredentials(AppId appId, String credentials) {
         @Override
         public String toString() {
-            return "the system credentials of " + app;
+            return "the system credentials of " + appId;
         }
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nextAt its next tick; null while it is paused
  * @param lastTick null before the first
- * @param lastApp the latest application that it has submitted
+ * @param lastAppId the latest application that it has submitted
  */
 public record Schedule(
         String name,
@@ -21,7 +21,7 @@ public record Schedule(
         Instant createdAt,
         @Nullable Instant nextAt,
         @Nullable Tick lastTick,
-        @Nullable AppId lastApp) {
+        @Nullable AppId lastAppId) {
     public enum Outcome {
         SUBMITTED,
         /** The last application was still live. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Experimental
 public record SignInCredentials(
-        String token, long validForMs, @Nullable String refreshToken) {
+        String token, long ttlMs, @Nullable String refreshToken) {
     @Override
     public String toString() {
         return "the credentials of a sign-in";

@@ -21,7 +21,7 @@ public record Stdin(@Nullable String file, @Nullable Kind stream) {
         /** A terminal, which also takes the output. The command starts when a caller attaches. */
         @JsonProperty("terminal")
         TERMINAL,
-        /** In a rerun, what has become of the other two. A task that reads is stopped as {@code NO_INPUT}. */
+        /** In a rerun, what has become of the other two. A task that reads is stopped as {@code STDIN_LOST}. */
         @JsonProperty("gone")
         GONE
     }

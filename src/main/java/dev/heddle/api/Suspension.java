@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param number 1 for the first; it rises while each suspension follows within an hour of the last
  * @param users whose work failed there
  * @param gpus the devices that the work had
- * @param turnBegan if the work was of one user alone, when that user's failures began to suspend nodes
+ * @param turnBeganAt if the work was of one user alone, when that user's failures began to suspend nodes
  */
 public record Suspension(
         Instant since,
@@ -18,7 +18,7 @@ public record Suspension(
         int number,
         List<String> users,
         List<String> gpus,
-        @Nullable Instant turnBegan) {
+        @Nullable Instant turnBeganAt) {
     public Suspension {
         Checks.required("since", since);
         Checks.required("until", until);

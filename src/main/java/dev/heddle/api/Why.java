@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Why an application waits, or why it failed.
  *
  * @param reasons empty when it has all that it asked for, or succeeded
- * @param estimatedStart when its next container or gang should start, if the running tasks use their whole timeouts;
+ * @param estimatedStartAt when its next container or gang should start, if the running tasks use their whole timeouts;
  *     null where that would be a guess
  */
-public record Why(List<Reason> reasons, @Nullable Instant estimatedStart) {
+public record Why(List<Reason> reasons, @Nullable Instant estimatedStartAt) {
     public Why {
         reasons = Checks.list("reasons", reasons);
     }

@@ -30,7 +30,7 @@ public final class AgentClient {
                 .anyMatch(item -> !Capabilities.neededBy(item.launch()).isEmpty())) {
             refuseOldAgent("run an image", Capabilities.IMAGES);
         } else if (request.containers().stream().anyMatch(item -> Capabilities.needsLaterAgent(item.launch()))) {
-            refuseOldAgent("enforce limits, pass input on or choose ports", Capabilities.LIMITS);
+            refuseOldAgent("enforce limits, pass input on or choose ports", Capabilities.AGENT_V2);
         }
         beforeStart.accept(request);
         return connection.send(ApiRequest.post(request, "containers")).as(StartReply.class);

@@ -26,6 +26,7 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Identity;
 import dev.heddle.api.IssuedId;
+import dev.heddle.api.IssuedStream;
 import dev.heddle.api.KeyStatus;
 import dev.heddle.api.KillRequest;
 import dev.heddle.api.KillTasksRequest;
@@ -42,7 +43,6 @@ import dev.heddle.api.RerunRequest;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.ShownSpec;
-import dev.heddle.api.StreamTicket;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskGroup;
 import dev.heddle.api.TerminalSize;
@@ -311,8 +311,8 @@ public final class HeddleClient {
     }
 
     /** For a launch with {@link Stdin#PIPE}. It takes the place of any earlier stream, and says where that left off. */
-    public ContainerStream openInput(ContainerId id) {
-        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "input"));
+    public ContainerStream openStdin(ContainerId id) {
+        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "stdin"));
     }
 
     /** For a launch with {@link Stdin#TERMINAL}, once. Closing the stream hangs the terminal up. */
@@ -326,9 +326,9 @@ public final class HeddleClient {
     }
 
     private ContainerStream openStream(ContainerId id, ApiRequest request) {
-        StreamTicket ticket = call(request, StreamTicket.class);
+        IssuedStream issued = call(request, IssuedStream.class);
         ContainerStream stream = connection
-                .send(ApiRequest.get("containers", id, "streams", ticket.id()).upgrading())
+                .send(ApiRequest.get("containers", id, "streams", issued.id()).upgrading())
                 .asContainerStream();
         try {
             return stream.start();

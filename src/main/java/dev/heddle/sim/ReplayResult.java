@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a replay found; docs/simulate.md defines the figures. Times count from the first submission.
  *
  * @param spanMs until the last task ended
- * @param resource the one of which the largest part was used, by its name in JSON; utilisation is measured in it
+ * @param resource the one of which the largest part was used, by its name in JSON; utilization is measured in it
  * @param stepMs the time that each point of a series covers; all series have the same length, at most 256
  * @param all the whole cluster, under the name {@code root}
  * @param queues the leaves that took a job, by path
@@ -37,10 +37,10 @@ public record ReplayResult(
      * @param stuck how many were accepted, but failed or could never run to their end
      * @param waitSeconds from submission to the first container
      * @param slowdown time in the system over the time without any wait, the latter counted as at least 10 s
-     * @param utilisation the part of the cluster that it held, from 0 to 1
+     * @param utilization the part of the cluster that it held, from 0 to 1
      * @param fairness Jain's index of the jobs' speeds, which are 1 over their slowdowns: 1 if all were slowed alike
      * @param preemptedVcoreSeconds the work that preempted tasks had done, and lost
-     * @param utilisationSeries the mean in each step
+     * @param utilizationSeries the mean in each step
      * @param waitingSeries the mean number of jobs that had not started, in each step
      */
     public record Figures(
@@ -50,11 +50,11 @@ public record ReplayResult(
             int stuck,
             Spread waitSeconds,
             Spread slowdown,
-            double utilisation,
+            double utilization,
             double fairness,
             long preemptedTasks,
             double preemptedVcoreSeconds,
-            List<Double> utilisationSeries,
+            List<Double> utilizationSeries,
             List<Double> waitingSeries) {}
 
     /** Percentiles are by nearest rank. All are 0 if there are no values. */

@@ -45,7 +45,7 @@ final class SimulatedNode {
 
     synchronized void register() {
         running.values().forEach(container -> news.put(container.id(), container.running()));
-        Map<String, String> labels = Capabilities.withLimits(Map.of("pool", "batch"));
+        Map<String, String> labels = Capabilities.withAgentV2(Map.of("pool", "batch"));
         responseId = server.register(new NodeRegistration(
                         id, null, rack, size, labels, null, health, List.copyOf(news.values()), List.of()))
                 .responseId();

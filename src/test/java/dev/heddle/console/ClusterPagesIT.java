@@ -159,7 +159,7 @@ class ClusterPagesIT {
     @Test
     void queuesFoldAndTheLinkRemembersIt() {
         console.open("/queues");
-        browser.awaitText("tbody", "etl", "genomics", "1 held");
+        browser.awaitText("tbody", "etl", "genomics", "1 not admitted");
         browser.awaitText("main", "Users’ standing", "ranking");
         browser.screenshots("queues");
         browser.assertHoldsStill("button.fold", ".queue a");

@@ -28,8 +28,8 @@ class BackfillIT {
         assertThat(reason.code()).isEqualTo("RESERVED");
         assertThat(reason.fix()).contains("timeout", "backfilled");
         Instant hourLater = cluster.client().app(running).startedAt().plus(Duration.ofHours(1));
-        assertThat(cluster.client().why(large).estimatedStart()).isBetween(hourLater, hourLater.plusSeconds(60));
-        assertThat(cluster.client().app(large).estimatedStart()).isBetween(hourLater, hourLater.plusSeconds(60));
+        assertThat(cluster.client().why(large).estimatedStartAt()).isBetween(hourLater, hourLater.plusSeconds(60));
+        assertThat(cluster.client().app(large).estimatedStartAt()).isBetween(hourLater, hourLater.plusSeconds(60));
         assertThat(cluster.heddle("status", large.toString()).output()).contains("GANG_WAIT", "Estimated start: ");
         cluster.probe().letGo(running);
         cluster.awaitSuccess(running);

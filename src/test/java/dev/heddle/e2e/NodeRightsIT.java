@@ -132,7 +132,7 @@ class NodeRightsIT {
         assertThat(bob.yaml().post("/apps", taker).refusal()).isEqualTo("403 forbidden");
         near.post("/nodes/register", """
                 {"nodeId": "near:1", "resources": {"memoryMb": 4096, "vcores": 4},
-                 "labels": {"name": "near", "heddle/limits": "true"}}
+                 "labels": {"name": "near", "heddle/agent-v2": "true"}}
                 """).json();
         AppId app = submit(ann, taker);
         await("its container").until(() -> !containers(ann, app).isEmpty());

@@ -171,7 +171,7 @@ class StreamsIT {
                 .id();
         ContainerId container = running(id).id();
 
-        try (ContainerStream input = alice.openInput(container)) {
+        try (ContainerStream input = alice.openStdin(container)) {
             input.sendAll(new ByteArrayInputStream("ab".getBytes(UTF_8)));
             input.receive((bytes, count) -> {});
         }

@@ -28,7 +28,7 @@ class LimitsPlacementTest {
                 .isNull();
         assertThat(cluster.why(id)).anyMatch(reason -> reason.message().contains("whose agent enforces limits"));
 
-        node.labels = Capabilities.withLimits(Map.of());
+        node.labels = Capabilities.withAgentV2(Map.of());
         node.register();
         cluster.heartbeats();
 
@@ -46,7 +46,7 @@ class LimitsPlacementTest {
                 TestCluster.tasks("ports", 1).launch(plain.withPorts(List.of("http")))));
         assertThat(node.running).isEmpty();
 
-        node.labels = Capabilities.withLimits(Map.of());
+        node.labels = Capabilities.withAgentV2(Map.of());
         node.register();
         cluster.heartbeats();
 

@@ -284,7 +284,7 @@ class ResizeTest {
 
     private void addNode(int slots) {
         node = cluster.node("n1", slots);
-        node.labels = Capabilities.withLimits(Map.of());
+        node.labels = Capabilities.withAgentV2(Map.of());
         node.register();
     }
 

@@ -98,7 +98,7 @@ public final class TestNode {
         responseId = reply.responseId();
         takeKey(reply);
         withdrawnGpus = reply.resources() == null ? withdrawnGpus : reply.withdrawnGpus();
-        reply.systemCredentials().forEach(given -> systemCredentials.put(given.app(), given.credentials()));
+        reply.systemCredentials().forEach(given -> systemCredentials.put(given.appId(), given.credentials()));
         reply.forget().forEach(completed::remove);
         reply.stop().forEach(this::stop);
         for (NodeReply.Start start : reply.launch()) {

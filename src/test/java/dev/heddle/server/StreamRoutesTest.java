@@ -10,9 +10,9 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Headers;
 import dev.heddle.api.Identity.Role;
+import dev.heddle.api.IssuedStream;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.StreamOrder;
-import dev.heddle.api.StreamTicket;
 import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.json.Json;
@@ -42,8 +42,8 @@ class StreamRoutesTest {
             Token token = server.post(server.admin, "tokens", TokenRequest.forUser(Role.USER, "streamer"))
                     .as(Token.class);
             ContainerId id = runAt(server, agent.getAddress().getPort(), token.secret());
-            StreamTicket ticket = server.post(token.secret(), "containers/" + id + "/input", "{}")
-                    .as(StreamTicket.class);
+            IssuedStream ticket = server.post(token.secret(), "containers/" + id + "/stdin", "{}")
+                    .as(IssuedStream.class);
             String nodesEnd = "nodes/" + NODE + "/streams/" + order.join().id();
             try (Socket node = connect(server, AuthServer.OPERATORS_NODE_TOKEN, nodesEnd);
                     Socket caller = connect(server, token.secret(), "containers/" + id + "/streams/" + ticket.id())) {

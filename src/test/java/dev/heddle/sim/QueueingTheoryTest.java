@@ -40,7 +40,7 @@ class QueueingTheoryTest {
     void exponentialServiceWaitsAsMM1() {
         Figures figures = replay(JOBS, () -> exponentialMs(SERVICE_SECONDS));
 
-        assertThat(figures.utilisation()).isCloseTo(LOAD, withinPercentage(3));
+        assertThat(figures.utilization()).isCloseTo(LOAD, withinPercentage(3));
         double scale = SERVICE_SECONDS / (1 - LOAD);
         assertThat(figures.waitSeconds().mean()).isCloseTo(LOAD * scale, withinPercentage(PERCENT));
         // P(wait > t) = load * exp(-t / scale)

@@ -44,9 +44,9 @@ class ReplayTest {
         assertThat(all.slowdown()).isEqualTo(new Spread(2.5, 2, 4, 4, 4));
         assertThat(all.fairness()).isCloseTo(25.0 * 25 / (4 * (144 + 36 + 16 + 9)), within(1e-9));
         assertThat(outcome.resource()).isEqualTo("vcores");
-        assertThat(all.utilisation()).isEqualTo(1);
+        assertThat(all.utilization()).isEqualTo(1);
         assertThat(outcome.stepMs()).isEqualTo(2000);
-        assertThat(all.utilisationSeries()).hasSize(200).containsOnly(1.0);
+        assertThat(all.utilizationSeries()).hasSize(200).containsOnly(1.0);
         assertThat(all.waitingSeries()).startsWith(3.0).endsWith(0.0);
     }
 
@@ -103,14 +103,14 @@ class ReplayTest {
     }
 
     @Test
-    void utilisationIsOfTheBusiestResource() {
+    void utilizationIsOfTheBusiestResource() {
         Stage training = Stage.of(SLOT.with("gpu", 1), false, 1, 60_000);
 
         ReplayResult outcome =
                 replay(SimulatedCluster.of(1, SLOT.times(8).with("gpu", 2)), FIFO, job("a", 0, "default", training));
 
         assertThat(outcome.resource()).isEqualTo("gpu");
-        assertThat(outcome.all().utilisation()).isEqualTo(0.5);
+        assertThat(outcome.all().utilization()).isEqualTo(0.5);
     }
 
     @Test
@@ -147,7 +147,7 @@ class ReplayTest {
         assertThat(outcome.queues())
                 .extracting(Figures::queue, Figures::preemptedTasks, Figures::preemptedVcoreSeconds)
                 .containsExactly(tuple("root.default", 2L, 280.0), tuple("root.prod", 0L, 0.0));
-        assertThat(outcome.all().utilisation()).isCloseTo((4000 + 280 + 120) / 4800.0, within(1e-9));
+        assertThat(outcome.all().utilization()).isCloseTo((4000 + 280 + 120) / 4800.0, within(1e-9));
     }
 
     @Test
@@ -226,7 +226,7 @@ class ReplayTest {
     @Test
     void noJobsGiveEmptyFigures() {
         assertThat(replay(SimulatedCluster.of(1, SLOT), FIFO).all())
-                .extracting(Figures::jobs, Figures::utilisation, Figures::utilisationSeries)
+                .extracting(Figures::jobs, Figures::utilization, Figures::utilizationSeries)
                 .containsExactly(0, 0.0, List.of());
     }
 
@@ -255,7 +255,7 @@ class ReplayTest {
                 .map(job -> job.stages().get(0))
                 .mapToDouble(stage -> stage.size().vcores() * stage.tasks() * stage.runMs(0) / 1000)
                 .sum();
-        assertThat(outcome.all().utilisation() * 20 * outcome.spanMs() / 1000)
+        assertThat(outcome.all().utilization() * 20 * outcome.spanMs() / 1000)
                 .isCloseTo(work + outcome.all().preemptedVcoreSeconds(), within(1e-3));
     }
 

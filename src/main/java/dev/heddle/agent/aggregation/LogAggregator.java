@@ -260,7 +260,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
     /** The server stops sending an application's tokens at its end, and a write may come after that and a restart. */
     private void keep(NodeReply.SystemCredentials renewed) {
         try {
-            change(renewed.app(), now -> now.withSystemCredentials(renewed.credentials()));
+            change(renewed.appId(), now -> now.withSystemCredentials(renewed.credentials()));
         } catch (IOException | RuntimeException e) {
             LOG.warn("Cannot store {}: {}", renewed, e.toString());
         }

@@ -67,17 +67,17 @@ public final class LogLeases implements Throttle {
             reader.ttlMs = stored.lease().ttlMs();
             reader.expiryMs = clockMs.getAsLong() + reader.ttlMs + extension.toMillis();
             stored.logs().forEach(log -> reader.positions.put(log, new Position()));
-            readersOf(stored.lease().app()).put(stored.lease().reader(), reader);
+            readersOf(stored.lease().appId()).put(stored.lease().reader(), reader);
         }
     }
 
     /** Follows what the server says of a reader. */
     public synchronized void update(LogLease lease) {
-        Reader reader = renew(lease.app(), lease.reader(), lease.ttlMs() > 0 ? lease.ttlMs() : LogLease.TTL_MS);
+        Reader reader = renew(lease.appId(), lease.reader(), lease.ttlMs() > 0 ? lease.ttlMs() : LogLease.TTL_MS);
         if (!reader.detached && (lease.ttlMs() <= 0 || (lease.allLogs() && !reader.allLogs))) {
             reader.allLogs = lease.allLogs();
             reader.detached = lease.ttlMs() <= 0;
-            save(lease.app());
+            save(lease.appId());
         }
     }
 

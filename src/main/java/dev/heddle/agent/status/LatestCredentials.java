@@ -27,7 +27,7 @@ public final class LatestCredentials {
 
     synchronized void follow(NodeReply reply) {
         for (NodeReply.SystemCredentials renewed : reply.systemCredentials()) {
-            latest.put(renewed.app(), renewed.credentials());
+            latest.put(renewed.appId(), renewed.credentials());
             listener.accept(renewed);
             if (latest.size() > MAX_APPS) {
                 latest.remove(latest.keySet().iterator().next());

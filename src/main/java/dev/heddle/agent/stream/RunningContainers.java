@@ -86,7 +86,8 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
         try (InputPipe input = container == null ? null : container.input()) {
             // It may have ended between two ticks.
             return input != null && status.succeeded() && input.isStarved()
-                    ? new ContainerStatus(info.id(), status.state(), null, ExitReason.NO_INPUT, STARVED, status.usage())
+                    ? new ContainerStatus(
+                            info.id(), status.state(), null, ExitReason.STDIN_LOST, STARVED, status.usage())
                     : status;
         }
     }
@@ -120,7 +121,7 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
             input.releaseLateReaders();
             input.checkSender(System.nanoTime());
             if (stopper != null && input.isStarved()) {
-                stopper.stop(container.info().id(), ExitReason.NO_INPUT, STARVED);
+                stopper.stop(container.info().id(), ExitReason.STDIN_LOST, STARVED);
             }
         }
     }

@@ -46,7 +46,7 @@ public final class ChangeCommand extends JsonCommand {
     @Option(
             names = "--app-timeout",
             paramLabel = "TIME",
-            description = "The time limit of the whole application, counted from its submission.")
+            description = "The timeout of the whole application, counted from its submission.")
     @Nullable
     Duration appTimeout;
 

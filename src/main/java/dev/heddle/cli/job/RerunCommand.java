@@ -54,7 +54,7 @@ public final class RerunCommand extends ClientCommand {
     @Nullable
     String task;
 
-    @Option(names = "--app-timeout", paramLabel = "TIME", description = "The time limit of the whole application.")
+    @Option(names = "--app-timeout", paramLabel = "TIME", description = "The timeout of the whole application.")
     @Nullable
     Duration appTimeout;
 

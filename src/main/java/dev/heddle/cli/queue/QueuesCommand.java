@@ -38,7 +38,7 @@ public final class QueuesCommand extends JsonCommand {
                 .column(
                         "APPS",
                         queue -> queue.admittedApps()
-                                + (queue.heldApps() == 0 ? "" : " + " + queue.heldApps() + " held"))
+                                + (queue.heldApps() == 0 ? "" : " + " + queue.heldApps() + " not admitted"))
                 .column("USED", queue -> TextFormat.unlessZero(queue.used()))
                 .column("PENDING", queue -> TextFormat.unlessZero(queue.pending()))
                 .column("FAIR SHARE", queue -> TextFormat.unlessZero(queue.fairShare()))

@@ -65,7 +65,7 @@ final class SchedulesListCommand extends JsonCommand {
             return "";
         }
         return tick.outcome() == Schedule.Outcome.SUBMITTED
-                ? ("submitted " + schedule.lastApp() + " " + tick.message()).strip()
+                ? ("submitted " + schedule.lastAppId() + " " + tick.message()).strip()
                 : tick.outcome().name().toLowerCase(Locale.ROOT) + ": " + tick.message();
     }
 }

@@ -36,12 +36,12 @@ record InputSender(Connection connection, Terminal terminal, Supplier<InputSourc
         for (long calledNanos = System.nanoTime(); !source.hasBegun(); ) {
             source.read(0, new byte[1]);
             if (System.nanoTime() - calledNanos > CALL_EVERY.toNanos()) {
-                IOUtils.closeQuietly(tries.open(HeddleClient::openInput, client -> {}));
+                IOUtils.closeQuietly(tries.open(HeddleClient::openStdin, client -> {}));
                 calledNanos = System.nanoTime();
             }
         }
         while (true) {
-            try (ContainerStream stream = tries.open(HeddleClient::openInput, client -> {})) {
+            try (ContainerStream stream = tries.open(HeddleClient::openStdin, client -> {})) {
                 if (stream == null) {
                     return;
                 }

@@ -43,7 +43,7 @@ public final class WhyCommand extends JsonCommand {
     }
 
     static String describe(Why why) {
-        Instant start = why.estimatedStart();
+        Instant start = why.estimatedStartAt();
         return why.reasons().stream().map(WhyCommand::describe).collect(Collectors.joining("\n"))
                 + (start == null
                         ? ""

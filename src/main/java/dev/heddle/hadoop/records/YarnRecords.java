@@ -92,7 +92,7 @@ public final class YarnRecords {
             return exitCode;
         }
         return switch (Objects.requireNonNullElse(reason, ExitReason.EXITED)) {
-            case EXITED, OUT_OF_DISK, TOO_MANY_PROCESSES, UNHEALTHY, NO_INPUT ->
+            case EXITED, OUT_OF_DISK, TOO_MANY_PROCESSES, UNHEALTHY, STDIN_LOST ->
                 Objects.requireNonNullElse(exitCode, ContainerExitStatus.INVALID);
             case OUT_OF_MEMORY -> ContainerExitStatus.KILLED_EXCEEDED_PMEM;
             case TIMEOUT -> ContainerExitStatus.KILLED_BY_RESOURCEMANAGER;

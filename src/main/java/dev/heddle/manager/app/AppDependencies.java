@@ -149,7 +149,7 @@ final class AppDependencies {
                 return;
             }
         }
-        app.timeline().noteDetail("DEPENDENCY_MET", id + " has ended as " + status, null);
+        app.timeline().noteDetail("AFTER_APP_MET", id + " has ended as " + status, null);
         app.control(app.controls().awaiting(left));
     }
 
@@ -163,7 +163,7 @@ final class AppDependencies {
 
     private static void fail(RMApp app, AppDependency unmet, String cause) {
         app.end(AppOutcome.failed(
-                "DEPENDENCY_FAILED",
+                "AFTER_APP_FAILED",
                 "it was to start " + condition(unmet) + ", but " + cause,
                 "run it after another application: `heddle rerun " + app.id() + " --after ID`, or `--after none`"));
     }

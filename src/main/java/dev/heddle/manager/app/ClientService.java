@@ -345,7 +345,7 @@ public final class ClientService {
 
     /** Does nothing if the application has ended, since its output is then final. */
     public CompletableFuture<LogLease> updateLease(LogLease lease) {
-        RMApp app = apps.findLive(lease.app());
+        RMApp app = apps.findLive(lease.appId());
         if (app != null) {
             app.containers().updateLease(lease);
         }
@@ -358,7 +358,7 @@ public final class ClientService {
             return journal.whenDurable(Optional.of(new Why(List.of(UnreadableApps.why(aside)))));
         }
         return journal.whenDurable(
-                Optional.ofNullable(apps.find(id)).map(app -> new Why(app.why(), app.estimatedStart())));
+                Optional.ofNullable(apps.find(id)).map(app -> new Why(app.why(), app.estimatedStartAt())));
     }
 
     public void appEnded(RMApp app) {

@@ -482,16 +482,16 @@ public final class RMApp implements Durable {
 
     /** Costs a search, so it is neither stored nor listed. */
     Application viewWithEstimate() {
-        return view(null, estimatedStart());
+        return view(null, estimatedStartAt());
     }
 
     @Nullable
-    Instant estimatedStart() {
+    Instant estimatedStartAt() {
         OptionalLong startMs = context.scheduler().estimatedStartMs(id());
         return startMs.isPresent() ? context.clock().toWallTime(startMs.getAsLong()) : null;
     }
 
-    private Application view(@Nullable String attemptToken, @Nullable Instant estimatedStart) {
+    private Application view(@Nullable String attemptToken, @Nullable Instant estimatedStartAt) {
         AppSpec spec = spec();
         FinalStatus status = outcome == null ? FinalStatus.UNDEFINED : outcome.status();
         return new Application(
@@ -525,7 +525,7 @@ public final class RMApp implements Durable {
                 outcome == null ? null : outcome.exitCode(),
                 submission.rerunOf(),
                 unmatchedOutputs.sum(),
-                estimatedStart,
+                estimatedStartAt,
                 isOpen() ? controls.heldBy() : null);
     }
 

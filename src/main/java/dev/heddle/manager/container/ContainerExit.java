@@ -50,7 +50,7 @@ public record ContainerExit(ExitReason reason, @Nullable Integer code, String di
             case OUT_OF_DISK -> "ran out of disk";
             case TOO_MANY_PROCESSES -> "had too many processes";
             case UNHEALTHY -> "failed its health check";
-            case NO_INPUT -> "was left without its input";
+            case STDIN_LOST -> "was left without its input";
             case TIMEOUT -> "timed out";
             case LOCALIZATION_FAILED -> "could not be started";
             case OUTPUTS_FAILED -> "exited with code 0, but not all of its outputs were kept";

@@ -393,7 +393,7 @@ public final class JobDriver implements AppDriver {
             case TOO_MANY_PROCESSES ->
                 "have " + failure.task.name() + " start fewer processes, or raise its limits.processes";
             case UNHEALTHY -> "read the log of " + failure.task.containerId() + ", or allow more time in its health";
-            case NO_INPUT -> "put the input of " + failure.task.name() + " in a file";
+            case STDIN_LOST -> "put the input of " + failure.task.name() + " in a file";
             case TIMEOUT -> "raise the timeout of " + failure.task.name();
             case LOCALIZATION_FAILED -> "fix the command or the files of " + failure.task.name();
             case OUTPUTS_FAILED -> "remove the cause that the diagnostics of " + failure.task.containerId() + " name";
@@ -420,7 +420,7 @@ public final class JobDriver implements AppDriver {
                         ? ""
                         : task + " --timeout "
                                 + Durations.format(group.timeout().multipliedBy(2));
-            case NO_INPUT -> task + " --stdin FILE";
+            case STDIN_LOST -> task + " --stdin FILE";
             case OUT_OF_DISK -> task + " --disk-limit SIZE";
             case TOO_MANY_PROCESSES -> task + " --process-limit N";
             default -> "";

@@ -164,12 +164,12 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
 
     /** It goes with the next reply, and so no later than any launch that is queued after it. */
     public void logLease(LogLease lease) {
-        logLeases.put(new Reader(lease.app(), lease.reader()), lease);
+        logLeases.put(new Reader(lease.appId(), lease.reader()), lease);
     }
 
     /** One that is lost needs no requeuing, since each registration is sent those of its applications. */
     public void systemCredentials(NodeReply.SystemCredentials given, boolean urgent) {
-        credentials.put(given.app(), given);
+        credentials.put(given.appId(), given);
         if (urgent) {
             nudgeOnce();
         }
@@ -187,7 +187,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
         finishedApps.addAll(unacknowledged.finishedApps);
         signals.addAll(unacknowledged.signal);
         unacknowledged.logLeases.forEach(
-                lease -> logLeases.putIfAbsent(new Reader(lease.app(), lease.reader()), lease));
+                lease -> logLeases.putIfAbsent(new Reader(lease.appId(), lease.reader()), lease));
         unacknowledged = Commands.NONE;
         forget.clear();
         size = null;

@@ -53,9 +53,9 @@ public final class NodeSuspension {
     }
 
     void recover(@Nullable Suspension stored) {
-        if (stored != null && stored.turnBegan() != null && stored.users().size() == 1) {
+        if (stored != null && stored.turnBeganAt() != null && stored.users().size() == 1) {
             context.suspended()
-                    .recoverTurn(stored.users().get(0), context.clock().fromWallTime(stored.turnBegan()));
+                    .recoverTurn(stored.users().get(0), context.clock().fromWallTime(stored.turnBeganAt()));
         }
         set(stored);
     }
@@ -96,14 +96,14 @@ public final class NodeSuspension {
         }
     }
 
-    private void begin(@Nullable Instant turnBegan) {
+    private void begin(@Nullable Instant turnBeganAt) {
         Instant now = context.now();
         int number = latest != null && now.isBefore(latest.until().plus(PROBATION)) ? latest.number() + 1 : 1;
         Duration longest = users.size() > 1 ? LONGEST : LONGEST_FOR_ONE_USER;
         long lengthMs = Math.min(FIRST.toMillis() << Math.min(number - 1, 10), longest.toMillis());
         strikes = 0;
         suspicion.blame();
-        set(new Suspension(now, now.plusMillis(lengthMs), number, List.copyOf(users), List.copyOf(gpus), turnBegan));
+        set(new Suspension(now, now.plusMillis(lengthMs), number, List.copyOf(users), List.copyOf(gpus), turnBeganAt));
         onChange.run();
     }
 

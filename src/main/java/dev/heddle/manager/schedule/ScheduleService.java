@@ -197,7 +197,7 @@ public final class ScheduleService {
         if (entry.definition.paused() != paused) {
             entry.definition = entry.definition.withPaused(paused);
             stored.put(entry.definition);
-            advance(entry, entry.progress.lastTick(), entry.progress.lastApp());
+            advance(entry, entry.progress.lastTick(), entry.progress.lastAppId());
             audit(caller, paused ? AuditEntry.PAUSE_SCHEDULE : AuditEntry.RESUME_SCHEDULE, entry, "");
             setTimer();
         }
@@ -253,7 +253,7 @@ public final class ScheduleService {
                 advance(
                         entry,
                         new Schedule.Tick(context.now(), Schedule.Outcome.REFUSED, why),
-                        entry.progress.lastApp());
+                        entry.progress.lastAppId());
                 context.audit()
                         .changed(
                                 Caller.SERVER,
@@ -290,7 +290,7 @@ public final class ScheduleService {
     private void fire(Entry entry) {
         ScheduleSpec schedule = entry.definition.schedule();
         Instant now = context.now();
-        AppId last = entry.progress.lastApp();
+        AppId last = entry.progress.lastAppId();
         if (!schedule.overlap() && last != null && apps.findLive(last) != null) {
             advance(entry, new Schedule.Tick(now, Schedule.Outcome.SKIPPED, last + " had not ended"), last);
             return;
@@ -352,9 +352,9 @@ public final class ScheduleService {
     }
 
     /** Marks every tick up to now as done. */
-    private void advance(Entry entry, Schedule.@Nullable Tick lastTick, @Nullable AppId lastApp) {
+    private void advance(Entry entry, Schedule.@Nullable Tick lastTick, @Nullable AppId lastAppId) {
         byNextTick.remove(entry);
-        entry.progress = new Progress(context.now(), lastTick, lastApp);
+        entry.progress = new Progress(context.now(), lastTick, lastAppId);
         entry.nextAt = entry.cron.nextAfter(entry.progress.doneUntil());
         stored.put(entry.key, entry.progress);
         if (!entry.definition.paused()) {
@@ -401,6 +401,6 @@ public final class ScheduleService {
                 definition.createdAt(),
                 definition.paused() ? null : entry.nextAt,
                 entry.progress.lastTick(),
-                entry.progress.lastApp());
+                entry.progress.lastAppId());
     }
 }

@@ -113,7 +113,7 @@ public final class StoredSchedules {
     record Progress(
             Instant doneUntil,
             Schedule.@Nullable Tick lastTick,
-            @Nullable AppId lastApp) {
+            @Nullable AppId lastAppId) {
         Progress {
             Objects.requireNonNull(doneUntil, "doneUntil is missing");
         }

@@ -86,7 +86,7 @@ public final class RouteRules {
             rule("GET /api/v1/files/{sha256}", UPLOADERS),
             // Streams.
             rule("POST /api/v1/containers/{containerId}/exec", OWNER),
-            rule("POST /api/v1/containers/{containerId}/input", OWNER),
+            rule("POST /api/v1/containers/{containerId}/stdin", OWNER),
             rule("POST /api/v1/containers/{containerId}/terminal", OWNER),
             rule("POST /api/v1/containers/{containerId}/ports/{port}", OWNER),
             rule("GET /api/v1/containers/{containerId}/streams/{streamId}", OWNER),

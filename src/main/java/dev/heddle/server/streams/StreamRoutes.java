@@ -6,10 +6,10 @@ import dev.heddle.api.AuditEntry;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Headers;
+import dev.heddle.api.IssuedStream;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.StreamOrder;
-import dev.heddle.api.StreamTicket;
 import dev.heddle.api.TerminalSize;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.access.Caller;
@@ -44,21 +44,21 @@ record StreamRoutes(ManagerEngine engine, OpenStreams streams, AgentStreams agen
 
     @Operation(summary = "Ask for a stream to a new command in a container")
     @PostMapping(path = "/containers/{containerId}/exec", produces = APPLICATION_JSON_VALUE)
-    CompletableFuture<StreamTicket> execInContainer(
+    CompletableFuture<IssuedStream> execInContainer(
             Caller caller, @PathVariable ContainerId containerId, @RequestBody ExecRequest request) {
         String what = request.terminal() == null ? "a command" : "a command with a terminal";
         return open(caller, containerId, AuditEntry.EXEC, what, id -> new StreamOrder(id, null, request, null));
     }
 
     @Operation(summary = "Ask for a stream to a container's input")
-    @PostMapping(path = "/containers/{containerId}/input", produces = APPLICATION_JSON_VALUE)
-    CompletableFuture<StreamTicket> openInput(Caller caller, @PathVariable ContainerId containerId) {
+    @PostMapping(path = "/containers/{containerId}/stdin", produces = APPLICATION_JSON_VALUE)
+    CompletableFuture<IssuedStream> openStdin(Caller caller, @PathVariable ContainerId containerId) {
         return open(caller, containerId, AuditEntry.ATTACH, "its input", id -> new StreamOrder(id, null, null, null));
     }
 
     @Operation(summary = "Ask for a stream to a container's terminal")
     @PostMapping(path = "/containers/{containerId}/terminal", produces = APPLICATION_JSON_VALUE)
-    CompletableFuture<StreamTicket> openTerminal(
+    CompletableFuture<IssuedStream> openTerminal(
             Caller caller, @PathVariable ContainerId containerId, @RequestBody TerminalSize size) {
         return open(
                 caller, containerId, AuditEntry.ATTACH, "its terminal", id -> new StreamOrder(id, size, null, null));
@@ -66,7 +66,7 @@ record StreamRoutes(ManagerEngine engine, OpenStreams streams, AgentStreams agen
 
     @Operation(summary = "Ask for a stream to one of a container's named ports")
     @PostMapping(path = "/containers/{containerId}/ports/{port}", produces = APPLICATION_JSON_VALUE)
-    CompletableFuture<StreamTicket> openPort(
+    CompletableFuture<IssuedStream> openPort(
             Caller caller, @PathVariable ContainerId containerId, @PathVariable String port) {
         return open(
                 caller,
@@ -108,7 +108,7 @@ record StreamRoutes(ManagerEngine engine, OpenStreams streams, AgentStreams agen
     }
 
     /** Each command is audited. The rest is audited unless it is the owner's, since a browser opens many streams. */
-    private CompletableFuture<StreamTicket> open(
+    private CompletableFuture<IssuedStream> open(
             Caller caller, ContainerId container, String action, String what, Function<String, StreamOrder> order) {
         RelayedStream stream = streams.add(caller.user(), container);
         return engine.read(Lane.USER, manager -> manager.streams().find(caller, container))
@@ -123,8 +123,8 @@ record StreamRoutes(ManagerEngine engine, OpenStreams streams, AgentStreams agen
                                             manager -> manager.streams().record(caller, action, container, what));
                         },
                         streams.threads())
-                .thenApply(audited -> new StreamTicket(stream.callers.id))
-                .whenComplete((ticket, failure) -> {
+                .thenApply(audited -> new IssuedStream(stream.callers.id))
+                .whenComplete((issued, failure) -> {
                     if (failure != null) {
                         stream.abort();
                     }

@@ -30,7 +30,7 @@ public final class HtmlReport {
         head();
         introduction();
         page.line("<div class=\"charts\">");
-        overTime("Utilisation", "%", 100, figures -> percent(figures.utilisationSeries()));
+        overTime("Utilization", "%", 100, figures -> percent(figures.utilizationSeries()));
         overTime("Jobs waiting to start", "", 1, Figures::waitingSeries);
         byQueue("Waiting time, 95th percentile", ReportMetric.WAIT_P95);
         byQueue("Mean slowdown", ReportMetric.SLOWDOWN);
@@ -92,13 +92,13 @@ public final class HtmlReport {
             return;
         }
         List<Series> busiest = queues.stream()
-                .sorted(Comparator.comparingDouble(Figures::utilisation).reversed())
+                .sorted(Comparator.comparingDouble(Figures::utilization).reversed())
                 .limit(Charts.COLOURS)
                 .sorted(Comparator.comparing(Figures::queue))
-                .map(queue -> new Series(queue.queue(), run.outcome().stepMs(), percent(queue.utilisationSeries())))
+                .map(queue -> new Series(queue.queue(), run.outcome().stepMs(), percent(queue.utilizationSeries())))
                 .toList();
         String which = queues.size() > busiest.size() ? "of the " + busiest.size() + " busiest queues" : "by queue";
-        charts.lines(simulation.prefix(run) + "Utilisation " + which, "%", 100, spanMs(), busiest);
+        charts.lines(simulation.prefix(run) + "Utilization " + which, "%", 100, spanMs(), busiest);
     }
 
     private void table(String title, ReportTable sheet) {

@@ -13,7 +13,7 @@ enum ReportMetric {
     WAIT_P99("wait p99", figures -> figures.waitSeconds().p99()),
     SLOWDOWN("slowdown", figures -> figures.slowdown().mean()),
     SLOWDOWN_P95("slowdown p95", figures -> figures.slowdown().p95()),
-    UTILISATION("utilisation", figures -> 100 * figures.utilisation()),
+    UTILIZATION("utilization", figures -> 100 * figures.utilization()),
     FAIRNESS("fairness", Figures::fairness),
     PREEMPTED("preempted", figures -> (double) figures.preemptedTasks()),
     LOST("lost vcore-h", figures -> figures.preemptedVcoreSeconds() / 3600);
@@ -35,7 +35,7 @@ enum ReportMetric {
     /** Without a finished job there is no wait to speak of, and a zero would read as a good one. */
     boolean isKnown(Figures figures) {
         return switch (this) {
-            case JOBS, UNFINISHED, UTILISATION, PREEMPTED, LOST -> true;
+            case JOBS, UNFINISHED, UTILIZATION, PREEMPTED, LOST -> true;
             default -> figures.jobs() > 0;
         };
     }
@@ -44,7 +44,7 @@ enum ReportMetric {
         return switch (this) {
             case JOBS, UNFINISHED, PREEMPTED -> String.format(Locale.ROOT, "%,.0f", value);
             case WAIT_MEDIAN, WAIT_P95, WAIT_P99 -> time(value);
-            case UTILISATION -> String.format(Locale.ROOT, "%.1f%%", value);
+            case UTILIZATION -> String.format(Locale.ROOT, "%.1f%%", value);
             case SLOWDOWN, SLOWDOWN_P95, FAIRNESS, LOST -> String.format(Locale.ROOT, "%,.2f", value);
         };
     }

@@ -33,7 +33,7 @@ public record SimulationReport(
         }
 
         public String result() {
-            return "The last task ends after " + ReportMetric.time(outcome.spanMs() / 1000.0) + ". Utilisation is of "
+            return "The last task ends after " + ReportMetric.time(outcome.spanMs() / 1000.0) + ". Utilization is of "
                     + (outcome.resource().equals(Resources.MEMORY_MB) ? "memory" : outcome.resource()) + "."
                     + (outcome.failedTries() == 0
                             ? ""

@@ -103,7 +103,7 @@ public final class ContainerCodec {
             ExitReason.OUT_OF_DISK,
             ExitReason.TOO_MANY_PROCESSES,
             ExitReason.UNHEALTHY,
-            ExitReason.NO_INPUT);
+            ExitReason.STDIN_LOST);
 
     private static final TypeReference<Map<String, Long>> AMOUNTS = new TypeReference<>() {};
 

@@ -71,7 +71,7 @@ class AppDependenciesTest {
 
         cluster.kill(first);
 
-        assertThat(cluster.why(last)).extracting(Reason::code).containsExactly("DEPENDENCY_FAILED");
+        assertThat(cluster.why(last)).extracting(Reason::code).containsExactly("AFTER_APP_FAILED");
         cluster.heartbeats();
         cluster.assertNothingIsHeld();
     }

@@ -123,11 +123,11 @@ class JobControlTest {
         AppId id = cluster.run(job(tasks("a", 4).timeout(Duration.ofSeconds(10))));
         AppId next = cluster.run(job(tasks("next", 1)));
         Instant estimate =
-                cluster.call(cluster.rm.clients().why(next)).orElseThrow().estimatedStart();
+                cluster.call(cluster.rm.clients().why(next)).orElseThrow().estimatedStartAt();
 
         change(id, AppChange.ofTasks(null, Duration.ofSeconds(60), null));
 
-        assertThat(cluster.call(cluster.rm.clients().why(next)).orElseThrow().estimatedStart())
+        assertThat(cluster.call(cluster.rm.clients().why(next)).orElseThrow().estimatedStartAt())
                 .isEqualTo(estimate.plusSeconds(50));
         cluster.advance(Duration.ofSeconds(20));
         restart();

@@ -45,7 +45,7 @@ class PipelineTest {
 
     @BeforeEach
     void upgradeTheAgent() {
-        node.labels = Capabilities.withLimits(Map.of());
+        node.labels = Capabilities.withAgentV2(Map.of());
         node.register();
     }
 

@@ -40,7 +40,7 @@ class ServiceTest {
 
     private TestNode upgraded(String host) {
         TestNode added = cluster.node(host, 8);
-        added.labels = Capabilities.withLimits(Map.of());
+        added.labels = Capabilities.withAgentV2(Map.of());
         added.register();
         return added;
     }

@@ -123,7 +123,7 @@ class ScheduleServiceTest {
         cluster.leap(HOUR);
 
         assertThat(lastTick().outcome()).isEqualTo(Schedule.Outcome.SKIPPED);
-        cluster.kill(list(ALICE).get(0).lastApp());
+        cluster.kill(list(ALICE).get(0).lastAppId());
         cluster.leap(HOUR);
         assertThat(cluster.store.apps).hasSize(2);
     }
@@ -198,7 +198,7 @@ class ScheduleServiceTest {
             create(ALICE, new ScheduleSpec(on.name(), "@hourly", null, true, spec));
         }
         cluster.leap(HOUR);
-        assertThat(cluster.why(list(ALICE).get(0).lastApp()))
+        assertThat(cluster.why(list(ALICE).get(0).lastAppId()))
                 .extracting(Reason::code)
                 .contains("AFTER_APP");
 
@@ -207,7 +207,7 @@ class ScheduleServiceTest {
         cluster.restart();
         cluster.leap(HOUR);
 
-        assertThat(cluster.why(list(ALICE).get(0).lastApp()))
+        assertThat(cluster.why(list(ALICE).get(0).lastAppId()))
                 .extracting(Reason::code)
                 .doesNotContain("AFTER_APP");
         assertThat(lastTick().outcome()).isEqualTo(Schedule.Outcome.SUBMITTED);

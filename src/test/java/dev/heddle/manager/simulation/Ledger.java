@@ -134,7 +134,7 @@ final class Ledger {
                     !other.live() && needed.isMetBy(other.app().finalStatus()),
                     "nothing starts before its afterApps are met",
                     container);
-            world.met.add(Occurrence.DEPENDENCY_MET);
+            world.met.add(Occurrence.AFTER_APP_MET);
         }
         Controls before = controlsBefore.getOrDefault(app, Controls.NONE);
         Controls now = store.apps.get(app).controls();
@@ -332,7 +332,7 @@ final class Ledger {
         world.meetIf(succeeded && app.kind() == Application.Kind.MASTER, Occurrence.MASTER_SUCCEEDED);
         world.meetIf(succeeded && app.kind() == Application.Kind.UNMANAGED, Occurrence.UNMANAGED_SUCCEEDED);
         Reason failure = store.apps.get(app.id()).failure();
-        world.meetIf(failure != null && failure.code().equals("DEPENDENCY_FAILED"), Occurrence.DEPENDENCY_FAILED);
+        world.meetIf(failure != null && failure.code().equals("AFTER_APP_FAILED"), Occurrence.AFTER_APP_FAILED);
         world.meetIf(
                 failure != null
                         && failure.code().equals("TIMEOUT")

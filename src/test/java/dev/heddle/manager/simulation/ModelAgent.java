@@ -149,7 +149,7 @@ final class ModelAgent {
                 "http://" + id,
                 "/r1",
                 size,
-                Capabilities.withLimits(isInPool(id) ? Workload.POOL : Map.of()),
+                Capabilities.withAgentV2(isInPool(id) ? Workload.POOL : Map.of()),
                 "disk" + disk,
                 Health.HEALTHY,
                 statuses(),

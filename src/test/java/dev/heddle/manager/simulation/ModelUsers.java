@@ -260,7 +260,7 @@ final class ModelUsers {
         long lastMinute = (tick == null ? schedule.createdAt() : tick.at()).toEpochMilli() / 60_000;
         world.check(lastMinute >= (nowMs - 1000) / 60_000, "no tick is lost", schedule);
         world.check(
-                schedule.lastApp() == null || simulation.store.apps.containsKey(schedule.lastApp()),
+                schedule.lastAppId() == null || simulation.store.apps.containsKey(schedule.lastAppId()),
                 "a tick and its submission are stored together",
                 schedule);
         return schedule;

@@ -1,4 +1,4 @@
 package dev.heddle.api;
 
 /** A stream that waits for its caller to connect, which it may do once, within half a minute. */
-public record StreamTicket(String id) {}
+public record IssuedStream(String id) {}
