@@ -4,6 +4,7 @@ import dev.heddle.bench.Rig;
 import dev.heddle.bench.Server;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,7 @@ public record SparkComparison(Path sparkHome, int rows, int warmUps, int rounds)
         for (int round = 0; round < warmUps + rounds; round++) {
             long began = System.nanoTime();
             rig.run(submit);
-            seconds.add((System.nanoTime() - began) / 1_000_000 / 1e3);
+            seconds.add(Duration.ofNanos(System.nanoTime() - began).toMillis() / 1e3);
         }
         return seconds;
     }
