@@ -83,6 +83,9 @@ class DataPinIT {
         theAgentReportsWhatEndedUnseen();
         theLaunchedMasterGetsASecondAttempt();
         theUnmanagedMasterCarriesOnWithItsToken();
+        if (work.pipeline() != null) {
+            work.pipeline().finish(cluster);
+        }
         Patience.await("empty books").until(() -> admin.cluster().containers() == 0);
     }
 

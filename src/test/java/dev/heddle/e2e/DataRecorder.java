@@ -125,6 +125,7 @@ final class DataRecorder {
                 user, "master: {command: " + Json.text(List.of("python3", "-c", program, "2", "note ran; hold")) + "}");
         Application unmanaged = user.yaml().post("/apps", "unmanaged: true").as(Application.class);
         ContainerId grant = runOne(unmanaged);
+        PinnedPipeline pipeline = PinnedPipeline.start(cluster, user, finished);
 
         Map.of(running, 2, endsUnseen, 1, master, 2, grant.app(), 1).forEach(cluster.probe()::awaitNotes);
         await("the first task's end").until(() -> admin.app(running).tasks().succeeded() == 1);
@@ -138,6 +139,7 @@ final class DataRecorder {
                 master,
                 unmanaged,
                 grant,
+                pipeline,
                 token,
                 admin.keys().keyId(),
                 finishedSpec,
@@ -151,7 +153,7 @@ final class DataRecorder {
                 .source();
     }
 
-    private static AppId submit(Http http, String yaml) {
+    static AppId submit(Http http, String yaml) {
         return http.yaml().post("/apps", yaml).as(Application.class).id();
     }
 

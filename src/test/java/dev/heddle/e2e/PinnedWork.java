@@ -18,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  * @param master a launched master with two running workers
  * @param unmanaged a master outside the cluster, with its token
  * @param grant the running container of {@code unmanaged}
+ * @param pipeline null for 0.1.0
  * @param keyId the nodes' newest key, which is not the first; a server that finds it old rolls it over
  * @param answers by route, the answers that time does not change
  */
@@ -29,6 +30,7 @@ record PinnedWork(
         AppId master,
         Application unmanaged,
         ContainerId grant,
+        PinnedPipeline pipeline,
         Token token,
         int keyId,
         String finishedSpec,
