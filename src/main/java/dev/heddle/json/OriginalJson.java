@@ -6,7 +6,6 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
@@ -53,12 +52,12 @@ public final class OriginalJson {
         }
     }
 
-    /** For a value that was remembered, or a page that was put together from such values. */
+    /** The JSON of a value or of a page's items, if it was remembered. A value that was made here stands for itself. */
     public synchronized Object of(Object value) {
         JsonNode tree = trees.get(new Key(value, null));
         if (tree == null && value instanceof Page<?> page) {
             return new Page<>(page.items().stream().map(this::of).toList(), page.next());
         }
-        return Objects.requireNonNull(tree, "it was not read from JSON");
+        return tree == null ? value : tree;
     }
 }
