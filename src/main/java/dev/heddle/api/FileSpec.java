@@ -116,7 +116,7 @@ public record FileSpec(
 
     /** Without the user, password and query of its URL. */
     FileSpec redacted() {
-        return from(Redaction.ofUrls(source).replaceFirst("^(?!file:)([\\w+.-]++://[^?]*+)\\?.+", "$1?***"));
+        return from(Redaction.ofUrl(source));
     }
 
     FileSpec from(String other) {
@@ -125,7 +125,7 @@ public record FileSpec(
 
     @Override
     public String toString() {
-        return "FileSpec[" + Redaction.ofUrls(source) + " as " + name + "]";
+        return "FileSpec[" + Redaction.ofUrl(source) + " as " + name + "]";
     }
 
     private static void checkPattern(Type type, @Nullable String pattern) {

@@ -10,12 +10,16 @@ public final class Indexes {
     /** Bounds the memory that a set takes. */
     static final int LIMIT = AppSpec.MAX_TASKS;
 
+    /** Bounds the time that ranges take which overlap. */
+    private static final int MAX_WITH_REPEATS = 10 * LIMIT;
+
     private static final Pattern RANGE = Pattern.compile("\\s*(\\d{1,9})\\s*(?:-\\s*(\\d{1,9})\\s*)?");
 
     private Indexes() {}
 
     public static BitSet parse(String text) {
         BitSet indexes = new BitSet();
+        long named = 0;
         for (String part : text.split(",", -1)) {
             Matcher range = RANGE.matcher(part);
             if (!range.matches()) {
@@ -29,6 +33,8 @@ public final class Indexes {
                 throw new IllegalArgumentException(
                         "indexes has the range " + Checks.quote(part) + ", which runs backwards");
             }
+            named += last + 1 - first;
+            Checks.range("the number of indexes, counting repeats,", named, 0, MAX_WITH_REPEATS);
             indexes.set(first, last + 1);
         }
         return indexes;

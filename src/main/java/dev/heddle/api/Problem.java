@@ -16,9 +16,9 @@ public record Problem(String type, String title, int status, String code, String
     public static final String TOO_SLOW = "too_slow";
     /** A bug; the log of the server or the agent has it. */
     public static final String INTERNAL = "internal";
-    /** The server could not write a file. */
+    /** The application is set aside, since what is stored of it cannot be read. */
     public static final String UNREADABLE = "unreadable";
-
+    /** The server could not write a file. */
     public static final String NOT_STORED = "not_stored";
     /** The server has no room for a file, even after deleting what may go. */
     public static final String INSUFFICIENT_STORAGE = "insufficient_storage";

@@ -16,8 +16,11 @@ public final class Redaction {
     private static final List<Rule> IN_URLS = List.of(
             new Rule("://[^\\s@:/]{0,256}+:[^\\s]{0,1024}@", "://***@"),
             new Rule("://[^\\s/]{1,1024}@", "://***@"),
-            new Rule("(?i)(https?://[^\\s?]{1,2048}+)\\?[^\\s\"']++", "$1?***"),
+            new Rule("(?i)(?<!\\bfile)(://[^\\s?]{1,2048}+)\\?[^\\s\"']++", "$1?***"),
             new Rule("(?i)(password=)[^\\s&;\"']++", "$1***"));
+
+    private static final List<Rule> IN_ONE_URL =
+            List.of(new Rule("(?s)^(?!file:)([\\w+.-]++://[^?]*+)\\?.+", "$1?***"));
 
     private static final List<Rule> IN_LOGS = List.of(
             new Rule("(?i)(authorization\"?[:= ] ?\\[?\"?(?:bearer|basic) )[\\w.~+/=-]++", "$1***"),
@@ -38,9 +41,14 @@ public final class Redaction {
         return start.replaceAll("\\p{Cntrl}", "?");
     }
 
-    /** Without the users, passwords and queries of its URLs; a query may be a signature. */
+    /** Without the users, passwords and queries of its URLs. A query may be a signature; a file URL has none. */
     public static String ofUrls(String text) {
         return apply(IN_URLS, text);
+    }
+
+    /** For a text that is one URL, and so does not end at a space or a quote. */
+    static String ofUrl(String url) {
+        return apply(IN_ONE_URL, ofUrls(url));
     }
 
     /** For a log entry, which may quote a request or a stored record in a library's words. */

@@ -26,6 +26,13 @@ class IndexesTest {
                 .withMessageContaining("indexes");
     }
 
+    @Test
+    void theWholeRangeOverAndOverIsRefused() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Indexes.parse("0-999999,".repeat(11) + "0"))
+                .withMessageContaining("counting repeats");
+    }
+
     @Property
     void aWrittenSetReadsBack(
             @ForAll @IntRange(max = 999_999) int one, @ForAll Set<@IntRange(max = 100) Integer> more) {

@@ -14,6 +14,7 @@ class RedactionTest {
                 "cannot fetch https://ada:p/MARK@x@example.org/a",
                 "cannot fetch https://MARK@example.org/a",
                 "cannot fetch https://example.org/a?signature=MARK",
+                "cannot fetch wasbs://example.org/a?sig=MARK",
                 "jdbc:postgresql://db/heddle?user=heddle&password=MARK&ssl=true",
                 "jdbc:h2:file:state;PASSWORD=MARK",
                 "Authorization: Bearer MARK.MARK",
@@ -38,6 +39,12 @@ class RedactionTest {
     @Test
     void aFileIsNeitherShownNorNamedWithItsPassword() {
         assertThat(FileSpec.of("https://ada:MARK@example.org").toString()).doesNotContain("MARK");
+    }
+
+    @Test
+    void aFileLosesTheWholeQueryOfAnySchemeButNotPartOfALocalName() {
+        assertThat(FileSpec.of("s3://bucket/my data?a='b' MARK").toString()).doesNotContain("MARK");
+        assertThat(Redaction.ofUrl("file:///data/why?.txt")).isEqualTo("file:///data/why?.txt");
     }
 
     /** Spring logs each request's and reply's body at the level DEBUG. */
