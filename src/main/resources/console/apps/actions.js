@@ -46,6 +46,7 @@ function kill(app) {
     danger: true,
     action: async ({ reason }) => {
       const { state, finalStatus } = await post(appPath(app.id, '/kill'), { reason: reason || null });
+      if (!hasEnded({ state })) return `${appName(app)} ends once its tasks have handed over their checkpoints.`;
       return state === 'KILLED' ? `${appName(app)} is killed.` : `Nothing was killed: ${appName(app)} had already ended as ${finalStatus.toLowerCase()}.`;
     },
   });

@@ -3,8 +3,8 @@
 import { useState } from './view.js';
 
 const PREFIX = 'heddle.draft.';
-/** Browsers write a tab's storage to disk, so a text with one of these fields is kept in memory alone. */
-const SECRET_FIELD = /secret|credentials|serviceData/i;
+/** Browsers write a tab's storage to disk, so a text with a secret field, or a URL's password or query, stays in memory. */
+const SECRET = /secret|credentials|serviceData|:\/\/\S{0,2048}[@?]/i;
 
 const drafts = new Map();
 /** The places whose text a reload would lose. */
@@ -45,7 +45,7 @@ function store(place, draft) {
   unstored.add(place);
   // The other fields matter more than the text, which may be larger than the tab's storage.
   sessionStorage.setItem(place, JSON.stringify({ ...draft, text: undefined }));
-  if (SECRET_FIELD.test(draft.text)) return;
+  if (SECRET.test(draft.text)) return;
   try {
     sessionStorage.setItem(place, JSON.stringify(draft));
     unstored.delete(place);
