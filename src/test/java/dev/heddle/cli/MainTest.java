@@ -9,11 +9,14 @@ import dev.heddle.api.Container;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.FinalStatus;
+import dev.heddle.api.HadoopToken;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
+import dev.heddle.api.ShownSpec;
 import dev.heddle.api.TaskSpec;
+import dev.heddle.cli.command.TokenFile;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.NativeText;
 import dev.heddle.client.Samples;
@@ -25,7 +28,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -221,6 +226,60 @@ class MainTest {
         assertThat(run(words.replaceFirst("^\\w+", "$0 --json").split(" "))).isZero();
 
         assertThat(screen.out()).isEqualToIgnoringWhitespace(Json.text(answer)).contains("SERVICE", "0001", "owner");
+    }
+
+    @Test
+    void aSpecIsPrintedAsJsonThatSubmitTakes(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("job.yaml"), "tasks: [{command: a}]");
+        assertThat(run("submit", "--dry-run", "--json", file.toString())).isZero();
+        AppSpec spec = Json.read(screen.out.toByteArray(), AppSpec.class);
+        assertThat(spec.tasks()).extracting(TaskSpec::command).containsExactly(Command.shell("a"));
+
+        screen.out.reset();
+        server.answer(Answer.json(Samples.running(1)), Answer.json(ShownSpec.of(spec)));
+        assertThat(run("spec", "17", "--json")).isZero();
+        assertThat(Json.read(screen.out.toByteArray(), AppSpec.class)).isEqualTo(spec);
+    }
+
+    @Test
+    void whatJobsUsedIsPrintedAsJson() {
+        ObjectNode measured =
+                Json.mapper().valueToTree(Samples.container(0, Container.State.COMPLETED, ExitReason.EXITED));
+        measured.put("startedAt", "2030-01-01T00:00:00Z").putObject("usage").put("peakMemoryMb", 300);
+        server.answer(
+                Answer.json(new Page<>(List.of(Samples.succeeded(1)), null)),
+                Answer.json(new Page<>(List.of(measured), null)));
+
+        assertThat(run("usage", "--jobs", "--user", "ada", "--json")).isZero();
+        assertThat(screen.out()).contains("\"peakMemoryMb\": 300");
+    }
+
+    @Test
+    void aTokenFileMayBeginWithAByteOrderMark(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("token"), "\uFEFFhdl_1_a\r\n");
+
+        assertThat(TokenFile.read(file.toString())).isEqualTo("hdl_1_a");
+    }
+
+    @Test
+    void aHadoopTokenIsWrittenForItsOwnerAloneOrElseTheCauseIsNamed(@TempDir Path folder) throws IOException {
+        server.otherwise(call -> Answer.json(new HadoopToken("ada", Instant.EPOCH, "YQ==")));
+        Path file = folder.resolve("token");
+
+        assertThat(run("token", "hadoop", file.toString())).isZero();
+        assertThat(file).hasContent("a");
+        assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+
+        assertThat(run("token", "hadoop", folder + "/missing/token")).isEqualTo(ExitCodes.BAD_INPUT);
+        assertThat(screen.err()).contains("in a folder that exists");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--cache-size", "--log-max-size", "--disk-min-free", "--fetch-memory"})
+    void anAgentsBadSizeIsRefusedByItsFlag(String flag) {
+        assertThat(Main.run(screen.terminal, "dev", flag, "lots")).isEqualTo(ExitCodes.BAD_INPUT);
+
+        assertThat(screen.err()).contains(flag + ": \"lots\" is not a size");
     }
 
     @Test

@@ -1,7 +1,6 @@
 package dev.heddle.cli.admin;
 
 import dev.heddle.cli.command.ClientCommand;
-import dev.heddle.cli.terminal.CommandException;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.HeddleClient;
@@ -9,9 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.zip.ZipFile;
 import picocli.CommandLine;
@@ -26,21 +23,9 @@ public final class BackupCommand extends ClientCommand {
 
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        Path folder = file.toAbsolutePath().resolveSibling("");
-        if (!Files.isDirectory(folder) || (Files.exists(file) && !Files.isRegularFile(file))) {
-            throw new IllegalArgumentException(file + " cannot be a backup; name a plain file in a folder that exists");
-        }
-        try {
-            // A temporary file has mode 600, which a backup needs because it holds keys and secrets.
-            Path draft = Files.createTempFile(folder, ".heddle-backup-", "");
-            draft.toFile().deleteOnExit();
-            download(client, draft);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            terminal.print("Wrote " + file + " (" + Files.size(file) + " bytes)");
-            return ExitCodes.OK;
-        } catch (IOException e) {
-            throw new CommandException("cannot write the backup " + file + ": " + e);
-        }
+        long size = SecretFile.write(file, "backup", draft -> download(client, draft));
+        terminal.print("Wrote " + file + " (" + size + " bytes)");
+        return ExitCodes.OK;
     }
 
     private static void download(HeddleClient client, Path draft) throws IOException {

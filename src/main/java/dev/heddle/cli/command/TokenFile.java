@@ -43,6 +43,7 @@ public final class TokenFile {
     /** Returns the file's first token. A file that the server also reads may have several. */
     public static String read(String file) {
         String token = new String(InputFile.read(file, MAX_BYTES), StandardCharsets.UTF_8)
+                .replace("\uFEFF", "")
                 .strip()
                 .split("\\s+")[0];
         if (!token.matches("[\\w.~+/=-]+")) {

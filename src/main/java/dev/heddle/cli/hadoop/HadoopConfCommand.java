@@ -2,6 +2,7 @@ package dev.heddle.cli.hadoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.api.Env;
 import dev.heddle.cli.command.Subcommand;
@@ -107,7 +108,7 @@ public final class HadoopConfCommand extends Subcommand {
             files.put(SCRIPT, script(target).getBytes(UTF_8));
             files.write(update).forEach(name -> terminal.note("wrote " + target.resolve(name)));
         } catch (IOException e) {
-            throw new CommandException("cannot write the settings in " + target + ": " + e);
+            throw new CommandException("cannot write the settings in " + target + ": " + SafeFiles.describe(e));
         }
         terminal.note("next, run `. " + target.resolve(SCRIPT) + "`, and submit as to YARN");
         return ExitCodes.OK;
@@ -117,7 +118,9 @@ public final class HadoopConfCommand extends Subcommand {
         Connection connection = server == null ? Connection.fromEnvironment() : Connection.to(server);
         URI first = connection.urls().get(0);
         boolean tls = first.getScheme().equals("https");
-        String address = first.getHost() + ":" + (first.getPort() >= 0 ? first.getPort() : tls ? 443 : 80);
+        // To a URI, a name with an underscore is no host.
+        String authority = first.getRawAuthority();
+        String address = authority.matches(".*:\\d+") ? authority : authority + (tls ? ":443" : ":80");
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("yarn.ipc.rpc.class", "dev.heddle.hadoop.HeddleRpc");
         settings.put("heddle.server", connection.toString());

@@ -7,6 +7,7 @@ import dev.heddle.api.Signal;
 import dev.heddle.api.SignalBefore;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.cli.command.ClientCommand;
+import dev.heddle.cli.terminal.BadInput;
 import dev.heddle.client.HeddleClient;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -110,11 +111,9 @@ final class StageOptions {
                 .filter(each -> each.name().equals(name))
                 .findFirst()
                 .orElse(Signal.UNKNOWN);
-        try {
-            return new SignalBefore(signal, Durations.parse(text.substring(at + 1)));
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("--signal-before, as in USR1@5m: " + e.getMessage(), e);
-        }
+        return BadInput.in(
+                "--signal-before, as in USR1@5m",
+                () -> new SignalBefore(signal, Durations.parse(text.substring(at + 1))));
     }
 
     private Params grid() {
@@ -132,11 +131,7 @@ final class StageOptions {
                         "--param " + sides[0] + " is given twice; list its values in one, with commas between them");
             }
         }
-        try {
-            return Params.grid(values);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("--param: " + e.getMessage(), e);
-        }
+        return BadInput.in("--param", () -> Params.grid(values));
     }
 
     /** Each row with each combination. The rows are made one at a time, so too many are refused early. */

@@ -2,8 +2,8 @@ package dev.heddle.cli.serve;
 
 import dev.heddle.agent.logs.LogOptions;
 import dev.heddle.api.Sizes;
+import dev.heddle.cli.terminal.BadInput;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The agent's flags for containers' logs, and for how long their folders are kept. */
@@ -19,8 +19,7 @@ final class AgentLogOptions {
             names = "--log-max-size",
             paramLabel = "SIZE",
             description = "The size limit of one container's logs; beyond it the middle is dropped. Default: 128Mi.")
-    @Nullable
-    String maxSize;
+    String maxSize = LogOptions.DEFAULT.maxBytes() + "B";
 
     @Option(
             names = "--log-retention",
@@ -41,7 +40,7 @@ final class AgentLogOptions {
     Duration unsentRetention = LogOptions.DEFAULT.unsentRetention();
 
     LogOptions options() {
-        long maxBytes = maxSize == null ? LogOptions.DEFAULT.maxBytes() : Sizes.parseBytes(maxSize);
+        long maxBytes = BadInput.in("--log-max-size", () -> Sizes.parseBytes(maxSize));
         return new LogOptions(handler, maxBytes, retention, deleteDelay, unsentRetention);
     }
 }

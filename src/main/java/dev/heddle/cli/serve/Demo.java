@@ -1,5 +1,6 @@
 package dev.heddle.cli.serve;
 
+import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
@@ -70,7 +71,7 @@ record Demo(Connection connection, Terminal terminal) {
         try {
             Files.createDirectories(scratch);
         } catch (IOException e) {
-            throw new CommandException("cannot create " + scratch + " for the demo: " + e);
+            throw new CommandException("cannot create " + scratch + " for the demo: " + SafeFiles.describe(e));
         }
         terminal.print(
                 "\nCounting the words in " + source + ": split, then " + PARTS + " counts side by side, then merge\n");

@@ -4,11 +4,11 @@ import dev.heddle.agent.localize.LocalizerOptions;
 import dev.heddle.agent.localize.fetch.ProxyRules;
 import dev.heddle.api.Sizes;
 import dev.heddle.cli.command.NameValuePairs;
+import dev.heddle.cli.terminal.BadInput;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The agent's flags for fetching and caching containers' files. */
@@ -23,8 +23,7 @@ final class FileFlags {
             names = "--cache-size",
             paramLabel = "SIZE",
             description = "The size limit of the file cache. Default: 10Gi.")
-    @Nullable
-    String cacheSize;
+    String cacheSize = LocalizerOptions.DEFAULT.cacheBytes() + "B";
 
     @Option(
             names = "--fetcher",
@@ -39,19 +38,12 @@ final class FileFlags {
     Duration fetchTimeout = LocalizerOptions.DEFAULT.fetchTimeout();
 
     LocalizerOptions options() {
+        long cacheBytes = BadInput.in("--cache-size", () -> Sizes.parseBytes(cacheSize));
         return new LocalizerOptions(
                 localDirs,
-                cacheBytes(),
+                cacheBytes,
                 NameValuePairs.parse("--fetcher", fetchers),
                 fetchTimeout,
                 new ProxyRules(System.getenv()));
-    }
-
-    private long cacheBytes() {
-        try {
-            return cacheSize == null ? LocalizerOptions.DEFAULT.cacheBytes() : Sizes.parseBytes(cacheSize);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("--cache-size: " + e.getMessage(), e);
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.heddle.cli.serve;
 import dev.heddle.agent.health.DiskLimits;
 import dev.heddle.agent.health.HealthOptions;
 import dev.heddle.api.Sizes;
+import dev.heddle.cli.terminal.BadInput;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,8 +22,7 @@ final class HealthFlags {
             names = "--disk-min-free",
             paramLabel = "SIZE",
             description = "A disk counts as full with less free space than this; 0 for no limit. Default: 256Mi.")
-    @Nullable
-    String minFree;
+    String minFree = HealthOptions.DEFAULT.limits().minFreeMb() + "Mi";
 
     @Option(
             names = "--min-good-dirs",
@@ -62,7 +62,7 @@ final class HealthFlags {
     Duration scriptTimeout = HealthOptions.DEFAULT.scriptTimeout();
 
     HealthOptions options() {
-        long minFreeMb = minFree == null ? HealthOptions.DEFAULT.limits().minFreeMb() : Sizes.parseMb(minFree);
+        long minFreeMb = BadInput.in("--disk-min-free", () -> Sizes.parseMb(minFree));
         return new HealthOptions(
                 new DiskLimits(maxUsed, minFreeMb),
                 minGoodDirs,

@@ -4,13 +4,13 @@ import dev.heddle.agent.limit.LimitOptions;
 import dev.heddle.api.Limits;
 import dev.heddle.api.Sizes;
 import dev.heddle.cli.command.NameValuePairs;
+import dev.heddle.cli.terminal.BadInput;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -71,20 +71,12 @@ final class LimitFlags {
         return new LimitOptions(
                 limits("--default", disk, processes),
                 limits("--max", maxDisk, maxProcesses),
-                read("--fetch-memory", () -> Sizes.parseMb(fetchMemory)),
+                BadInput.in("--fetch-memory", () -> Sizes.parseMb(fetchMemory)),
                 nodes);
     }
 
     private static Limits limits(String prefix, @Nullable String disk, @Nullable Integer processes) {
-        read(prefix + "-disk-limit", () -> new Limits(disk, null));
-        return read(prefix + "-process-limit", () -> new Limits(disk, processes));
-    }
-
-    private static <T> T read(String flag, Supplier<T> value) {
-        try {
-            return value.get();
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(flag + ": " + e.getMessage(), e);
-        }
+        BadInput.in(prefix + "-disk-limit", () -> new Limits(disk, null));
+        return BadInput.in(prefix + "-process-limit", () -> new Limits(disk, processes));
     }
 }

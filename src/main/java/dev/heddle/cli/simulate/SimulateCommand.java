@@ -2,6 +2,7 @@ package dev.heddle.cli.simulate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.Durations;
 import dev.heddle.cli.command.ClientCommand;
 import dev.heddle.cli.queue.QueuesCommand;
@@ -140,7 +141,7 @@ public final class SimulateCommand extends ClientCommand {
         try {
             Files.write(page, text.getBytes(UTF_8));
         } catch (IOException e) {
-            throw new CommandException("cannot write " + page + ": " + e.getMessage());
+            throw new CommandException("cannot write the report: " + SafeFiles.describe(e));
         }
     }
 }

@@ -15,7 +15,7 @@ public final class InputFile {
             byte[] bytes = in.readNBytes(maxBytes);
             if (in.read() >= 0) {
                 throw new IllegalArgumentException(
-                        name + " is larger than the limit of " + TransferProgress.size(maxBytes));
+                        label(name) + " is larger than the limit of " + TransferProgress.size(maxBytes));
             }
             return bytes;
         } catch (IOException e) {

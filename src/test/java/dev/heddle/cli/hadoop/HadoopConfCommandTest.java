@@ -59,6 +59,13 @@ class HadoopConfCommandTest {
     }
 
     @Test
+    void aHostMayHaveAnUnderscore() throws IOException {
+        assertThat(run("--server=heddle_server:8088")).isZero();
+
+        assertThat(settings("yarn-site.xml")).containsEntry("yarn.resourcemanager.address", "heddle_server:8088");
+    }
+
+    @Test
     void gpusAreDeclaredBesideTheSitesOwnTypes() throws IOException {
         write(
                 "etc/resource-types.xml",

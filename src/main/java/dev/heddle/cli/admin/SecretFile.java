@@ -1,0 +1,32 @@
+package dev.heddle.cli.admin;
+
+import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.cli.terminal.CommandException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.apache.commons.io.function.IOConsumer;
+
+/** Writes a file that only its owner can read. An existing one is replaced only once the new one is complete. */
+final class SecretFile {
+    private SecretFile() {}
+
+    /** Returns its size. {@code fill} is given an empty draft, and {@code what} names the content in errors. */
+    static long write(Path file, String what, IOConsumer<Path> fill) {
+        Path folder = file.toAbsolutePath().resolveSibling("");
+        if (!Files.isDirectory(folder) || (Files.exists(file) && !Files.isRegularFile(file))) {
+            throw new IllegalArgumentException(
+                    file + " cannot be a " + what + "; name a plain file in a folder that exists");
+        }
+        try {
+            // A temporary file has mode 600.
+            Path draft = Files.createTempFile(folder, ".heddle-" + what + "-", "");
+            draft.toFile().deleteOnExit();
+            fill.accept(draft);
+            return Files.size(Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
+        } catch (IOException e) {
+            throw new CommandException("cannot write the " + what + " " + file + ": " + SafeFiles.describe(e));
+        }
+    }
+}
