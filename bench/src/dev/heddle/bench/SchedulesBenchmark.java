@@ -47,7 +47,7 @@ public final class SchedulesBenchmark {
         String cron = tick.atOffset(zone).getMinute() + " * * * *";
         long began = System.nanoTime();
         for (int i = 0; i < count; i++) {
-            client.createSchedule(new ScheduleSpec("s" + i, cron, zone.getId(), false, SPEC));
+            client.schedules().create(new ScheduleSpec("s" + i, cron, zone.getId(), false, SPEC));
         }
         double createMs = msSince(began) / count;
         client.cluster();
@@ -63,7 +63,7 @@ public final class SchedulesBenchmark {
         }
         long tickMs = Duration.between(tick, Instant.now()).toMillis();
         began = System.nanoTime();
-        List<Schedule> before = client.schedules(null).toList();
+        List<Schedule> before = client.schedules().list(null).toList();
         double listMs = msSince(began);
 
         server.kill();
@@ -71,7 +71,7 @@ public final class SchedulesBenchmark {
         server.start();
         double restartSeconds = msSince(began) / 1000;
         check(before.stream().map(Schedule::lastAppId).allMatch(Objects::nonNull), "a schedule did not submit");
-        check(client.schedules(null).toList().equals(before), "the restart changed a schedule");
+        check(client.schedules().list(null).toList().equals(before), "the restart changed a schedule");
         check(client.cluster().acceptedApps() == count, "the restart changed the number of applications");
         System.out.printf(
                 "%9d  %14.1f  %7d  %12.2f  %15.0f  %7.0f  %9.1f%n",

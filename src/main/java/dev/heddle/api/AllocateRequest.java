@@ -64,8 +64,4 @@ public record AllocateRequest(
     public AllocateRequest releasing(List<ContainerId> release) {
         return new AllocateRequest(responseId, progress, waitMs, asks, release, blacklist, resize);
     }
-
-    public AllocateRequest resizing(List<ResizeRequest> resize) {
-        return new AllocateRequest(responseId, progress, waitMs, asks, release, blacklist, resize);
-    }
 }

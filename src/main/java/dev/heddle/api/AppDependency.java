@@ -24,6 +24,7 @@ public record AppDependency(AppId id, On on) {
         on = Objects.requireNonNullElse(on, On.SUCCESS);
     }
 
+    @Internal
     public boolean isMetBy(FinalStatus ended) {
         return on == On.END || (on == On.SUCCESS) == (ended == FinalStatus.SUCCEEDED);
     }

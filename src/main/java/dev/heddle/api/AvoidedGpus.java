@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param waitMs how long the container may wait for others to come free, before it takes these after all
  */
+@Internal
 public record AvoidedGpus(List<String> ids, long waitMs) {
     public AvoidedGpus {
         ids = Checks.list("ids", ids);

@@ -2,6 +2,7 @@ package dev.heddle.api;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,14 +25,12 @@ public final class Capabilities {
 
     public static final String APPTAINER = "apptainer";
 
+    private static final Set<String> ALL = Set.of(IMAGES, IMAGE_RUNTIME, AGENT_V2, RPC, NODE_MANAGER);
+
     private Capabilities() {}
 
     public static boolean isCapability(String label) {
-        return label.equals(IMAGES)
-                || label.equals(IMAGE_RUNTIME)
-                || label.equals(AGENT_V2)
-                || label.equals(RPC)
-                || label.equals(NODE_MANAGER);
+        return ALL.contains(label);
     }
 
     /** Throws an {@link IllegalArgumentException} if a person tries to give a node one of these labels. */
@@ -71,7 +70,7 @@ public final class Capabilities {
                         && group.checkpoint().isEmpty()
                         && group.signalBefore() == null
                 ? placement
-                : StoredValues.withoutLimits(() -> placement.withLabels(withAgentV2(placement.labels())));
+                : needing(placement, Map.of(AGENT_V2, "true"));
     }
 
     /** Whether the launch has a field that came with {@link #AGENT_V2}. */

@@ -30,6 +30,7 @@ public record ContainerStatus(
         UNKNOWN
     }
 
+    @Internal
     public ContainerStatus {
         Checks.required("containerId", containerId);
         Checks.required("state", state);

@@ -52,6 +52,7 @@ public record FileSpec(
         APPLICATION
     }
 
+    @Internal
     public FileSpec {
         if (Checks.required("source", source).isBlank() || (source.length() > 8192 && StoredValues.limitsApply())) {
             throw new IllegalArgumentException("source must have 1 to 8192 characters");

@@ -18,7 +18,9 @@ public record Heartbeat(
         @Nullable Utilization utilization,
         @Nullable Map<String, String> labels,
         @Nullable Integer keyId,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Resized> resized) {
+
+        @Internal @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        List<Resized> resized) {
 
     /**
      * What came of a {@link NodeReply.Resize}.
@@ -26,6 +28,7 @@ public record Heartbeat(
      * @param resources the size that is in force now
      * @param refusal why that is not the size in the command
      */
+    @Internal
     public record Resized(
             ContainerId containerId,
             long id,
@@ -37,6 +40,7 @@ public record Heartbeat(
         }
     }
 
+    @Internal
     public Heartbeat {
         Checks.required("responseId", responseId);
         containers = Checks.list("containers", containers);

@@ -25,7 +25,7 @@ public record Input(
             throw new IllegalArgumentException("an input needs a group of this job, or the app of another");
         }
         if (name != null) {
-            TaskSpec.checkName(name);
+            TaskChecks.checkName(name);
         }
     }
 

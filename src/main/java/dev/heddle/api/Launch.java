@@ -62,6 +62,7 @@ public record Launch(
         YARN
     }
 
+    @Internal
     public Launch {
         Checks.required("command", command);
         if (dialect == Dialect.YARN && command.script() == null) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Limits(@Nullable String disk, @Nullable Integer processes) {
     /** Linux has no more process ids than this. */
+    @Internal
     public static final int MAX_PROCESSES = 4 * 1024 * 1024;
 
     public Limits {
@@ -20,6 +21,7 @@ public record Limits(@Nullable String disk, @Nullable Integer processes) {
     }
 
     /** Rounded up to whole MiB. */
+    @Internal
     public @Nullable Long diskMb() {
         return disk == null ? null : parse(disk);
     }

@@ -21,6 +21,7 @@ public record LogBatch(
     /** A file's name has up to 255 bytes, and each may be written as four characters. */
     private static final int MAX_NAME_LENGTH = 4 * 255;
 
+    @Internal
     public LogBatch {
         containers = Checks.list("containers", containers);
         Checks.range("the number of containers", containers.size(), 0, MAX_CONTAINERS);
@@ -54,6 +55,7 @@ public record LogBatch(
             @Nullable LogGap gap,
             @Nullable String data,
             @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean deflated) {
+        @Internal
         public Log {
             Checks.range("the length of name", Checks.required("name", name).length(), 1, MAX_NAME_LENGTH);
             Checks.range("size", size, gap == null ? 0 : gap.end(), Long.MAX_VALUE);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param allLogs whether it reads every container's {@code stdout} and {@code stderr}, and not only those it asks for
  * @param ttlMs how long the lease lasts unless it is renewed; zero ends it
  */
+@Internal
 public record LogLease(AppId appId, String reader, boolean allLogs, long ttlMs) {
     /** How long a reader may be silent. */
     public static final long TTL_MS = 120_000;
@@ -24,7 +25,6 @@ public record LogLease(AppId appId, String reader, boolean allLogs, long ttlMs) 
         checkReader(Checks.required("reader", reader));
     }
 
-    @Internal
     public static void checkReader(@Nullable String reader) {
         if (reader != null && !READER.matcher(reader).matches()) {
             throw ProblemException.invalid(

@@ -25,6 +25,7 @@ public record LogPart(
     /** The last piece is sent again as it grows, so those of a running container are smaller. */
     public static final int RUNNING_BYTES = 256 << 10;
 
+    @Internal
     public LogPart {
         Checks.required("containerId", containerId);
         Checks.range("log", log, 0, LogBatch.MAX_LOGS - 1);
@@ -33,6 +34,7 @@ public record LogPart(
         Checks.range("inflatedSize", inflatedSize, 1, BYTES);
     }
 
+    @Internal
     public LogPart(ContainerId containerId, int log, int number, String data, @Nullable Integer inflatedSize) {
         this(containerId, log, number, data, inflatedSize, false);
     }

@@ -24,6 +24,7 @@ public record MasterSpec(
         @Nullable String image,
         List<String> mounts,
         @Nullable String cwd) {
+    @Internal
     public MasterSpec {
         ResourceSpec.container(TaskSpec.sizeOf(resources));
         labels = Checks.labels(labels);

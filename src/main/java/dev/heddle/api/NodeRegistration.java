@@ -28,6 +28,7 @@ public record NodeRegistration(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> gpus) {
     public static final String DEFAULT_RACK = "/default-rack";
 
+    @Internal
     public NodeRegistration {
         Checks.required("nodeId", nodeId);
         ResourceSpec.of(Checks.required("resources", resources)).checkKinds();
@@ -61,6 +62,7 @@ public record NodeRegistration(
         return new NodeRegistration(nodeId, null, DEFAULT_RACK, resources, Map.of(), null, null, List.of(), List.of());
     }
 
+    @Internal
     public NodeRegistration withRack(String other) {
         return new NodeRegistration(nodeId, url, other, resources, labels, instanceId, health, containers, apps, gpus);
     }

@@ -29,15 +29,15 @@ public record NodeReply(
         List<Stop> stop,
         List<ContainerId> forget,
         List<AppId> finishedApps,
-        List<AttemptId> currentAttempts,
+        @Internal List<AttemptId> currentAttempts,
         @Nullable MasterKey masterKey,
         @Nullable Resources resources,
         @Nullable String diagnostics,
-        List<LogLease> logLeases,
-        List<String> withdrawnGpus,
-        List<Resize> resize,
-        List<Signalling> signal,
-        List<SystemCredentials> systemCredentials) {
+        @Internal List<LogLease> logLeases,
+        @Internal List<String> withdrawnGpus,
+        @Internal List<Resize> resize,
+        @Internal List<Signalling> signal,
+        @Internal List<SystemCredentials> systemCredentials) {
 
     /** @param yarn what the application's YARN submission says about its logs and who may see them */
     public record Start(
@@ -45,8 +45,8 @@ public record NodeReply(
             String user,
             Resources resources,
             Launch launch,
-            @Nullable AvoidedGpus avoidGpus,
-            @Nullable Staging staging,
+            @Internal @Nullable AvoidedGpus avoidGpus,
+            @Internal @Nullable Staging staging,
             @Experimental @Nullable YarnOptions yarn) {
         /** On any of the node's GPUs, without inputs or a checkpoint. */
         public Start(ContainerId containerId, String user, Resources resources, Launch launch) {
@@ -58,12 +58,14 @@ public record NodeReply(
     public record Stop(ContainerId containerId, ExitReason reason) {}
 
     /** The agent answers with a {@link Heartbeat.Resized} that has the same {@code id}. */
+    @Internal
     public record Resize(ContainerId containerId, long id, Resources resources) {}
 
     /**
      * {@code KILL} goes to all of the container's processes. Any other signal goes to those that handle it, and if none
      * does and {@code force} is set, to all.
      */
+    @Internal
     public record Signalling(ContainerId containerId, Signal signal, boolean force) {}
 
     /**
@@ -73,6 +75,7 @@ public record NodeReply(
      *
      * @param credentials Hadoop's token file, in base64
      */
+    @Internal
     public record SystemCredentials(AppId appId, String credentials) {
         @Override
         public String toString() {

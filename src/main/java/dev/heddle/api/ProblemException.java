@@ -1,5 +1,6 @@
 package dev.heddle.api;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A refused request. Servers answer with its {@link Problem}, and clients throw it again on their side. */
@@ -67,6 +68,19 @@ public final class ProblemException extends RuntimeException {
             return reading.get();
         } catch (IllegalArgumentException e) {
             throw invalid(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The call's result, or empty if it is refused with this status. */
+    @Internal
+    public static <T> Optional<T> unless(int status, Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (ProblemException e) {
+            if (e.status != status) {
+                throw e;
+            }
+            return Optional.empty();
         }
     }
 

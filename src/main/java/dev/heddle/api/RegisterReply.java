@@ -27,16 +27,6 @@ public record RegisterReply(
         nodeTokens = Checks.map("nodeTokens", nodeTokens);
     }
 
-    public RegisterReply(
-            long responseId,
-            String queue,
-            Resources maxResources,
-            List<Grant> containers,
-            Map<String, Integer> granted,
-            Map<NodeId, String> nodeTokens) {
-        this(responseId, queue, maxResources, containers, granted, nodeTokens, null);
-    }
-
     @Override
     public String toString() {
         return "RegisterReply[" + queue + ", " + containers + ", " + granted + "]";

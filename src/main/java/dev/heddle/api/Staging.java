@@ -10,9 +10,9 @@ import java.util.List;
  * @param checkpoint the paths and patterns to hand over as its checkpoint
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@Internal
 public record Staging(boolean inputs, List<String> checkpoint) {
     /** The name of the last entry in an archive of inputs, which shows that it is whole. */
-    @Internal
     public static final String END_OF_INPUTS = "./";
 
     public Staging {

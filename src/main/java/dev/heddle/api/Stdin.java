@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 public record Stdin(@Nullable String file, @Nullable Kind stream) {
     public static final Stdin PIPE = new Stdin(null, Kind.PIPE);
     public static final Stdin TERMINAL = new Stdin(null, Kind.TERMINAL);
+
+    @Internal
     public static final Stdin GONE = new Stdin(null, Kind.GONE);
 
     public enum Kind {

@@ -10,5 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamEnd(
         @Nullable Integer exitCode, @Nullable String error) {
+    @Internal
     public static final StreamEnd DONE = new StreamEnd(null, null);
 }

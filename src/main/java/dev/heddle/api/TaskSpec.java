@@ -6,7 +6,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,15 +67,9 @@ public record TaskSpec(
     public static final int MAX_SERVICE_COUNT = 1000;
     public static final Resources DEFAULT_RESOURCES = Resources.of(512, 1);
 
-    /** A name becomes a folder when outputs are fetched. */
-    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
-
-    /** A node keeps the paths for as long as the container lives. */
-    private static final int MAX_CHECKPOINT_BYTES = 8 << 10;
-
     public TaskSpec {
         name = Objects.requireNonNullElse(name, DEFAULT_NAME);
-        checkName(name);
+        TaskChecks.checkName(name);
         int needed = indexes == null ? 1 : Indexes.parse(indexes).length();
         if (params != null && needed > params.size()) {
             throw new IllegalArgumentException(
@@ -120,9 +113,9 @@ public record TaskSpec(
                 health);
         inputs = Checks.list("inputs", inputs);
         checkpoint = Checks.list("checkpoint", checkpoint);
-        checkCheckpoint(checkpoint);
+        TaskChecks.checkCheckpoint(checkpoint);
         if (params != null) {
-            checkParams(params, count, launch);
+            TaskChecks.checkParams(params, count, launch);
         }
         env = launch.env();
         secrets = launch.secrets();
@@ -136,33 +129,6 @@ public record TaskSpec(
         Placement placement = new Placement(prefer, relaxLocality, labels, gang, maxPerNode);
         prefer = placement.prefer();
         labels = placement.labels();
-    }
-
-    static void checkName(String name) {
-        if (!NAME.matcher(name).matches() && StoredValues.limitsApply()) {
-            throw new IllegalArgumentException("name is " + Checks.quote(name)
-                    + "; use up to 128 letters, digits, spaces and . _ -, starting with a letter or digit");
-        }
-    }
-
-    private static void checkCheckpoint(List<String> paths) {
-        paths.forEach(path -> Checks.relativePath("an entry of checkpoint", path));
-        if (Footprint.of(paths) > MAX_CHECKPOINT_BYTES && StoredValues.limitsApply()) {
-            throw new IllegalArgumentException("checkpoint has too many entries; name a folder or a pattern");
-        }
-    }
-
-    private static void checkParams(Params params, int count, Launch launch) {
-        if (count != params.size()) {
-            throw new IllegalArgumentException(
-                    "count is " + count + ", but params makes " + params.size() + " tasks; leave count out");
-        }
-        for (String name : params.names()) {
-            if (launch.env().containsKey(name) || launch.secrets().containsKey(name)) {
-                throw new IllegalArgumentException(
-                        name + " is in params, and in env or secrets too; remove it from one");
-            }
-        }
     }
 
     public static Builder builder(String name, Launch launch) {
@@ -199,6 +165,7 @@ public record TaskSpec(
     }
 
     /** The groups of its own job that it waits for: those in {@code after}, and those whose outputs it takes. */
+    @Internal
     public List<String> dependencies() {
         return inputs.isEmpty()
                 ? after

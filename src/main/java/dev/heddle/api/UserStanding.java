@@ -19,6 +19,7 @@ public record UserStanding(
         double pastShare,
         double standing) {
     /** Its place in the list of all standings. */
+    @Internal
     public String cursor() {
         return queue + ".." + user;
     }

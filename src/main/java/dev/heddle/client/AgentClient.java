@@ -33,23 +33,20 @@ public final class AgentClient {
             refuseOldAgent("enforce limits, pass input on or choose ports", Capabilities.AGENT_V2);
         }
         beforeStart.accept(request);
-        return connection.send(ApiRequest.post(request, "containers")).as(StartReply.class);
+        return connection.call(ApiRequest.post(request, "containers"), StartReply.class);
     }
 
     /** An agent that has this route refuses by itself what it cannot run. An older one would ignore the fields. */
     private void refuseOldAgent(String need, String label) {
-        try {
-            connection.send(ApiRequest.get("capabilities"));
-        } catch (ProblemException e) {
-            throw e.status() != 404
-                    ? e
-                    : ProblemException.invalid("this node's agent is too old to " + need + "; upgrade it, or ask for"
-                            + " nodes labelled " + label + "=true");
+        if (ProblemException.unless(404, () -> connection.send(ApiRequest.get("capabilities")))
+                .isEmpty()) {
+            throw ProblemException.invalid("this node's agent is too old to " + need
+                    + "; upgrade it, or ask for nodes labelled " + label + "=true");
         }
     }
 
     public ContainerStatus status(ContainerId container) {
-        return connection.send(ApiRequest.get("containers", container)).as(ContainerStatus.class);
+        return connection.call(ApiRequest.get("containers", container), ContainerStatus.class);
     }
 
     /** Returns once the stop has begun. The container's end comes in an allocate reply. */

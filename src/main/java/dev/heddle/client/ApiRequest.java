@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -56,10 +57,6 @@ record ApiRequest(
         return of(method, null, segments);
     }
 
-    static ApiRequest head(Object... segments) {
-        return of("HEAD", null, segments);
-    }
-
     static ApiRequest sending(String method, Content content, String contentType, Object... segments) {
         ApiRequest bare = of(method, null, segments).header("Content-Type", contentType);
         return new ApiRequest(method, bare.target, bare.headers, null, STORING, bare.maxReplyBytes, content, false);
@@ -84,6 +81,11 @@ record ApiRequest(
         Map<String, String> more = new HashMap<>(headers);
         more.put(name, value);
         return new ApiRequest(method, target, more, body, held, maxReplyBytes, content, streamsReply);
+    }
+
+    /** The server applies only the first of this request's copies that arrives. */
+    ApiRequest once() {
+        return header(Headers.IDEMPOTENCY_KEY, UUID.randomUUID().toString());
     }
 
     ApiRequest heldFor(Duration held) {

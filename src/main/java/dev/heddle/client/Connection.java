@@ -228,6 +228,14 @@ public final class Connection {
         return new Connection(servers, Map.copyOf(changed), retryFor, timeout, firstContact, listener);
     }
 
+    <T> T call(ApiRequest request, Class<T> type) {
+        return send(request).as(type);
+    }
+
+    <T> Listing<T> list(ApiRequest request, Class<T> type) {
+        return new Listing<>(this, request, type, null);
+    }
+
     /** Returns an answer with a status of 2xx or 101, or throws. */
     HttpReply send(ApiRequest request) {
         for (Map.Entry<String, Supplier<String>> header : headers.entrySet()) {

@@ -14,10 +14,8 @@ import dev.heddle.api.ClientKey;
 import dev.heddle.api.Cluster;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.DeletedSchedule;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Durations;
-import dev.heddle.api.ExecRequest;
 import dev.heddle.api.Experimental;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.FinalStatus;
@@ -25,8 +23,8 @@ import dev.heddle.api.HadoopToken;
 import dev.heddle.api.Headers;
 import dev.heddle.api.HostLists;
 import dev.heddle.api.Identity;
+import dev.heddle.api.Internal;
 import dev.heddle.api.IssuedId;
-import dev.heddle.api.IssuedStream;
 import dev.heddle.api.KeyStatus;
 import dev.heddle.api.KillRequest;
 import dev.heddle.api.KillTasksRequest;
@@ -40,12 +38,9 @@ import dev.heddle.api.QueueFileInfo;
 import dev.heddle.api.QueueFileReply;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.RerunRequest;
-import dev.heddle.api.Schedule;
-import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.ShownSpec;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskGroup;
-import dev.heddle.api.TerminalSize;
 import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.api.Upload;
@@ -54,7 +49,6 @@ import dev.heddle.api.UsageReport;
 import dev.heddle.api.UserStanding;
 import dev.heddle.api.Why;
 import dev.heddle.json.Json;
-import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
@@ -87,40 +81,42 @@ public final class HeddleClient {
 
     /** Submits one application, however often the request has to be sent. */
     public Application submit(AppSpec spec) {
-        return submit(spec, newKey());
+        return submit(spec, UUID.randomUUID().toString());
     }
 
     /** Submitting the same spec under the same key, even from another process, gives the first application again. */
     public Application submit(AppSpec spec, String idempotencyKey) {
         ApiRequest request = ApiRequest.post(spec, "apps").header(Headers.IDEMPOTENCY_KEY, idempotencyKey);
-        return call(request, Application.class);
+        return connection.call(request, Application.class);
     }
 
     public Identity whoami() {
-        return call(ApiRequest.get("whoami"), Identity.class);
+        return connection.call(ApiRequest.get("whoami"), Identity.class);
     }
 
     /** Only this answer has the token's secret. For admins, as are the next two. */
     public Token createToken(TokenRequest request) {
-        return call(ApiRequest.post(request, "tokens"), Token.class);
+        return connection.call(ApiRequest.post(request, "tokens"), Token.class);
     }
 
     public Listing<Token> tokens() {
-        return list(ApiRequest.get("tokens"), Token.class);
+        return connection.list(ApiRequest.get("tokens"), Token.class);
     }
 
     public Token revokeToken(String id) {
-        return call(ApiRequest.post(Map.of(), "tokens", id, "revoke"), Token.class);
+        return connection.call(ApiRequest.post(Map.of(), "tokens", id, "revoke"), Token.class);
     }
 
     /** The caller's own delegation token, for the RPC ports of a server with {@code --yarn-conf}. */
     public HadoopToken createHadoopToken() {
-        return call(ApiRequest.post(Map.of(), "tokens", "hadoop"), HadoopToken.class);
+        return connection.call(ApiRequest.post(Map.of(), "tokens", "hadoop"), HadoopToken.class);
     }
 
     /** An id for a spec that has to know its own. */
     public AppId newId() {
-        return call(ApiRequest.post(Map.of(), "apps", "ids"), IssuedId.class).id();
+        return connection
+                .call(ApiRequest.post(Map.of(), "apps", "ids"), IssuedId.class)
+                .id();
     }
 
     public Application app(AppId id) {
@@ -129,7 +125,7 @@ public final class HeddleClient {
 
     /** Finds an application by its full id, or by its number alone, such as {@code 17}. */
     public Application app(String id) {
-        return call(ApiRequest.get("apps", id), Application.class);
+        return connection.call(ApiRequest.get("apps", id), Application.class);
     }
 
     /** Newest first. */
@@ -149,7 +145,7 @@ public final class HeddleClient {
                 .query("name", filter.name())
                 .query("from", filter.from())
                 .query("to", filter.to());
-        return list(request, Application.class);
+        return connection.list(request, Application.class);
     }
 
     /** Who changed what, newest first. For administrators. */
@@ -161,7 +157,7 @@ public final class HeddleClient {
                 .query("refused", filter.refused())
                 .query("from", filter.from())
                 .query("to", filter.to());
-        return list(request, AuditEntry.class);
+        return connection.list(request, AuditEntry.class);
     }
 
     /** Resource-seconds by queue, user or tag. */
@@ -173,7 +169,7 @@ public final class HeddleClient {
                 .query("groupBy", groups)
                 .query("queue", query.queue())
                 .query("user", query.user());
-        return call(request, UsageReport.class);
+        return connection.call(request, UsageReport.class);
     }
 
     /** Returns when the application has ended, well or badly. */
@@ -195,7 +191,7 @@ public final class HeddleClient {
             }
             Duration wait = left.compareTo(LONGEST_POLL) < 0 ? left : LONGEST_POLL;
             ApiRequest request = ApiRequest.get("apps", id).query("wait", Durations.format(wait));
-            Application app = call(request.heldFor(wait), Application.class);
+            Application app = connection.call(request.heldFor(wait), Application.class);
             left = atMost.minusNanos(System.nanoTime() - beganNanos);
             if (app.state().ended() || left.compareTo(Duration.ofMillis(1)) < 0) {
                 return app;
@@ -205,12 +201,12 @@ public final class HeddleClient {
 
     /** Does nothing to an application that has ended. The reason goes into the diagnostics. A job with checkpoints ends once they have arrived. */
     public Application kill(AppId id, @Nullable String reason) {
-        return call(ApiRequest.post(new KillRequest(reason), "apps", id, "kill"), Application.class);
+        return connection.call(ApiRequest.post(new KillRequest(reason), "apps", id, "kill"), Application.class);
     }
 
     /** Kills some of a job's tasks. The others carry on, and the groups that come after these are skipped. */
     public Application killTasks(AppId id, KillTasksRequest which) {
-        return call(ApiRequest.post(which, "apps", id, "tasks", "kill"), Application.class);
+        return connection.call(ApiRequest.post(which, "apps", id, "tasks", "kill"), Application.class);
     }
 
     /** Keeps a job from starting any more tasks. Those that run carry on. */
@@ -230,61 +226,37 @@ public final class HeddleClient {
     /** The same, with some of its files replaced or its {@link #spec} edited. */
     public Application rerun(AppId id, RerunRequest how) {
         ApiRequest request = ApiRequest.post(how, "apps", id, "rerun");
-        return sendOnce(request).as(Application.class);
+        return connection.call(request.once(), Application.class);
     }
 
     public Application change(AppId id, AppChange change) {
-        return sendOnce(ApiRequest.patch(change, "apps", id)).as(Application.class);
+        return connection.call(ApiRequest.patch(change, "apps", id).once(), Application.class);
     }
 
     /** For its owner and admins. */
     public ShownSpec spec(AppId id) {
-        return call(ApiRequest.get("apps", id, "spec"), ShownSpec.class);
+        return connection.call(ApiRequest.get("apps", id, "spec"), ShownSpec.class);
     }
 
     /** For the application's owner, its master and admins. */
     @Experimental
     public ClientKey clientKey(AttemptId attempt) {
-        return call(
+        return connection.call(
                 ApiRequest.get("apps", attempt.app(), "client-key").query("attempt", attempt.number()),
                 ClientKey.class);
     }
 
     /** Why the application waits, or why it failed. */
     public Why why(AppId id) {
-        return call(ApiRequest.get("apps", id, "why"), Why.class);
+        return connection.call(ApiRequest.get("apps", id, "why"), Why.class);
     }
 
-    /** The spec is submitted in the caller's name at each tick. Its uploads are kept while the schedule exists. */
-    public Schedule createSchedule(ScheduleSpec schedule) {
-        return sendOnce(ApiRequest.post(schedule, "schedules")).as(Schedule.class);
-    }
-
-    /** Only an admin may name another user. Null means the caller, or everyone if the caller is an admin. */
-    public Listing<Schedule> schedules(@Nullable String user) {
-        return list(ApiRequest.get("schedules").query("user", user), Schedule.class);
-    }
-
-    /** The user is null for the caller's own, here and in the next two. */
-    public Schedule pauseSchedule(@Nullable String user, String name) {
-        return sendOnce(ApiRequest.withoutBody("POST", "schedules", name, "pause")
-                        .query("user", user))
-                .as(Schedule.class);
-    }
-
-    public Schedule resumeSchedule(@Nullable String user, String name) {
-        return sendOnce(ApiRequest.withoutBody("POST", "schedules", name, "resume")
-                        .query("user", user))
-                .as(Schedule.class);
-    }
-
-    public DeletedSchedule deleteSchedule(@Nullable String user, String name) {
-        return sendOnce(ApiRequest.withoutBody("DELETE", "schedules", name).query("user", user))
-                .as(DeletedSchedule.class);
+    public ScheduleClient schedules() {
+        return new ScheduleClient(connection);
     }
 
     public Listing<Attempt> attempts(AppId id) {
-        return list(ApiRequest.get("apps", id, "attempts"), Attempt.class);
+        return connection.list(ApiRequest.get("apps", id, "attempts"), Attempt.class);
     }
 
     /** In the order of granting. A container's id serves as a cursor, to get the ones that are newer. */
@@ -295,52 +267,20 @@ public final class HeddleClient {
     /** The containers of one task group, or of one index, or both; null means any. */
     public Listing<Container> containers(AppId id, @Nullable String task, @Nullable Integer index) {
         ApiRequest request = ApiRequest.get("apps", id, "containers");
-        return list(request.query("task", task).query("index", index), Container.class);
+        return connection.list(request.query("task", task).query("index", index), Container.class);
     }
 
     public Container container(ContainerId id) {
-        return call(ApiRequest.get("containers", id), Container.class);
+        return connection.call(ApiRequest.get("containers", id), Container.class);
     }
 
-    /**
-     * Runs a command beside a running container's own: as its user, in its folder, variables, limits and image. Closing
-     * the stream kills the command. This and the next three give 409 for a container that is not running.
-     */
-    public ContainerStream exec(ContainerId id, ExecRequest request) {
-        return openStream(id, ApiRequest.post(request, "containers", id, "exec"));
-    }
-
-    /** For a launch with {@link Stdin#PIPE}. It takes the place of any earlier stream, and says where that left off. */
-    public ContainerStream openStdin(ContainerId id) {
-        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "stdin"));
-    }
-
-    /** For a launch with {@link Stdin#TERMINAL}, once. Closing the stream hangs the terminal up. */
-    public ContainerStream openTerminal(ContainerId id, TerminalSize size) {
-        return openStream(id, ApiRequest.post(size, "containers", id, "terminal"));
-    }
-
-    /** One TCP connection to a port that the launch names. */
-    public ContainerStream openPort(ContainerId id, String port) {
-        return openStream(id, ApiRequest.post(Map.of(), "containers", id, "ports", port));
-    }
-
-    private ContainerStream openStream(ContainerId id, ApiRequest request) {
-        IssuedStream issued = call(request, IssuedStream.class);
-        ContainerStream stream = connection
-                .send(ApiRequest.get("containers", id, "streams", issued.id()).upgrading())
-                .asContainerStream();
-        try {
-            return stream.start();
-        } catch (IOException e) {
-            stream.close();
-            throw new UnreachableException("the stream to " + id + " was lost as it opened", e);
-        }
+    public StreamClient streams() {
+        return new StreamClient(connection);
     }
 
     /** A job's groups of tasks, with the limits that are in force. */
     public Listing<TaskGroup> groups(AppId id) {
-        return list(ApiRequest.get("apps", id, "groups"), TaskGroup.class);
+        return connection.list(ApiRequest.get("apps", id, "groups"), TaskGroup.class);
     }
 
     public Listing<Task> tasks(AppId id) {
@@ -349,17 +289,18 @@ public final class HeddleClient {
 
     /** The tasks of one group, or in one state, or both; null means any. */
     public Listing<Task> tasks(AppId id, @Nullable String name, Task.@Nullable State state) {
-        return list(ApiRequest.get("apps", id, "tasks").query("name", name).query("state", state), Task.class);
+        return connection.list(
+                ApiRequest.get("apps", id, "tasks").query("name", name).query("state", state), Task.class);
     }
 
     /** The application's timeline, oldest first. */
     public Listing<AppEvent> events(AppId id) {
-        return list(ApiRequest.get("apps", id, "events"), AppEvent.class);
+        return connection.list(ApiRequest.get("apps", id, "events"), AppEvent.class);
     }
 
     /** The names of a container's logs, such as {@code stdout} and {@code stderr}. */
     public Listing<String> logNames(ContainerId id) {
-        return list(ApiRequest.get("containers", id, "logs"), String.class);
+        return connection.list(ApiRequest.get("containers", id, "logs"), String.class);
     }
 
     /**
@@ -399,12 +340,13 @@ public final class HeddleClient {
     }
 
     /** Throws what an upload of this many bytes would get now: 413 if it is too large, or 507 if there is no room. */
+    @Internal
     public void checkRoomFor(long size) {
         connection.send(ApiRequest.get("files", "limits").query("uploadSize", size));
     }
 
     public FileLimits fileLimits() {
-        return call(ApiRequest.get("files", "limits"), FileLimits.class);
+        return connection.call(ApiRequest.get("files", "limits"), FileLimits.class);
     }
 
     /**
@@ -413,20 +355,13 @@ public final class HeddleClient {
      * @throws java.io.UncheckedIOException if the content cannot be read
      */
     public Upload upload(Content content) {
-        return call(ApiRequest.sending("POST", content, "application/octet-stream", "files"), Upload.class);
+        return connection.call(ApiRequest.sending("POST", content, "application/octet-stream", "files"), Upload.class);
     }
 
     /** The upload with this digest, if the server has it. */
     public Optional<Upload> findUpload(String sha256) {
-        try {
-            return Optional.of(Upload.of(
-                    sha256, connection.send(ApiRequest.head("files", sha256)).number("Content-Length", 0)));
-        } catch (ProblemException e) {
-            if (e.status() == 404) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return ProblemException.unless(404, () -> connection.send(ApiRequest.withoutBody("HEAD", "files", sha256)))
+                .map(reply -> Upload.of(sha256, reply.number("Content-Length", 0)));
     }
 
     public Download openUpload(String sha256) {
@@ -435,12 +370,13 @@ public final class HeddleClient {
 
     /** What was kept of each task's latest try that had outputs, or of one group's or index's; null means any. */
     public Listing<Output> outputs(AppId id, @Nullable String task, @Nullable Integer index) {
-        return list(ApiRequest.get("apps", id, "outputs").query("task", task).query("index", index), Output.class);
+        return connection.list(
+                ApiRequest.get("apps", id, "outputs").query("task", task).query("index", index), Output.class);
     }
 
     /** The containers whose outputs were kept, and have since expired or been evicted; chosen as for {@link #outputs}. */
     public Listing<ContainerId> expiredOutputs(AppId id, @Nullable String task, @Nullable Integer index) {
-        return list(
+        return connection.list(
                 ApiRequest.get("apps", id, "outputs", "expired")
                         .query("task", task)
                         .query("index", index),
@@ -459,71 +395,71 @@ public final class HeddleClient {
     }
 
     public Cluster cluster() {
-        return call(ApiRequest.get("cluster"), Cluster.class);
+        return connection.call(ApiRequest.get("cluster"), Cluster.class);
     }
 
     public Listing<Node> nodes() {
-        return list(ApiRequest.get("nodes"), Node.class);
+        return connection.list(ApiRequest.get("nodes"), Node.class);
     }
 
     /** Gives a node no new work until it is resumed. */
     public Node drain(NodeId id, DrainRequest request) {
-        return sendOnce(ApiRequest.post(request, "nodes", id, "drain")).as(Node.class);
+        return connection.call(ApiRequest.post(request, "nodes", id, "drain").once(), Node.class);
     }
 
     public Node resume(NodeId id) {
-        return sendOnce(ApiRequest.post(Map.of(), "nodes", id, "resume")).as(Node.class);
+        return connection.call(ApiRequest.post(Map.of(), "nodes", id, "resume").once(), Node.class);
     }
 
     public Node change(NodeId id, NodeChange change) {
-        return sendOnce(ApiRequest.patch(change, "nodes", id)).as(Node.class);
+        return connection.call(ApiRequest.patch(change, "nodes", id).once(), Node.class);
     }
 
     public KeyStatus keys() {
-        return call(ApiRequest.get("keys"), KeyStatus.class);
+        return connection.call(ApiRequest.get("keys"), KeyStatus.class);
     }
 
     /** Makes a new key for the nodes. Tokens under older keys stay good until they expire. */
     public KeyStatus rollKeys() {
-        return call(ApiRequest.post(Map.of(), "keys", "roll"), KeyStatus.class);
+        return connection.call(ApiRequest.post(Map.of(), "keys", "roll"), KeyStatus.class);
     }
 
     public HostLists hostLists() {
-        return call(ApiRequest.get("hosts"), HostLists.class);
+        return connection.call(ApiRequest.get("hosts"), HostLists.class);
     }
 
     /** Nodes that the lists shut out are shut down, with their containers. */
     public HostLists setHostLists(HostLists lists) {
-        return sendOnce(ApiRequest.put(Json.text(lists), "application/json", "hosts"))
-                .as(HostLists.class);
+        return connection.call(
+                ApiRequest.put(Json.text(lists), "application/json", "hosts").once(), HostLists.class);
     }
 
     public Node node(NodeId id) {
-        return call(ApiRequest.get("nodes", id), Node.class);
+        return connection.call(ApiRequest.get("nodes", id), Node.class);
     }
 
     /** The node's live containers, ordered by id. */
     public Listing<Container> containersOn(NodeId id) {
-        return list(ApiRequest.get("nodes", id, "containers"), Container.class);
+        return connection.list(ApiRequest.get("nodes", id, "containers"), Container.class);
     }
 
     public Listing<QueueInfo> queues() {
-        return list(ApiRequest.get("queues"), QueueInfo.class);
+        return connection.list(ApiRequest.get("queues"), QueueInfo.class);
     }
 
     /** Each user's standing in the leaves where users take turns. */
     public Listing<UserStanding> standings() {
-        return list(ApiRequest.get("queues", "users"), UserStanding.class);
+        return connection.list(ApiRequest.get("queues", "users"), UserStanding.class);
     }
 
     @Experimental
     public Listing<QueueActivity> queueActivity() {
-        return list(ApiRequest.get("queues", "activity"), QueueActivity.class);
+        return connection.list(ApiRequest.get("queues", "activity"), QueueActivity.class);
     }
 
     /** The queue file that is in force. */
     public QueueFileInfo queueFile() {
-        return call(ApiRequest.get("queues", "config"), QueueFileInfo.class);
+        return connection.call(ApiRequest.get("queues", "config"), QueueFileInfo.class);
     }
 
     /** Puts a queue file in force: YAML, JSON or Hadoop's XML. One that is refused changes nothing. */
@@ -538,20 +474,7 @@ public final class HeddleClient {
 
     private QueueFileReply putQueueFile(String text, boolean dryRun) {
         ApiRequest request = ApiRequest.put(text, "text/plain; charset=utf-8", "queues", "config");
-        return sendOnce(request.query("dryRun", dryRun)).as(QueueFileReply.class);
-    }
-
-    /** The server applies only the first of the request's copies that arrives. */
-    private HttpReply sendOnce(ApiRequest request) {
-        return connection.send(request.header(Headers.IDEMPOTENCY_KEY, newKey()));
-    }
-
-    private <T> T call(ApiRequest request, Class<T> type) {
-        return connection.send(request).as(type);
-    }
-
-    private <T> Listing<T> list(ApiRequest request, Class<T> type) {
-        return new Listing<>(connection, request, type, null);
+        return connection.call(request.query("dryRun", dryRun).once(), QueueFileReply.class);
     }
 
     private LogChunk chunk(ApiRequest request, long askedOffset, int maxBytes) {
@@ -562,9 +485,5 @@ public final class HeddleClient {
                 reply.number(Headers.LOG_OFFSET, askedOffset),
                 complete,
                 Boolean.parseBoolean(reply.header(Headers.LOG_GAP)));
-    }
-
-    private static String newKey() {
-        return UUID.randomUUID().toString();
     }
 }

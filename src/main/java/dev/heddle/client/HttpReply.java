@@ -19,7 +19,7 @@ final class HttpReply {
     static final int UPGRADED = 101;
 
     private final URI url;
-    private final int status;
+
     private final HttpResponse head;
     private final byte[] body;
     private final boolean cut;
@@ -30,7 +30,7 @@ final class HttpReply {
     /** With {@code cut}, the server had more to send than {@code body}. */
     HttpReply(URI url, HttpResponse head, byte[] body, boolean cut) {
         this.url = url;
-        this.status = head.getCode();
+
         this.head = head;
         this.body = body;
         this.cut = cut;
@@ -66,7 +66,7 @@ final class HttpReply {
     }
 
     int status() {
-        return status;
+        return head.getCode();
     }
 
     byte[] body() {
@@ -106,10 +106,11 @@ final class HttpReply {
 
     /** What a server that speaks TLS answers to plain HTTP. */
     boolean asksForTls() {
-        return status == 400 && !isProblem() && new String(body, StandardCharsets.UTF_8).contains("requires TLS");
+        return status() == 400 && !isProblem() && new String(body, StandardCharsets.UTF_8).contains("requires TLS");
     }
 
     ProblemException refusal() {
+        int status = status();
         Problem problem = problem();
         if (problem != null && problem.code() != null && problem.detail() != null) {
             return new ProblemException(status, problem.code(), problem.detail());

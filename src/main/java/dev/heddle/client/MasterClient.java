@@ -22,17 +22,13 @@ public final class MasterClient implements MasterCalls {
 
     @Override
     public RegisterReply register(MasterAddress address) {
-        return connection
-                .send(ApiRequest.post(address, "attempts", attempt, "register"))
-                .as(RegisterReply.class);
+        return connection.call(ApiRequest.post(address, "attempts", attempt, "register"), RegisterReply.class);
     }
 
     @Override
     public AllocateReply allocate(AllocateRequest request) {
         ApiRequest call = ApiRequest.post(request, "attempts", attempt, "allocate");
-        return connection
-                .send(call.heldFor(Duration.ofMillis(request.waitMs())))
-                .as(AllocateReply.class);
+        return connection.call(call.heldFor(Duration.ofMillis(request.waitMs())), AllocateReply.class);
     }
 
     /** Lets the node fetch an upload for the containers that this master starts there. */

@@ -4,6 +4,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.FileLimits;
 import dev.heddle.api.Heartbeat;
+import dev.heddle.api.Internal;
 import dev.heddle.api.LogBatch;
 import dev.heddle.api.LogPart;
 import dev.heddle.api.LogReceipt;
@@ -27,18 +28,15 @@ public final class NodeClient {
     }
 
     public NodeReply register(NodeRegistration registration) {
-        return connection
-                .send(ApiRequest.post(registration, "nodes", "register"))
-                .as(NodeReply.class);
+        return connection.call(ApiRequest.post(registration, "nodes", "register"), NodeReply.class);
     }
 
     public NodeReply heartbeat(NodeId node, Heartbeat heartbeat) {
-        return connection
-                .send(ApiRequest.post(heartbeat, "nodes", node, "heartbeat"))
-                .as(NodeReply.class);
+        return connection.call(ApiRequest.post(heartbeat, "nodes", node, "heartbeat"), NodeReply.class);
     }
 
     /** Connects as the node's end of a stream that the server has ordered. */
+    @Internal
     public ContainerStream joinStream(NodeId node, String id) {
         return connection
                 .send(ApiRequest.get("nodes", node, "streams", id).upgrading())
@@ -46,13 +44,11 @@ public final class NodeClient {
     }
 
     public LogReceipt sendLogs(NodeId node, LogBatch batch) {
-        return connection.send(ApiRequest.post(batch, "nodes", node, "logs")).as(LogReceipt.class);
+        return connection.call(ApiRequest.post(batch, "nodes", node, "logs"), LogReceipt.class);
     }
 
     public LogReceipt sendLogPart(NodeId node, LogPart part) {
-        return connection
-                .send(ApiRequest.post(part, "nodes", node, "logs", "parts"))
-                .as(LogReceipt.class);
+        return connection.call(ApiRequest.post(part, "nodes", node, "logs", "parts"), LogReceipt.class);
     }
 
     public void unregister(NodeId node, UnregisterRequest request) {
@@ -68,6 +64,7 @@ public final class NodeClient {
     }
 
     /** Naming the container spares the server a search among those of the node. */
+    @Internal
     public Download openUpload(String sha256, String user, @Nullable ContainerId container, Duration retryFor) {
         return new Download(
                 connection.withRetryFor(retryFor),
@@ -75,21 +72,26 @@ public final class NodeClient {
     }
 
     /** Says that a container uses the node's cached copy of an upload. It too keeps trying for {@code retryFor}. */
+    @Internal
     public void useUpload(String sha256, String user, ContainerId container, Duration retryFor) {
         connection
                 .withRetryFor(retryFor)
-                .send(ApiRequest.head("files", sha256).query("user", user).query("container", container));
+                .send(ApiRequest.withoutBody("HEAD", "files", sha256)
+                        .query("user", user)
+                        .query("container", container));
     }
 
     /**
      * Throws unless a server that believes names lets this user, or else a caller without a name, see an application's
      * private data. Its events are the cheapest of those to ask for.
      */
+    @Internal
     public void checkSeesInside(@Nullable String user, AppId app) {
         connection.withUser(user).send(ApiRequest.get("apps", app, "events").query("limit", 1));
     }
 
     /** Throws unless a user who has shown this node a ticket may see an application's private data. */
+    @Internal
     public void checkSeesInside(NodeId node, String principal, String user, AppId app) {
         connection.send(ApiRequest.get("nodes", node, "viewers", app)
                 .query("principal", principal)
@@ -97,7 +99,7 @@ public final class NodeClient {
     }
 
     public FileLimits fileLimits() {
-        return connection.send(ApiRequest.get("files", "limits")).as(FileLimits.class);
+        return connection.call(ApiRequest.get("files", "limits"), FileLimits.class);
     }
 
     /**
@@ -110,17 +112,20 @@ public final class NodeClient {
     }
 
     /** @param failed whether the container did not succeed, so that no later task takes these as inputs */
+    @Internal
     public void putOutputs(ContainerId container, boolean failed, Content tar) {
         connection.send(ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container, "outputs")
                 .query("failed", failed ? true : null));
     }
 
     /** As {@link #putOutputs}, for a task's checkpoint. */
+    @Internal
     public void putCheckpoint(ContainerId container, Content tar) {
         connection.send(ApiRequest.sending("PUT", tar, "application/x-tar", "containers", container, "checkpoint"));
     }
 
     /** A tar archive of a task's checkpoint and inputs. If it breaks off, it must be opened again from its start. */
+    @Internal
     public InputStream openInputs(ContainerId container) {
         return connection.send(ApiRequest.get("containers", container, "inputs").streamed()).stream();
     }

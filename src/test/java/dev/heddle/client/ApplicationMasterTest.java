@@ -170,7 +170,7 @@ class ApplicationMasterTest {
 
     private static Answer registration(long responseId, Grant... live) {
         return Answer.json(
-                new RegisterReply(responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of()));
+                new RegisterReply(responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of(), null));
     }
 
     private static Answer reply(long responseId, List<Grant> grants, List<ContainerStatus> completed) {

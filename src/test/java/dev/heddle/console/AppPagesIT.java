@@ -222,7 +222,7 @@ class AppPagesIT {
     @Test
     void aScheduleIsPausedAndDeleted() {
         AppSpec spec = read(WAITING_TASKS, AppSpec.class);
-        console.admin.createSchedule(new ScheduleSpec("leap-day", "0 2 29 2 *", "Europe/Berlin", false, spec));
+        console.admin.schedules().create(new ScheduleSpec("leap-day", "0 2 29 2 *", "Europe/Berlin", false, spec));
         console.open("/schedules");
         browser.awaitText("tbody", "leap-day", "0 2 29 2 *", "Europe/Berlin", "None yet");
         browser.assertHoldsStill("tbody button", "tbody code");

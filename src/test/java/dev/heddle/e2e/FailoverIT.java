@@ -235,8 +235,9 @@ class FailoverIT {
         Instant tick = Instant.now().plusSeconds(2);
         ZoneOffset zone = ZoneOffset.ofTotalSeconds((int) -(tick.getEpochSecond() % 60));
         String cron = tick.atOffset(zone).getMinute() + " * * * *";
-        client.createSchedule(
-                new ScheduleSpec("hourly", cron, zone.getId(), true, Json.read(taker.getBytes(UTF_8), AppSpec.class)));
+        client.schedules()
+                .create(new ScheduleSpec(
+                        "hourly", cron, zone.getId(), true, Json.read(taker.getBytes(UTF_8), AppSpec.class)));
 
         leader.program.kill();
         enough.set(true);

@@ -79,9 +79,10 @@ class JobControlIT {
 
         await("a tick")
                 .atMost(Duration.ofSeconds(90))
-                .until(() -> cluster.client().schedules(null).toList().get(0).lastAppId() != null);
+                .until(() ->
+                        cluster.client().schedules().list(null).toList().get(0).lastAppId() != null);
         heddle("schedules", "pause", "often");
-        AppId tick = cluster.client().schedules(null).toList().get(0).lastAppId();
+        AppId tick = cluster.client().schedules().list(null).toList().get(0).lastAppId();
         cluster.awaitSuccess(tick);
         assertThat(heddle("schedules")).contains("paused").doesNotContain("hunter2");
         heddle("schedules", "delete", "often");

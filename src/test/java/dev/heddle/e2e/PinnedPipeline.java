@@ -44,13 +44,13 @@ record PinnedPipeline(AppId resumed, AppId sweep, AppId service, Schedule schedu
         String name = user.post("/schedules", SCHEDULE).as(Schedule.class).name();
         cluster.probe().awaitNotes(resumed, 1);
         cluster.probe().awaitNotes(service, 1);
-        return new PinnedPipeline(resumed, sweep, service, admin.pauseSchedule(PinnedCluster.USER, name));
+        return new PinnedPipeline(resumed, sweep, service, admin.schedules().pause(PinnedCluster.USER, name));
     }
 
     /** Fails unless all of it carries on, and leaves nothing running. */
     void finish(PinnedCluster cluster) {
         HeddleClient admin = cluster.admin();
-        assertThat(admin.schedules(PinnedCluster.USER).toList()).containsExactly(schedule);
+        assertThat(admin.schedules().list(PinnedCluster.USER).toList()).containsExactly(schedule);
 
         cluster.probe().letGo(resumed);
         assertThat(cluster.awaitEnd(resumed).finalStatus()).isEqualTo(FinalStatus.SUCCEEDED);

@@ -171,7 +171,7 @@ class StreamsIT {
                 .id();
         ContainerId container = running(id).id();
 
-        try (ContainerStream input = alice.openStdin(container)) {
+        try (ContainerStream input = alice.streams().openStdin(container)) {
             input.sendAll(new ByteArrayInputStream("ab".getBytes(UTF_8)));
             input.receive((bytes, count) -> {});
         }
@@ -262,8 +262,8 @@ class StreamsIT {
                 .contains("code 130");
 
         ExecRequest request = ExecRequest.of(Command.exec("true"));
-        assertThatThrownBy(() -> bob.exec(task.id(), request)).hasMessageContaining("is not its owner");
-        assertThatThrownBy(() -> bob.openPort(task.id(), "http")).hasMessageContaining("is not its owner");
+        assertThatThrownBy(() -> bob.streams().exec(task.id(), request)).hasMessageContaining("is not its owner");
+        assertThatThrownBy(() -> bob.streams().openPort(task.id(), "http")).hasMessageContaining("is not its owner");
         await("the audit log")
                 .untilAsserted(() -> assertThat(output("heddle audit --token-file server/admin.token"))
                         .containsPattern("alice +container.exec +" + task.id())
@@ -332,7 +332,8 @@ class StreamsIT {
                 .awaitExit();
         assertThat(refused.stdout()).isEmpty();
         assertThat(refused.stderr()).contains("belongs to alice");
-        assertThatThrownBy(() -> alice.openPort(running(AppId.parse(id)).id(), "22"))
+        assertThatThrownBy(
+                        () -> alice.streams().openPort(running(AppId.parse(id)).id(), "22"))
                 .hasMessageContaining("no port of that name");
 
         alice.kill(AppId.parse(id), null);

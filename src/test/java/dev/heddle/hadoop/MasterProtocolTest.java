@@ -236,7 +236,7 @@ class MasterProtocolTest {
     }
 
     private static Answer registration(Map<String, Integer> granted) {
-        return Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), granted, Map.of()));
+        return Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), granted, Map.of(), null));
     }
 
     private static Answer reply(

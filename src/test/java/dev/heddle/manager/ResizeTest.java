@@ -305,7 +305,8 @@ class ResizeTest {
     }
 
     private void request(ResizeRequest request) {
-        hear(master.receive(master.send(AllocateRequest.of(master.responseId).resizing(List.of(request)))));
+        hear(master.receive(master.send(
+                new AllocateRequest(master.responseId, null, 0, List.of(), List.of(), null, List.of(request)))));
         cluster.heartbeats();
     }
 

@@ -93,6 +93,7 @@ class JavaPinTest {
         String owner = name + " " + kind(type);
         lines.add(owner);
         Stream.concat(Stream.ofNullable(type.getGenericSuperclass()), Arrays.stream(type.getGenericInterfaces()))
+                .filter(parent -> !(parent instanceof Class<?> plain && plain.isAnnotationPresent(Internal.class)))
                 .map(JavaPinTest::brief)
                 .filter(parent -> !parent.matches("Object|Record|Enum<.*"))
                 .forEach(parent -> lines.add(name + " is a " + parent));

@@ -4,6 +4,7 @@ import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.cli.command.ClientCommand;
+import dev.heddle.cli.terminal.BadInput;
 import dev.heddle.client.HeddleClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,11 +40,10 @@ final class AppOptions {
     private static AppDependency dependency(String given, HeddleClient client) {
         String[] parts = given.strip().split(":", 2);
         String when = parts.length == 1 ? "success" : parts[1];
-        AppDependency.On on = Stream.of(AppDependency.On.values())
-                .filter(each -> each.name().equalsIgnoreCase(when))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "--after is \"" + given + "\"; write ID, ID:success, ID:failure or ID:end"));
+        AppDependency.On on = BadInput.oneOf(
+                when,
+                List.of(AppDependency.On.values()),
+                "--after is \"" + given + "\"; write ID, ID:success, ID:failure or ID:end");
         // A full id may be one that is only reserved, which cannot be looked up.
         AppId id = parts[0].startsWith("application_")
                 ? AppId.parse(parts[0])

@@ -136,7 +136,7 @@ final class JobOptions {
     AppSpec.@Nullable OnFailure onFailure;
 
     @Mixin
-    StageOptions stage = new StageOptions();
+    PipelineOptions pipeline = new PipelineOptions();
 
     @Spec
     CommandSpec own = CommandSpec.create();
@@ -171,7 +171,7 @@ final class JobOptions {
 
     private TaskSpec applyTo(TaskSpec group, HeddleClient client) {
         TaskSpec.Builder tasks =
-                stage.applyTo(group, client).launch(applyTo(group.launch())).placement(applyTo(group.placement()));
+                pipeline.applyTo(group, client).launch(applyTo(group.launch())).placement(applyTo(group.placement()));
         ResourceSpec asked = resources.specWithGpus(gpus);
         if (!asked.amounts().isEmpty()) {
             tasks.resources(asked.over(group.size()));
@@ -180,7 +180,7 @@ final class JobOptions {
             tasks.count(count);
         }
         if (indexes != null) {
-            if (count == null && !stage.setsParams() && group.params() == null) {
+            if (count == null && !pipeline.setsParams() && group.params() == null) {
                 tasks.count(Math.max(group.count(), Indexes.parse(indexes).length()));
             }
             tasks.indexes(indexes);

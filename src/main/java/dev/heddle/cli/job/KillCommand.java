@@ -4,6 +4,7 @@ import dev.heddle.api.AppFilter;
 import dev.heddle.api.Application;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.cli.command.JsonCommand;
+import dev.heddle.cli.terminal.BadInput;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
@@ -95,11 +96,8 @@ public final class KillCommand extends JsonCommand {
     }
 
     private static Application.State state(String word) {
-        return LIVE.stream()
-                .filter(state -> state.name().equalsIgnoreCase(word))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "--state is \"" + word + "\"; it must be accepted (not yet started) or running"));
+        return BadInput.oneOf(
+                word, LIVE, "--state is \"" + word + "\"; it must be accepted (not yet started) or running");
     }
 
     private KillTasksRequest which(String given) {

@@ -3,13 +3,13 @@ package dev.heddle.cli.job;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Params;
 import dev.heddle.api.TaskSpec;
-import dev.heddle.cli.command.DefaultQueueOption;
 import dev.heddle.client.HeddleClient;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -18,8 +18,10 @@ public final class SpecOptions {
     @Mixin
     AppOptions app = new AppOptions();
 
-    @Mixin
-    DefaultQueueOption defaultQueue = new DefaultQueueOption();
+    /** The user's default queue arrives through this, so that a spec's own wins. */
+    @Option(names = "--default-queue", paramLabel = "QUEUE", description = "The queue for a spec that names none.")
+    @Nullable
+    String defaultQueue;
 
     @Mixin
     VariableOptions variables = new VariableOptions();
@@ -32,7 +34,11 @@ public final class SpecOptions {
 
     public AppSpec applyTo(AppSpec spec, HeddleClient client) {
         AppSpec written = withParams(spec).withEachLaunch((place, launch) -> variables.applyTo(launch));
-        return app.applyTo(defaultQueue.applyTo(written), client);
+        return app.applyTo(
+                spec.queue() != null
+                        ? written
+                        : written.toBuilder().queue(defaultQueue).build(),
+                client);
     }
 
     private AppSpec withParams(AppSpec spec) {

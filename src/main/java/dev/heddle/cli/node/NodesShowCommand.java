@@ -1,6 +1,7 @@
 package dev.heddle.cli.node;
 
-import static dev.heddle.cli.watch.StatusCommand.field;
+import static dev.heddle.cli.terminal.TextFormat.field;
+import static dev.heddle.cli.terminal.TextFormat.fields;
 
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
@@ -8,7 +9,6 @@ import dev.heddle.api.Container;
 import dev.heddle.api.Drain;
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeOverrides;
-import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Utilization;
@@ -31,7 +31,7 @@ import picocli.CommandLine;
 final class NodesShowCommand extends NodeCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        print(terminal, chosen(client), node -> details(node) + holders(client, node));
+        print(terminal, chosen(client), node -> details(node) + holdersIfAllowed(client, node));
         return ExitCodes.OK;
     }
 
@@ -50,40 +50,36 @@ final class NodesShowCommand extends NodeCommand {
     }
 
     /** Empty for a caller who may see nodes but not applications. */
+    private static String holdersIfAllowed(HeddleClient client, Node node) {
+        return node.containers() == 0
+                ? ""
+                : ProblemException.unless(403, () -> holders(client, node)).orElse("");
+    }
+
     private static String holders(HeddleClient client, Node node) {
-        if (node.containers() == 0) {
-            return "";
-        }
-        try {
-            Map<AppId, List<Container>> byApp = client.containersOn(node.id()).stream()
-                    .collect(Collectors.groupingBy(
-                            container -> container.id().app(), LinkedHashMap::new, Collectors.toList()));
-            List<Holder> holders = byApp.entrySet().stream()
-                    .map(each -> new Holder(client.app(each.getKey()), each.getValue()))
-                    .toList();
-            return "\n"
-                    + new Table<Holder>()
-                            .column("APPLICATION", holder -> holder.app.id())
-                            .column("NAME", holder -> holder.app.name())
-                            .column("USER", holder -> holder.app.user())
-                            .column("QUEUE", holder -> holder.app.queue())
-                            .figures("CONTAINERS", holder -> holder.containers.size())
-                            .column("FOR", holder -> TextFormat.span(holder.since(), Instant.now()))
-                            .column("HOLDS", Holder::holds)
-                            .render(holders)
-                    + "\n";
-        } catch (ProblemException e) {
-            if (e.code().equals(Problem.FORBIDDEN)) {
-                return "";
-            }
-            throw e;
-        }
+        Map<AppId, List<Container>> byApp = client.containersOn(node.id()).stream()
+                .collect(Collectors.groupingBy(
+                        container -> container.id().app(), LinkedHashMap::new, Collectors.toList()));
+        List<Holder> holders = byApp.entrySet().stream()
+                .map(each -> new Holder(client.app(each.getKey()), each.getValue()))
+                .toList();
+        return "\n"
+                + new Table<Holder>()
+                        .column("APPLICATION", holder -> holder.app.id())
+                        .column("NAME", holder -> holder.app.name())
+                        .column("USER", holder -> holder.app.user())
+                        .column("QUEUE", holder -> holder.app.queue())
+                        .figures("CONTAINERS", holder -> holder.containers.size())
+                        .column("FOR", holder -> TextFormat.span(holder.since(), Instant.now()))
+                        .column("HOLDS", Holder::holds)
+                        .render(holders)
+                + "\n";
     }
 
     private static String details(Node node) {
         Drain drain = node.drain();
         Utilization real = node.utilization();
-        return Stream.of(
+        return fields(
                         field("Node", node.id()),
                         field("State", node.state()),
                         field("Kind", NodesCommand.kind(node)),
@@ -113,8 +109,7 @@ final class NodesShowCommand extends NodeCommand {
                         field("URL", node.url()),
                         field("Registered", TextFormat.time(node.registeredAt())),
                         field("Last heard", TextFormat.time(node.lastHeartbeatAt())))
-                .filter(line -> !line.isEmpty())
-                .collect(Collectors.joining("\n", "", "\n"));
+                + "\n";
     }
 
     private static @Nullable String overrides(@Nullable NodeOverrides set) {

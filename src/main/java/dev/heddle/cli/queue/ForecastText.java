@@ -37,8 +37,7 @@ final class ForecastText {
     private static String queues(Forecast forecast) {
         QueueChange root = forecast.queues().get(0);
         Table<QueueChange> table = new Table<QueueChange>()
-                .indentedBy(queue ->
-                        (int) queue.path().chars().filter(c -> c == '.').count())
+                .indentedBy(queue -> QueuesCommand.depth(queue.path()))
                 .column("QUEUE", queue -> queue.path() + statusSuffix(queue))
                 .column("MIN", queue -> change(queue, root, QueueInfo::min, true))
                 .column("MAX", queue -> change(queue, root, QueueInfo::max, false))

@@ -24,7 +24,7 @@ final class PartitionTables {
             }
         }
         Table<Row> table = new Table<Row>()
-                .indentedBy(row -> (int) row.path.chars().filter(c -> c == '.').count())
+                .indentedBy(row -> QueuesCommand.depth(row.path))
                 .column("QUEUE", Row::path)
                 .column("USED", row -> TextFormat.unlessZero(row.share.used()))
                 .column("FAIR SHARE", row -> TextFormat.unlessZero(row.share.fairShare()))

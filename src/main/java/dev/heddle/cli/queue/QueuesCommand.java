@@ -31,8 +31,7 @@ public final class QueuesCommand extends JsonCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
         Table<QueueInfo> table = new Table<QueueInfo>()
-                .indentedBy(queue ->
-                        (int) queue.path().chars().filter(c -> c == '.').count())
+                .indentedBy(queue -> depth(queue.path()))
                 .column("QUEUE", queue -> queue.path() + (queue.stopped() ? " (stopped)" : ""))
                 .column("POLICY", QueueInfo::policy)
                 .column(
@@ -52,6 +51,10 @@ public final class QueuesCommand extends JsonCommand {
             terminal.print("\n" + QueuesUsersCommand.table().render(users));
         }
         return ExitCodes.OK;
+    }
+
+    static int depth(String path) {
+        return (int) path.chars().filter(c -> c == '.').count();
     }
 
     public static QueueFile read(String name) {

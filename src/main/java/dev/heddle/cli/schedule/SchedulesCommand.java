@@ -17,6 +17,6 @@ import picocli.CommandLine;
 public final class SchedulesCommand extends JsonCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        return SchedulesListCommand.list(terminal, client.schedules(null), json);
+        return SchedulesListCommand.list(terminal, client.schedules().list(null), json);
     }
 }

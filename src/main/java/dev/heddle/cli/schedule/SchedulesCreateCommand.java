@@ -63,7 +63,7 @@ final class SchedulesCreateCommand extends JsonCommand {
         // Checked before anything is uploaded.
         var unused = CronLine.of(new ScheduleSpec(name, cron, where, overlap, spec));
         AppSpec uploaded = new FileUploader(client, source.folder(), ignore, terminal, false).upload(spec);
-        Schedule created = client.createSchedule(new ScheduleSpec(name, cron, where, overlap, uploaded));
+        Schedule created = client.schedules().create(new ScheduleSpec(name, cron, where, overlap, uploaded));
         json.print(
                 terminal,
                 created,

@@ -9,7 +9,7 @@ import picocli.CommandLine;
 final class SchedulesDeleteCommand extends ScheduleCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        json.print(terminal, client.deleteSchedule(user, name), () -> "deleted " + name);
+        json.print(terminal, client.schedules().delete(user, name), () -> "deleted " + name);
         return ExitCodes.OK;
     }
 }

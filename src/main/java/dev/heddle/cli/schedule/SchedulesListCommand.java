@@ -26,7 +26,7 @@ final class SchedulesListCommand extends JsonCommand {
 
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        return list(terminal, client.schedules(user), json);
+        return list(terminal, client.schedules().list(user), json);
     }
 
     static int list(Terminal terminal, Listing<Schedule> schedules, JsonOption json) {

@@ -9,7 +9,7 @@ import picocli.CommandLine;
 final class SchedulesPauseCommand extends ScheduleCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        json.print(terminal, client.pauseSchedule(user, name), () -> "paused " + name);
+        json.print(terminal, client.schedules().pause(user, name), () -> "paused " + name);
         return ExitCodes.OK;
     }
 }

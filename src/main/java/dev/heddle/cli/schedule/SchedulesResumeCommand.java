@@ -10,7 +10,7 @@ import picocli.CommandLine;
 final class SchedulesResumeCommand extends ScheduleCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        Schedule resumed = client.resumeSchedule(user, name);
+        Schedule resumed = client.schedules().resume(user, name);
         json.print(
                 terminal,
                 resumed,

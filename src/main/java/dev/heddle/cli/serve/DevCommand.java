@@ -5,6 +5,7 @@ import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.NodeCapacity;
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Durations;
 import dev.heddle.api.Env;
@@ -128,7 +129,7 @@ public final class DevCommand extends ServingCommand {
             lines.add("  export " + Env.SERVER + "=" + url);
         }
         if (auth) {
-            lines.add("  export " + Env.TOKEN + "=$(cat '" + adminToken() + "')");
+            lines.add("  export " + Env.TOKEN + "=$(cat " + ShellQuoting.quote(adminToken()) + ")");
         }
         lines.add(heddle + " run -n 20 -- 'echo hello from task $HEDDLE_TASK_INDEX'");
         lines.add(heddle + " apps");

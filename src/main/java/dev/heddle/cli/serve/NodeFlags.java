@@ -1,10 +1,12 @@
 package dev.heddle.cli.serve;
 
 import dev.heddle.agent.AgentOptions;
+import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.image.RuntimeChoice;
 import dev.heddle.api.NodeRegistration;
 import dev.heddle.cli.command.NameValuePairs;
 import dev.heddle.cli.command.ResourceOptions;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
@@ -35,13 +37,13 @@ final class NodeFlags {
     List<String> yarnEnv = new ArrayList<>();
 
     @Mixin
-    AgentLogOptions logs = new AgentLogOptions();
+    LogFlags logs = new LogFlags();
 
     @Mixin
     FileFlags files = new FileFlags();
 
     @Mixin
-    IsolationOptions isolation = new IsolationOptions();
+    IsolationFlags isolation = new IsolationFlags();
 
     @Option(
             names = "--image-runtime",
@@ -56,8 +58,17 @@ final class NodeFlags {
     @Mixin
     HealthFlags health = new HealthFlags();
 
-    @Mixin
-    ServiceFlags services = new ServiceFlags();
+    @Option(
+            names = "--aux-service",
+            paramLabel = "NAME[:K=V,...]",
+            description = "Run a built-in auxiliary service, or give a plug-in its settings. Repeatable.")
+    List<String> services = new ArrayList<>();
+
+    @Option(
+            names = "--plugin-path",
+            paramLabel = "PATH",
+            description = "A jar, or a folder of jars, whose auxiliary services are run. Repeatable.")
+    List<Path> pluginPath = new ArrayList<>();
 
     AgentOptions.Builder options() {
         AgentOptions.Builder options = new AgentOptions.Builder();
@@ -71,7 +82,7 @@ final class NodeFlags {
         options.imageRuntime = imageRuntime;
         options.limits = limits.options();
         options.health = health.options();
-        options.services = services.options();
+        options.services = ServiceOptions.parse(services, pluginPath);
         options.logs = logs.options();
         return options;
     }

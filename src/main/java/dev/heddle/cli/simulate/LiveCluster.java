@@ -18,21 +18,22 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Reads a running cluster's nodes, queue file and history for a replay. A forbidden read gives empty. */
 record LiveCluster(HeddleClient client, Terminal terminal) {
 
     /** The sizes of the nodes that take work. */
     Optional<List<Resources>> nodes() {
-        return ifAllowed(() -> client.nodes().stream()
-                .filter(node -> node.state() == Node.State.RUNNING || node.state() == Node.State.RECONNECTING)
-                .map(Node::resources)
-                .toList());
+        return ProblemException.unless(
+                403,
+                () -> client.nodes().stream()
+                        .filter(node -> node.state() == Node.State.RUNNING || node.state() == Node.State.RECONNECTING)
+                        .map(Node::resources)
+                        .toList());
     }
 
     Optional<QueueFile> queueFile() {
-        return ifAllowed(client::queueFile)
+        return ProblemException.unless(403, client::queueFile)
                 .map(file -> QueueFile.parse(file.text().getBytes(UTF_8)));
     }
 
@@ -71,17 +72,6 @@ record LiveCluster(HeddleClient client, Terminal terminal) {
                 throw e;
             }
             history.leaveOut(app, "whose containers are deleted or not yours to read");
-        }
-    }
-
-    private static <T> Optional<T> ifAllowed(Supplier<T> read) {
-        try {
-            return Optional.of(read.get());
-        } catch (ProblemException e) {
-            if (e.status() != 403) {
-                throw e;
-            }
-            return Optional.empty();
         }
     }
 }

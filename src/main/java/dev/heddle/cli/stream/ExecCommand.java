@@ -47,7 +47,7 @@ public final class ExecCommand extends ClientCommand {
         Container container = choice.require(client, find(client, id), any -> true);
         ExecRequest request =
                 pty ? new ExecRequest(command, RawTerminal.size(), RawTerminal.type()) : ExecRequest.of(command);
-        try (ContainerStream stream = client.exec(container.id(), request)) {
+        try (ContainerStream stream = client.streams().exec(container.id(), request)) {
             StreamEnd end = pty ? RawTerminal.attach(stream, terminal) : relayPipes(stream, terminal);
             if (end.exitCode() == null) {
                 throw new CommandException(String.valueOf(end.error()));

@@ -57,7 +57,7 @@ public final class ForwardCommand extends ClientCommand {
                 terminal,
                 first.id(),
                 () -> choice.require(client, followed, this::hasPort).id(),
-                container -> client.openPort(container, port))) {
+                container -> client.streams().openPort(container, port))) {
             terminal.print(forwarder.address());
             watcher.until(now -> now.state().ended());
             terminal.note(app.id() + " has ended");

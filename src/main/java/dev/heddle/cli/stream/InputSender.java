@@ -5,7 +5,6 @@ import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.watch.AppProgress;
 import dev.heddle.client.Connection;
 import dev.heddle.client.ContainerStream;
-import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -36,12 +35,13 @@ record InputSender(Connection connection, Terminal terminal, Supplier<InputSourc
         for (long calledNanos = System.nanoTime(); !source.hasBegun(); ) {
             source.read(0, new byte[1]);
             if (System.nanoTime() - calledNanos > CALL_EVERY.toNanos()) {
-                IOUtils.closeQuietly(tries.open(HeddleClient::openStdin, client -> {}));
+                IOUtils.closeQuietly(tries.open((client, id) -> client.streams().openStdin(id), client -> {}));
                 calledNanos = System.nanoTime();
             }
         }
         while (true) {
-            try (ContainerStream stream = tries.open(HeddleClient::openStdin, client -> {})) {
+            try (ContainerStream stream =
+                    tries.open((client, id) -> client.streams().openStdin(id), client -> {})) {
                 if (stream == null) {
                     return;
                 }

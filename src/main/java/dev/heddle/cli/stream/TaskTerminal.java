@@ -25,7 +25,7 @@ record TaskTerminal(Connection connection, Terminal terminal) implements Attachm
         TaskTries tries = new TaskTries(connection, terminal, app.id());
         while (true) {
             try (ContainerStream stream = tries.open(
-                    (client, id) -> client.openTerminal(id, RawTerminal.size()),
+                    (client, id) -> client.streams().openTerminal(id, RawTerminal.size()),
                     client -> progress.update(client.app(app.id())))) {
                 if (stream == null) {
                     return;

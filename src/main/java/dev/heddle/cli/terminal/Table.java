@@ -2,10 +2,7 @@ package dev.heddle.cli.terminal;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -23,8 +20,9 @@ public final class Table<T> {
         Object of(T row);
     }
 
-    private final Map<String, Cell<T>> columns = new LinkedHashMap<>();
-    private final BitSet flushRight = new BitSet();
+    private record Column<T>(String heading, Cell<T> cell, boolean flushRight) {}
+
+    private final List<Column<T>> columns = new ArrayList<>();
     private ToIntFunction<T> depth = row -> 0;
     private boolean lastIsOptional;
 
@@ -35,14 +33,14 @@ public final class Table<T> {
     }
 
     public Table<T> column(String heading, Cell<T> cell) {
-        columns.put(heading, cell);
+        columns.add(new Column<>(heading, cell, false));
         return this;
     }
 
     /** A column that is set flush right, so that its digits line up. */
     public Table<T> figures(String heading, Cell<T> cell) {
-        flushRight.set(columns.size());
-        return column(heading, cell);
+        columns.add(new Column<>(heading, cell, true));
+        return this;
     }
 
     /** A last column that is left out unless some row has text for it. */
@@ -53,7 +51,7 @@ public final class Table<T> {
 
     public String render(List<T> rows) {
         List<List<String>> lines = new ArrayList<>();
-        lines.add(List.copyOf(columns.keySet()));
+        lines.add(columns.stream().map(Column::heading).toList());
         rows.forEach(row -> lines.add(cellsOf(row)));
         boolean blank = lastIsOptional
                 && lines.stream()
@@ -68,9 +66,9 @@ public final class Table<T> {
 
     private List<String> cellsOf(T row) {
         List<String> cells = new ArrayList<>();
-        for (Cell<T> cell : columns.values()) {
+        for (Column<T> column : columns) {
             int width = cells.size() == columns.size() - 1 ? MAX_LAST_CELL_WIDTH : MAX_CELL_WIDTH;
-            String text = TextFormat.cut(Objects.toString(cell.of(row), ""), width);
+            String text = TextFormat.cut(Objects.toString(column.cell.of(row), ""), width);
             cells.add(text.isEmpty() ? "-" : text);
         }
         cells.set(0, " ".repeat(GAP * depth.applyAsInt(row)) + cells.get(0));
@@ -81,7 +79,7 @@ public final class Table<T> {
         StringBuilder line = new StringBuilder();
         for (int i = 0; i < widths.length; i++) {
             String padding = " ".repeat(widths[i] - TextFormat.width(cells.get(i)));
-            line.append(flushRight.get(i) ? padding + cells.get(i) : cells.get(i) + padding)
+            line.append(columns.get(i).flushRight ? padding + cells.get(i) : cells.get(i) + padding)
                     .append(" ".repeat(GAP));
         }
         return line.toString().stripTrailing();

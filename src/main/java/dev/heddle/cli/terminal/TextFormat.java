@@ -11,7 +11,10 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Values as people read them. */
@@ -22,6 +25,8 @@ public final class TextFormat {
     /** The main blocks of Chinese, Japanese and Korean, full-width forms, and emoji. */
     private static final Pattern WIDE = Pattern.compile("[\\u1100-\\u115f\\u2e80-\\ua4cf\\uac00-\\ud7a3\\uf900-\\ufaff"
             + "\\uff01-\\uff60\\x{1f300}-\\x{1f6ff}\\x{1f900}-\\x{1faff}\\x{20000}-\\x{3ffff}]");
+
+    private static final int LABEL_WIDTH = 13;
 
     private TextFormat() {}
 
@@ -41,6 +46,20 @@ public final class TextFormat {
             room -= width(line.codePointAt(end));
         }
         return line.substring(0, end) + "...";
+    }
+
+    /** Formats one "label value" line. Further lines are indented, so that they cannot be mistaken for fields. */
+    public static String field(String label, @Nullable Object value) {
+        String text = Objects.toString(value, "")
+                .lines()
+                .map(TextFormat::line)
+                .collect(Collectors.joining("\n" + " ".repeat(LABEL_WIDTH)));
+        return text.isBlank() ? "" : label + " ".repeat(LABEL_WIDTH - label.length()) + text;
+    }
+
+    /** The {@link #field}s that have a value, one below the other. */
+    public static String fields(String... fields) {
+        return Stream.of(fields).filter(field -> !field.isEmpty()).collect(Collectors.joining("\n"));
     }
 
     /** The columns that a terminal gives it. */

@@ -6,6 +6,7 @@ import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Resources;
 import dev.heddle.api.TaskCounts;
 import dev.heddle.cli.command.ListCommand;
+import dev.heddle.cli.terminal.BadInput;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.Table;
 import dev.heddle.cli.terminal.Terminal;
@@ -94,11 +95,8 @@ public final class AppsCommand extends ListCommand {
         if (word.equalsIgnoreCase(SUCCEEDED)) {
             return Application.State.FINISHED;
         }
-        return STATES.stream()
-                .filter(state -> state.name().equalsIgnoreCase(word))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "--state is \"" + word + "\"; it must be one of " + STATES + " or " + SUCCEEDED));
+        return BadInput.oneOf(
+                word, STATES, "--state is \"" + word + "\"; it must be one of " + STATES + " or " + SUCCEEDED);
     }
 
     private static Table<Application> table() {

@@ -1,5 +1,8 @@
 package dev.heddle.cli.watch;
 
+import static dev.heddle.cli.terminal.TextFormat.field;
+import static dev.heddle.cli.terminal.TextFormat.fields;
+
 import dev.heddle.api.AppEvent;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
@@ -20,14 +23,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(description = "Show one application, or its tasks, containers, attempts or timeline.")
 public final class StatusCommand extends JsonCommand {
-    private static final int LABEL_WIDTH = 13;
+
     private static final int MAX_FAILED_SHOWN = 10;
     private static final int MAX_PORTS_SHOWN = 20;
 
@@ -71,43 +73,30 @@ public final class StatusCommand extends JsonCommand {
 
     private static String summary(HeddleClient client, Application app) {
         Page<Container> first = client.containers(app.id()).page(PeakUsageText.MAX_COMPARED);
-        return Stream.of(
-                        field("Id", app.id()),
-                        field("Name", app.name()),
-                        field("Status", TextFormat.status(app)),
-                        field("Exit code", app.exitCode()),
-                        app.tasks() != null
-                                ? field("Tasks", tasks(client, app, app.tasks()))
-                                : field("Progress", Math.round(app.progress() * 100) + "%"),
-                        field("User", app.user()),
-                        field("Queue", app.queue()),
-                        field("Priority", app.priority()),
-                        field("Tags", String.join(", ", app.tags())),
-                        field("Submitted", TextFormat.time(app.submittedAt())),
-                        field("Ran", TextFormat.ran(app.startedAt(), app.finishedAt())),
-                        field("Timeout", app.timeout() == null ? null : Durations.format(app.timeout())),
-                        field("Using", TextFormat.unlessZero(app.used())),
-                        field("Peak", PeakUsageText.highest(first)),
-                        field("Ports", ports(client, app, first)),
-                        field("Waiting for", TextFormat.unlessZero(app.pending())),
-                        field("Attempt", app.tasks() == null ? app.attemptId() : null),
-                        field(
-                                "Tracking",
-                                app.master() == null ? null : app.master().trackingUrl()),
-                        field("Rerun of", app.rerunOf()),
-                        field("Outputs", TextFormat.unmatchedOutputs(app)),
-                        field("Diagnostics", app.diagnostics()))
-                .filter(line -> !line.isEmpty())
-                .collect(Collectors.joining("\n"));
-    }
-
-    /** Formats one "label value" line. Further lines are indented, so that they cannot be mistaken for fields. */
-    public static String field(String label, @Nullable Object value) {
-        String text = Objects.toString(value, "")
-                .lines()
-                .map(TextFormat::line)
-                .collect(Collectors.joining("\n" + " ".repeat(LABEL_WIDTH)));
-        return text.isBlank() ? "" : label + " ".repeat(LABEL_WIDTH - label.length()) + text;
+        return fields(
+                field("Id", app.id()),
+                field("Name", app.name()),
+                field("Status", TextFormat.status(app)),
+                field("Exit code", app.exitCode()),
+                app.tasks() != null
+                        ? field("Tasks", tasks(client, app, app.tasks()))
+                        : field("Progress", Math.round(app.progress() * 100) + "%"),
+                field("User", app.user()),
+                field("Queue", app.queue()),
+                field("Priority", app.priority()),
+                field("Tags", String.join(", ", app.tags())),
+                field("Submitted", TextFormat.time(app.submittedAt())),
+                field("Ran", TextFormat.ran(app.startedAt(), app.finishedAt())),
+                field("Timeout", app.timeout() == null ? null : Durations.format(app.timeout())),
+                field("Using", TextFormat.unlessZero(app.used())),
+                field("Peak", PeakUsageText.highest(first)),
+                field("Ports", ports(client, app, first)),
+                field("Waiting for", TextFormat.unlessZero(app.pending())),
+                field("Attempt", app.tasks() == null ? app.attemptId() : null),
+                field("Tracking", app.master() == null ? null : app.master().trackingUrl()),
+                field("Rerun of", app.rerunOf()),
+                field("Outputs", TextFormat.unmatchedOutputs(app)),
+                field("Diagnostics", app.diagnostics()));
     }
 
     /** The addresses of the first running containers. The page may end before those, if tasks have often started again. */

@@ -1,7 +1,6 @@
 package dev.heddle.cli.watch;
 
 import dev.heddle.api.Application;
-import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
 import dev.heddle.api.Why;
@@ -32,14 +31,7 @@ public final class WhyCommand extends JsonCommand {
 
     /** Empty if the user may not see the reasons. Every user may still view the application or wait for it. */
     static Why ifAllowed(HeddleClient client, Application app) {
-        try {
-            return client.why(app.id());
-        } catch (ProblemException e) {
-            if (e.code().equals(Problem.FORBIDDEN)) {
-                return new Why(List.of());
-            }
-            throw e;
-        }
+        return ProblemException.unless(403, () -> client.why(app.id())).orElse(new Why(List.of()));
     }
 
     static String describe(Why why) {

@@ -7,7 +7,7 @@ import java.time.Duration;
 import picocli.CommandLine.Option;
 
 /** The agent's flags for containers' logs, and for how long their folders are kept. */
-final class AgentLogOptions {
+final class LogFlags {
     @Option(
             names = "--log-handler",
             paramLabel = "HANDLER",

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The agent's flags for isolating containers: the executor, the user and the variables. */
-final class IsolationOptions {
+final class IsolationFlags {
     @Option(
             names = "--executor",
             paramLabel = "auto|plain|cgroup",
             description =
                     "With cgroup the kernel limits memory and shares out CPU; with plain the agent only watches"
                             + " memory. Default: auto, which is cgroup where the machine allows it. The log says which and why.")
-    String executor = "auto";
+    Isolation.Executor executor = Isolation.Executor.AUTO;
 
     @Option(names = "--hard-cpu-limit", description = "Hold containers to their vcores even while cores are idle.")
     boolean hardCpuLimit;
@@ -66,14 +66,8 @@ final class IsolationOptions {
     Duration monitorInterval = Isolation.DEFAULT.monitorInterval();
 
     Isolation isolation() {
-        Isolation.Executor chosen = switch (executor) {
-            case "auto" -> Isolation.Executor.AUTO;
-            case "plain" -> Isolation.Executor.PLAIN;
-            case "cgroup" -> Isolation.Executor.CGROUP;
-            default -> throw new IllegalArgumentException("--executor is " + executor + "; say auto, plain or cgroup");
-        };
         return new Isolation(
-                chosen,
+                executor,
                 hardCpuLimit,
                 cgroupParent,
                 user(),

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags for a group's inputs, checkpoint, warning and parameters. */
-final class StageOptions {
+final class PipelineOptions {
     private static final Pattern BETWEEN_VALUES = Pattern.compile("(?<!\\\\),");
 
     @Option(
