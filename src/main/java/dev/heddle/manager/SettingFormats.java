@@ -7,6 +7,7 @@ import dev.heddle.manager.journal.AppliedChanges;
 import dev.heddle.manager.journal.AuditTrail;
 import dev.heddle.manager.journal.SettingTable;
 import dev.heddle.manager.node.HostFilter;
+import dev.heddle.manager.node.ImportedLabels;
 import dev.heddle.manager.schedule.StoredSchedules;
 import dev.heddle.manager.state.SettingRecord;
 import dev.heddle.queuefile.QueueFile;
@@ -41,6 +42,9 @@ public final class SettingFormats {
             SettingTable.entries(value).keySet().forEach(Integer::parseInt);
         } else if (name.startsWith(StoredUsage.TABLE + ".")) {
             SettingTable.entries(value).forEach((key, reading) -> StoredUsage.parse(key, reading, 0));
+        } else if (name.equals(ImportedLabels.SETTING)) {
+            ImportedLabels.parse(value);
+
         } else if (StoredSchedules.owns(name)) {
             StoredSchedules.check(setting);
         } else if (name.startsWith(AppliedChanges.TABLE + ".")) {

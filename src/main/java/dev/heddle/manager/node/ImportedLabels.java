@@ -13,22 +13,25 @@ import java.util.stream.Collectors;
  * host, since a NodeManager by default has another port, and so another id, after each start.
  */
 public final class ImportedLabels {
-    private static final String NAME = "partitions.imported";
+    public static final String SETTING = "partitions.imported";
 
     private final StoredSettings settings;
-    private final Map<NodeId, String> partitions = new TreeMap<>();
+    private final Map<NodeId, String> partitions;
 
     public ImportedLabels(StoredSettings settings) {
         this.settings = settings;
-        settings.get(NAME)
-                .orElse("")
-                .lines()
-                .map(line -> line.split(" ", 2))
-                .forEach(words -> partitions.put(NodeId.parse(words[0]), words[1]));
+        this.partitions = parse(settings.get(SETTING).orElse(""));
+    }
+
+    /** Reads the stored setting, or throws. */
+    public static Map<NodeId, String> parse(String text) {
+        Map<NodeId, String> partitions = new TreeMap<>();
+        text.lines().map(line -> line.split(" ", 2)).forEach(words -> partitions.put(NodeId.parse(words[0]), words[1]));
+        return partitions;
     }
 
     boolean exist() {
-        return settings.get(NAME).isPresent();
+        return settings.get(SETTING).isPresent();
     }
 
     /** Puts the node into its partition, if it has one here. */
@@ -43,7 +46,7 @@ public final class ImportedLabels {
     void change(Consumer<Map<NodeId, String>> change) {
         change.accept(partitions);
         settings.set(
-                NAME,
+                SETTING,
                 partitions.entrySet().stream()
                         .map(each -> each.getKey() + " " + each.getValue())
                         .collect(Collectors.joining("\n")));

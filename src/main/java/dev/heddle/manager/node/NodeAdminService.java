@@ -32,7 +32,7 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
                 caller,
                 AuditEntry.DRAIN,
                 id,
-                node -> node.drain(caller.user(), request),
+                node -> node.drain().request(caller.user(), request),
                 after -> AuditDetails.of(request));
     }
 
@@ -59,11 +59,16 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
     /** Changes all the nodes or none. */
     public CompletableFuture<Boolean> resize(Caller caller, Map<NodeId, ResourceSpec> sizes) {
         caller.requireAdmin("change a node");
-        sizes.keySet().forEach(nodes::require);
-        sizes.forEach((id, size) -> {
-            var unused = override(caller, id, new NodeChange(size, Map.of(), List.of(), false));
-        });
+        overrideAll(caller, sizes, size -> new NodeChange(size, Map.of(), List.of(), false));
         return context.journal().whenDurable(true);
+    }
+
+    /** Changes all the nodes or none. The caller's own reply must wait for the commit. */
+    <T> void overrideAll(Caller caller, Map<NodeId, T> values, Function<T, NodeChange> change) {
+        values.forEach((id, value) -> nodes.require(id).checkOverride(change.apply(value)));
+        values.forEach((id, value) -> {
+            var unused = override(caller, id, change.apply(value));
+        });
     }
 
     private CompletableFuture<Node> change(
@@ -129,8 +134,8 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
         return replaceLists(
                 caller,
                 lists,
-                node -> node.decommission(
-                        caller.user(), timeouts.apply(node.id()).orElse(null)));
+                node -> node.drain()
+                        .decommission(caller.user(), timeouts.apply(node.id()).orElse(null)));
     }
 
     public CompletableFuture<List<NodeId>> decommissioning() {
@@ -148,7 +153,7 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
         context.audit().changed(caller, AuditEntry.SET_HOSTS, null, AuditDetails.of(before, lists));
         for (RMNode node : nodes.all()) {
             if (hosts.exclusionReason(node.id()).isEmpty()) {
-                node.cancelDecommissioning();
+                node.drain().cancelDecommissioning();
             } else if (!node.isGone()) {
                 shutOut.accept(node);
             }

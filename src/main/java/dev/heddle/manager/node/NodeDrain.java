@@ -2,7 +2,11 @@ package dev.heddle.manager.node;
 
 import dev.heddle.api.Drain;
 import dev.heddle.api.DrainRequest;
+import dev.heddle.api.ExitReason;
+import dev.heddle.api.Node;
 import dev.heddle.api.ProblemException;
+import dev.heddle.manager.container.RMContainer;
+import dev.heddle.manager.node.RMNode.Trigger;
 import dev.heddle.manager.runtime.DeadlineTimer;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.scheduler.state.NodeSpec;
@@ -12,23 +16,63 @@ import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The order to drain one node, if there is one, and the timer for its start and then for its deadline. */
+/** Drains one node: keeps the order, if there is one, begins at its time, and stops the containers at its deadline. */
 final class NodeDrain {
     /** A time this far in the past means now. An earlier one is more likely a wrong date. */
     private static final Duration MAX_LATENESS = Duration.ofMinutes(5);
 
+    /** The reason of a drain that the host lists have caused, and that ends when they admit the node again. */
+    private static final String DECOMMISSIONING = "the host lists exclude it";
+
     private final RMContext context;
+    private final RMNode node;
     private final DeadlineTimer timer;
-    private final Runnable onStart;
-    private final Runnable onDeadline;
     private @Nullable Drain order;
 
-    /** @param onStart is run when a drain that was set for a later time has begun */
-    NodeDrain(RMContext context, Runnable onStart, Runnable onDeadline) {
+    NodeDrain(RMContext context, RMNode node) {
         this.context = context;
+        this.node = node;
         this.timer = new DeadlineTimer(context.dispatcher());
-        this.onStart = onStart;
-        this.onDeadline = onDeadline;
+    }
+
+    void request(String user, DrainRequest request) {
+        Drain amended = amended(user, request);
+        if (!amended.equals(order)) {
+            replace(amended);
+            if (node.state() == Node.State.DRAINING) {
+                node.tellMasters();
+            }
+            node.amend(hasBegun() ? Trigger.DRAIN : Trigger.UPDATE);
+        }
+    }
+
+    void cancel() {
+        if (order != null) {
+            Trigger trigger = hasBegun() ? Trigger.RESUME : Trigger.UPDATE;
+            replace(null);
+            node.amend(trigger);
+        }
+    }
+
+    /** An earlier drain keeps its reason, and so outlasts the decommissioning. */
+    void decommission(String user, @Nullable Duration timeout) {
+        request(user, new DrainRequest(timeout, order == null ? DECOMMISSIONING : null));
+    }
+
+    void cancelDecommissioning() {
+        if (order != null && order.reason().equals(DECOMMISSIONING)) {
+            cancel();
+        }
+    }
+
+    void stopContainers() {
+        String why = "node " + node.id() + " was " + describe(true);
+        node.containers().forEach(container -> container.stop(ExitReason.DRAINED, why));
+    }
+
+    private void replace(@Nullable Drain next) {
+        set(next);
+        node.containers().forEach(RMContainer::reviewWarning);
     }
 
     /**
@@ -36,7 +80,7 @@ final class NodeDrain {
      *
      * @throws ProblemException 400 for a time that is past or too far ahead, 409 for a later one if the drain has begun
      */
-    Drain amended(String user, DrainRequest request) {
+    private Drain amended(String user, DrainRequest request) {
         Instant now = context.now();
         Instant startsAt = laterStart(request, now);
         Drain old = order != null ? order : new Drain(user, "", now, null, null, null);
@@ -79,10 +123,10 @@ final class NodeDrain {
                     new Drain(order.by(), order.reason(), order.startsAt(), order.timeout(), order.deadline(), null);
             timer.setAt(order.startsAt(), () -> {
                 set(begun);
-                onStart.run();
+                node.amend(Trigger.DRAIN);
             });
         } else if (order != null && order.deadline() != null) {
-            timer.setAt(order.deadline(), onDeadline);
+            timer.setAt(order.deadline(), this::stopContainers);
         }
     }
 

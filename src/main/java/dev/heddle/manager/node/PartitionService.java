@@ -119,7 +119,9 @@ public record PartitionService(
         caller.requireAdmin("remove node labels");
         Map<String, List<NodeSummary>> members = members(declared(), nodes.summaries());
         checkKnown(names, members);
-        names.forEach(name -> members.getOrDefault(name, List.of()).forEach(node -> move(caller, node.id(), "")));
+        Map<NodeId, String> leaving = new LinkedHashMap<>();
+        names.forEach(name -> members.getOrDefault(name, List.of()).forEach(node -> leaving.put(node.id(), "")));
+        nodeAdmin.overrideAll(caller, leaving, PartitionService::moveTo);
         Set<String> declared = declared();
         declared.removeAll(names);
         if (imported.exist()) {
@@ -147,8 +149,7 @@ public record PartitionService(
         checkKnown(
                 partitions.values().stream().filter(name -> !name.isEmpty()).toList(),
                 members(declared(), nodes.summaries()));
-        partitions.keySet().forEach(nodes::require);
-        partitions.forEach((id, name) -> move(caller, id, name));
+        nodeAdmin.overrideAll(caller, partitions, PartitionService::moveTo);
         if (imported.exist()) {
             imported.change(all -> {
                 all.keySet().removeIf(node -> given.containsKey(new NodeId(node.host(), 0)));
@@ -181,11 +182,6 @@ public record PartitionService(
         return name.isEmpty()
                 ? new NodeChange(null, Map.of(), List.of(LABEL), false)
                 : new NodeChange(null, Map.of(LABEL, name), List.of(), false);
-    }
-
-    private void move(Caller caller, NodeId id, String name) {
-        // The caller's own reply waits for the same commit.
-        var unused = nodeAdmin.override(caller, id, moveTo(name));
     }
 
     private CompletableFuture<Supplier<List<Partition>>> store(

@@ -22,10 +22,7 @@ import static dev.heddle.manager.node.RMNode.Trigger.UPDATE;
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.Capabilities;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.Drain;
-import dev.heddle.api.DrainRequest;
 import dev.heddle.api.Durations;
-import dev.heddle.api.ExitReason;
 import dev.heddle.api.Health;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.MasterKey;
@@ -51,7 +48,6 @@ import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.NodeSecrets;
 import dev.heddle.scheduler.state.NodeSpec;
 import dev.heddle.token.Signer;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -84,9 +80,6 @@ public final class RMNode implements ContainerHost, Durable {
     private static final Set<State> CONNECTED = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED);
     private static final Set<State> PRESENT = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED, RECONNECTING);
     static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, EXCLUDED);
-
-    /** The reason of a drain that the host lists have caused, and that ends when they admit the node again. */
-    private static final String DECOMMISSIONING = "the host lists exclude it";
 
     public static final StateMachine<RMNode, State, Trigger> LIFE_CYCLE = StateMachine.<RMNode, State, Trigger>builder(
                     "RMNode", NEW, Trigger.class)
@@ -135,7 +128,7 @@ public final class RMNode implements ContainerHost, Durable {
         this.counted = context.nodeStates().newMember();
         counted.moveTo(state);
         this.suspension = new NodeSuspension(context, id, () -> amend(UPDATE));
-        this.drain = new NodeDrain(context, () -> amend(DRAIN), this::stopRemainingContainers);
+        this.drain = new NodeDrain(context, this);
     }
 
     void recover(NodeRecord record) {
@@ -200,6 +193,11 @@ public final class RMNode implements ContainerHost, Durable {
         return wiped;
     }
 
+    /** Throws if {@link #override} would. */
+    void checkOverride(NodeChange change) {
+        var unused = capacity.with(change);
+    }
+
     void override(NodeChange change) {
         Resources before = resources();
         List<String> withdrawnBefore = withdrawnGpus();
@@ -210,40 +208,14 @@ public final class RMNode implements ContainerHost, Durable {
         amend(UPDATE);
     }
 
-    void drain(String user, DrainRequest request) {
-        Drain order = drain.amended(user, request);
-        if (!order.equals(drain.order())) {
-            drain.set(order);
-            containers().forEach(RMContainer::reviewWarning);
-            if (state() == DRAINING) {
-                tellMasters();
-            }
-            amend(drain.hasBegun() ? DRAIN : UPDATE);
-        }
+    NodeDrain drain() {
+        return drain;
     }
 
     /** Cancels the drain and the suspension. Containers that are already stopping still stop. */
     void resume() {
         suspension.lift();
-        if (drain.order() != null) {
-            Trigger trigger = drain.hasBegun() ? RESUME : UPDATE;
-            drain.set(null);
-            containers().forEach(RMContainer::reviewWarning);
-            amend(trigger);
-        }
-    }
-
-    /** An earlier drain keeps its reason, and so outlasts the decommissioning. */
-    void decommission(String user, @Nullable Duration timeout) {
-        drain(user, new DrainRequest(timeout, drain.order() == null ? DECOMMISSIONING : null));
-    }
-
-    void cancelDecommissioning() {
-        Drain order = drain.order();
-        if (order != null && order.reason().equals(DECOMMISSIONING)) {
-            drain.set(null);
-            amend(RESUME);
-        }
+        drain.cancel();
     }
 
     /** Whether it is drained, and no application that will end needs it or the drain's time is up. */
@@ -267,18 +239,13 @@ public final class RMNode implements ContainerHost, Durable {
         if (state() == DRAINING
                 && drain.deadline() == null
                 && containers.values().stream().allMatch(RMContainer::runsService)) {
-            stopRemainingContainers();
+            drain.stopContainers();
         }
     }
 
     @Override
     public @Nullable Instant drainDeadline() {
         return drain.deadline();
-    }
-
-    private void stopRemainingContainers() {
-        String why = "node " + id + " was " + drain.describe(true);
-        containers().forEach(container -> container.stop(ExitReason.DRAINED, why));
     }
 
     void expire() {
@@ -289,7 +256,7 @@ public final class RMNode implements ContainerHost, Durable {
         // Nudge the agent, so that it promptly stops containers that are about to be retried elsewhere.
         agent.nudge();
         change(EXCLUDE);
-        cancelDecommissioning();
+        drain.cancelDecommissioning();
     }
 
     void unregister() {
@@ -326,14 +293,14 @@ public final class RMNode implements ContainerHost, Durable {
     }
 
     /** Like {@link #change}, but stores the node and tells the scheduler even if the state ignores the trigger. */
-    private void amend(Trigger trigger) {
+    void amend(Trigger trigger) {
         if (!change(trigger)) {
             tellScheduler();
             context.journal().changed(this);
         }
     }
 
-    private void tellMasters() {
+    void tellMasters() {
         AllocateReply.NodeUpdate update = toUpdate();
         apps.forEach(app -> app.nodeChanged(update));
     }

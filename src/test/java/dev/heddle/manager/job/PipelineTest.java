@@ -12,6 +12,7 @@ import dev.heddle.api.Command;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.DrainRequest;
 import dev.heddle.api.ExitReason;
+import dev.heddle.api.HostLists;
 import dev.heddle.api.Input;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.Launch;
@@ -31,6 +32,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -218,6 +220,19 @@ class PipelineTest {
         cluster.advance(Duration.ofSeconds(5));
         assertThat(node.signalled).hasSize(1);
         assertThat(node.stopped).isEmpty();
+    }
+
+    @Test
+    void aDecommissioningThatIsCancelledWarnsNobody() {
+        cluster.run(job(stage("a", 1).signalBefore(WARNING)));
+        HostLists without = new HostLists(List.of(), List.of(node.id.host()));
+        cluster.call(cluster.rm.nodeAdmin().decommission(ROOT, without, any -> Optional.of(Duration.ofSeconds(60))));
+        cluster.advance(Duration.ofSeconds(30));
+
+        cluster.call(cluster.rm.nodeAdmin().setHostLists(ROOT, new HostLists(List.of(), List.of())));
+        cluster.advance(Duration.ofSeconds(60));
+
+        assertThat(node.signalled).isEmpty();
     }
 
     @Test
