@@ -69,13 +69,7 @@ public class SchedulerBenchmark implements Scheduler.Listener {
         scheduler = new Scheduler(SchedulerConfig.of(root), () -> placed / 1000, this);
         for (int node = 0; node < 1000 * scale; node++) {
             scheduler.putNode(new NodeSpec(
-                    new NodeId("n" + node, 8042),
-                    "/r" + node / 40,
-                    NODE,
-                    Map.of(),
-                    NodeSpec.Availability.AVAILABLE,
-                    "",
-                    NodeSpec.NO_DRAIN));
+                    new NodeId("n" + node, 8042), "/r" + node / 40, NODE, Map.of(), true, "", NodeSpec.NO_DRAIN));
         }
         for (int app = 0; app < 100 * scale; app++) {
             AppId id = new AppId(1, app + 1);

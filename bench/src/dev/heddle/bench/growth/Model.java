@@ -127,7 +127,7 @@ public final class Model implements ManagerListener {
     public List<AppId> submit(String user, List<AppSpec> specs) {
         Caller caller = new Caller(user, List.of(), false);
         List<CompletableFuture<Application>> replies = specs.stream()
-                .map(spec -> manager.clients().submit(Submission.of(caller, spec, "", clock.millis())))
+                .map(spec -> manager.submissions().submit(Submission.of(caller, spec, "", clock.millis())))
                 .toList();
         call(rm -> rm.views().cluster());
         return replies.stream().map(reply -> reply.join().id()).toList();

@@ -84,14 +84,16 @@ public final class ClusterImage {
                 .toList();
         snapshots = apps.live().map(RMApp::snapshot).toList();
         masters = apps.live()
-                .map(app -> app.driver() instanceof MasterDriver master ? master.image() : null)
+                .map(app -> app.driver() instanceof MasterDriver master
+                        ? master.workers().image()
+                        : null)
                 .filter(Objects::nonNull)
                 .toList();
     }
 
     private static long bytesOf(RMApp app) {
         return app.driver() instanceof MasterDriver master
-                ? APP_BYTES + GROUP_OR_ASK_BYTES * master.openAsks()
+                ? APP_BYTES + GROUP_OR_ASK_BYTES * master.workers().openAsks()
                 : APP_BYTES
                         + app.spec().tasks().stream()
                                 .mapToLong(group -> GROUP_OR_ASK_BYTES + group.count() / 4)

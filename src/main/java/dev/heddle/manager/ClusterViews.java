@@ -200,7 +200,7 @@ public final class ClusterViews {
 
     /** The most that one container in the queue can get; {@code otherwise} holds where the queue file sets no limit. */
     public CompletableFuture<Resources> largestContainer(String queue, Resources otherwise) {
-        return journal.whenDurable(context.scheduler().largestContainer(queue, otherwise));
+        return journal.whenDurable(context.scheduler().placement().largestContainer(queue, otherwise));
     }
 
     /** The containers among {@code ids} that have not ended. */

@@ -9,6 +9,7 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.Resources;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.SteadyClock;
+import dev.heddle.manager.node.RMNode;
 import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.ContainerRecord;
@@ -18,11 +19,9 @@ import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.UnreadableApp;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * it half changed, so it is then built again, on a new dispatcher, without that node or with that application set aside.
  */
 public record Recovery(Dispatcher dispatcher, ResourceManager manager) {
-    private static final Set<Node.State> GONE = EnumSet.of(Node.State.LOST, Node.State.SHUTDOWN, Node.State.EXCLUDED);
 
     /** Some records could not be recovered. */
     private static final class BadRecords extends RuntimeException {
@@ -138,7 +136,7 @@ public record Recovery(Dispatcher dispatcher, ResourceManager manager) {
             return placeholder(container.nodeId(), container.grantedAt());
         }
         Node node = stored.node();
-        if (!GONE.contains(node.state())) {
+        if (!RMNode.GONE.contains(node.state())) {
             return stored;
         }
         Node back = new Node(

@@ -8,11 +8,13 @@ import dev.heddle.dispatch.StateMachine;
 import dev.heddle.manager.access.ClusterIdentity;
 import dev.heddle.manager.access.DelegationService;
 import dev.heddle.manager.access.TokenService;
+import dev.heddle.manager.app.AppDependencies;
 import dev.heddle.manager.app.AppDriver;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.ClientService;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.app.RMAppAttempt;
+import dev.heddle.manager.app.SubmissionService;
 import dev.heddle.manager.app.UnreadableApps;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.job.JobDriver;
@@ -62,6 +64,7 @@ public final class ResourceManager {
     private final LongPolls longPolls;
     private final SchedulingLoop scheduling;
     private final ClusterIdentity identity;
+    private final SubmissionService submissions;
     private final ClientService clients;
     private final ScheduleService schedules;
     private final ResourceTrackerService tracker;
@@ -125,11 +128,15 @@ public final class ResourceManager {
                 app -> app.spec().kind() == Application.Kind.JOB ? new JobDriver(context, app) : masters.newDriver(app);
         UnreadableApps unreadable = new UnreadableApps(context, stored.unreadable());
         renewal = new TokenRenewal(context, apps);
-        clients = new ClientService(context, apps, unreadable, nodes, drivers, identity, renewal, scheduling::run);
+        AppDependencies dependencies = new AppDependencies(context, apps, unreadable, identity);
+        submissions =
+                new SubmissionService(context, apps, dependencies, nodes, drivers, identity, renewal, scheduling::run);
+        clients = new ClientService(context, apps, unreadable, dependencies, scheduling::run);
         ImportedLabels importedLabels = new ImportedLabels(storedSettings);
         tracker = new ResourceTrackerService(context, nodes, hosts, importedLabels, apps, identity, scheduling::run);
         tokens = new TokenService(context, apps::isCurrent, identity);
-        schedules = new ScheduleService(context, apps, clients, tokens);
+        schedules = new ScheduleService(context, apps, submissions, tokens);
+        dependencies.onEnd(schedules::appEnded);
         admin = new AdminService(context, scheduling);
         usage = new StoredUsage(context);
         changes = new AppliedChanges(context.journal(), context.storedSettings());
@@ -138,7 +145,7 @@ public final class ResourceManager {
         keys = new KeyService(context, identity, nodes);
         delegations = new DelegationService(context, tokens.credentials());
         views = new ClusterViews(context, nodes, apps, unreadable, identity.id());
-        streams = new StreamAccess(apps, views, audit, journal);
+        streams = new StreamAccess(apps, views, context);
 
         // An event is handled after the transition that posted it, so that no state machine is entered twice at once,
         // and before the next scheduling pass, so that the scheduler sees all its consequences.
@@ -148,7 +155,6 @@ public final class ResourceManager {
         });
         dispatcher.register(RMAppAttempt.Ended.class, event -> event.driver().attemptEnded(event.attempt()));
         dispatcher.register(JobDriver.Review.class, event -> event.action().run());
-        dispatcher.register(JobDriver.Finished.class, event -> event.job().finish());
         dispatcher.register(RMApp.Ended.class, event -> {
             clients.appEnded(event.app());
             renewal.appEnded(event.app().id());
@@ -156,7 +162,7 @@ public final class ResourceManager {
         dispatcher.register(MasterSession.WakeUp.class, event -> event.session().answerParked());
 
         beforeRecovery.accept(scheduling.scheduler());
-        Recovery.load(stored, tracker::recover, clients::recover);
+        Recovery.load(stored, tracker::recover, submissions::recover);
     }
 
     /** The tables of the four life cycles. */
@@ -182,6 +188,10 @@ public final class ResourceManager {
         } catch (RuntimeException | AssertionError | StackOverflowError bug) {
             return CompletableFuture.failedFuture(bug);
         }
+    }
+
+    public SubmissionService submissions() {
+        return submissions;
     }
 
     public ClientService clients() {

@@ -7,26 +7,13 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.container.RMContainer;
-import dev.heddle.manager.journal.AuditTrail;
-import dev.heddle.manager.journal.Journal;
+import dev.heddle.manager.runtime.RMContext;
 import java.util.concurrent.CompletableFuture;
 
 /** Decides who may open a stream into a container, and keeps the audit log of it. */
-public final class StreamAccess {
-    private final AppRegistry apps;
-    private final ClusterViews views;
-    private final AuditTrail audit;
-    private final Journal journal;
-
+public record StreamAccess(AppRegistry apps, ClusterViews views, RMContext context) {
     /** A running container's node, and its owner. */
     public record Target(NodeId node, AgentAccess agent, String owner) {}
-
-    StreamAccess(AppRegistry apps, ClusterViews views, AuditTrail audit, Journal journal) {
-        this.apps = apps;
-        this.views = views;
-        this.audit = audit;
-        this.journal = journal;
-    }
 
     /** The agent says whether the container runs, since it knows of a start before the server does. */
     public CompletableFuture<Target> find(Caller caller, ContainerId id) {
@@ -51,7 +38,7 @@ public final class StreamAccess {
 
     /** Completes when the entry is stored. The stream must not begin before. */
     public CompletableFuture<Boolean> record(Caller caller, String action, ContainerId id, String detail) {
-        audit.changed(caller, action, id, detail);
-        return journal.whenDurable(true);
+        context.audit().changed(caller, action, id, detail);
+        return context.journal().whenDurable(true);
     }
 }

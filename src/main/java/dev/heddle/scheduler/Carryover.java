@@ -117,7 +117,7 @@ public final class Carryover {
             app.demands().values().forEach(this::saveAsk);
         }
         core.waits.forEach((preferences, start) -> waits.put(new AskKey(preferences.demand()), start));
-        Stream.concat(core.reserved.reservations().stream(), core.reserved.preemptions().stream())
+        Stream.concat(core.reserved.ordinary().stream(), core.reserved.preemptions().stream())
                 .forEach(reservation -> reservations.add(new SavedReservation(
                         reservation.kind(),
                         new AskKey(reservation.demand()),

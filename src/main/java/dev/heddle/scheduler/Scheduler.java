@@ -6,13 +6,9 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Reason;
-import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
 import dev.heddle.api.UserStanding;
 import dev.heddle.scheduler.config.ClusterSettings;
-import dev.heddle.scheduler.config.Lifetimes;
-import dev.heddle.scheduler.config.Priorities;
-import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.SchedulerConfig;
 import dev.heddle.scheduler.explain.Explainer;
 import dev.heddle.scheduler.explain.Obstacle;
@@ -20,21 +16,16 @@ import dev.heddle.scheduler.explain.StrandedApps;
 import dev.heddle.scheduler.explain.WaitingReasonCounter;
 import dev.heddle.scheduler.placement.Alternatives;
 import dev.heddle.scheduler.preemption.PreemptionListener;
-import dev.heddle.scheduler.queue.LimitChecker;
-import dev.heddle.scheduler.queue.QueuePlacement;
-import dev.heddle.scheduler.queue.Submitter;
 import dev.heddle.scheduler.resource.ResourceVector;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.Growth;
 import dev.heddle.scheduler.state.LabelRules;
 import dev.heddle.scheduler.state.NodeSpec;
-import dev.heddle.scheduler.state.Queue;
 import dev.heddle.scheduler.state.ResourceRequest;
 import dev.heddle.scheduler.state.SchedulerApp;
 import dev.heddle.scheduler.state.SchedulerNode;
 import dev.heddle.scheduler.state.UsageReading;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -64,12 +55,16 @@ public final class Scheduler {
     public record Timers(long nextMs, boolean preemption, boolean locality) {}
 
     private final SchedulerCore core;
-    private final QueuePlacement placer;
+    private final QueuePlacement placement;
     private @Nullable QueueDetails details;
 
     public Scheduler(SchedulerConfig config, LongSupplier nowMs, Listener listener) {
         this.core = new SchedulerCore(config, nowMs, listener);
-        this.placer = new QueuePlacement(core.queues);
+        this.placement = new QueuePlacement(core);
+    }
+
+    public QueuePlacement placement() {
+        return placement;
     }
 
     /** Adds or updates a node. It may shrink below what it holds, and keeps that. */
@@ -94,56 +89,6 @@ public final class Scheduler {
     /** A periodic heartbeat, which is a missed opportunity for every ask that waits for locality. */
     public void nodeHeartbeat(NodeId id) {
         core.waits.heartbeat(id);
-    }
-
-    /**
-     * The full path of the leaf that a new application would go to, which {@link #addApp} may have yet to create.
-     * Changes nothing.
-     *
-     * @throws ProblemException 400 for an unknown queue, 403 for an access list or a rule that rejects, 409 for a queue
-     *     that is stopped or full
-     */
-    public String place(Submitter who, @Nullable String requestedQueue) {
-        return placer.place(core.config.placement(), who, requestedQueue);
-    }
-
-    /**
-     * The full path of an existing leaf to which the owner may submit, or which the caller administers. No placement
-     * rule runs.
-     *
-     * @throws ProblemException as {@link #place} does
-     */
-    public String placeMove(AppId id, Submitter owner, Submitter caller, String requestedQueue) {
-        SchedulerApp app = core.apps.get(id);
-        return placer.placeMove(app == null ? null : app.queue(), owner, caller, requestedQueue);
-    }
-
-    /** Whether the admin list of the queue, or of one above it, names the submitter. The queue may have gone. */
-    public boolean administers(Submitter who, String queuePath) {
-        return QueuePlacement.administers(who, core.queues.nearest(queuePath));
-    }
-
-    /** @throws ProblemException 400 if the queue, or one above it, allows no container of this size */
-    public void checkSize(String queuePath, Resources size) {
-        for (Queue queue = core.queues.preview(fullPath(queuePath)); queue != null; queue = queue.parent()) {
-            ResourceSpec max = queue.settings().maxContainer();
-            if (max != null && LimitChecker.exceeds(size, max)) {
-                throw ProblemException.invalid("a container of " + size + " is larger than the maxContainer of "
-                        + queue.path() + ", " + max + "; ask for less, or use another queue");
-            }
-        }
-    }
-
-    /**
-     * The most that one container in the queue can get. {@code otherwise} holds where no maxContainer does, and a
-     * resource that no node offers yet is limited by these two alone. Nodes that are out of service count, since after
-     * a restart they come back one by one, and a master whose request is refused meanwhile fails.
-     */
-    public Resources largestContainer(String queuePath, Resources otherwise) {
-        Resources most = core.queues.nearest(fullPath(queuePath)).maxContainer().over(otherwise);
-        Map<String, Long> offered = core.nodes.largestKnown().amounts();
-        offered.values().removeIf(amount -> amount == 0);
-        return most.min(new ResourceSpec(offered).over(most));
     }
 
     /** Warns of the queues that {@link #reconfigure} would leave to drain, or throws as it would. Changes nothing. */
@@ -175,7 +120,7 @@ public final class Scheduler {
      * @param started whether it was admitted before a restart, so that no limit on admission may hold it back
      */
     public void addApp(AppId id, String user, String queuePath, int priority, boolean started) {
-        changing().membership.add(id, user, fullPath(queuePath), priority, started);
+        changing().membership.add(id, user, placement.fullPath(queuePath), priority, started);
     }
 
     /** Drops its asks. Its allocations must have been released. */
@@ -205,7 +150,7 @@ public final class Scheduler {
 
     /** What it holds moves with it, even past the new queue's limits; if it was admitted, it stays so. */
     public void moveApp(AppId id, String queuePath) {
-        changing().membership.move(app(id), fullPath(queuePath));
+        changing().membership.move(app(id), placement.fullPath(queuePath));
     }
 
     /** Sets how many more containers an ask wants; grants count that down. A gang is all that are outstanding. */
@@ -282,15 +227,6 @@ public final class Scheduler {
     /** In no particular order. */
     public List<UserStanding> standings() {
         return core.view.standings().in(core.queues.all());
-    }
-
-    /** Of the leaf at this path, which {@link #addApp} may have yet to create. */
-    public Priorities prioritiesOf(String queuePath) {
-        return core.queues.preview(fullPath(queuePath)).rules().priorities();
-    }
-
-    public Lifetimes lifetimesOf(String queuePath) {
-        return core.queues.preview(fullPath(queuePath)).rules().lifetimes();
     }
 
     /**
@@ -430,7 +366,7 @@ public final class Scheduler {
     }
 
     public List<ReservedRoom> reservations() {
-        return core.reserved.reservations().stream()
+        return core.reserved.ordinary().stream()
                 .map(each -> ReservedRoom.of(each, core))
                 .toList();
     }
@@ -487,12 +423,6 @@ public final class Scheduler {
         if (moves) {
             core.queues.invalidate();
         }
-    }
-
-    private String fullPath(String queue) {
-        return queue.equals(QueueConfig.fullPath(queue))
-                ? queue
-                : placer.existing(queue).path();
     }
 
     SchedulerApp app(AppId id) {

@@ -10,8 +10,8 @@
  * (queues, applications and nodes), {@code queue} (the tree, shares and limits), {@code placement} (nodes and
  * reservations), {@code preemption}, {@code explain} (reasons for waiting), and this one.
  *
- * <p>A new rule for which queue an application gets goes in {@code queue}. A new rule for which nodes a request may use
- * is described in {@code placement}.
+ * <p>A new rule for which queue an application gets goes in {@code QueuePlacement}. A new rule for which nodes a
+ * request may use is described in {@code placement}.
  */
 @NullMarked
 package dev.heddle.scheduler;

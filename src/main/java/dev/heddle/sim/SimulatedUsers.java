@@ -69,7 +69,7 @@ final class SimulatedUsers {
         }
         Submission submission = Submission.of(callerOf(job), spec, "", manager.epochMs());
         try {
-            Application app = manager.call(rm -> rm.clients().submit(submission));
+            Application app = manager.call(rm -> rm.submissions().submit(submission));
             LiveJob accepted = new LiveJob(job, app.id(), app.queue(), manager.nowMs());
             live.put(app.id(), accepted);
             atNewStage.add(accepted);

@@ -217,7 +217,7 @@ class BackPressureTest {
 
     private CompletableFuture<Application> submit(int tasks) {
         return cluster.rm
-                .clients()
+                .submissions()
                 .submit(cluster.submission(job(tasks("a", tasks)).build(), null));
     }
 }

@@ -229,7 +229,7 @@ final class BusyScene {
         AppSpec spec = builder.queue(queue).priority(random.nextInt(4) / 3).build();
         Caller user = new Caller(pick("alice", "bob", "carol"), List.of(), false);
         Submission submission = Submission.of(user, spec, Json.text(spec), cluster.clock.millis());
-        return cluster.call(cluster.rm.clients().submit(submission));
+        return cluster.call(cluster.rm.submissions().submit(submission));
     }
 
     /** Exceeds the maxContainer of some queue files, but only while the current one has none and so accepts it. */

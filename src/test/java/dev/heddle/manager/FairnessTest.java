@@ -186,7 +186,7 @@ class FairnessTest {
 
     private Application submit(Caller caller, AppSpec.Builder spec) {
         return cluster.call(
-                cluster.rm.clients().submit(Submission.of(caller, spec.build(), "", cluster.clock.millis())));
+                cluster.rm.submissions().submit(Submission.of(caller, spec.build(), "", cluster.clock.millis())));
     }
 
     private Application change(AppId id, AppChange change) {

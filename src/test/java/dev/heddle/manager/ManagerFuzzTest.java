@@ -90,7 +90,7 @@ class ManagerFuzzTest {
         fuzz(
                 Samples.SPECS,
                 (scene, text) ->
-                        scene.rm().clients().submit(scene.cluster.submission(document(text, AppSpec.class), null)));
+                        scene.rm().submissions().submit(scene.cluster.submission(document(text, AppSpec.class), null)));
     }
 
     @Test

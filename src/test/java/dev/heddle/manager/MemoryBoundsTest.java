@@ -50,7 +50,7 @@ class MemoryBoundsTest {
     @Test
     void theMemoryComesBackAsSoonAsAnApplicationEndsAndARetryIsStillNoNewOne() {
         Submission first = cluster.submission(large(1).build(), "key");
-        AppId id = cluster.call(cluster.rm.clients().submit(first)).id();
+        AppId id = cluster.call(cluster.rm.submissions().submit(first)).id();
         cluster.kill(id);
         for (int i = 0; i < 20; i++) {
             cluster.kill(cluster.submit(large(1)).id());
@@ -58,7 +58,7 @@ class MemoryBoundsTest {
 
         assertThat(cluster.app(id).state()).isEqualTo(Application.State.KILLED);
         refused(503, id + " was submitted with the same key", () -> {
-            var unused = cluster.rm.clients().submit(first);
+            var unused = cluster.rm.submissions().submit(first);
         });
     }
 
@@ -193,7 +193,7 @@ class MemoryBoundsTest {
     private Application submit(String user, AppSpec.Builder spec) {
         Caller caller = new Caller(user, List.of(), false);
         return cluster.call(
-                cluster.rm.clients().submit(Submission.of(caller, spec.build(), "", cluster.dispatcher.nowMs())));
+                cluster.rm.submissions().submit(Submission.of(caller, spec.build(), "", cluster.dispatcher.nowMs())));
     }
 
     private static void refused(int status, String words, ThrowingCallable call) {

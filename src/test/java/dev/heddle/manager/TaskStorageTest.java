@@ -123,7 +123,7 @@ class TaskStorageTest {
         AppSpec spec =
                 job(tasks("t", count)).onFailure(AppSpec.OnFailure.CONTINUE).build();
         Caller caller = new Caller(user, List.of(), false);
-        return cluster.call(cluster.rm.clients().submit(Submission.of(caller, spec, "", cluster.clock.millis())))
+        return cluster.call(cluster.rm.submissions().submit(Submission.of(caller, spec, "", cluster.clock.millis())))
                 .id();
     }
 

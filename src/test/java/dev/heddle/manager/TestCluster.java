@@ -173,7 +173,7 @@ public final class TestCluster implements ManagerListener {
     }
 
     public Application submit(AppSpec.Builder spec) {
-        return call(rm.clients().submit(submission(spec.build(), null)));
+        return call(rm.submissions().submit(submission(spec.build(), null)));
     }
 
     /** Submits, and lets the nodes start what fits. */

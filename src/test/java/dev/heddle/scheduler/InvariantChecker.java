@@ -7,7 +7,6 @@ import dev.heddle.scheduler.resource.PendingResources;
 import dev.heddle.scheduler.resource.ResourceKinds;
 import dev.heddle.scheduler.state.Allocation;
 import dev.heddle.scheduler.state.Demand;
-import dev.heddle.scheduler.state.NodeSpec;
 import dev.heddle.scheduler.state.Queue;
 import dev.heddle.scheduler.state.RunQueue;
 import dev.heddle.scheduler.state.SchedulerApp;
@@ -135,7 +134,7 @@ public final class InvariantChecker {
         for (SchedulerNode node : core.nodes.all()) {
             Totals expected = totals(node);
             Resources size = kinds.resources(kinds.vector(node.spec().resources()));
-            boolean available = node.spec().availability() == NodeSpec.Availability.AVAILABLE;
+            boolean available = node.spec().available();
             Resources room = available
                     ? size.minus(expected.used)
                             .minus(kinds.resources(StateFields.reserved(node)))

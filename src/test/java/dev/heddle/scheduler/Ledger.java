@@ -127,7 +127,7 @@ final class Ledger {
     long capacity(boolean exclusive, String resource) {
         long sum = 0;
         for (NodeSpec node : nodes.values()) {
-            if (node.availability() == NodeSpec.Availability.AVAILABLE && isExclusive(node.labels()) == exclusive) {
+            if (node.available() && isExclusive(node.labels()) == exclusive) {
                 sum += node.resources().amount(resource);
             }
         }

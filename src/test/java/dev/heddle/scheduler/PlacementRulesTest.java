@@ -54,9 +54,12 @@ class PlacementRulesTest {
     void aQueueIsCreatedFromTheTemplateAndGoesWhenItIsIdle() {
         SmallCluster cluster = cluster(SPECIFIED, OWN_QUEUE);
         cluster.node("n", size(8, 8));
-        String path = cluster.scheduler.place(BOB, null);
+        String path = cluster.scheduler.placement().place(BOB, null);
         assertThat(path).isEqualTo("root.users.bob_dot_b");
-        assertRefused(400, "maxContainer of " + path, () -> cluster.scheduler.checkSize(path, size(2, 1)));
+        assertRefused(
+                400,
+                "maxContainer of " + path,
+                () -> cluster.scheduler.placement().checkSize(path, size(2, 1)));
         assertThat(cluster.scheduler.queues().get()).hasSize(4);
 
         AppId app = cluster.app(path, request(size(1, 1)), 8);
@@ -67,18 +70,28 @@ class PlacementRulesTest {
 
     @Test
     void askingForDefaultIsAskingForNothingIfRulesFollow() {
-        assertThat(cluster(SPECIFIED, OWN_QUEUE).scheduler.place(ALICE, "default"))
+        assertThat(cluster(SPECIFIED, OWN_QUEUE).scheduler.placement().place(ALICE, "default"))
                 .isEqualTo("root.users.alice");
-        assertThat(cluster(SPECIFIED).scheduler.place(ALICE, "default")).isEqualTo("root.default");
+        assertThat(cluster(SPECIFIED).scheduler.placement().place(ALICE, "default"))
+                .isEqualTo("root.default");
     }
 
     @Test
     void anUnknownQueueFallsThroughToAnyRuleButTheDefault() {
-        assertThat(cluster(SPECIFIED, OWN_QUEUE).scheduler.place(ALICE, "typo")).isEqualTo("root.users.alice");
+        assertThat(cluster(SPECIFIED, OWN_QUEUE).scheduler.placement().place(ALICE, "typo"))
+                .isEqualTo("root.users.alice");
         Scheduler plain = cluster(SPECIFIED, PlacementRule.of(Kind.QUEUE)).scheduler;
-        assertRefused(400, "use one of: root.default, root.etl", () -> plain.place(ALICE, "typo"));
         assertRefused(
-                400, "use one of: root.a", () -> new SmallCluster(QueueConfig.of("a")).scheduler.place(ALICE, null));
+                400,
+                "use one of: root.default, root.etl",
+                () -> plain.placement().place(ALICE, "typo"));
+        assertRefused(
+                400,
+                "use one of: root.a",
+                () -> new SmallCluster(QueueConfig.of("a"))
+                        .scheduler
+                        .placement()
+                        .place(ALICE, null));
     }
 
     @Test
@@ -90,40 +103,44 @@ class PlacementRulesTest {
                         PlacementRule.of(Kind.REJECT))
                 .scheduler;
 
-        assertThat(scheduler.place(new Submitter("carol", List.of("ops")), null))
+        assertThat(scheduler.placement().place(new Submitter("carol", List.of("ops")), null))
                 .isEqualTo("root.users.ops.carol");
-        assertThat(scheduler.place(ALICE, null)).isEqualTo("root.etl");
-        assertRefused(403, "reject", () -> scheduler.place(BOB, null));
+        assertThat(scheduler.placement().place(ALICE, null)).isEqualTo("root.etl");
+        assertRefused(403, "reject", () -> scheduler.placement().place(BOB, null));
     }
 
     @Test
     void noQueueIsCreatedForASecondaryGroup() {
         PlacementRule byGroup = new PlacementRule(Kind.SECONDARY_GROUP, null, null, "users", true);
 
-        assertThat(cluster(byGroup, OWN_QUEUE).scheduler.place(ALICE, null)).isEqualTo("root.users.alice");
+        assertThat(cluster(byGroup, OWN_QUEUE).scheduler.placement().place(ALICE, null))
+                .isEqualTo("root.users.alice");
     }
 
     @Test
     void aFullPathFindsAQueueAnywhereButCreatesOneOnlyBelowTheRulesParent() {
         Scheduler scheduler = cluster(new PlacementRule(Kind.SPECIFIED, null, null, "users", true)).scheduler;
 
-        assertThat(scheduler.place(ALICE, "mine")).isEqualTo("root.users.mine");
-        assertThat(scheduler.place(ALICE, "root.users.mine")).isEqualTo("root.users.mine");
-        assertThat(scheduler.place(ALICE, "root.etl")).isEqualTo("root.etl");
-        assertRefused(400, "does not exist", () -> scheduler.place(ALICE, "root.users2"));
+        assertThat(scheduler.placement().place(ALICE, "mine")).isEqualTo("root.users.mine");
+        assertThat(scheduler.placement().place(ALICE, "root.users.mine")).isEqualTo("root.users.mine");
+        assertThat(scheduler.placement().place(ALICE, "root.etl")).isEqualTo("root.etl");
+        assertRefused(400, "does not exist", () -> scheduler.placement().place(ALICE, "root.users2"));
     }
 
     @Test
     void createdQueuesAreBoundedInNameDepthAndNumber() {
         SmallCluster cluster = cluster(new PlacementRule(Kind.SPECIFIED, null, null, null, true));
         Scheduler scheduler = cluster.scheduler;
-        assertRefused(400, "cannot be created", () -> scheduler.place(ALICE, "a..b"));
-        assertRefused(400, "cannot be created", () -> scheduler.place(ALICE, "a.".repeat(QueueConfig.MAX_DEPTH) + "b"));
-        assertRefused(400, "does not exist", () -> scheduler.place(ALICE, "etl.below"));
+        assertRefused(400, "cannot be created", () -> scheduler.placement().place(ALICE, "a..b"));
+        assertRefused(
+                400,
+                "cannot be created",
+                () -> scheduler.placement().place(ALICE, "a.".repeat(QueueConfig.MAX_DEPTH) + "b"));
+        assertRefused(400, "does not exist", () -> scheduler.placement().place(ALICE, "etl.below"));
         for (int count = 4; count < QueueConfig.MAX_QUEUES; count++) {
-            cluster.app(scheduler.place(ALICE, "q" + count));
+            cluster.app(scheduler.placement().place(ALICE, "q" + count));
         }
-        assertRefused(409, "only 10000 queues", () -> scheduler.place(ALICE, "more"));
+        assertRefused(409, "only 10000 queues", () -> scheduler.placement().place(ALICE, "more"));
     }
 
     @Test
@@ -132,15 +149,19 @@ class PlacementRulesTest {
                 .with(queue -> queue.admin = list("@etl"));
         SmallCluster cluster = new SmallCluster(team, QueueConfig.of("default"));
         Scheduler scheduler = cluster.scheduler;
-        AppId bobs = cluster.app(scheduler.place(BOB, null));
+        AppId bobs = cluster.app(scheduler.placement().place(BOB, null));
 
-        assertThat(scheduler.place(new Submitter("carol", List.of()), "ci")).isEqualTo("root.team.ci");
-        assertThat(scheduler.place(ALICE, "ci")).isEqualTo("root.team.ci");
-        assertRefused(403, "bob.b may not submit to root.team.ci", () -> scheduler.place(BOB, "ci"));
-        assertThat(scheduler.administers(ALICE, "root.team.ci")).isTrue();
-        assertThat(scheduler.administers(ALICE, "root.default")).isFalse();
-        assertThat(scheduler.placeMove(bobs, BOB, ALICE, "ci")).isEqualTo("root.team.ci");
-        assertRefused(403, "may not submit", () -> scheduler.placeMove(bobs, BOB, BOB, "ci"));
+        assertThat(scheduler.placement().place(new Submitter("carol", List.of()), "ci"))
+                .isEqualTo("root.team.ci");
+        assertThat(scheduler.placement().place(ALICE, "ci")).isEqualTo("root.team.ci");
+        assertRefused(
+                403,
+                "bob.b may not submit to root.team.ci",
+                () -> scheduler.placement().place(BOB, "ci"));
+        assertThat(scheduler.placement().administers(ALICE, "root.team.ci")).isTrue();
+        assertThat(scheduler.placement().administers(ALICE, "root.default")).isFalse();
+        assertThat(scheduler.placement().placeMove(bobs, BOB, ALICE, "ci")).isEqualTo("root.team.ci");
+        assertRefused(403, "may not submit", () -> scheduler.placement().placeMove(bobs, BOB, BOB, "ci"));
     }
 
     @Test
@@ -150,10 +171,18 @@ class PlacementRulesTest {
                 QueueConfig.of("team", QueueConfig.of("a"), QueueConfig.of("b")).with(queue -> queue.maxApps = 1));
         AppId app = cluster.app("a");
 
-        assertRefused(409, "root.old.x is stopped", () -> cluster.scheduler.place(ALICE, "x"));
-        assertRefused(409, "root.old.x is stopped", () -> cluster.scheduler.placeMove(app, ALICE, ALICE, "x"));
-        assertRefused(409, "root.team is full", () -> cluster.scheduler.place(ALICE, "b"));
-        assertThat(cluster.scheduler.placeMove(app, ALICE, ALICE, "b")).isEqualTo("root.team.b");
+        assertRefused(
+                409,
+                "root.old.x is stopped",
+                () -> cluster.scheduler.placement().place(ALICE, "x"));
+        assertRefused(
+                409,
+                "root.old.x is stopped",
+                () -> cluster.scheduler.placement().placeMove(app, ALICE, ALICE, "x"));
+        assertRefused(
+                409, "root.team is full", () -> cluster.scheduler.placement().place(ALICE, "b"));
+        assertThat(cluster.scheduler.placement().placeMove(app, ALICE, ALICE, "b"))
+                .isEqualTo("root.team.b");
     }
 
     @Test

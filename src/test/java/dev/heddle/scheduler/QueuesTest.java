@@ -157,12 +157,12 @@ class QueuesTest {
                         queue("default"), queue("x", queue("ci"), queue("etl")), queue("y", queue("ci")))
                 .scheduler;
 
-        assertThat(scheduler.place(ALICE, null)).isEqualTo("root.default");
-        assertThat(scheduler.place(ALICE, "etl")).isEqualTo("root.x.etl");
-        assertThat(scheduler.place(ALICE, "y.ci")).isEqualTo("root.y.ci");
-        assertThatThrownBy(() -> scheduler.place(ALICE, "ci")).hasMessageEndingWith("root.x.ci, root.y.ci");
-        assertThatThrownBy(() -> scheduler.place(ALICE, "x")).hasMessageContaining("holds other queues");
-        assertThatThrownBy(() -> scheduler.place(ALICE, "prod"))
+        assertThat(scheduler.placement().place(ALICE, null)).isEqualTo("root.default");
+        assertThat(scheduler.placement().place(ALICE, "etl")).isEqualTo("root.x.etl");
+        assertThat(scheduler.placement().place(ALICE, "y.ci")).isEqualTo("root.y.ci");
+        assertThatThrownBy(() -> scheduler.placement().place(ALICE, "ci")).hasMessageEndingWith("root.x.ci, root.y.ci");
+        assertThatThrownBy(() -> scheduler.placement().place(ALICE, "x")).hasMessageContaining("holds other queues");
+        assertThatThrownBy(() -> scheduler.placement().place(ALICE, "prod"))
                 .isInstanceOf(ProblemException.class)
                 .hasMessage(
                         "queue \"prod\" does not exist; use one of: root.default, root.x.ci, root.x.etl, root.y.ci");

@@ -145,14 +145,13 @@ final class RandomChoices {
 
     NodeSpec node(NodeId id, long nowMs) {
         Resources size = Resources.of(below(9), below(9)).with("gpu", oneIn(4) ? 2 : 0);
-        NodeSpec.Availability state =
-                oneIn(4) ? pick(List.of(NodeSpec.Availability.values())) : NodeSpec.Availability.AVAILABLE;
+        boolean available = !oneIn(4) || oneIn(3);
         return new NodeSpec(
                 id,
                 rack(),
                 size,
                 labels(3),
-                state,
+                available,
                 "",
                 constraints && oneIn(5) ? nowMs + below(600) : NodeSpec.NO_DRAIN);
     }

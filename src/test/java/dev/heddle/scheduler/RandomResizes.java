@@ -47,7 +47,7 @@ final class RandomResizes {
         NodeSpec node = cluster.ledger.nodes.get(growth.node());
         assertThat(cluster.ledger.running).contains(held);
         assertThat(growth.node()).isEqualTo(held.node());
-        assertThat(node.availability()).isEqualTo(NodeSpec.Availability.AVAILABLE);
+        assertThat(node.available()).isTrue();
         assertThat(cluster.rules.brokenBy(cluster.ledger.owner(held), growth.request()))
                 .as("limits passed by %s", growth)
                 .isEmpty();

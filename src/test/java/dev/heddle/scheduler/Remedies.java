@@ -35,8 +35,7 @@ final class Remedies {
         if (fix instanceof Fix.AddNodes add) {
             for (long left = add.count(); left > 0; left--) {
                 NodeId id = SmallCluster.id("added" + addedNodes++);
-                cluster.putNode(new NodeSpec(
-                        id, "/r0", add.size(), add.labels(), NodeSpec.Availability.AVAILABLE, "", NodeSpec.NO_DRAIN));
+                cluster.putNode(new NodeSpec(id, "/r0", add.size(), add.labels(), true, "", NodeSpec.NO_DRAIN));
             }
         } else if (fix instanceof Fix.ReopenNodes reopen) {
             reopen.nodes().forEach(id -> openWithMore(id, Resources.NONE));
@@ -144,14 +143,8 @@ final class Remedies {
 
     private void openWithMore(NodeId id, Resources more) {
         NodeSpec old = ledger.nodes.get(id);
-        cluster.putNode(new NodeSpec(
-                id,
-                old.rack(),
-                old.resources().plus(more),
-                old.labels(),
-                NodeSpec.Availability.AVAILABLE,
-                "",
-                NodeSpec.NO_DRAIN));
+        cluster.putNode(
+                new NodeSpec(id, old.rack(), old.resources().plus(more), old.labels(), true, "", NodeSpec.NO_DRAIN));
     }
 
     private void askAgain(App app, ResourceRequest old, Resources size, Placement placement) {

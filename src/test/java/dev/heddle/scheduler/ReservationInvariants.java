@@ -21,8 +21,7 @@ final class ReservationInvariants {
         List<Reservation> all = new ArrayList<>();
         core.apps.values().forEach(app -> app.demands().values().forEach(demand -> all.addAll(demand.reservations())));
         if (all.size()
-                != core.reserved.reservations().size()
-                        + core.reserved.preemptions().size()) {
+                != core.reserved.ordinary().size() + core.reserved.preemptions().size()) {
             faults.add("room is reserved for an ask that is gone");
         }
         Map<Object, ResourceVector> reserved = new HashMap<>();
@@ -31,9 +30,7 @@ final class ReservationInvariants {
             reservation
                     .containersByNode()
                     .forEach((node, count) -> total(reserved, node).add(reservation.size(), count));
-            for (Queue queue = reservation.leaf();
-                    queue != null && !reservation.isReservation();
-                    queue = queue.parent()) {
+            for (Queue queue = reservation.leaf(); queue != null && !reservation.isOrdinary(); queue = queue.parent()) {
                 total(reserved, queue.account(reservation.pool()))
                         .add(reservation.size(), reservation.nodes().size());
             }
@@ -62,7 +59,7 @@ final class ReservationInvariants {
         }
         for (SchedulerNode node : reservation.containersByNode().keySet()) {
             if (!node.equals(nodes.find(node.id()))
-                    || (reservation.isReservation() && node.reservations().size() != 1)) {
+                    || (reservation.isOrdinary() && node.reservations().size() != 1)) {
                 faults.add(owner + " holds room on " + node.id() + ", which is gone or reserved for another");
             }
         }

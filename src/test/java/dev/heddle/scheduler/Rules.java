@@ -157,7 +157,7 @@ final class Rules {
                 .anyMatch(place ->
                         node.id().host().equals(place.host()) || node.rack().equals(place.rack()));
         boolean barred = app.blacklist.contains(node.id().host()) || app.blacklist.contains(node.rack());
-        if (node.availability() != NodeSpec.Availability.AVAILABLE
+        if (!node.available()
                 || !node.labels().entrySet().containsAll(placement.labels().entrySet())
                 || ledger.isExclusive(node.labels()) != ledger.isExclusive(placement.labels())
                 || (node.drainAtMs() != NodeSpec.NO_DRAIN

@@ -106,8 +106,7 @@ class SchedulerTest {
 
     @Test
     void recoveryBooksWorkOnAClosedNodeWhateverItsSize() {
-        scheduler.putNode(new NodeSpec(
-                id("a"), "/r1", size(1, 1), Map.of(), NodeSpec.Availability.CLOSED, "silent", NodeSpec.NO_DRAIN));
+        scheduler.putNode(new NodeSpec(id("a"), "/r1", size(1, 1), Map.of(), false, "silent", NodeSpec.NO_DRAIN));
         AppId app = cluster.app(SMALL, 1);
         Allocation restored = scheduler.restore(app, request("old", size(4, 4), Placement.ANYWHERE), id("a"), 5);
         assertThat(cluster.release(restored)).isEmpty();

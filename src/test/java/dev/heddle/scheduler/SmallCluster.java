@@ -118,12 +118,11 @@ final class SmallCluster implements Scheduler.Listener {
     }
 
     void node(String host, String rack, Resources size, Map<String, String> labels) {
-        scheduler.putNode(
-                new NodeSpec(id(host), rack, size, labels, NodeSpec.Availability.AVAILABLE, "", NodeSpec.NO_DRAIN));
+        scheduler.putNode(new NodeSpec(id(host), rack, size, labels, true, "", NodeSpec.NO_DRAIN));
     }
 
     void drainAt(String host, Resources size, long atMs) {
-        scheduler.putNode(new NodeSpec(id(host), "/r1", size, Map.of(), NodeSpec.Availability.AVAILABLE, "", atMs));
+        scheduler.putNode(new NodeSpec(id(host), "/r1", size, Map.of(), true, "", atMs));
     }
 
     AppId app(String queue) {

@@ -12,7 +12,6 @@ import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
 import dev.heddle.scheduler.explain.Explainer;
 import dev.heddle.scheduler.state.NodeSpec;
-import dev.heddle.scheduler.state.NodeSpec.Availability;
 import dev.heddle.scheduler.state.ResourceRequest;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +44,7 @@ class WhyTest {
 
     @Test
     void whenEveryDiskIsFullTheDisksAreNamed() {
-        IntStream.rangeClosed(1, 5)
-                .forEach(n -> closed("n" + n, size(8, 8), Availability.UNHEALTHY, "/data is\n97% full"));
+        IntStream.rangeClosed(1, 5).forEach(n -> closed("n" + n, size(8, 8), "/data is\n97% full"));
 
         assertThat(why(cluster.app(request(size(1, 1)), 1)))
                 .containsExactly(new Reason(
@@ -59,8 +57,8 @@ class WhyTest {
     @Test
     void onlyTheClosedNodesThatWouldHelpAreNamed() {
         cluster.node("small", size(2, 2));
-        closed("tiny", size(1, 1), Availability.UNHEALTHY, "no disk");
-        closed("big", size(64, 8), Availability.CLOSED, "it is draining");
+        closed("tiny", size(1, 1), "no disk");
+        closed("big", size(64, 8), "it is draining");
 
         assertThat(why(cluster.app(request(size(32, 1)), 1)))
                 .containsExactly(new Reason(
@@ -169,8 +167,8 @@ class WhyTest {
     @Test
     void aFullClusterNamesTheNodesOutOfServiceThatWouldHaveRoom() {
         cluster.node("n1", size(2, 1));
-        closed("tiny", size(1, 1), Availability.UNHEALTHY, "no disk");
-        closed("n2", size(8, 8), Availability.CLOSED, "drained by ann");
+        closed("tiny", size(1, 1), "no disk");
+        closed("n2", size(8, 8), "drained by ann");
 
         assertThat(why(cluster.app(request(size(2, 1)), 2)))
                 .singleElement()
@@ -254,9 +252,8 @@ class WhyTest {
         assertThat(why(app)).hasSize(Explainer.MAX_REASONS);
     }
 
-    private void closed(String host, Resources size, Availability availability, String report) {
-        cluster.scheduler.putNode(
-                new NodeSpec(id(host), "/r1", size, Map.of(), availability, report, NodeSpec.NO_DRAIN));
+    private void closed(String host, Resources size, String report) {
+        cluster.scheduler.putNode(new NodeSpec(id(host), "/r1", size, Map.of(), false, report, NodeSpec.NO_DRAIN));
     }
 
     private List<Reason> why(AppId app) {

@@ -125,6 +125,6 @@ public final class ClusterIdentity implements Durable {
 
     @Override
     public void save(ChangeSetBuilder out) {
-        out.add(new ClusterRecord(id, lastAppNumber, List.copyOf(keys), rolledAtMs));
+        out.cluster = new ClusterRecord(id, lastAppNumber, List.copyOf(keys), rolledAtMs);
     }
 }

@@ -129,7 +129,7 @@ public final class AppContainers implements ContainerOwner {
 
     @Override
     public void exitReported(RMContainer container, ContainerExit exit) {
-        app.countUnmatchedOutputs(UnmatchedOutputCounter.SETTLED, exit, container::toString);
+        app.unmatchedOutputs().count(UnmatchedOutputCounter.SETTLED, exit, container::toString);
     }
 
     @Override

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Holds applications back until those in their {@code afterApps} have ended. An end is passed on in the commit that
  * stores it, so an application that waits never needs the history, and retention cannot affect it.
  */
-final class AppDependencies {
+public final class AppDependencies {
     /** How long an id that is only reserved is waited for. Whoever reserved it may never submit it. */
     static final Duration UNSUBMITTED_WAIT = Duration.ofHours(1);
 
@@ -40,7 +40,7 @@ final class AppDependencies {
     private final Map<RMApp, DeadlineTimer> submissionChecks = new HashMap<>();
     private final List<BiConsumer<AppId, FinalStatus>> endListeners = new ArrayList<>();
 
-    AppDependencies(RMContext context, AppRegistry apps, UnreadableApps unreadable, ClusterIdentity identity) {
+    public AppDependencies(RMContext context, AppRegistry apps, UnreadableApps unreadable, ClusterIdentity identity) {
         this.context = context;
         this.apps = apps;
         this.unreadable = unreadable;
@@ -124,7 +124,8 @@ final class AppDependencies {
         }
     }
 
-    void onEnd(BiConsumer<AppId, FinalStatus> listener) {
+    /** The listener hears of each application's end, before the commit that stores it. */
+    public void onEnd(BiConsumer<AppId, FinalStatus> listener) {
         endListeners.add(listener);
     }
 

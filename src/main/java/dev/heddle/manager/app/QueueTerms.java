@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** Applies a leaf's default and maximum priority and timeout to what a caller asks for. */
 record QueueTerms(String queue, Priorities priorities, Lifetimes lifetimes, Caller caller) {
     static QueueTerms of(Scheduler scheduler, String queue, Caller caller) {
-        return new QueueTerms(queue, scheduler.prioritiesOf(queue), scheduler.lifetimesOf(queue), caller);
+        return new QueueTerms(
+                queue,
+                scheduler.placement().prioritiesOf(queue),
+                scheduler.placement().lifetimesOf(queue),
+                caller);
     }
 
     /** A spec cannot tell a priority of 0 from none, so 0 stands for the default. */

@@ -22,7 +22,6 @@ import dev.heddle.api.Reason;
 import dev.heddle.api.Resources;
 import dev.heddle.dispatch.Event;
 import dev.heddle.dispatch.StateMachine;
-import dev.heddle.manager.container.ContainerExit;
 import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
@@ -113,7 +112,7 @@ public final class RMApp implements Durable {
     private @Nullable Instant startedAt;
     private @Nullable Instant finishedAt;
     private @Nullable AppOutcome outcome;
-    private final UnmatchedOutputCounter unmatchedOutputs = new UnmatchedOutputCounter();
+    private final UnmatchedOutputCounter unmatchedOutputs;
 
     /** {@code stored} is null for a new application. */
     RMApp(
@@ -139,6 +138,8 @@ public final class RMApp implements Durable {
         this.storage = storage.new Charge(submission.user(), submission.spec());
         this.containers = new AppContainers(context, nodes, this);
         this.deadlines = new AppDeadlines(context.dispatcher(), this, submittedAt);
+        this.unmatchedOutputs =
+                new UnmatchedOutputCounter(() -> context.journal().changed(this));
         this.driver = drivers.apply(this);
     }
 
@@ -153,8 +154,8 @@ public final class RMApp implements Durable {
     /** The priority and the timeout are the spec's, after the queue's defaults and maxima. */
     void start(int givenPriority, @Nullable Duration timeout) {
         priority = givenPriority;
-        context.journal().changed(out -> out.add(submission));
-        timeline.note("SUBMITTED", "submitted by " + user() + " to " + queue);
+        context.journal().changed(out -> out.submissions.add(submission));
+        timeline.note("SUBMITTED", "submitted by " + user() + " to " + queue, null);
         if (priority != spec().priority()) {
             timeline.noteDetail("CHANGED", "priority set to " + priority + " by the settings of " + queue, null);
         }
@@ -337,21 +338,8 @@ public final class RMApp implements Durable {
         context.journal().changed(this);
     }
 
-    /** Counts the unmatched outputs of a task's last try, or of a container that runs no task. */
-    public void countUnmatchedOutputs(String gang, ContainerExit exit, Supplier<String> container) {
-        if (unmatchedOutputs.count(gang, exit, container)) {
-            context.journal().changed(this);
-        }
-    }
-
-    public void forgetUnmatchedOutputs(String gang) {
-        if (unmatchedOutputs.forget(gang)) {
-            context.journal().changed(this);
-        }
-    }
-
-    public void settleUnmatchedOutputs(String key) {
-        unmatchedOutputs.settle(key);
+    public UnmatchedOutputCounter unmatchedOutputs() {
+        return unmatchedOutputs;
     }
 
     private void running() {
@@ -376,7 +364,8 @@ public final class RMApp implements Durable {
         context.scheduler().removeApp(id());
         timeline.note(
                 life.state().name(),
-                ending.diagnostics().isBlank() ? ending.status().name() : ending.diagnostics());
+                ending.diagnostics().isBlank() ? ending.status().name() : ending.diagnostics(),
+                null);
         context.dispatcher().post(new Ended(this));
     }
 
@@ -473,25 +462,17 @@ public final class RMApp implements Durable {
     }
 
     public Application view() {
-        return view(null);
-    }
-
-    Application view(@Nullable String attemptToken) {
-        return view(attemptToken, null);
+        return view(null, null);
     }
 
     /** Costs a search, so it is neither stored nor listed. */
-    Application viewWithEstimate() {
-        return view(null, estimatedStartAt());
-    }
-
     @Nullable
     Instant estimatedStartAt() {
         OptionalLong startMs = context.scheduler().estimatedStartMs(id());
         return startMs.isPresent() ? context.clock().toWallTime(startMs.getAsLong()) : null;
     }
 
-    private Application view(@Nullable String attemptToken, @Nullable Instant estimatedStartAt) {
+    Application view(@Nullable String attemptToken, @Nullable Instant estimatedStartAt) {
         AppSpec spec = spec();
         FinalStatus status = outcome == null ? FinalStatus.UNDEFINED : outcome.status();
         return new Application(
@@ -532,7 +513,7 @@ public final class RMApp implements Durable {
     @Override
     public void save(ChangeSetBuilder out) {
         Application view = view();
-        out.add(record(view, containers.meter().settle(out.charges())));
+        out.apps.add(record(view, containers.meter().settle(out.charges)));
     }
 
     private AppRecord record(Application view, long meteredAtMs) {

@@ -174,7 +174,7 @@ public final class RMAppAttempt implements Durable {
 
     private void close() {
         finishedAt = context.now();
-        context.journal().changed(out -> out.deleteAsksOf(id));
+        context.journal().changed(out -> out.endedAttempts.add(id));
         context.dispatcher().post(new Ended(this, driver));
     }
 
@@ -205,7 +205,7 @@ public final class RMAppAttempt implements Durable {
 
     @Override
     public void save(ChangeSetBuilder out) {
-        out.add(record());
+        out.attempts.add(record());
     }
 
     public AttemptRecord record() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes an application's events to the store. Only their number is kept in memory. */
 public final class Timeline {
-    /** After this many events, only the submission and the end are written. */
+    /** After this many events, details are left out. */
     private static final int MAX_DETAILS = 1000;
 
     private static final int MAX_MESSAGE_LENGTH = 2000;
@@ -28,20 +28,11 @@ public final class Timeline {
         this.length = length;
     }
 
-    /** For what recurs as long as the application lives. Retention keeps the first and the latest of these. */
-    public void noteRecurring(String type, String message, ContainerId container) {
-        append(type, message, container);
-    }
-
-    void note(String type, String message) {
-        append(type, message, null);
-    }
-
     public void noteDetail(String type, String message, @Nullable ContainerId container) {
         if (length < MAX_DETAILS) {
-            append(type, message, container);
+            note(type, message, container);
             if (length == MAX_DETAILS) {
-                note("TRUNCATED", "further details are left out; see the application's containers");
+                note("TRUNCATED", "further details are left out; see the application's containers", null);
             }
         }
     }
@@ -50,11 +41,12 @@ public final class Timeline {
         return length;
     }
 
-    private void append(String type, String message, @Nullable ContainerId container) {
+    /** Written however many came before. Of what recurs, retention keeps the first and the latest. */
+    public void note(String type, String message, @Nullable ContainerId container) {
         String line = message.lines().findFirst().orElse("");
         line = line.length() > MAX_MESSAGE_LENGTH ? line.substring(0, MAX_MESSAGE_LENGTH) + "..." : line;
         EventRecord record = new EventRecord(app, new AppEvent(++length, context.now(), type, line, container));
-        context.journal().changed(out -> out.add(record));
+        context.journal().changed(out -> out.events.add(record));
         context.journal().changed(owner);
     }
 }

@@ -18,6 +18,11 @@ public final class UnmatchedOutputCounter {
     public static final String SETTLED = "";
 
     private final Map<String, UnmatchedOutputs> parts = new LinkedHashMap<>();
+    private final Runnable onChange;
+
+    UnmatchedOutputCounter(Runnable onChange) {
+        this.onChange = onChange;
+    }
 
     void recover(@Nullable UnmatchedOutputs stored) {
         if (stored != null) {
@@ -25,23 +30,24 @@ public final class UnmatchedOutputCounter {
         }
     }
 
-    /** Returns whether the sum has changed. */
-    boolean count(String gang, ContainerExit exit, Supplier<String> container) {
+    /** For a task's last try, or a container that runs no task. */
+    public void count(String key, ContainerExit exit, Supplier<String> container) {
         List<String> names =
                 OutputNote.in(exit.diagnostics()).map(OutputNote::unmatched).orElse(List.of());
         if (!names.isEmpty()) {
-            parts.merge(gang, new UnmatchedOutputs(names, 1, container.get()), UnmatchedOutputs::plus);
+            parts.merge(key, new UnmatchedOutputs(names, 1, container.get()), UnmatchedOutputs::plus);
+            onChange.run();
         }
-        return !names.isEmpty();
     }
 
-    /** Returns whether the sum has changed. */
-    boolean forget(String gang) {
-        return parts.remove(gang) != null;
+    public void forget(String key) {
+        if (parts.remove(key) != null) {
+            onChange.run();
+        }
     }
 
     /** What was counted under that key can no longer be forgotten. */
-    void settle(String key) {
+    public void settle(String key) {
         UnmatchedOutputs part = parts.remove(key);
         if (part != null) {
             parts.merge(SETTLED, part, UnmatchedOutputs::plus);

@@ -66,16 +66,16 @@ public final class UnreadableApps {
         Reason failure = new Reason("KILLED", diagnostics, "submit it again");
         AttemptId attempt = killed.attemptId();
         context.journal().changed(out -> {
-            out.add(new AppRecord(
+            out.apps.add(new AppRecord(
                     killed,
                     false,
                     app.record().meteredAtMs(),
                     app.record().events(),
                     failure,
                     app.record().controls()));
-            out.endRowsOf(killed);
+            out.killedUnreadable.add(killed);
             if (attempt != null) {
-                out.deleteAsksOf(attempt);
+                out.endedAttempts.add(attempt);
             }
         });
         byId.remove(app.id());

@@ -27,8 +27,8 @@ public final class ContainerRow extends FrequentRow {
                 && container.startedAt() == null
                 && !stored.launchedByServer();
         return unused
-                ? out -> out.deleteContainer(container.id())
-                : out -> out.add(new ContainerRecord(
+                ? out -> out.droppedContainers.add(container.id())
+                : out -> out.containers.add(new ContainerRecord(
                         container, stored.priority(), stored.gang(), stored.launchedByServer(), false, null));
     }
 
@@ -50,10 +50,10 @@ public final class ContainerRow extends FrequentRow {
     @Override
     protected void write(ChangeSetBuilder out) {
         if (!endedUnused() || undelivered || container.exit().reason() == ExitReason.EXPIRED) {
-            out.add(container.record(container.view(), undelivered));
+            out.containers.add(container.record(container.view(), undelivered, container.resizingTo()));
             written = true;
         } else if (written) {
-            out.deleteContainer(container.id());
+            out.droppedContainers.add(container.id());
         }
     }
 

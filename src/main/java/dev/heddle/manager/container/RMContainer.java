@@ -430,7 +430,8 @@ public final class RMContainer {
         pendingResize = resize;
     }
 
-    private @Nullable Resources resizingTo() {
+    @Nullable
+    Resources resizingTo() {
         return pendingResize == null ? null : pendingResize.target();
     }
 
@@ -524,11 +525,7 @@ public final class RMContainer {
         return new Snapshot(this, state(), resources(), resizingTo(), exit, usage.get(), startedAt);
     }
 
-    ContainerRecord record(Container view, boolean undelivered) {
-        return record(view, undelivered, resizingTo());
-    }
-
-    private ContainerRecord record(Container view, boolean undelivered, @Nullable Resources resizingTo) {
+    ContainerRecord record(Container view, boolean undelivered, @Nullable Resources resizingTo) {
         return new ContainerRecord(
                 view, request().priority(), request().placement().gang(), launchedByServer(), undelivered, resizingTo);
     }

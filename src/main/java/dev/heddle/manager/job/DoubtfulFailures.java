@@ -35,17 +35,17 @@ final class DoubtfulFailures {
     }
 
     private final RMContext context;
-    private final SuspectNodes.Group group;
+    private final TaskRetries retries;
     private final DeadlineTimer timer;
     private final Runnable reviewLater;
     private final Set<FailureStreak> open = new LinkedHashSet<>();
     private final List<Rerun> reruns = new ArrayList<>();
 
-    DoubtfulFailures(RMContext context, SuspectNodes.Group group) {
+    DoubtfulFailures(RMContext context, TaskRetries retries) {
         this.context = context;
-        this.group = group;
+        this.retries = retries;
         this.timer = new DeadlineTimer(context.dispatcher());
-        this.reviewLater = group::reviewLater;
+        this.reviewLater = retries::reviewLater;
     }
 
     void failed(FailureStreak streak, String user) {
@@ -54,7 +54,7 @@ final class DoubtfulFailures {
             streak.countedAtVersion = version;
             streak.suspicion().count(user);
         }
-        if (group.mayRunAgain()) {
+        if (retries.mayRunAgain()) {
             open.add(streak);
             if (streak.entries.size() <= FailureStreak.SUSPICIOUS && expectsResults(streak)) {
                 waitFor(streak, WAIT_MS);
@@ -63,7 +63,7 @@ final class DoubtfulFailures {
     }
 
     private boolean expectsResults(FailureStreak streak) {
-        return group.hasMoreToRun()
+        return retries.hasMoreToRun()
                 || context.liveAppStates().of(Application.State.ACCEPTED) > 0
                 || context.liveAppStates().of(Application.State.RUNNING) > 1
                 || streak.node.hasContainers();
@@ -133,7 +133,7 @@ final class DoubtfulFailures {
             return true;
         }
         return context.nowMs() < streak.waitsUntilMs
-                && (streak.recovered || group.hasNodesBesides(Set.of(streak.node.id())));
+                && (streak.recovered || retries.hasNodesBesides(Set.of(streak.node.id())));
     }
 
     private void runElsewhere(FailureStreak streak) {
@@ -150,11 +150,11 @@ final class DoubtfulFailures {
         }
         Set<NodeId> avoided = context.suspended().failing(context.nowMs());
         avoided.add(streak.node.id());
-        if (!group.hasNodesBesides(avoided)) {
+        if (!retries.hasNodesBesides(avoided)) {
             return;
         }
         for (FailureStreak.Entry entry : entries) {
-            if (group.excuse(entry.task, entry.site)) {
+            if (retries.excuse(entry.task, entry.site)) {
                 entry.charged--;
                 Rerun rerun = new Rerun(streak, entry, avoided, context.nowMs() + NodeSuspicion.TRIAL_WAIT_MS);
                 if (trial) {

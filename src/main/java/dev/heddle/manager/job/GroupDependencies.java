@@ -3,12 +3,17 @@ package dev.heddle.manager.job;
 import static dev.heddle.api.Task.State.PENDING;
 import static dev.heddle.api.Task.State.SKIPPED;
 
+import dev.heddle.api.Reason;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the tasks of one group wait for: other groups as a whole, and their twins. It skips those that wait in vain. */
 final class GroupDependencies {
+    private static final int NAMES_SHOWN = 5;
+
     final Twins twins = new Twins();
 
     private final GroupTasks tasks;
@@ -33,10 +38,6 @@ final class GroupDependencies {
         groups = names;
         cancelled.stream().forEach(twins::stopWaiting);
         tasks.ask.removeAll(twins.waiting);
-    }
-
-    List<String> groups() {
-        return groups;
     }
 
     void release() {
@@ -96,8 +97,31 @@ final class GroupDependencies {
         return stranded || (!released && tasks.counter.of(SKIPPED) > 0);
     }
 
-    /** Whether it still waits for its dependencies. */
-    boolean isBlocked() {
-        return !released && tasks.counter.of(PENDING) > 0;
+    Stream<Reason> whyBlocked(Predicate<String> hasSucceeded) {
+        if (released || tasks.counter.of(PENDING) == 0) {
+            return Stream.empty();
+        }
+        String awaited = names(groups.stream().filter(hasSucceeded.negate()));
+        return Stream.of(new Reason(
+                "DEPENDENCY", tasks.spec().name() + " runs after " + awaited, "wait for " + awaited + " to succeed"));
+    }
+
+    Stream<Reason> whyTwinsWait() {
+        if (!awaitsTwins()) {
+            return Stream.empty();
+        }
+        String awaited = names(twins.sources.stream()
+                .filter(source -> !source.hasSucceeded())
+                .map(source -> source.spec().name()));
+        int waiting = twins.waitingCount();
+        return Stream.of(new Reason(
+                "DEPENDENCY",
+                waiting + " of the tasks of " + tasks.spec().name() + (waiting == 1 ? " waits" : " wait")
+                        + " for the same index of " + awaited,
+                "wait for those tasks of " + awaited + " to succeed"));
+    }
+
+    private static String names(Stream<String> awaited) {
+        return awaited.limit(NAMES_SHOWN).collect(Collectors.joining(", "));
     }
 }

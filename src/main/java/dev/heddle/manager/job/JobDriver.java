@@ -10,7 +10,6 @@ import dev.heddle.api.Input;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Reason;
-import dev.heddle.api.Sizes;
 import dev.heddle.api.Task;
 import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
@@ -41,6 +40,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,24 +62,11 @@ public final class JobDriver implements AppDriver {
     private final boolean hasService;
     private boolean countedAsService;
     private RMAppAttempt attempt;
-    private @Nullable Failure firstFailure;
 
     /** The failed task that comes first in the spec, which gives the job its exit code. */
-    private record Failure(int group, Task task, ContainerExit exit) {
-        /** For a task whose diagnostics are no longer in memory. */
-        Failure(int group, Task task) {
-            this(group, task, new ContainerExit(Objects.requireNonNull(task.exitReason()), task.exitCode(), ""));
-        }
+    private @Nullable TaskFailure firstFailure;
 
-        boolean isBefore(Failure other) {
-            return group != other.group ? group < other.group : task.index() < other.task.index();
-        }
-    }
-
-    /** Posted when the job has nothing left to run, or must abort. */
-    public record Finished(JobDriver job) implements Event {}
-
-    /** Posted when the ask of a group must be brought up to date after the current scheduling pass. */
+    /** Posted for a look at the job, or at a group's ask, that must wait until the current heartbeat or pass is over. */
     public record Review(Runnable action) implements Event {}
 
     public JobDriver(RMContext context, RMApp app) {
@@ -125,7 +112,7 @@ public final class JobDriver implements AppDriver {
             Task task = record.task();
             group(task.name()).recoverTask(record);
             if (task.state() == Task.State.FAILED) {
-                noteFailure(new Failure(record.group(), task));
+                noteFailure(new TaskFailure(group(task.name()), task));
             }
         }
 
@@ -135,7 +122,7 @@ public final class JobDriver implements AppDriver {
         if (counter.of(Task.State.RUNNING) != stored.containers().size()) {
             throw new IllegalStateException("a running task has no container");
         }
-        countAsService(stored.tasks().iterator().hasNext());
+        countAsService(hasService && stored.tasks().iterator().hasNext());
         groups.values().forEach(JobTaskGroup::recovered);
         groups.values().stream().filter(JobTaskGroup::cannotSucceed).forEach(this::skipDependents);
         groups.values().forEach(this::releaseIfReady);
@@ -210,7 +197,7 @@ public final class JobDriver implements AppDriver {
         countAsService(true);
         JobTaskGroup group = group(allocations.get(0).request().askId());
         if (group.spec().gang()) {
-            app.forgetUnmatchedOutputs(group.spec().name());
+            app.unmatchedOutputs().forget(group.spec().name());
         }
         group.granted(allocations, attempt);
     }
@@ -225,8 +212,8 @@ public final class JobDriver implements AppDriver {
         ContainerExit exit = group.retries.exitOf(container);
 
         if (task.state() == Task.State.FAILED) {
-            app.timeline().noteDetail("TASK_FAILED", describe(task) + " " + exit.phrase(), container.id());
-            noteFailure(new Failure(group.place(), task, exit));
+            app.timeline().noteDetail("TASK_FAILED", JobTask.describe(task) + " " + exit.phrase(), container.id());
+            noteFailure(new TaskFailure(group, task, exit));
             skipDependents(group);
         } else if (task.state() == Task.State.KILLED) {
             skipDependents(group);
@@ -234,24 +221,22 @@ public final class JobDriver implements AppDriver {
             if (ServiceRestarts.isWorthNoting(task) && app.controls().ending() == null) {
                 String pause = Durations.format(Duration.ofMillis(ServiceRestarts.pauseMs(task)));
                 app.timeline()
-                        .noteRecurring(
+                        .note(
                                 "TASK_RESTARTING",
-                                describe(task) + " " + exit.phrase() + " in try " + task.tries() + " on "
-                                        + container.site() + ", and starts again in " + pause,
+                                describeTry(task, exit, container) + ", and starts again in " + pause,
                                 container.id());
             }
         } else if (task.state() == Task.State.PENDING) {
-            app.timeline()
-                    .noteDetail(
-                            "TASK_INTERRUPTED",
-                            describe(task) + " " + exit.phrase() + " in try " + task.tries() + " on "
-                                    + container.site(),
-                            container.id());
+            app.timeline().noteDetail("TASK_INTERRUPTED", describeTry(task, exit, container), container.id());
         } else if (group.hasSucceeded()) {
             app.timeline().noteDetail("GROUP_SUCCEEDED", "every task of " + task.name() + " has succeeded", null);
             dependentsOf(group).forEach(this::releaseIfReady);
         }
         review(group, true);
+    }
+
+    private static String describeTry(Task task, ContainerExit exit, RMContainer container) {
+        return JobTask.describe(task) + " " + exit.phrase() + " in try " + task.tries() + " on " + container.site();
     }
 
     private void review(JobTaskGroup group, boolean containerEnded) {
@@ -268,7 +253,7 @@ public final class JobDriver implements AppDriver {
             }
         });
         if (isOver()) {
-            context.dispatcher().post(new Finished(this));
+            context.dispatcher().post(new Review(this::finish));
         }
     }
 
@@ -303,13 +288,13 @@ public final class JobDriver implements AppDriver {
 
     /** After failed tasks have been given another try, because their node was at fault. */
     private void recountFailures() {
-        Failure before = firstFailure;
+        TaskFailure before = firstFailure;
         firstFailure = null;
         for (JobTaskGroup group : groups.values()) {
             group.retries
                     .firstFailed()
                     .ifPresent(task -> noteFailure(
-                            before != null && before.task.equals(task) ? before : new Failure(group.place(), task)));
+                            before != null && before.task().equals(task) ? before : new TaskFailure(group, task)));
             if (group.dependencies.isSkipped()) {
                 group.dependencies.unskip(group.killed.cancelled());
             }
@@ -340,102 +325,33 @@ public final class JobDriver implements AppDriver {
         container.stop(ExitReason.PREEMPTED, why);
     }
 
-    /**
-     * Ends the job. It runs after all exits of the same heartbeat, so that none of those tasks is recorded as killed.
-     */
-    public void finish() {
-        if (!isOver()) {
-            return;
+    /** Ends the job. It runs after all exits of the same heartbeat, so that none of those tasks is recorded as killed. */
+    private void finish() {
+        if (isOver()) {
+            app.end(firstFailure != null ? firstFailure.outcomeOf(app, counter) : outcomeWithoutFailure());
         }
-        Failure failure = firstFailure;
-        if (failure == null) {
-            int killed = counter.of(Task.State.KILLED);
-            app.end(
-                    killed == 0
-                            ? AppOutcome.succeeded("")
-                            : AppOutcome.unsuccessful(
-                                    FinalStatus.KILLED,
-                                    "KILLED",
-                                    killed + " of " + counter.total() + " tasks were killed, and "
-                                            + counter.of(Task.State.SUCCEEDED) + " succeeded",
-                                    "run the rest with `heddle rerun " + app.id() + " --failed`"));
-            return;
-        }
-        String message = counter.of(Task.State.FAILED) + " of " + counter.total() + " tasks failed"
-                + (counter.unfinished() > 0 ? ", so the job was aborted" : "")
-                + "; " + describe(failure.task) + " " + failure.exit.phraseWithDiagnostics()
-                + (lostTooManyNodes(failure)
-                        ? "; it has lost its node " + times(failure) + ", and may be the cause"
-                        : "");
-        // The process exited with 0, which would make the job look successful.
-        Integer code = failure.exit.reason() == ExitReason.OUTPUTS_FAILED ? null : failure.exit.code();
-        app.end(AppOutcome.failed("TASK_FAILED", message, fixFor(failure)).withExitCode(code));
     }
 
-    /** Nothing else makes a loss final for a task that may run again after one. */
-    private boolean lostTooManyNodes(Failure failure) {
-        return failure.exit.reason() == ExitReason.NODE_LOST
-                && group(failure.task.name()).spec().retryOnLoss();
+    private AppOutcome outcomeWithoutFailure() {
+        int killed = counter.of(Task.State.KILLED);
+        return killed == 0
+                ? AppOutcome.succeeded("")
+                : AppOutcome.unsuccessful(
+                        FinalStatus.KILLED,
+                        "KILLED",
+                        killed + " of " + counter.total() + " tasks were killed, and "
+                                + counter.of(Task.State.SUCCEEDED) + " succeeded",
+                        "run the rest with `heddle rerun " + app.id() + " --failed`");
     }
 
-    private String times(Failure failure) {
-        int losses = group(failure.task.name()).retries.maxNodeLosses();
-        return losses == 1 ? "once" : losses + " times";
-    }
-
-    private String fixFor(Failure failure) {
-        String fix = switch (failure.exit.reason()) {
-            case OUT_OF_MEMORY ->
-                "give " + failure.task.name() + " more memory than "
-                        + Sizes.formatMb(
-                                group(failure.task.name()).spec().size().memoryMb());
-            case OUT_OF_DISK -> "have " + failure.task.name() + " write less, or give it more disk";
-            case TOO_MANY_PROCESSES ->
-                "have " + failure.task.name() + " start fewer processes, or raise its limits.processes";
-            case UNHEALTHY -> "read the log of " + failure.task.containerId() + ", or allow more time in its health";
-            case STDIN_LOST -> "put the input of " + failure.task.name() + " in a file";
-            case TIMEOUT -> "raise the timeout of " + failure.task.name();
-            case LOCALIZATION_FAILED -> "fix the command or the files of " + failure.task.name();
-            case OUTPUTS_FAILED -> "remove the cause that the diagnostics of " + failure.task.containerId() + " name";
-            case NODE_LOST ->
-                lostTooManyNodes(failure)
-                        ? "find out why its nodes were lost, or raise maxNodeLosses of " + failure.task.name()
-                        : "make sure that the task is not still running on " + failure.task.nodeId();
-            default -> "read the log of " + failure.task.containerId();
-        };
-        return fix + ", then run `heddle rerun " + app.id() + " --failed" + rerunOptions(failure) + "`";
-    }
-
-    /** Twice the limit that the task has met. */
-    private String rerunOptions(Failure failure) {
-        TaskSpec group = group(failure.task.name()).spec();
-        // A group's name has no character that is special within quotes.
-        String task = groups.size() == 1 ? "" : " --task '" + group.name() + "'";
-        return switch (failure.exit.reason()) {
-            case OUT_OF_MEMORY ->
-                task + " --memory "
-                        + Sizes.formatMb(2 * group.size().memoryMb()).replace(" ", "");
-            case TIMEOUT ->
-                group.timeout() == null
-                        ? ""
-                        : task + " --timeout "
-                                + Durations.format(group.timeout().multipliedBy(2));
-            case STDIN_LOST -> task + " --stdin FILE";
-            case OUT_OF_DISK -> task + " --disk-limit SIZE";
-            case TOO_MANY_PROCESSES -> task + " --process-limit N";
-            default -> "";
-        };
-    }
-
-    private void noteFailure(Failure failure) {
+    private void noteFailure(TaskFailure failure) {
         if (firstFailure == null || failure.isBefore(firstFailure)) {
             firstFailure = failure;
         }
     }
 
     private void releaseIfReady(JobTaskGroup group) {
-        if (!group.dependencies.isSkipped()
-                && !group.dependencies.awaitsAny(needed -> group(needed).hasSucceeded())) {
+        if (!group.dependencies.isSkipped() && !group.dependencies.awaitsAny(this::hasSucceeded)) {
             group.release();
             noteProgressOf(group);
         }
@@ -474,54 +390,21 @@ public final class JobDriver implements AppDriver {
 
     @Override
     public List<Reason> why() {
-        Stream<Reason> serving =
-                groups.values().stream().flatMap(group -> group.service.why()).limit(2 * MAX_REASONS);
-        return Stream.concat(serving, whyWaiting().stream()).toList();
-    }
-
-    private List<Reason> whyWaiting() {
-        return Stream.concat(
-                        groups.values().stream()
-                                .flatMap(group -> Stream.concat(group.whyAvoiding(), group.whyLimited()))
-                                .limit(MAX_REASONS),
-                        Stream.concat(whyBlocked().stream(), whyTwinsWait()))
+        return Stream.of(
+                        reasons(group -> group.service.why(), 2 * MAX_REASONS),
+                        reasons(group -> Stream.concat(group.whyAvoiding(), group.whyLimited()), MAX_REASONS),
+                        reasons(group -> group.dependencies.whyBlocked(this::hasSucceeded), MAX_REASONS),
+                        reasons(group -> group.dependencies.whyTwinsWait(), MAX_REASONS))
+                .flatMap(List::stream)
                 .toList();
     }
 
-    private Stream<Reason> whyTwinsWait() {
-        return groups.values().stream()
-                .filter(group -> group.dependencies.awaitsTwins())
-                .limit(MAX_REASONS)
-                .map(group -> {
-                    String awaited = group.twins().sources.stream()
-                            .filter(source -> !source.hasSucceeded())
-                            .map(source -> source.spec().name())
-                            .limit(MAX_REASONS)
-                            .collect(Collectors.joining(", "));
-                    int waiting = group.twins().waitingCount();
-                    return new Reason(
-                            "DEPENDENCY",
-                            waiting + " of the tasks of " + group.spec().name() + (waiting == 1 ? " waits" : " wait")
-                                    + " for the same index of " + awaited,
-                            "wait for those tasks of " + awaited + " to succeed");
-                });
+    private List<Reason> reasons(Function<JobTaskGroup, Stream<Reason>> ofGroup, int most) {
+        return groups.values().stream().flatMap(ofGroup).limit(most).toList();
     }
 
-    private List<Reason> whyBlocked() {
-        return groups.values().stream()
-                .filter(group -> group.dependencies.isBlocked())
-                .limit(MAX_REASONS)
-                .map(group -> {
-                    String awaited = group.dependencies.groups().stream()
-                            .filter(needed -> !group(needed).hasSucceeded())
-                            .limit(MAX_REASONS)
-                            .collect(Collectors.joining(", "));
-                    return new Reason(
-                            "DEPENDENCY",
-                            group.spec().name() + " runs after " + awaited,
-                            "wait for " + awaited + " to succeed");
-                })
-                .toList();
+    private boolean hasSucceeded(String name) {
+        return group(name).hasSucceeded();
     }
 
     @Override
@@ -557,9 +440,5 @@ public final class JobDriver implements AppDriver {
 
     private List<JobTaskGroup> dependentsOf(JobTaskGroup group) {
         return dependents.getOrDefault(group.spec().name(), List.of());
-    }
-
-    static String describe(Task task) {
-        return task.name() + "[" + task.index() + "]";
     }
 }

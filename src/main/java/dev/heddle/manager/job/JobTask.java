@@ -33,6 +33,10 @@ final class JobTask extends FrequentRow {
         return new Task(name, index, Task.State.PENDING, 0, 0, null, null, null, null);
     }
 
+    static String describe(Task task) {
+        return task.name() + "[" + task.index() + "]";
+    }
+
     void beginTry(RMContainer container) {
         this.container = container;
         int tries = container.task().number();
@@ -83,6 +87,6 @@ final class JobTask extends FrequentRow {
 
     @Override
     protected void write(ChangeSetBuilder out) {
-        out.add(record());
+        out.tasks.add(record());
     }
 }

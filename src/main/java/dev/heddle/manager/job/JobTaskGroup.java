@@ -240,8 +240,8 @@ final class JobTaskGroup {
         if (task.state() != PENDING) {
             String key = spec().gang()
                     ? spec().name()
-                    : task.state() == FAILED ? JobDriver.describe(task) : UnmatchedOutputCounter.SETTLED;
-            app.countUnmatchedOutputs(key, exit, () -> JobDriver.describe(task));
+                    : task.state() == FAILED ? JobTask.describe(task) : UnmatchedOutputCounter.SETTLED;
+            app.unmatchedOutputs().count(key, exit, () -> JobTask.describe(task));
         }
     }
 

@@ -157,7 +157,7 @@ final class ServiceRestarts {
         Duration left = Duration.ofSeconds(Math.max(1, (pause.timer.deadlineMs() - context.nowMs() + 999) / 1000));
         return new Reason(
                 "BACK_OFF",
-                JobDriver.describe(task) + " starts again in " + Durations.format(left)
+                JobTask.describe(task) + " starts again in " + Durations.format(left)
                         + (task.failures() == 1 ? "" : ", after " + task.failures() + " short tries in a row") + "; it "
                         + exit.phraseWithDiagnostics(),
                 "read the log of " + task.containerId() + "; `heddle kill "

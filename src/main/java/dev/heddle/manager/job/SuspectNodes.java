@@ -31,28 +31,9 @@ final class SuspectNodes {
     private static final int MAX_STREAKS = 64;
     private static final int MAX_ENTRIES = 2000;
 
-    /** What it needs of the group. */
-    interface Group {
-        boolean hasNodesBesides(Set<NodeId> nodes);
-
-        /** Gives the task a retry back, and runs it again if it has failed for good. Returns false if it may not. */
-        boolean excuse(JobTask task, FailureSite site);
-
-        /** The task is in no streak any more, so nothing will excuse it. */
-        void settle(JobTask task);
-
-        /** Whether its spec allows more tries than its retries. */
-        boolean mayRunAgain();
-
-        boolean hasMoreToRun();
-
-        /** Has the group reviewed once the current event is over. */
-        void reviewLater();
-    }
-
     private final RMContext context;
     private final RMApp app;
-    private final Group group;
+    private final TaskRetries retries;
     private final DoubtfulFailures doubts;
     private final long gpusOfTask;
     private final Map<NodeId, FailureStreak> streaks = new LinkedHashMap<>();
@@ -69,12 +50,12 @@ final class SuspectNodes {
 
     private Set<NodeId> avoided = Set.of();
 
-    SuspectNodes(RMContext context, RMApp app, long gpusOfTask, Group group) {
+    SuspectNodes(RMContext context, RMApp app, long gpusOfTask, TaskRetries retries) {
         this.context = context;
         this.app = app;
         this.gpusOfTask = gpusOfTask;
-        this.group = group;
-        this.doubts = new DoubtfulFailures(context, group);
+        this.retries = retries;
+        this.doubts = new DoubtfulFailures(context, retries);
     }
 
     DoubtfulFailures doubts() {
@@ -155,7 +136,7 @@ final class SuspectNodes {
             entries--;
             ownFailures += entry.charged;
             if (--entry.task.streaks == 0) {
-                group.settle(entry.task);
+                retries.settle(entry.task);
             }
         }
         streak.succeededElsewhere.removeIf(which);
@@ -182,13 +163,13 @@ final class SuspectNodes {
         Set<NodeId> nodes = doubts.hasReruns()
                 ? Stream.concat(toAvoid().stream(), doubts.avoided()).collect(Collectors.toUnmodifiableSet())
                 : toAvoid();
-        avoided = nodes.isEmpty() || group.hasNodesBesides(nodes) ? nodes : Set.of();
+        avoided = nodes.isEmpty() || retries.hasNodesBesides(nodes) ? nodes : Set.of();
     }
 
     /** Until the first review, avoids the nodes on which its user's last jobs have failed. That runs nothing twice. */
     void begin() {
         Set<NodeId> nodes = context.suspended().failingFor(app.user(), context.nowMs());
-        if (!nodes.isEmpty() && avoided.isEmpty() && group.hasNodesBesides(nodes)) {
+        if (!nodes.isEmpty() && avoided.isEmpty() && retries.hasNodesBesides(nodes)) {
             avoided = nodes;
         }
     }
@@ -281,7 +262,7 @@ final class SuspectNodes {
                 || !isMostOfTheFailures(streak)
                 || streak.entries.values().stream()
                         .anyMatch(entry -> entry.task.view().state() != Task.State.FAILED)
-                || !(streak.sparesGpus(gpusOfTask) || group.hasNodesBesides(Set.of(streak.node.id())))) {
+                || !(streak.sparesGpus(gpusOfTask) || retries.hasNodesBesides(Set.of(streak.node.id())))) {
             return;
         }
         streak.trials++;
@@ -293,7 +274,7 @@ final class SuspectNodes {
     }
 
     private void excuse(FailureStreak.Entry entry) {
-        while (entry.charged > 0 && group.excuse(entry.task, entry.site)) {
+        while (entry.charged > 0 && retries.excuse(entry.task, entry.site)) {
             entry.charged--;
         }
     }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a task whose try has failed runs again, and whether that uses a retry or was its node's fault. */
-final class TaskRetries implements SuspectNodes.Group {
+final class TaskRetries {
     /** Bounds the tries that a task gets beyond its retries. */
     private static final int MAX_EXCUSES = 5;
 
@@ -116,13 +116,13 @@ final class TaskRetries implements SuspectNodes.Group {
             return false;
         }
         task.remember(task.history().withExcuse());
-        String what = JobDriver.describe(task.view()) + " uses no retry for its failure on " + site;
+        String what = JobTask.describe(task.view()) + " uses no retry for its failure on " + site;
         app.timeline().noteDetail("TASK_EXCUSED", what + ", where other tasks fail too", null);
         return true;
     }
 
-    @Override
-    public boolean excuse(JobTask task, FailureSite site) {
+    /** Gives the task a retry back, and runs it again if it has failed for good. Returns false if it may not. */
+    boolean excuse(JobTask task, FailureSite site) {
         if ((tasks.spec().gang() && task.view().state() != FAILED) || !takeExcuse(task, site)) {
             return false;
         }
@@ -130,7 +130,7 @@ final class TaskRetries implements SuspectNodes.Group {
         if (task.view().state() == FAILED && failures <= tasks.spec().retries()) {
             tasks.tried.put(task.view().index(), task);
             tasks.move(task, PENDING, failures);
-            app.forgetUnmatchedOutputs(JobDriver.describe(task.view()));
+            app.unmatchedOutputs().forget(JobTask.describe(task.view()));
             revived = true;
             if (tasks.spec().gang()) {
                 gang.brokenBy(task.history());
@@ -143,11 +143,11 @@ final class TaskRetries implements SuspectNodes.Group {
         return true;
     }
 
-    @Override
-    public void settle(JobTask task) {
+    /** Notes a failed task that is in no streak, so that nothing will excuse it. */
+    void settle(JobTask task) {
         Task view = task.view();
         if (view.state() == FAILED && task.streaks == 0) {
-            app.settleUnmatchedOutputs(JobDriver.describe(view));
+            app.unmatchedOutputs().settle(JobTask.describe(view));
             firstSettled = firstSettled == null || view.index() < firstSettled.index() ? view : firstSettled;
         }
     }
@@ -183,23 +183,21 @@ final class TaskRetries implements SuspectNodes.Group {
         return Objects.requireNonNullElse(tasks.spec().maxNodeLosses(), TaskSpec.DEFAULT_MAX_NODE_LOSSES);
     }
 
-    @Override
-    public boolean mayRunAgain() {
+    /** Whether its spec allows more tries than its retries. */
+    boolean mayRunAgain() {
         return tasks.spec().retryOnLoss();
     }
 
-    @Override
-    public boolean hasMoreToRun() {
+    boolean hasMoreToRun() {
         return tasks.counter.of(PENDING) > 0 && !tasks.spec().gang();
     }
 
-    @Override
-    public boolean hasNodesBesides(Set<NodeId> nodes) {
+    boolean hasNodesBesides(Set<NodeId> nodes) {
         return tasks.ask.hasNodesBesides(nodes);
     }
 
-    @Override
-    public void reviewLater() {
+    /** Has the group reviewed once the current event is over. */
+    void reviewLater() {
         context.dispatcher().post(new JobDriver.Review(onRecheck));
     }
 }

@@ -59,7 +59,7 @@ public final class AuditTrail {
                 target == null ? null : line(target.toString()),
                 refusal != null,
                 line(detail));
-        journal.changed(out -> out.add(new AuditRecord(number, refusal, entry)));
+        journal.changed(out -> out.audit.add(new AuditRecord(number, refusal, entry)));
     }
 
     /** Truncates to one line, so a user's text can neither bloat the log nor forge another entry. */

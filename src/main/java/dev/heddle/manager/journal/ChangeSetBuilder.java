@@ -20,88 +20,24 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the rows of one commit. */
+/** Gathers the rows of one commit. {@link ChangeSet} says what each list means. */
 public final class ChangeSetBuilder {
-    private @Nullable ClusterRecord cluster;
-    private final List<SettingRecord> settings = new ArrayList<>();
-    private final List<NodeRecord> nodes = new ArrayList<>();
-    private final List<SubmissionRecord> submissions = new ArrayList<>();
-    private final List<AppRecord> apps = new ArrayList<>();
-    private final List<AttemptRecord> attempts = new ArrayList<>();
-    private final List<AskRecord> asks = new ArrayList<>();
-    private final List<ContainerRecord> containers = new ArrayList<>();
-    private final List<TaskRecord> tasks = new ArrayList<>();
-    private final List<EventRecord> events = new ArrayList<>();
-    private final List<AuditRecord> audit = new ArrayList<>();
-    private final PendingCharges charges = new PendingCharges();
-    private final List<ContainerId> droppedContainers = new ArrayList<>();
-    private final List<AttemptId> endedAttempts = new ArrayList<>();
-    private final List<NodeId> forgottenNodes = new ArrayList<>();
-    private final List<Application> killedUnreadable = new ArrayList<>();
-
-    public void add(ClusterRecord row) {
-        cluster = row;
-    }
-
-    void add(SettingRecord row) {
-        settings.add(row);
-    }
-
-    public void add(NodeRecord row) {
-        nodes.add(row);
-    }
-
-    public void add(SubmissionRecord row) {
-        submissions.add(row);
-    }
-
-    public void add(AppRecord row) {
-        apps.add(row);
-    }
-
-    public void add(AttemptRecord row) {
-        attempts.add(row);
-    }
-
-    public void add(AskRecord row) {
-        asks.add(row);
-    }
-
-    public void add(ContainerRecord row) {
-        containers.add(row);
-    }
-
-    public void add(TaskRecord row) {
-        tasks.add(row);
-    }
-
-    public void add(EventRecord row) {
-        events.add(row);
-    }
-
-    void add(AuditRecord row) {
-        audit.add(row);
-    }
-
-    public PendingCharges charges() {
-        return charges;
-    }
-
-    public void deleteContainer(ContainerId id) {
-        droppedContainers.add(id);
-    }
-
-    public void deleteAsksOf(AttemptId attempt) {
-        endedAttempts.add(attempt);
-    }
-
-    public void endRowsOf(Application unreadable) {
-        killedUnreadable.add(unreadable);
-    }
-
-    public void deleteNode(NodeId id) {
-        forgottenNodes.add(id);
-    }
+    public @Nullable ClusterRecord cluster;
+    public final List<SettingRecord> settings = new ArrayList<>();
+    public final List<NodeRecord> nodes = new ArrayList<>();
+    public final List<SubmissionRecord> submissions = new ArrayList<>();
+    public final List<AppRecord> apps = new ArrayList<>();
+    public final List<AttemptRecord> attempts = new ArrayList<>();
+    public final List<AskRecord> asks = new ArrayList<>();
+    public final List<ContainerRecord> containers = new ArrayList<>();
+    public final List<TaskRecord> tasks = new ArrayList<>();
+    public final List<EventRecord> events = new ArrayList<>();
+    public final List<AuditRecord> audit = new ArrayList<>();
+    public final PendingCharges charges = new PendingCharges();
+    public final List<ContainerId> droppedContainers = new ArrayList<>();
+    public final List<AttemptId> endedAttempts = new ArrayList<>();
+    public final List<NodeId> forgottenNodes = new ArrayList<>();
+    public final List<Application> killedUnreadable = new ArrayList<>();
 
     ChangeSet toChangeSet() {
         return new ChangeSet(

@@ -16,7 +16,7 @@ public final class StoredSettings {
     private record Row(StoredSettings settings, String name) implements Durable {
         @Override
         public void save(ChangeSetBuilder out) {
-            out.add(new SettingRecord(name, Objects.requireNonNull(settings.values.get(name))));
+            out.settings.add(new SettingRecord(name, Objects.requireNonNull(settings.values.get(name))));
         }
     }
 

@@ -88,7 +88,7 @@ final class MasterAsks {
 
         @Override
         public void save(ChangeSetBuilder out) {
-            out.add(record());
+            out.asks.add(record());
         }
 
         AskRecord record() {
@@ -133,7 +133,7 @@ final class MasterAsks {
                 more += Footprint.of(ask.launch()) - (entry == null ? 0 : entry.launchBytes);
             }
             if (entry == null) {
-                context.scheduler().checkSize(queue, ask.resources());
+                context.scheduler().placement().checkSize(queue, ask.resources());
                 idsAfter++;
                 openAfter += ask.total() > 0 ? 1 : 0;
             } else {

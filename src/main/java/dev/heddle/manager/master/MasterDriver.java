@@ -38,7 +38,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Drives an application that has a master of its own: starts its attempts, watches the current one, and decides what
@@ -121,15 +120,6 @@ public final class MasterDriver implements AppDriver {
     @Override
     public List<AskRecord> askRecords() {
         return workers.askRecords();
-    }
-
-    /** Null unless a master is registered. */
-    public @Nullable MasterImage image() {
-        return workers.image();
-    }
-
-    public int openAsks() {
-        return workers.openAsks();
     }
 
     private void askForMaster(boolean recovering) {
@@ -356,7 +346,7 @@ public final class MasterDriver implements AppDriver {
         return failures.why();
     }
 
-    MasterWorkers workers() {
+    public MasterWorkers workers() {
         return workers;
     }
 

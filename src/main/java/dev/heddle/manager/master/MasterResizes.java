@@ -224,7 +224,7 @@ final class MasterResizes {
                             + container.node().resources());
         }
         try {
-            context.scheduler().checkSize(app.queue(), grown);
+            context.scheduler().placement().checkSize(app.queue(), grown);
             return null;
         } catch (ProblemException tooLarge) {
             return refusal(request, Refusal.TOO_LARGE, tooLarge.problem().detail());

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * The containers that a master asks for: applies its allocate calls, tells it of grants, exits and warnings, and counts
  * the memory that all this takes. It outlives each attempt.
  */
-final class MasterWorkers {
+public final class MasterWorkers {
     /** A master is never paused while its unacknowledged completions take less memory than this. */
     private static final int BACKLOG_BYTES = 64 << 10;
 
@@ -92,8 +92,7 @@ final class MasterWorkers {
     }
 
     /** Null unless a master is registered. */
-    @Nullable
-    MasterImage image() {
+    public @Nullable MasterImage image() {
         if (session == null) {
             return null;
         }
@@ -110,7 +109,7 @@ final class MasterWorkers {
                 attempt, sent, openIds, context.scheduler().blacklistOf(app.id()), resizes.unanswered(), overRpc);
     }
 
-    int openAsks() {
+    public int openAsks() {
         return asks.openCount() + resizes.count();
     }
 

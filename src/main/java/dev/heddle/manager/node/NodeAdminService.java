@@ -88,7 +88,7 @@ public record NodeAdminService(RMContext context, NodeRegistry nodes, HostFilter
             nodes.remove(node);
             node.forget();
             context.journal().forget(node);
-            context.journal().changed(out -> out.deleteNode(node.id()));
+            context.journal().changed(out -> out.forgottenNodes.add(node.id()));
         }
         return context.journal().whenDurable(gone.stream().map(RMNode::id).toList());
     }

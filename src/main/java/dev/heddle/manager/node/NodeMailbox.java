@@ -197,8 +197,12 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     /** A node that returns lists what it has, and is then told what to stop and what has finished. */
     void clear() {
         unacknowledged = Commands.NONE;
-        stops.clear();
         tombstones.clear();
+        clearWhatOneReplyTakes();
+    }
+
+    private void clearWhatOneReplyTakes() {
+        stops.clear();
         forget.clear();
         finishedApps.clear();
         attempts.clear();
@@ -244,14 +248,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                 bytes,
                 durable);
         size = null;
-        stops.clear();
-        forget.clear();
-        finishedApps.clear();
-        attempts.clear();
-        logLeases.clear();
-        resizes.clear();
-        signals.clear();
-        credentials.clear();
+        clearWhatOneReplyTakes();
         return unacknowledged;
     }
 

@@ -79,7 +79,7 @@ public final class RMNode implements ContainerHost, Durable {
     private static final Set<State> WITHDRAWN = EnumSet.of(DRAINING, DRAINED);
     private static final Set<State> CONNECTED = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED);
     private static final Set<State> PRESENT = EnumSet.of(RUNNING, UNHEALTHY, DRAINING, DRAINED, RECONNECTING);
-    static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, EXCLUDED);
+    public static final Set<State> GONE = EnumSet.of(LOST, SHUTDOWN, EXCLUDED);
 
     public static final StateMachine<RMNode, State, Trigger> LIFE_CYCLE = StateMachine.<RMNode, State, Trigger>builder(
                     "RMNode", NEW, Trigger.class)
@@ -333,14 +333,15 @@ public final class RMNode implements ContainerHost, Durable {
             context.scheduler().removeNode(id);
             return;
         }
-        NodeSpec.Availability availability = switch (state()) {
-            case RUNNING -> NodeSpec.Availability.AVAILABLE;
-            case UNHEALTHY -> NodeSpec.Availability.UNHEALTHY;
-            default -> NodeSpec.Availability.CLOSED;
-        };
         context.scheduler()
                 .putNode(new NodeSpec(
-                        id, rack, resources(), capacity.labels(), availability, diagnostics(), drain.startsAtMs()));
+                        id,
+                        rack,
+                        resources(),
+                        capacity.labels(),
+                        state() == RUNNING,
+                        diagnostics(),
+                        drain.startsAtMs()));
     }
 
     /** Why the server gives it no work, for its agent's page. Anyone may read that, so it names no user and no reason. */
@@ -528,7 +529,7 @@ public final class RMNode implements ContainerHost, Durable {
 
     @Override
     public void save(ChangeSetBuilder out) {
-        out.add(record());
+        out.nodes.add(record());
     }
 
     public NodeRecord record() {

@@ -153,8 +153,7 @@ public final class ResourceTrackerService {
                 NodeAction.NORMAL,
                 responses.currentId(),
                 context.epoch(),
-                nextHeartbeatMs(
-                        node.agent().mailbox().hasLaunches() || node.agent().hasMissingContainers()),
+                nextHeartbeatMs(node.mailbox().hasLaunches() || node.agent().hasMissingContainers()),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -228,7 +227,7 @@ public final class ResourceTrackerService {
             RMNode node, ResponseSequence<NodeReply> responses, Heartbeat heartbeat) {
         CompletableFuture<NodeReply> call = responses.advance();
         liveness.watch(node);
-        node.agent().mailbox().heartbeatArrived();
+        node.mailbox().heartbeatArrived();
         boolean keyChanged = confirmKey(node, heartbeat.keyId());
         // A wiped agent confirms any stop, so the loss of its containers must be stored before it is sent one.
         boolean wiped = node.heartbeat(heartbeat, stretchedIntervalMs());
@@ -240,7 +239,7 @@ public final class ResourceTrackerService {
         reportWhatFits(node, heartbeat.containers());
         scheduling.run();
 
-        NodeMailbox mailbox = node.agent().mailbox();
+        NodeMailbox mailbox = node.mailbox();
         boolean takes = mailbox.isDurable() || !backPressure.defersCommands();
         largeReplies.acknowledged(node.id());
         boolean large = largeReplies.haveRoom(context.nowMs());
@@ -328,9 +327,9 @@ public final class ResourceTrackerService {
             return;
         }
         if (status.state() == ContainerStatus.State.COMPLETED) {
-            node.agent().mailbox().forget(status.containerId());
+            node.mailbox().forget(status.containerId());
         } else {
-            node.agent().mailbox().stop(status.containerId(), ExitReason.KILLED, true);
+            node.mailbox().stop(status.containerId(), ExitReason.KILLED, true);
         }
     }
 
@@ -349,7 +348,7 @@ public final class ResourceTrackerService {
     /** Makes sure that the node is told, now or at the application's end, to delete the application's files. */
     private void noteApp(RMNode node, AppId id) {
         if (!apps.noteUseOf(id, node)) {
-            node.agent().mailbox().appFinished(id);
+            node.mailbox().appFinished(id);
         }
     }
 

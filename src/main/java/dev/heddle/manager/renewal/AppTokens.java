@@ -72,7 +72,6 @@ final class AppTokens {
     /** @param publish takes each token file that the server gets for the application's user */
     void start(RMApp started, List<RenewableToken> tokens, boolean isNew, Consumer<String> publish) {
         RenewalSettings settings = renewers.settings();
-        // The adapter does not pass on whether the submitter wants to keep them.
         YarnOptions options = started.spec().yarn();
         boolean mayCancel = settings.alwaysCancel() || (options != null && !options.keepTokens());
         tokens.stream()

@@ -1,121 +1,70 @@
 package dev.heddle.manager.schedule;
 
-import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.FinalStatus;
-import dev.heddle.api.Footprint;
 import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.Redaction;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.Token;
-import dev.heddle.json.Json;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.access.TokenService;
 import dev.heddle.manager.app.AppRegistry;
-import dev.heddle.manager.app.ClientService;
 import dev.heddle.manager.app.MemoryBudget;
 import dev.heddle.manager.app.Submission;
-import dev.heddle.manager.runtime.DeadlineTimer;
+import dev.heddle.manager.app.SubmissionService;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.schedule.StoredSchedules.Definition;
 import dev.heddle.manager.schedule.StoredSchedules.End;
 import dev.heddle.manager.schedule.StoredSchedules.Progress;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps the schedules and fires their ticks. A tick's submission and its progress are in one commit, so after any crash
- * either both are stored or the tick is still due.
- */
+/** Serves users' calls on schedules, and keeps each user's within the limits. */
 public final class ScheduleService {
     static final int MAX_OF_USER = 1_000;
     /** If all of a user's schedules tick each minute, they add no more to the store than that user could submit. */
     static final long MAX_BYTES_OF_USER = 4 << 20;
-    /** Many schedules share a minute, so other requests are served between so many ticks. */
-    private static final int TICKS_PER_SLICE = 20;
-    /** Timers follow the monotonic clock, so a jump of the wall clock is noticed within this time. */
-    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(30);
-
-    private static final Duration LATE = Duration.ofMinutes(1);
-    private static final long BUSY_PAUSE_MS = 10;
-    /** A spec is held as a value, as an entry of its table, and as part of a setting. */
-    private static final int COPIES = 3;
-
-    private static final class Entry {
-        final String key;
-        final CronLine cron;
-        final long bytes;
-        final MemoryBudget.Charge memory;
-        Definition definition;
-        Progress progress;
-        Instant nextAt;
-
-        Entry(Definition definition, Progress progress, MemoryBudget budget) {
-            this.key = definition.key();
-            this.cron = CronLine.of(definition.schedule());
-            this.bytes = Json.write(definition.schedule()).length
-                    + definition.buildsOn().footprint();
-            this.memory = budget.open(definition.user());
-            this.definition = definition;
-            this.progress = progress;
-            this.nextAt = cron.nextAfter(progress.doneUntil());
-        }
-
-        long footprint() {
-            return Footprint.of(definition.schedule().spec()) + (COPIES - 1) * bytes;
-        }
-    }
 
     private final RMContext context;
     private final AppRegistry apps;
-    private final ClientService clients;
-    private final TokenService tokens;
+    private final SubmissionService submissions;
+    private final ScheduleTicks ticks;
     private final StoredSchedules stored;
-    private final DeadlineTimer timer;
-    private final NavigableMap<String, Entry> byKey = new TreeMap<>();
-    /** Those that are not paused. */
-    private final NavigableSet<Entry> byNextTick = new TreeSet<>(
-            Comparator.<Entry, Instant>comparing(each -> each.nextAt).thenComparing(each -> each.key));
+    private final NavigableMap<String, LiveSchedule> byKey = new TreeMap<>();
     /** By each application of their {@code afterApps} that has yet to end. */
-    private final Map<AppId, Set<Entry>> awaiting = new HashMap<>();
+    private final Map<AppId, Set<LiveSchedule>> awaiting = new HashMap<>();
 
-    public ScheduleService(RMContext context, AppRegistry apps, ClientService clients, TokenService tokens) {
+    public ScheduleService(RMContext context, AppRegistry apps, SubmissionService submissions, TokenService tokens) {
         this.context = context;
         this.apps = apps;
-        this.clients = clients;
-        this.tokens = tokens;
+        this.submissions = submissions;
         this.stored = new StoredSchedules(context.storedSettings());
-        this.timer = new DeadlineTimer(context.dispatcher());
-        stored.forEach(context.now(), (definition, progress) -> add(new Entry(definition, progress, apps.budget())));
-        clients.onEnd(this::appEnded);
+        this.ticks = new ScheduleTicks(context, apps, submissions, tokens, stored);
+        stored.forEach(
+                context.now(), (definition, progress) -> add(new LiveSchedule(definition, progress, apps.budget())));
         tokens.onRevocation(this::pauseThoseOf);
-        setTimer();
     }
 
     /** @param checked the schedule's spec, with what the store knows of the applications that it names */
     public CompletableFuture<Schedule> create(ScheduleSpec given, Submission checked) {
         Caller caller = checked.caller();
         ScheduleSpec schedule = ProblemException.checked(() -> labelled(given, checked.spec()));
-        List<End> ended = clients.checkForLater(checked).entrySet().stream()
+        List<End> ended = submissions.checkForLater(checked).entrySet().stream()
                 .map(end -> new End(end.getKey(), end.getValue()))
                 .toList();
         Instant now = context.now();
@@ -129,8 +78,8 @@ public final class ScheduleService {
                 false,
                 checked.provenance().orNull(),
                 ended);
-        checkCanStart(definition);
-        Entry entry = new Entry(definition, new Progress(now, null, null), apps.budget());
+        definition.checkCanStart();
+        LiveSchedule entry = new LiveSchedule(definition, new Progress(now, null, null), apps.budget());
         if (byKey.containsKey(entry.key)) {
             throw ProblemException.conflict(caller.user() + " has a schedule named " + schedule.name()
                     + " already; delete it, or use another name");
@@ -140,8 +89,7 @@ public final class ScheduleService {
         stored.put(entry.definition);
         stored.put(entry.key, entry.progress);
         audit(caller, AuditEntry.CREATE_SCHEDULE, entry, "; cron " + schedule.cron() + " in " + schedule.zone());
-        setTimer();
-        return context.journal().whenDurable(view(entry));
+        return context.journal().whenDurable(entry.view());
     }
 
     /** Its applications can be found by a tag, and have its name unless the spec gives one. */
@@ -154,9 +102,9 @@ public final class ScheduleService {
         return new ScheduleSpec(given.name(), given.cron(), given.zone(), given.overlap(), spec);
     }
 
-    private void checkRoom(Entry entry) {
+    private void checkRoom(LiveSchedule entry) {
         String user = entry.definition.user();
-        Collection<Entry> own = of(user).values();
+        Collection<LiveSchedule> own = of(user).values();
         if (own.size() >= MAX_OF_USER) {
             throw ProblemException.conflict(user + " has " + MAX_OF_USER + " schedules, the most allowed; delete some");
         }
@@ -172,11 +120,12 @@ public final class ScheduleService {
     /** @param user null for the caller's own, or for everyone's if the caller is an admin */
     public CompletableFuture<Page<Schedule>> list(
             Caller caller, @Nullable String user, @Nullable String after, int limit) {
-        NavigableMap<String, Entry> visible = user == null && caller.admin() ? byKey : of(ownerFor(caller, user));
+        NavigableMap<String, LiveSchedule> visible =
+                user == null && caller.admin() ? byKey : of(ownerFor(caller, user));
         List<Schedule> found = visible.values().stream()
                 .dropWhile(entry -> after != null && entry.key.compareTo(after) <= 0)
                 .limit(limit + 1L)
-                .map(ScheduleService::view)
+                .map(LiveSchedule::view)
                 .toList();
         return context.journal()
                 .whenDurable(Page.of(found, limit, each -> StoredSchedules.keyOf(each.user(), each.name())));
@@ -184,38 +133,34 @@ public final class ScheduleService {
 
     /** @param user null for the caller, here and below */
     public CompletableFuture<Schedule> show(Caller caller, @Nullable String user, String name) {
-        return context.journal().whenDurable(view(find(caller, user, name)));
+        return context.journal().whenDurable(find(caller, user, name).view());
     }
 
     /** The ticks that pass during a pause are not made up. An owner who resumes gives it their present rights. */
     public CompletableFuture<Schedule> setPaused(Caller caller, @Nullable String user, String name, boolean paused) {
-        Entry entry = find(caller, user, name);
+        LiveSchedule entry = find(caller, user, name);
         if (!paused && caller.user().equals(entry.definition.user())) {
             entry.definition = entry.definition.withRightsOf(caller);
             stored.put(entry.definition);
         }
         if (entry.definition.paused() != paused) {
-            entry.definition = entry.definition.withPaused(paused);
-            stored.put(entry.definition);
-            advance(entry, entry.progress.lastTick(), entry.progress.lastAppId());
+            setPaused(entry, paused, entry.progress.lastTick());
             audit(caller, paused ? AuditEntry.PAUSE_SCHEDULE : AuditEntry.RESUME_SCHEDULE, entry, "");
-            setTimer();
         }
-        return context.journal().whenDurable(view(entry));
+        return context.journal().whenDurable(entry.view());
     }
 
     /** The applications that it has submitted stay as they are. */
     public CompletableFuture<Boolean> delete(Caller caller, @Nullable String user, String name) {
-        Entry entry = find(caller, user, name);
+        LiveSchedule entry = find(caller, user, name);
         byKey.remove(entry.key);
-        byNextTick.remove(entry);
+        ticks.remove(entry);
         for (AppId id : entry.definition.awaited()) {
             awaiting.computeIfPresent(id, (same, all) -> all.remove(entry) && all.isEmpty() ? null : all);
         }
         entry.memory.set(0);
         stored.remove(entry.key);
         audit(caller, AuditEntry.DELETE_SCHEDULE, entry, "");
-        setTimer();
         return whenStored();
     }
 
@@ -224,20 +169,19 @@ public final class ScheduleService {
         return context.journal().whenDurable(true);
     }
 
-    private void add(Entry entry) {
+    private void add(LiveSchedule entry) {
         byKey.put(entry.key, entry);
         entry.memory.set(entry.footprint());
         entry.definition
                 .awaited()
                 .forEach(id -> awaiting.computeIfAbsent(id, first -> new LinkedHashSet<>())
                         .add(entry));
-        if (!entry.definition.paused()) {
-            byNextTick.add(entry);
-        }
+        ticks.add(entry);
     }
 
-    private void appEnded(AppId id, FinalStatus status) {
-        for (Entry entry : Objects.requireNonNullElse(awaiting.remove(id), Set.<Entry>of())) {
+    /** Call it before the commit that stores the application's end. */
+    public void appEnded(AppId id, FinalStatus status) {
+        for (LiveSchedule entry : Objects.requireNonNullElse(awaiting.remove(id), Set.<LiveSchedule>of())) {
             entry.definition = entry.definition.withEnd(new End(id, status));
             stored.put(entry.definition);
         }
@@ -246,130 +190,28 @@ public final class ScheduleService {
     /** Whoever had the token may have made them, so their owner has to look at them again. */
     private void pauseThoseOf(Token revoked) {
         String why = "paused, since the token " + revoked.id() + " was revoked";
-        for (Entry entry : of(Objects.toString(revoked.user(), "")).values()) {
+        for (LiveSchedule entry : of(Objects.toString(revoked.user(), "")).values()) {
             if (revoked.id().equals(entry.definition.tokenId()) && !entry.definition.paused()) {
-                entry.definition = entry.definition.withPaused(true);
-                stored.put(entry.definition);
-                advance(
-                        entry,
-                        new Schedule.Tick(context.now(), Schedule.Outcome.REFUSED, why),
-                        entry.progress.lastAppId());
-                context.audit()
-                        .changed(
-                                Caller.SERVER,
-                                AuditEntry.PAUSE_SCHEDULE,
-                                entry.definition.schedule().name(),
-                                "owner " + entry.definition.user() + "; " + why);
-            }
-        }
-        setTimer();
-    }
-
-    private void setTimer() {
-        if (byNextTick.isEmpty()) {
-            timer.cancel();
-        } else {
-            long leftMs =
-                    Duration.between(context.now(), byNextTick.first().nextAt).toMillis();
-            timer.setIn(Math.min(Math.max(1, leftMs), LONGEST_SLEEP.toMillis()), this::fireDue);
-        }
-    }
-
-    private void fireDue() {
-        if (context.journal().backPressure().pausesGrants()) {
-            timer.setIn(BUSY_PAUSE_MS, this::fireDue);
-            return;
-        }
-        for (int i = 0; i < TICKS_PER_SLICE && !byNextTick.first().nextAt.isAfter(context.now()); i++) {
-            fire(byNextTick.first());
-        }
-        setTimer();
-    }
-
-    /** One submission stands for all the ticks that are due. */
-    private void fire(Entry entry) {
-        ScheduleSpec schedule = entry.definition.schedule();
-        Instant now = context.now();
-        AppId last = entry.progress.lastAppId();
-        if (!schedule.overlap() && last != null && apps.findLive(last) != null) {
-            advance(entry, new Schedule.Tick(now, Schedule.Outcome.SKIPPED, last + " had not ended"), last);
-            return;
-        }
-        try {
-            checkCanStart(entry.definition);
-            AppId id = clients.accept(submissionOf(entry.definition), null, "schedule " + schedule.name())
-                    .id();
-            String late = entry.nextAt.plus(LATE).isBefore(now) ? "for the ticks missed since " + entry.nextAt : "";
-            advance(entry, new Schedule.Tick(now, Schedule.Outcome.SUBMITTED, late), id);
-        } catch (ProblemException refusal) {
-            String why = String.valueOf(refusal.getMessage());
-            Schedule.Tick before = entry.progress.lastTick();
-            // Only the first of a series, so that schedules cannot flood the audit log.
-            if (before == null || before.outcome() != Schedule.Outcome.REFUSED) {
-                var unused = context.audit()
-                        .refused(
-                                entry.definition.user(),
-                                AuditEntry.SUBMIT,
-                                null,
-                                "schedule " + schedule.name() + "; " + why);
-            }
-            advance(entry, new Schedule.Tick(now, Schedule.Outcome.REFUSED, why), last);
-        }
-    }
-
-    private static void checkCanStart(Definition definition) {
-        Map<AppId, FinalStatus> ends = definition.endsById();
-        for (AppDependency each : definition.schedule().spec().afterApps()) {
-            FinalStatus status = ends.get(each.id());
-            if (status != null && !each.isMetBy(status)) {
-                throw ProblemException.conflict(
-                        "the spec can never start, since " + each.id() + ", which it waits for, ended as " + status);
+                setPaused(entry, true, new Schedule.Tick(context.now(), Schedule.Outcome.REFUSED, why));
+                audit(Caller.SERVER, AuditEntry.PAUSE_SCHEDULE, entry, "; " + why);
             }
         }
     }
 
-    /** A gateway that made the schedule has no part in its later submissions. */
-    private Submission submissionOf(Definition definition) {
-        String user = definition.user();
-        Caller owner = definition.tokenId() == null
-                ? new Caller(user, definition.groups(), definition.admin())
-                : tokens.submitterNow(user, definition.tokenId())
-                        .orElseThrow(
-                                () -> ProblemException.forbidden(
-                                        user
-                                                + " has no valid token any more; an administrator makes one with `heddle token create`"));
-        return new Submission(
-                owner,
-                definition.schedule().spec(),
-                null,
-                "",
-                null,
-                null,
-                null,
-                context.nowMs(),
-                definition.endsById(),
-                definition.buildsOn());
+    private void setPaused(LiveSchedule entry, boolean paused, Schedule.@Nullable Tick lastTick) {
+        entry.definition = entry.definition.withPaused(paused);
+        stored.put(entry.definition);
+        ticks.advance(entry, lastTick, entry.progress.lastAppId());
     }
 
-    /** Marks every tick up to now as done. */
-    private void advance(Entry entry, Schedule.@Nullable Tick lastTick, @Nullable AppId lastAppId) {
-        byNextTick.remove(entry);
-        entry.progress = new Progress(context.now(), lastTick, lastAppId);
-        entry.nextAt = entry.cron.nextAfter(entry.progress.doneUntil());
-        stored.put(entry.key, entry.progress);
-        if (!entry.definition.paused()) {
-            byNextTick.add(entry);
-        }
-    }
-
-    private NavigableMap<String, Entry> of(String user) {
+    private NavigableMap<String, LiveSchedule> of(String user) {
         String prefix = StoredSchedules.keyOf(user, "");
         return byKey.subMap(prefix, true, prefix + Character.MAX_VALUE, false);
     }
 
-    private Entry find(Caller caller, @Nullable String user, String name) {
+    private LiveSchedule find(Caller caller, @Nullable String user, String name) {
         String owner = ownerFor(caller, user);
-        Entry entry = byKey.get(StoredSchedules.keyOf(owner, name));
+        LiveSchedule entry = byKey.get(StoredSchedules.keyOf(owner, name));
         if (entry == null) {
             throw ProblemException.notFound(owner + " has no schedule named \"" + Redaction.excerpt(name) + "\"");
         }
@@ -383,24 +225,8 @@ public final class ScheduleService {
         return user == null ? caller.user() : user;
     }
 
-    private void audit(Caller caller, String action, Entry entry, String more) {
+    private void audit(Caller caller, String action, LiveSchedule entry, String more) {
         context.audit()
                 .changed(caller, action, entry.definition.schedule().name(), "owner " + entry.definition.user() + more);
-    }
-
-    private static Schedule view(Entry entry) {
-        Definition definition = entry.definition;
-        ScheduleSpec schedule = definition.schedule();
-        return new Schedule(
-                schedule.name(),
-                definition.user(),
-                schedule.cron(),
-                schedule.zone(),
-                schedule.overlap(),
-                definition.paused(),
-                definition.createdAt(),
-                definition.paused() ? null : entry.nextAt,
-                entry.progress.lastTick(),
-                entry.progress.lastAppId());
     }
 }

@@ -6,6 +6,7 @@ import dev.heddle.api.AppDependency;
 import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.FinalStatus;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.Schedule;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.StoredValues;
@@ -79,6 +80,17 @@ public final class StoredSchedules {
                     .map(AppDependency::id)
                     .filter(id -> !ends.containsKey(id))
                     .toList();
+        }
+
+        void checkCanStart() {
+            Map<AppId, FinalStatus> ends = endsById();
+            for (AppDependency each : schedule.spec().afterApps()) {
+                FinalStatus status = ends.get(each.id());
+                if (status != null && !each.isMetBy(status)) {
+                    throw ProblemException.conflict("the spec can never start, since " + each.id()
+                            + ", which it waits for, ended as " + status);
+                }
+            }
         }
 
         Definition withPaused(boolean now) {

@@ -1,6 +1,6 @@
 /**
  * Schedules, which submit a stored spec at the ticks of a cron line. {@link dev.heddle.manager.schedule.ScheduleService}
- * keeps and fires them, and {@link dev.heddle.manager.schedule.CronLine} says when.
+ * keeps them, {@code ScheduleTicks} fires them, and {@link dev.heddle.manager.schedule.CronLine} says when.
  */
 @NullMarked
 package dev.heddle.manager.schedule;

@@ -1,7 +1,7 @@
 /**
  * The records that the manager stores, and the interface to the store.
  *
- * <p>To store a new kind of record, declare it here, and add a list to {@code ChangeSet} and its {@code size}, and a method to
+ * <p>To store a new kind of record, declare it here, and add a list to {@code ChangeSet} and its {@code size}, and one to
  * {@code journal.ChangeSetBuilder}. Its owner implements {@code Durable} and calls {@code Journal.changed}. If a
  * restart needs it, add it to {@code RecoveredState}, read it in the constructor of {@code ResourceManager}, and copy
  * it in {@code ClusterImage}. The package {@code store} lists what it needs there: a table, an entity, the writing, the

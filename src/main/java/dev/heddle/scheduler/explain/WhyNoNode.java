@@ -60,11 +60,7 @@ final class WhyNoNode {
                 .filter(label -> Capabilities.isCapability(label.name()))
                 .toList();
         if (!capabilities.isEmpty() && !retain(node -> node.labels().containsAll(capabilities))) {
-            Map<String, String> labels = demand.shape().key().labels();
-            if (labels.containsKey(Capabilities.RPC)) {
-                return withoutRpc();
-            }
-            return labels.containsKey(Capabilities.IMAGES) ? withoutImageRuntime() : withOldAgents();
+            return withoutCapability();
         }
         if (!retain(node -> node.labels().containsAll(demand.shape().labels()))) {
             return unlabelled();
@@ -179,41 +175,45 @@ final class WhyNoNode {
 
     private Obstacle withoutAgents() {
         String message =
-                waiter.needs() + " on a node with Heddle's agent, since a NodeManager cannot run this work, but "
-                        + (kept.isEmpty()
-                                ? "no node of that size has an agent"
-                                : "those could hold only " + kept.sum(this::capacity));
+                needsNode("a node with Heddle's agent, since a NodeManager cannot run this work", "has an agent");
         return waiter.own(Code.NO_MATCHING_NODE, "agents", message, new Fix.AddAgents(addNodes()));
     }
 
-    private Obstacle withoutImageRuntime() {
-        String runtime = demand.shape().key().labels().getOrDefault(Capabilities.IMAGE_RUNTIME, "Podman or Apptainer");
-        String message = waiter.needs() + " on a node that can run images with " + runtime + ", but "
-                + (kept.isEmpty() ? "no node of that size can" : "those could hold only " + kept.sum(this::capacity));
-        return waiter.own(Code.NO_MATCHING_NODE, "images", message, addNodes());
-    }
-
-    private Obstacle withoutRpc() {
-        String message = waiter.needs()
-                + " on a NodeManager or an agent with --yarn-conf, since the application uses YARN's own protocols, but "
-                + (kept.isEmpty()
-                        ? "no node of that size is one"
-                        : "those could hold only " + kept.sum(this::capacity));
-        return waiter.own(Code.NO_MATCHING_NODE, "rpc", message, addNodes());
-    }
-
-    private Obstacle withOldAgents() {
-        String message = waiter.needs()
-                + " on a node whose agent enforces limits, passes input on and chooses ports, which those of 0.1.0 do not, but "
-                + (kept.isEmpty() ? "no node of that size does" : "those could hold only " + kept.sum(this::capacity));
-        return waiter.own(Code.NO_MATCHING_NODE, "limits", message, addNodes());
+    private Obstacle withoutCapability() {
+        Map<String, String> labels = demand.shape().key().labels();
+        if (labels.containsKey(Capabilities.RPC)) {
+            return tooFew(
+                    "rpc",
+                    "a NodeManager or an agent with --yarn-conf, since the application uses YARN's own protocols",
+                    "is one");
+        }
+        if (labels.containsKey(Capabilities.IMAGES)) {
+            String runtime = labels.getOrDefault(Capabilities.IMAGE_RUNTIME, "Podman or Apptainer");
+            return tooFew("images", "a node that can run images with " + runtime, "can");
+        }
+        return tooFew(
+                "limits",
+                "a node whose agent enforces limits, passes input on and chooses ports, which those of 0.1.0 do not",
+                "does");
     }
 
     private Obstacle unlabelled() {
-        String labels = ReasonText.labels(demand.shape().key().labels());
-        String message = waiter.needs() + " on a node labelled " + labels + ", but "
-                + (kept.isEmpty() ? "no node of that size is" : "those could hold only " + kept.sum(this::capacity));
-        return waiter.own(Code.NO_MATCHING_NODE, "labels", message, addNodes());
+        return tooFew(
+                "labels",
+                "a node labelled " + ReasonText.labels(demand.shape().key().labels()),
+                "is");
+    }
+
+    private Obstacle tooFew(String cause, String kindOfNode, String verb) {
+        return waiter.own(Code.NO_MATCHING_NODE, cause, needsNode(kindOfNode, verb), addNodes());
+    }
+
+    /** @param verb completes "no node of that size ..." */
+    private String needsNode(String kindOfNode, String verb) {
+        return waiter.needs() + " on " + kindOfNode + ", but "
+                + (kept.isEmpty()
+                        ? "no node of that size " + verb
+                        : "those could hold only " + kept.sum(this::capacity));
     }
 
     private Obstacle exclusive() {

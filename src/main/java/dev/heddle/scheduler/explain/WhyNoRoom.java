@@ -130,9 +130,7 @@ final class WhyNoRoom {
                 + ReasonText.some(reservation.containersByNode().keySet(), node -> node.idText())
                 + " is held for "
                 + ReasonText.name(holder.request()) + " of " + describe(holder.app())
-                + (reservation.isReservation()
-                        ? ", which needs more of it to come free"
-                        : ", for which it was preempted");
+                + (reservation.isOrdinary() ? ", which needs more of it to come free" : ", for which it was preempted");
         String cause = holder.app().id() + " " + holder.request().askId();
         Fix wait = new Fix.AwaitHolder(holder.app().id(), holder.request());
         long limitMs = backfillLimitMs();

@@ -48,7 +48,7 @@ public record Backfill(LongSupplier nowMs, NodeTracker nodes, ReservationTable r
     /** The longest first. */
     List<Gap> gaps(LongConsumer cost) {
         List<Gap> gaps = new ArrayList<>();
-        for (Reservation reservation : reserved.reservations()) {
+        for (Reservation reservation : reserved.ordinary()) {
             long untilMs = untilMs(reservation, cost);
             if (untilMs > nowMs.getAsLong()) {
                 reservation.containersByNode().keySet().stream()

@@ -38,7 +38,7 @@ final class GrantPlan {
     /** As {@link #fill}, from the room that the demand could take now: its own reserved room, and free room. */
     boolean fillFromPresentRoom(NodeTracker nodes, Predicate<SchedulerNode> usable) {
         for (Reservation own : demand.reservations()) {
-            if (own.isReservation()) {
+            if (own.isOrdinary()) {
                 own.containersByNode().keySet().stream().filter(usable).forEach(node -> fill(node, node.idle()));
             }
         }

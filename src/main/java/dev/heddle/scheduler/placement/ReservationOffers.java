@@ -97,7 +97,7 @@ public final class ReservationOffers {
                 reservation != null;
                 reservation = reserved.firstTouched()) {
             ReservationOffer offer =
-                    reservation.isReservation() ? readyReservation(reservation) : readyPreemption(reservation);
+                    reservation.isOrdinary() ? readyReservation(reservation) : readyPreemption(reservation);
             if (offer != null) {
                 return offer;
             }
@@ -113,7 +113,7 @@ public final class ReservationOffers {
     public @Nullable ReservationOffer loan() {
         while (!toReview.isEmpty()) {
             Reservation reservation = toReview.iterator().next();
-            ReservationOffer offer = reserved.reservations().contains(reservation) ? review(reservation) : null;
+            ReservationOffer offer = reserved.ordinary().contains(reservation) ? review(reservation) : null;
             if (offer != null) {
                 return offer;
             }
@@ -128,14 +128,14 @@ public final class ReservationOffers {
     public void reviewAll() {
         if (nextLapseMs <= nowMs.getAsLong()) {
             nextLapseMs = Long.MAX_VALUE;
-            reserved.reservations().forEach(reserved::touch);
+            reserved.ordinary().forEach(reserved::touch);
         }
-        reviewPutOff = reviewDue && !reserved.reservations().isEmpty() && !throttle.allows();
+        reviewPutOff = reviewDue && !reserved.ordinary().isEmpty() && !throttle.allows();
         if (reviewDue && !reviewPutOff) {
             reviewDue = false;
-            gangsToBackfill = !reserved.reservations().isEmpty();
+            gangsToBackfill = !reserved.ordinary().isEmpty();
             backfillSearch.forget();
-            for (Reservation reservation : reserved.reservations()) {
+            for (Reservation reservation : reserved.ordinary()) {
                 throttle.spend(
                         (long) STEPS_PER_NODE * reservation.containersByNode().size());
                 toReview.add(reservation);
@@ -144,7 +144,7 @@ public final class ReservationOffers {
     }
 
     public long nextReviewMs() {
-        if (reserved.reservations().isEmpty()) {
+        if (reserved.ordinary().isEmpty()) {
             return Long.MAX_VALUE;
         }
         return Math.min(nextLapseMs, reviewPutOff ? throttle.readyAtMs() : Long.MAX_VALUE);

@@ -145,7 +145,7 @@ public record ReservationPolicy(
         if (starved.hasReservation() || node.hasReservation()) {
             return false;
         }
-        int others = reserved.reservations().size() - (reserved.gangReservation() == null ? 0 : 1);
+        int others = reserved.ordinary().size() - (reserved.gangReservation() == null ? 0 : 1);
         boolean full = others >= Math.max(1, nodes.availableCount() / NODES_PER_RESERVATION);
         Reservation displaced = full ? outrankedBy(starved) : null;
         if ((full && displaced == null)
@@ -166,7 +166,7 @@ public record ReservationPolicy(
 
     /** Only the oldest few are considered, so that this takes no longer on a large cluster. */
     private @Nullable Reservation outrankedBy(Demand starved) {
-        Iterator<Reservation> oldest = reserved.reservations().iterator();
+        Iterator<Reservation> oldest = reserved.ordinary().iterator();
         for (int looks = 0; looks < MAX_RIVALS && oldest.hasNext(); looks++) {
             Reservation reservation = oldest.next();
             if (!reservation.demand().shape().isGang() && StrictOrder.outranks(starved, reservation.demand())) {
@@ -186,7 +186,7 @@ public record ReservationPolicy(
         if (displaced != null) {
             reserved.drop(displaced);
         }
-        Reservation reservation = new Reservation(Reservation.Kind.RESERVATION, demand, nowMs.getAsLong());
+        Reservation reservation = new Reservation(Reservation.Kind.ORDINARY, demand, nowMs.getAsLong());
         reserved.add(reservation, chosen);
         scheduleTimeout(reservation, reservation.sinceMs());
     }

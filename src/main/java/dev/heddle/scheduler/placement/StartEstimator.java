@@ -64,7 +64,7 @@ public record StartEstimator(
         List<Long> ahead = line.runLimitsAheadOf(demand);
         if (ahead == null
                 || starts.nodes().hasDrainAhead()
-                || !reserved.reservations().isEmpty()) {
+                || !reserved.ordinary().isEmpty()) {
             return UNKNOWN;
         }
         PriorityQueue<Long> openings = new PriorityQueue<>(starts.openingsMs(demand, ahead.size() + 1));
@@ -85,7 +85,7 @@ public record StartEstimator(
     /** On a large cluster the search may give up, but the nodes of its own reservation are few. */
     private static EarliestStarts.@Nullable Start onReservedNodes(Demand demand) {
         return demand.reservations().stream()
-                .filter(Reservation::isReservation)
+                .filter(Reservation::isOrdinary)
                 .filter(own -> own.containersByNode().keySet().stream()
                         .allMatch(node -> node.hasIdle(own.roomOn(node))
                                 || AvailabilityEstimates.readyAtMs(node, own.roomOn(node)) != Long.MIN_VALUE))

@@ -1,7 +1,7 @@
 /**
  * Chooses the nodes for a demand ({@code NodeChooser}), with delay scheduling for locality, gangs, and reservations for
  * demands that smaller ones keep overtaking ({@code ReservationPolicy}). {@code BlockedDemands} keeps what cannot be
- * placed out of the loop. Which queue an application gets is decided in {@code queue}.
+ * placed out of the loop. Which queue an application gets is decided in {@code QueuePlacement}.
  *
  * <p>A new rule for which nodes a request may use starts as a field of {@code api.Placement}, and of {@code TaskSpec}
  * and {@code Ask}, which repeat its fields. If the rule depends only on

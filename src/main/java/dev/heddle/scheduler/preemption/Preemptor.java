@@ -114,7 +114,7 @@ public final class Preemptor {
 
     /** Null unless room is being taken for the demand. */
     public @Nullable UnderWay underWayFor(Demand demand) {
-        if (demand.reservations().stream().allMatch(Reservation::isReservation)) {
+        if (demand.reservations().stream().allMatch(Reservation::isOrdinary)) {
             return null;
         }
         Map<Allocation, Long> deadlines = warnings.inTheWayOf(demand);
@@ -178,6 +178,6 @@ public final class Preemptor {
 
     /** An ordinary reservation is the only one of its node or demand, so only the first is checked. */
     private void dropReservation(Collection<Reservation> among) {
-        among.stream().findFirst().filter(Reservation::isReservation).ifPresent(reserved::drop);
+        among.stream().findFirst().filter(Reservation::isOrdinary).ifPresent(reserved::drop);
     }
 }

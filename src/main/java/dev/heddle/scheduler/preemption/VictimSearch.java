@@ -119,7 +119,7 @@ final class VictimSearch {
                 && !(claim.isOfUser()
                         && node.reservations().stream()
                                 .anyMatch(each ->
-                                        each.isReservation() && !each.leaf().equals(claim.leaf())));
+                                        each.isOrdinary() && !each.leaf().equals(claim.leaf())));
     }
 
     /** Makes room under the maximum of each ancestor, from the queues that share it. */

@@ -71,7 +71,7 @@ public final class QueueTree {
         return byPath.get(path);
     }
 
-    Set<Queue> leavesNamed(String name) {
+    public Set<Queue> leavesNamed(String name) {
         return leavesByName.getOrDefault(name, Set.of());
     }
 

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The queue names that a placement rule stands for, once a submitter's names are filled in. */
-final class RuleQueuePaths {
-    static final String DEFAULT = "default";
+public final class RuleQueuePaths {
+    public static final String DEFAULT = "default";
 
     private static final String SECONDARY_GROUP = "%secondaryGroup";
     private static final Pattern VARIABLE = Pattern.compile("%user|%primaryGroup|%secondaryGroup");
@@ -28,7 +28,7 @@ final class RuleQueuePaths {
     }
 
     /** The queues to try: usually one, one a group for {@code %secondaryGroup}, and none without the group needed. */
-    static List<String> of(PlacementRule rule, Submitter who, @Nullable String requested) {
+    public static List<String> of(PlacementRule rule, Submitter who, @Nullable String requested) {
         List<String> secondary = who.groups().stream().skip(1).toList();
         String pattern = requested != null ? Objects.requireNonNullElse(rule.parent(), "") : patternOf(rule);
         if (pattern.contains("%primaryGroup") && who.groups().isEmpty()) {

@@ -30,19 +30,11 @@ public final class Accounting {
         return endTimes;
     }
 
-    /** Takes the room on the node, so that the next member of a gang sees it gone. */
-    public void occupyNode(Allocation allocation) {
-        occupy(allocation, 1);
+    /** Takes the room on the node, so that the next member of a gang sees it gone, or with -1 undoes that before a commit. */
+    public void occupyNode(Allocation allocation, int sign) {
+        occupy(allocation, sign);
         if (allocation.preference != null) {
-            allocation.preference.owner.count(allocation.preference, 1);
-        }
-    }
-
-    /** Reverses an {@link #occupyNode} that will not be committed. */
-    public void undo(Allocation allocation) {
-        occupy(allocation, -1);
-        if (allocation.preference != null) {
-            allocation.preference.owner.count(allocation.preference, -1);
+            allocation.preference.owner.count(allocation.preference, sign);
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.Map;
 /**
  * A node as the scheduler is told of it.
  *
+ * @param available whether it takes new work and counts towards the cluster's size; if not, it keeps what it runs
  * @param why why it takes no new work, or will take none, for {@code why}'s messages; otherwise empty
  * @param drainAtMs when it is to be drained, or {@link #NO_DRAIN}. Until then it takes only work that ends in time
  */
@@ -15,16 +16,8 @@ public record NodeSpec(
         String rack,
         Resources resources,
         Map<String, String> labels,
-        Availability availability,
+        boolean available,
         String why,
         long drainAtMs) {
     public static final long NO_DRAIN = Long.MAX_VALUE;
-
-    /** Only an available node takes new work or counts towards the cluster's size; the others keep what they run. */
-    public enum Availability {
-        AVAILABLE,
-        UNHEALTHY,
-        /** Draining, or not heard from since the server started. */
-        CLOSED
-    }
 }

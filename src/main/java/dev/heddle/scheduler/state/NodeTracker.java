@@ -32,8 +32,6 @@ public final class NodeTracker {
     /** Of the available nodes. */
     final ResourceVector capacity = new ResourceVector();
 
-    final ResourceVector free = new ResourceVector();
-
     private final ResourceKinds kinds;
     private NodeChoice choice;
     private LabelRules labelRules;
@@ -178,7 +176,7 @@ public final class NodeTracker {
         node.exclusiveLabels = labelRules.exclusiveAmong(spec.labels());
         node.pool = labelRules.poolOf(node.exclusiveLabels);
         node.totals = totals(node.pool);
-        if (spec.availability() == NodeSpec.Availability.AVAILABLE) {
+        if (spec.available()) {
             open(node);
             outOfService.remove(node);
         } else {
@@ -256,21 +254,16 @@ public final class NodeTracker {
 
     private void measureRoom(SchedulerNode node) {
         classes.changed(node);
-        addFree(node, -1);
+        node.totals.free.add(node.free, -1);
         for (int i = 0; i < Math.max(node.size.length(), node.free.length()); i++) {
             long room = node.size.get(i) - node.used.get(i) - node.reserved.get(i);
             node.free.set(i, node.isAvailable() ? Math.max(0, room) : 0);
         }
-        addFree(node, 1);
+        node.totals.free.add(node.free, 1);
         node.rank = rank(node.used.shareOf(node.size, ResourceVector.EVERY_RESOURCE));
         for (NodeGroup.Member member : node.memberships) {
             member.group.update(member);
         }
-    }
-
-    private void addFree(SchedulerNode node, int sign) {
-        free.add(node.free, sign);
-        node.totals.free.add(node.free, sign);
     }
 
     /** Lower is better. The load is the largest fraction in use of any of the node's resources. */

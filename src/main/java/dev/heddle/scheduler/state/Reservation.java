@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reservation {
     public enum Kind {
         /** It waits for containers to end. */
-        RESERVATION,
+        ORDINARY,
         /** It waits for victims to go, and counts against the maxima of its queues too. */
         PREEMPTION
     }
@@ -81,8 +81,8 @@ public final class Reservation {
         return prolonged;
     }
 
-    public boolean isReservation() {
-        return kind == Kind.RESERVATION;
+    public boolean isOrdinary() {
+        return kind == Kind.ORDINARY;
     }
 
     /** One for each container. */

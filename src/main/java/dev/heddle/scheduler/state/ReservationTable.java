@@ -15,7 +15,7 @@ public final class ReservationTable {
     private final NodeTracker nodes;
     private final SchedulingOrder order;
     private final Consumer<SchedulerNode> roomFreed;
-    private final Set<Reservation> reservations = new LinkedHashSet<>();
+    private final Set<Reservation> ordinary = new LinkedHashSet<>();
     private final Set<Reservation> preemptions = new LinkedHashSet<>();
     /** Those that may have become ready. */
     private final Set<Reservation> touched = new LinkedHashSet<>();
@@ -32,8 +32,8 @@ public final class ReservationTable {
     }
 
     /** Oldest first. */
-    public Set<Reservation> reservations() {
-        return reservations;
+    public Set<Reservation> ordinary() {
+        return ordinary;
     }
 
     public Set<Reservation> preemptions() {
@@ -49,8 +49,8 @@ public final class ReservationTable {
         chosen.forEach(node -> reserveOn(reservation, node, 1));
         reservation.demand.reservations.add(reservation);
         touched.add(reservation);
-        if (reservation.isReservation()) {
-            reservations.add(reservation);
+        if (reservation.isOrdinary()) {
+            ordinary.add(reservation);
             reservation.demand.app.reservations++;
             gangReservation = chosen.size() > 1 ? reservation : gangReservation;
         } else {
@@ -64,7 +64,7 @@ public final class ReservationTable {
         chosen.forEach(node -> reserveOn(reservation, node, -1));
         reservation.demand.reservations.remove(reservation);
         touched.remove(reservation);
-        if (reservations.remove(reservation)) {
+        if (ordinary.remove(reservation)) {
             reservation.demand.app.reservations--;
             gangReservation = reservation.equals(gangReservation) ? null : gangReservation;
         } else {
@@ -99,13 +99,13 @@ public final class ReservationTable {
     }
 
     public long nextRecheckMs() {
-        return reservations.isEmpty() ? Long.MAX_VALUE : nextRecheckMs;
+        return ordinary.isEmpty() ? Long.MAX_VALUE : nextRecheckMs;
     }
 
     /** Hands over each reservation whose time is up. The action must drop it or schedule its next recheck. */
     public void recheckDue(long nowMs, Consumer<Reservation> action) {
         nextRecheckMs = Long.MAX_VALUE;
-        for (Reservation reservation : List.copyOf(reservations)) {
+        for (Reservation reservation : List.copyOf(ordinary)) {
             if (reservation.recheckAtMs <= nowMs) {
                 action.accept(reservation);
             } else {

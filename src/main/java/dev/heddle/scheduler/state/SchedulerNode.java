@@ -62,11 +62,7 @@ public final class SchedulerNode {
         this.id = spec.id();
         this.idText = id.toString();
         this.host = NodeSelector.host(id.host());
-        this.spec = spec;
-        this.rack = NodeSelector.rack(spec.rack());
-        this.labels = Set.copyOf(NodeSelector.labels(spec.labels()));
-        this.nodeManager = Capabilities.isNodeManager(spec.labels());
-        this.size = size;
+        describe(spec, size);
     }
 
     public NodeId id() {

@@ -75,7 +75,7 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
     @Operation(summary = "Take an id beforehand, for a spec's `id`")
     @PostMapping("/ids")
     public CompletableFuture<IssuedId> newAppId(Caller caller) {
-        return engine.call(Lane.USER, manager -> manager.clients().newId(caller));
+        return engine.call(Lane.USER, manager -> manager.submissions().newId(caller));
     }
 
     @Operation(

@@ -78,7 +78,7 @@ public record SubmissionHandler(
                 submission.caller().user(),
                 submission.spec(),
                 () -> gate.pass(() ->
-                        engine.call(Lane.USER, manager -> manager.clients().submit(submission, logReader))));
+                        engine.call(Lane.USER, manager -> manager.submissions().submit(submission, logReader))));
     }
 
     private Submission lookUp(

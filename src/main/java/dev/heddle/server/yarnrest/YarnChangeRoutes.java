@@ -35,7 +35,7 @@ record YarnChangeRoutes(YarnBackend backend, SubmissionHandler submissions, Opti
     @PostMapping("/new-application")
     YarnReply newApplication(Caller caller) {
         QueueSnapshot queues = backend.queues();
-        AppId id = backend.call(manager -> manager.clients().newId(caller)).id();
+        AppId id = backend.call(manager -> manager.submissions().newId(caller)).id();
         return YarnReply.bare(
                 "NewApplication",
                 object().put("application-id", id.toString())
@@ -56,7 +56,7 @@ record YarnChangeRoutes(YarnBackend backend, SubmissionHandler submissions, Opti
             if (spec.master() != null) {
                 // YARN's clients expect an error if the master exceeds the maximum that new-application reported.
                 Resources size = spec.master().size();
-                backend.view(manager -> manager.clients().requireNodeFor(size));
+                backend.view(manager -> manager.submissions().requireNodeFor(size));
             }
             backend.await(() -> submissions.submit(caller, spec, null, null));
         }

@@ -35,7 +35,7 @@ class AppDependenciesTest {
     }
 
     private AppId reserve() {
-        return cluster.call(cluster.rm.clients().newId(ALICE)).id();
+        return cluster.call(cluster.rm.submissions().newId(ALICE)).id();
     }
 
     @ParameterizedTest

@@ -34,7 +34,7 @@ class ClientServiceTest {
 
     @Test
     void aSubmissionIsNotAcknowledgedOrShownBeforeItsCommit() {
-        CompletableFuture<Application> reply = cluster.rm.clients().submit(cluster.submission(spec, null));
+        CompletableFuture<Application> reply = cluster.rm.submissions().submit(cluster.submission(spec, null));
         Commit commit = cluster.rm.nextCommit().orElseThrow();
         CompletableFuture<NodeReply> launch = node.send(node.responseId);
         CompletableFuture<Cluster> totals = cluster.rm.views().cluster();
@@ -51,8 +51,9 @@ class ClientServiceTest {
     void aCallerWhoWillNotWaitIsRefusedASizeThatNoNodeHas() {
         Resources largest = cluster.call(cluster.rm.views().largestNode());
 
-        assertThat(cluster.call(cluster.rm.clients().requireNodeFor(largest))).isTrue();
-        assertThatThrownBy(() -> cluster.rm.clients().requireNodeFor(largest.plus(largest)))
+        assertThat(cluster.call(cluster.rm.submissions().requireNodeFor(largest)))
+                .isTrue();
+        assertThatThrownBy(() -> cluster.rm.submissions().requireNodeFor(largest.plus(largest)))
                 .hasMessageContaining("no node has more than " + largest);
     }
 
@@ -60,7 +61,7 @@ class ClientServiceTest {
     void allThatGathersDuringOneCommitIsTheNext() {
         int before = cluster.store.commits;
         List<CompletableFuture<Application>> replies = Stream.generate(
-                        () -> cluster.rm.clients().submit(cluster.submission(spec, null)))
+                        () -> cluster.rm.submissions().submit(cluster.submission(spec, null)))
                 .limit(50)
                 .toList();
 
@@ -74,9 +75,9 @@ class ClientServiceTest {
     void abandoningRefusesHeldAndParkedCalls() {
         CompletableFuture<?> parked =
                 cluster.rm.clients().awaitEnd(cluster.run(spec.toBuilder()), Duration.ofMinutes(1));
-        CompletableFuture<?> inFlight = cluster.rm.clients().newId(new Caller("alice", List.of(), false));
+        CompletableFuture<?> inFlight = cluster.rm.submissions().newId(new Caller("alice", List.of(), false));
         assertThat(cluster.rm.nextCommit()).isPresent();
-        CompletableFuture<?> held = cluster.rm.clients().newId(new Caller("alice", List.of(), false));
+        CompletableFuture<?> held = cluster.rm.submissions().newId(new Caller("alice", List.of(), false));
 
         cluster.rm.abandon(ProblemException.unavailable("the store failed"));
 
@@ -85,22 +86,22 @@ class ClientServiceTest {
 
     @Test
     void theSameKeyGivesTheSameApplicationAcrossARestart() {
-        AppId first = cluster.call(cluster.rm.clients().submit(cluster.submission(spec, "k")))
+        AppId first = cluster.call(cluster.rm.submissions().submit(cluster.submission(spec, "k")))
                 .id();
         cluster.restart();
 
-        assertThat(cluster.call(cluster.rm.clients().submit(cluster.submission(spec, "k")))
+        assertThat(cluster.call(cluster.rm.submissions().submit(cluster.submission(spec, "k")))
                         .id())
                 .isEqualTo(first);
         assertThatThrownBy(() -> cluster.rm
-                        .clients()
+                        .submissions()
                         .submit(cluster.submission(job(tasks("b", 1)).build(), "k")))
                 .hasMessageContaining("Idempotency-Key was used for " + first);
     }
 
     @Test
     void anIdMustHaveBeenGivenOutAndServesOnce() {
-        AppId id = cluster.call(cluster.rm.clients().newId(new Caller("alice", List.of(), false)))
+        AppId id = cluster.call(cluster.rm.submissions().newId(new Caller("alice", List.of(), false)))
                 .id();
         cluster.restart();
 

@@ -16,15 +16,16 @@ class ReservedIdsTest {
     @Test
     void aUserWhoHoardsIdsCostsNobodyElseTheirs() {
         Caller bob = new Caller("bob", List.of(), false);
-        AppId hers = cluster.call(cluster.rm.clients().newId(TestCluster.ALICE)).id();
-        AppId his = cluster.call(cluster.rm.clients().newId(bob)).id();
+        AppId hers =
+                cluster.call(cluster.rm.submissions().newId(TestCluster.ALICE)).id();
+        AppId his = cluster.call(cluster.rm.submissions().newId(bob)).id();
         for (int i = 0; i < ReservedIds.MAX_PER_USER; i++) {
-            cluster.call(cluster.rm.clients().newId(bob));
+            cluster.call(cluster.rm.submissions().newId(bob));
         }
         AppSpec spec = TestCluster.withMaster().id(his).build();
         long nowMs = cluster.submission(spec, null).lookedUpAtMs();
 
-        assertThatThrownBy(() -> cluster.rm.clients().submit(Submission.of(bob, spec, "", nowMs)))
+        assertThatThrownBy(() -> cluster.rm.submissions().submit(Submission.of(bob, spec, "", nowMs)))
                 .hasMessageContaining("is not reserved for bob");
         assertThat(cluster.submit(TestCluster.withMaster().id(hers)).id()).isEqualTo(hers);
     }

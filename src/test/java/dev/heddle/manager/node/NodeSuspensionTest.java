@@ -54,7 +54,7 @@ class NodeSuspensionTest {
     private void runAs(String user, List<TestNode> failing) {
         AppSpec spec = job(tasks("a", 40).retries(3)).build();
         Submission submission = Submission.of(new Caller(user, List.of(), false), spec, "", cluster.clock.millis());
-        AppId id = cluster.call(cluster.rm.clients().submit(submission)).id();
+        AppId id = cluster.call(cluster.rm.submissions().submit(submission)).id();
         cluster.heartbeats();
         assertThat(runToEnd(id, failing).finalStatus()).isEqualTo(FinalStatus.SUCCEEDED);
     }

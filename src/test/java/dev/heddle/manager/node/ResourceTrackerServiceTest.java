@@ -36,7 +36,7 @@ class ResourceTrackerServiceTest {
         assertThat(node.send(node.responseId)).isCompleted();
         assertThat(cluster.rm.nextCommit()).isEmpty();
 
-        assertThat(cluster.rm.clients().newId(new Caller("alice", List.of(), false)))
+        assertThat(cluster.rm.submissions().newId(new Caller("alice", List.of(), false)))
                 .isNotDone();
         assertThat(node.send(node.responseId + 1)).isCompleted();
     }

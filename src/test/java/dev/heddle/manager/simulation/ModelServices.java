@@ -53,8 +53,9 @@ final class ModelServices {
         String key = "service" + keys++;
         users.call(
                 List.of("submit", key),
-                manager ->
-                        manager.clients().submit(users.lookUp(OWNER, spec, key)).thenApply(simulation.promises::shown),
+                manager -> manager.submissions()
+                        .submit(users.lookUp(OWNER, spec, key))
+                        .thenApply(simulation.promises::shown),
                 app -> submitted.add(app.id()));
     }
 

@@ -67,7 +67,7 @@ final class ModelUsers {
         if (world.oneIn(4)) {
             call(
                     "new id",
-                    manager -> manager.clients().newId(caller).thenApply(reply -> {
+                    manager -> manager.submissions().newId(caller).thenApply(reply -> {
                         world.check(
                                 issued.add(reply.id()) && !keysById.containsKey(reply.id()),
                                 "no id is issued twice",
@@ -94,14 +94,16 @@ final class ModelUsers {
         String key = "key" + keys++;
         call(
                 List.of("submit", key, spec.kind(), spec.queue()),
-                manager -> manager.clients().submit(lookUp(caller, spec, key)).thenApply(app -> {
-                    boolean fresh = key.equals(keysById.computeIfAbsent(app.id(), id -> key));
-                    world.check(
-                            fresh && (spec.id() != null || !issued.contains(app.id())),
-                            "no id is issued twice",
-                            app.id());
-                    return simulation.promises.shown(app);
-                }),
+                manager -> manager.submissions()
+                        .submit(lookUp(caller, spec, key))
+                        .thenApply(app -> {
+                            boolean fresh = key.equals(keysById.computeIfAbsent(app.id(), id -> key));
+                            world.check(
+                                    fresh && (spec.id() != null || !issued.contains(app.id())),
+                                    "no id is issued twice",
+                                    app.id());
+                            return simulation.promises.shown(app);
+                        }),
                 app -> {
                     submitted.add(app.id());
                     if (app.attemptToken() != null) {

@@ -16,7 +16,9 @@ public final class StateFields {
     }
 
     public static ResourceVector free(NodeTracker nodes) {
-        return nodes.free;
+        ResourceVector sum = new ResourceVector();
+        nodes.all().stream().map(SchedulerNode::pool).distinct().forEach(pool -> sum.add(nodes.free(pool), 1));
+        return sum;
     }
 
     public static ShapeSet capped(Queue queue) {

@@ -121,7 +121,7 @@ class ManagerEngineTest {
         start(PATIENCE);
 
         assertUnavailable(engine.call(Lane.USER, manager -> {
-            var unused = manager.clients().newId(new Caller("alice", List.of(), false));
+            var unused = manager.submissions().newId(new Caller("alice", List.of(), false));
             throw new IllegalStateException("planted by the test");
         }));
 
@@ -209,7 +209,7 @@ class ManagerEngineTest {
         start(PATIENCE);
         AppSpec spec = AppSpec.builder().unmanaged().build();
         Submission submission = Submission.of(new Caller("u", List.of(), true), spec, "d", engine.nowMs());
-        AppId app = engine.call(Lane.USER, manager -> manager.clients().submit(submission))
+        AppId app = engine.call(Lane.USER, manager -> manager.submissions().submit(submission))
                 .join()
                 .id();
         CompletableFuture<?> parked =
@@ -269,7 +269,7 @@ class ManagerEngineTest {
     }
 
     private CompletableFuture<IssuedId> newId() {
-        return engine.call(Lane.USER, manager -> manager.clients().newId(new Caller("alice", List.of(), false)));
+        return engine.call(Lane.USER, manager -> manager.submissions().newId(new Caller("alice", List.of(), false)));
     }
 
     private int epoch() {

@@ -106,7 +106,7 @@ class LeadershipTest {
 
         a.gate = new CompletableFuture<>();
         CompletableFuture<?> call =
-                a.engine.call(Lane.USER, manager -> manager.clients().newId(new Caller("alice", List.of(), false)));
+                a.engine.call(Lane.USER, manager -> manager.submissions().newId(new Caller("alice", List.of(), false)));
         await().until(() -> a.gate.getNumberOfDependents() > 0);
         run(3 * LEASE_MS, a, b);
         a.gate.complete(null);

@@ -1,25 +1,52 @@
-package dev.heddle.scheduler.queue;
+package dev.heddle.scheduler;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.ProblemException;
+import dev.heddle.api.ResourceSpec;
+import dev.heddle.api.Resources;
 import dev.heddle.scheduler.config.AccessList;
+import dev.heddle.scheduler.config.Lifetimes;
 import dev.heddle.scheduler.config.PlacementRule;
+import dev.heddle.scheduler.config.Priorities;
 import dev.heddle.scheduler.config.QueueConfig;
+import dev.heddle.scheduler.queue.LimitChecker;
+import dev.heddle.scheduler.queue.QueueTree;
+import dev.heddle.scheduler.queue.RuleQueuePaths;
+import dev.heddle.scheduler.queue.Submitter;
 import dev.heddle.scheduler.state.Queue;
+import dev.heddle.scheduler.state.SchedulerApp;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the placement rules and access lists to find the queue for a new or a moved application. It changes nothing.
+ * Finds the queue for a new or a moved application, by the placement rules and access lists, and tells what that queue
+ * allows. It changes nothing.
  */
-public record QueuePlacement(QueueTree queues) {
+public final class QueuePlacement {
     private static final int MAX_NAMES_SHOWN = 20;
 
-    public String place(List<PlacementRule> rules, Submitter who, @Nullable String requested) {
-        Queue leaf = byRules(rules, who, requested == null || requested.isBlank() ? null : requested);
+    private final SchedulerCore core;
+    private final QueueTree queues;
+
+    QueuePlacement(SchedulerCore core) {
+        this.core = core;
+        this.queues = core.queues;
+    }
+
+    /**
+     * The full path of the leaf that a new application would go to, which {@link Scheduler#addApp} may have yet to create.
+     *
+     *
+     * @throws ProblemException 400 for an unknown queue, 403 for an access list or a rule that rejects, 409 for a queue
+     *     that is stopped or full
+     */
+    public String place(Submitter who, @Nullable String requested) {
+        Queue leaf = byRules(core.config.placement(), who, requested == null || requested.isBlank() ? null : requested);
         if (!maySubmit(who, leaf)) {
             throw notOnTheList(who, leaf);
         }
@@ -27,7 +54,15 @@ public record QueuePlacement(QueueTree queues) {
         return leaf.path();
     }
 
-    public String placeMove(@Nullable Queue from, Submitter owner, Submitter caller, String requested) {
+    /**
+     * The full path of an existing leaf to which the owner may submit, or which the caller administers. No placement
+     * rule runs.
+     *
+     * @throws ProblemException as {@link #place} does
+     */
+    public String placeMove(AppId id, Submitter owner, Submitter caller, String requested) {
+        SchedulerApp app = core.apps.get(id);
+        Queue from = app == null ? null : app.queue();
         Queue leaf = existing(requested);
         if (!leaf.equals(from)) {
             if (!maySubmit(owner, leaf) && !administers(caller, leaf)) {
@@ -38,8 +73,51 @@ public record QueuePlacement(QueueTree queues) {
         return leaf.path();
     }
 
+    /** Whether the admin list of the queue, or of one above it, names the submitter. The queue may have gone. */
+    public boolean administers(Submitter who, String queuePath) {
+        return administers(who, queues.nearest(queuePath));
+    }
+
+    /** @throws ProblemException 400 if the queue, or one above it, allows no container of this size */
+    public void checkSize(String queuePath, Resources size) {
+        for (Queue queue = queues.preview(fullPath(queuePath)); queue != null; queue = queue.parent()) {
+            ResourceSpec max = queue.settings().maxContainer();
+            if (max != null && LimitChecker.exceeds(size, max)) {
+                throw ProblemException.invalid("a container of " + size + " is larger than the maxContainer of "
+                        + queue.path() + ", " + max + "; ask for less, or use another queue");
+            }
+        }
+    }
+
+    /**
+     * The most that one container in the queue can get. {@code otherwise} holds where no maxContainer does, and a
+     * resource that no node offers yet is limited by these two alone. Nodes that are out of service count, since after
+     * a restart they come back one by one, and a master whose request is refused meanwhile fails.
+     */
+    public Resources largestContainer(String queuePath, Resources otherwise) {
+        Resources most = queues.nearest(fullPath(queuePath)).maxContainer().over(otherwise);
+        Map<String, Long> offered = core.nodes.largestKnown().amounts();
+        offered.values().removeIf(amount -> amount == 0);
+        return most.min(new ResourceSpec(offered).over(most));
+    }
+
+    /** Of the leaf at this path, which {@link Scheduler#addApp} may have yet to create. */
+    public Priorities prioritiesOf(String queuePath) {
+        return queues.preview(fullPath(queuePath)).rules().priorities();
+    }
+
+    public Lifetimes lifetimesOf(String queuePath) {
+        return queues.preview(fullPath(queuePath)).rules().lifetimes();
+    }
+
+    String fullPath(String queue) {
+        return queue.equals(QueueConfig.fullPath(queue))
+                ? queue
+                : existing(queue).path();
+    }
+
     /** By its path, with or without {@code root.}, or by its own name if no other leaf has that. */
-    public Queue existing(String name) {
+    private Queue existing(String name) {
         Queue leaf = lookUp(name);
         if (leaf == null) {
             throw unknown(name);
@@ -47,7 +125,7 @@ public record QueuePlacement(QueueTree queues) {
         return leaf;
     }
 
-    public static boolean administers(Submitter who, Queue queue) {
+    private static boolean administers(Submitter who, Queue queue) {
         return queue.lineage().anyMatch(each -> names(each.settings().admin(), who));
     }
 
