@@ -3,14 +3,12 @@ package dev.heddle.agent;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.heddle.agent.disk.SafeFiles;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.tls.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,11 +16,11 @@ import org.slf4j.LoggerFactory;
 /** Keeps an up-to-date copy of the agent's trusted CA certificates in a file that any container can read. */
 final class PublishedCa implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PublishedCa.class);
-    private static final long LOOK_EVERY_SECONDS = 5;
+    private static final long LOOK_EVERY_MS = 5000;
 
     private final Trust trust;
     private final Path file;
-    private final ScheduledExecutorService timer = ThreadPools.timer("ca");
+    private final TimerThread timer = new TimerThread("ca");
     private String published = "";
 
     PublishedCa(Trust trust, Path file) throws IOException {
@@ -30,8 +28,7 @@ final class PublishedCa implements AutoCloseable {
         this.file = file;
         if (trust.pem().isPresent()) {
             publish();
-            var unused =
-                    timer.scheduleWithFixedDelay(this::renew, LOOK_EVERY_SECONDS, LOOK_EVERY_SECONDS, TimeUnit.SECONDS);
+            timer.repeat(LOOK_EVERY_MS, LOOK_EVERY_MS, this::renew);
         }
     }
 
@@ -43,7 +40,7 @@ final class PublishedCa implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     private void renew() {

@@ -2,15 +2,13 @@ package dev.heddle.agent.account;
 
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.SafeFiles;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,10 +20,11 @@ public final class AgentFiles implements AutoCloseable {
     private static final int GROUP_AND_OTHERS = 077;
     private static final int OTHERS_WRITE = 02;
     private static final int STICKY = 01000;
+    private static final long LOOK_EVERY_MS = 1000;
 
     private final AgentDataDir dataDir;
     private final List<Path> secrets;
-    private final ScheduledExecutorService timer = ThreadPools.timer("file-modes");
+    private final TimerThread timer = new TimerThread("file-modes");
     private String lastFailure = "";
 
     /** {@code secrets} are its token and its TLS key. */
@@ -46,12 +45,12 @@ public final class AgentFiles implements AutoCloseable {
                 change(folder, modeOf(folder) | STICKY, "replace what is in");
             }
         }
-        var unused = timer.scheduleWithFixedDelay(this::protectRenewedSecrets, 1, 1, TimeUnit.SECONDS);
+        timer.repeat(LOOK_EVERY_MS, LOOK_EVERY_MS, this::protectRenewedSecrets);
     }
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     /** The uids that can read or replace these files, whatever their modes. */

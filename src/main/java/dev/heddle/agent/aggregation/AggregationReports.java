@@ -1,14 +1,12 @@
 package dev.heddle.agent.aggregation;
 
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import dev.heddle.api.LogAggregationState;
 import dev.heddle.api.LogBatch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +18,7 @@ final class AggregationReports implements AutoCloseable {
     private static final long RETRY_MS = 2000;
 
     private final Consumer<List<LogAggregationState>> server;
-    private final ScheduledExecutorService thread = ThreadPools.timer("aggregation-reports");
+    private final TimerThread thread = new TimerThread("aggregation-reports");
 
     // Only that thread uses these.
     private final Map<AppId, LogAggregationState> recent = new LinkedHashMap<>();
@@ -59,7 +57,7 @@ final class AggregationReports implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void send() {
@@ -74,7 +72,7 @@ final class AggregationReports implements AutoCloseable {
         } catch (RuntimeException e) {
             LOG.debug("Cannot report on log aggregation yet: {}", e.toString());
             retrying = true;
-            var unused = thread.schedule(this::send, RETRY_MS, TimeUnit.MILLISECONDS);
+            thread.after(RETRY_MS, this::send);
         }
     }
 }

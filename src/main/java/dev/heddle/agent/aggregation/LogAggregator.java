@@ -11,6 +11,7 @@ import dev.heddle.agent.logs.LocalLogs;
 import dev.heddle.agent.logs.LogHandler;
 import dev.heddle.agent.status.LatestCredentials;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
@@ -35,8 +36,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -74,7 +73,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
     private final AggregationReports reports;
     private final Map<AppId, Pending> pending = new ConcurrentHashMap<>();
     private final ExecutorService writers = ThreadPools.pool("log-aggregation", THREADS);
-    private final ScheduledExecutorService timer = ThreadPools.timer("log-aggregation-timer");
+    private final TimerThread timer = new TimerThread("log-aggregation-timer");
 
     public LogAggregator(
             AggregatedFiles remote,
@@ -108,11 +107,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
         pending.keySet().stream().filter(app -> !live.contains(app)).forEach(this::afterApp);
         Duration interval = options.rollInterval();
         if (interval != null) {
-            var unused = timer.scheduleWithFixedDelay(
-                    () -> rollAll(containers.statuses()::isLive),
-                    interval.toMillis(),
-                    interval.toMillis(),
-                    TimeUnit.MILLISECONDS);
+            timer.repeat(interval.toMillis(), interval.toMillis(), () -> rollAll(containers.statuses()::isLive));
         }
     }
 
@@ -163,7 +158,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
         ThreadPools.finish(writers);
         reports.close();
     }
@@ -186,10 +181,7 @@ public final class LogAggregator implements ContainerHook, AutoCloseable {
         } else if (!writeRest(app, state)) {
             if (Instant.now().isBefore(endedAt.plus(options.retryFor()))) {
                 Duration next = Collections.min(List.of(pause.multipliedBy(2), LONGEST_RETRY));
-                var unused = timer.schedule(
-                        () -> writers.execute(() -> finish(app, state, next, endedAt)),
-                        pause.toMillis(),
-                        TimeUnit.MILLISECONDS);
+                timer.after(pause.toMillis(), () -> writers.execute(() -> finish(app, state, next, endedAt)));
                 return;
             }
             LOG.warn(

@@ -3,6 +3,7 @@ package dev.heddle.agent.auxiliary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.agent.process.SystemPrograms;
+import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Durations;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -37,6 +39,8 @@ final class ServiceProcess {
 
     /** Longer than the host gives its service to stop. */
     private static final int STOP_SECONDS = 8;
+
+    private static final Executor READERS = ThreadPools.unbounded("service-output");
 
     private final Process process;
     private final CompletableFuture<String> ended;
@@ -127,10 +131,6 @@ final class ServiceProcess {
                         throw new UncheckedIOException(e);
                     }
                 },
-                work -> {
-                    Thread thread = new Thread(work, "agent-service-output");
-                    thread.setDaemon(true);
-                    thread.start();
-                });
+                READERS);
     }
 }

@@ -6,7 +6,7 @@ import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.plugin.ApplicationContext;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerId;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
@@ -56,7 +55,7 @@ final class SiteService implements RunningService {
     private final ProcessBuilder builder;
     private final LocalDirs disks;
     private final Times times;
-    private final ScheduledExecutorService thread;
+    private final TimerThread thread;
     private final Map<ContainerId, List<String>> containers = new LinkedHashMap<>();
     private final Map<String, ApplicationContext> applications = new LinkedHashMap<>();
 
@@ -83,7 +82,7 @@ final class SiteService implements RunningService {
         this.builder = builder;
         this.disks = disks;
         this.times = times;
-        this.thread = ThreadPools.timer("service-" + name);
+        this.thread = new TimerThread("service-" + name);
     }
 
     /**
@@ -98,7 +97,7 @@ final class SiteService implements RunningService {
                 },
                 thread);
         long pauseMs = times.pause().toMillis();
-        var unused = thread.scheduleWithFixedDelay(this::check, pauseMs, pauseMs, TimeUnit.MILLISECONDS);
+        thread.repeat(pauseMs, pauseMs, this::check);
         return loaded.thenCompose(
                 done -> first.completeOnTimeout(null, times.call().toMillis(), TimeUnit.MILLISECONDS));
     }
@@ -167,7 +166,7 @@ final class SiteService implements RunningService {
     @Override
     public void close() {
         closed = true;
-        thread.shutdownNow();
+        thread.interrupt();
         Optional.ofNullable(process).ifPresent(ServiceProcess::stop);
     }
 

@@ -59,8 +59,8 @@ public final class ContainerService implements AutoCloseable {
         servesRpc = node.servesRpc();
         NodeResourcePool resourcePool =
                 new NodeResourcePool(node.size(), node.gpus(), servesRpc ? YarnVcores.ONE_EACH : YarnVcores.SCHEDULED);
-        manager = new ContainerManager(new LifeCycleContext(
-                dispatcher, new AsyncSteps(thread), journal, steps, resourcePool, memory, statuses));
+        manager = new ContainerManager(
+                new LifeCycleContext(dispatcher, thread, journal, steps, resourcePool, memory, statuses));
     }
 
     /** Creates the service, and recovers the containers that a previous agent left in the data directory. */

@@ -234,7 +234,7 @@ final class NodeContainer {
             launch = null;
             context.memory().writing(saved);
         }
-        context.then().after(saved, dirs -> launchSaved(), this::fail);
+        context.after(saved, dirs -> launchSaved(), this::fail);
     }
 
     /** A container is reported only once its launch is on disk: the server sends an unreported one again. */
@@ -244,7 +244,7 @@ final class NodeContainer {
             localize();
         } else {
             ContainerId id = id();
-            context.then().after(memory.thenCompose(turn -> context.steps().reload(id)), this::reloaded, this::fail);
+            context.after(memory.thenCompose(turn -> context.steps().reload(id)), this::reloaded, this::fail);
         }
     }
 
@@ -258,7 +258,7 @@ final class NodeContainer {
             life.fire(PREPARED);
         } else {
             localization = context.steps().localize(record.info(), pendingLaunch());
-            context.then().after(localization, done -> life.fire(PREPARED), this::fail);
+            context.after(localization, done -> life.fire(PREPARED), this::fail);
         }
     }
 
@@ -275,13 +275,10 @@ final class NodeContainer {
         NodeContainerRecord started = record;
         Launch what = pendingLaunch();
         launch = null;
-        context.then()
-                .after(
-                        context.journal()
-                                .written()
-                                .thenCompose(done -> context.steps().launch(started, what)),
-                        this::launched,
-                        this::fail);
+        context.after(
+                context.journal().written().thenCompose(done -> context.steps().launch(started, what)),
+                this::launched,
+                this::fail);
     }
 
     private void launched(ContainerProcess started) {
@@ -301,11 +298,8 @@ final class NodeContainer {
 
     private void run() {
         context.statuses().report(context.steps().runningStatus(id()));
-        context.then()
-                .after(
-                        Objects.requireNonNull(process).exit(),
-                        this::exited,
-                        failure -> exited(new ProcessExit(null, false)));
+        context.after(
+                Objects.requireNonNull(process).exit(), this::exited, failure -> exited(new ProcessExit(null, false)));
     }
 
     private void abort() {
@@ -324,10 +318,8 @@ final class NodeContainer {
     /** The reason is written before the signal is sent, so that the next agent can tell why the process ended. */
     private void terminate() {
         ContainerProcess running = Objects.requireNonNull(process);
-        context.then()
-                .after(
-                        context.journal().written(),
-                        () -> running.stop(Duration.ofMillis(record.info().killGraceMs())));
+        context.afterJournalWrite(
+                () -> running.stop(Duration.ofMillis(record.info().killGraceMs())));
     }
 
     private void exited(ProcessExit exit) {
@@ -350,11 +342,10 @@ final class NodeContainer {
         }
         context.post(new NodeEvent.Released(this));
         ContainerStatus plain = outcome != null ? outcome : ExitStatuses.neverRan(record, "");
-        context.then()
-                .after(
-                        context.steps().finalStatus(record.info(), plain, process != null),
-                        this::recordEnd,
-                        failure -> recordEnd(plain));
+        context.after(
+                context.steps().finalStatus(record.info(), plain, process != null),
+                this::recordEnd,
+                failure -> recordEnd(plain));
     }
 
     /** An end is reported even if it cannot be written: a full disk must not hide it. */
@@ -366,7 +357,7 @@ final class NodeContainer {
             // Synced, since no other record on disk keeps this id from starting.
             context.journal().appendDurably(JournalEntry.of(record));
         }
-        context.then().after(context.journal().written(), () -> life.fire(RECORDED));
+        context.afterJournalWrite(() -> life.fire(RECORDED));
     }
 
     private void complete() {

@@ -47,24 +47,21 @@ final class NodeResizes {
             return false;
         }
         context.resourcePool().adjust(more);
-        context.then()
-                .after(
-                        container.changeLimits(command.resources()),
-                        size -> {
-                            context.resourcePool().adjust(more.times(-1));
-                            if (container.resized(size)) {
-                                // The server frees room on this report, so the next agent must not come back with the
-                                // old size.
-                                context.then()
-                                        .after(context.journal().written(), () -> report(container, command, null));
-                            } else {
-                                end(container);
-                            }
-                        },
-                        refusal -> {
-                            context.resourcePool().adjust(more.times(-1));
-                            report(container, command, refusal);
-                        });
+        context.after(
+                container.changeLimits(command.resources()),
+                size -> {
+                    context.resourcePool().adjust(more.times(-1));
+                    if (container.resized(size)) {
+                        // The server frees room on this report, so the next agent must know the new size.
+                        context.afterJournalWrite(() -> report(container, command, null));
+                    } else {
+                        end(container);
+                    }
+                },
+                refusal -> {
+                    context.resourcePool().adjust(more.times(-1));
+                    report(container, command, refusal);
+                });
         return true;
     }
 

@@ -7,7 +7,7 @@ import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerStatus;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -19,7 +19,6 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,11 +33,11 @@ public final class TmpLinks implements ContainerHook, AutoCloseable {
     private static final String PREFIX = "heddle.";
 
     private final LocalDirs disks;
-    private final ScheduledExecutorService timer = ThreadPools.timer("tmp-links");
+    private final TimerThread timer = new TimerThread("tmp-links");
 
     public TmpLinks(LocalDirs disks) {
         this.disks = disks;
-        var unused = timer.scheduleWithFixedDelay(this::sweep, 0, 1, TimeUnit.HOURS);
+        timer.repeat(0, TimeUnit.HOURS.toMillis(1), this::sweep);
     }
 
     /** Makes the link. Empty if {@code /tmp} is full or read-only, or the name is taken. */
@@ -64,7 +63,7 @@ public final class TmpLinks implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     private static Path linkTo(Path work) {

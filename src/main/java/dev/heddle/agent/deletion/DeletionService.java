@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -16,8 +16,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +26,7 @@ public final class DeletionService implements AutoCloseable {
     private static final long MIN_SWEEP_MS = 100;
     private static final long MAX_SWEEP_MS = 60_000;
 
-    private final ScheduledExecutorService thread = ThreadPools.timer("deletion");
+    private final TimerThread thread = new TimerThread("deletion");
     private final SpareFolders spare = new SpareFolders();
     private final Duration delay;
     /** Has a file with the path of each delayed folder. The file's time is when the delay began. */
@@ -45,7 +43,7 @@ public final class DeletionService implements AutoCloseable {
             thread.execute(this::sweep);
         } else {
             long pauseMs = Math.max(MIN_SWEEP_MS, Math.min(MAX_SWEEP_MS, delay.toMillis() / 10));
-            var unused = thread.scheduleWithFixedDelay(this::sweep, 0, pauseMs, TimeUnit.MILLISECONDS);
+            thread.repeat(0, pauseMs, this::sweep);
         }
     }
 
@@ -83,7 +81,7 @@ public final class DeletionService implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
         spare.close();
     }
 

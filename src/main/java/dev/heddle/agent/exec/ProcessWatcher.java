@@ -2,16 +2,13 @@ package dev.heddle.agent.exec;
 
 import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.process.ProcessTable;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.dispatch.SteadyClock;
 import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,10 +24,10 @@ final class ProcessWatcher implements AutoCloseable {
 
     private final ProcessTable table;
     private final InstantSource clock = SteadyClock.steadyClock();
-    private final ScheduledExecutorService thread = ThreadPools.timer("processes");
+    private final TimerThread thread = new TimerThread("processes");
     private final Queue<ContainerProcess> arrived = new ConcurrentLinkedQueue<>();
     private final Set<ContainerProcess> watched = new LinkedHashSet<>();
-    private @Nullable Future<?> nextRound;
+    private TimerThread.@Nullable Scheduled nextRound;
 
     ProcessWatcher(ProcessTable table) {
         this.table = table;
@@ -52,7 +49,7 @@ final class ProcessWatcher implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void round(long pauseMs) {
@@ -64,11 +61,11 @@ final class ProcessWatcher implements AutoCloseable {
         ProcessSnapshot snapshot = new ProcessSnapshot(table);
         watched.removeIf(process -> !check(process, snapshot));
         if (nextRound != null) {
-            nextRound.cancel(false);
+            nextRound.cancel();
         }
         if (!watched.isEmpty()) {
             long longerMs = Math.min(LONGEST_PAUSE_MS, 2 * pauseMs);
-            nextRound = thread.schedule(() -> round(longerMs), pauseMs, TimeUnit.MILLISECONDS);
+            nextRound = thread.after(pauseMs, () -> round(longerMs));
         }
     }
 

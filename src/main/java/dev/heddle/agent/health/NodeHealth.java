@@ -1,17 +1,15 @@
 package dev.heddle.agent.health;
 
 import dev.heddle.agent.disk.LocalDirs;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.Health;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -28,7 +26,7 @@ public final class NodeHealth implements AutoCloseable {
     private final List<ScriptCheck> scripts = new ArrayList<>();
     private final Map<Path, DiskCheck> disks = new LinkedHashMap<>();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private final ScheduledExecutorService diskTimer = ThreadPools.timer("health");
+    private final TimerThread diskTimer = new TimerThread("health");
     private volatile Health health = Health.HEALTHY;
 
     /** Marks each of {@code localDirs} bad or good as its checks turn out. All {@code essentialDirs} must be good. */
@@ -53,7 +51,8 @@ public final class NodeHealth implements AutoCloseable {
     /** Waits a moment for the first results, so that a bad node does not register as a good one. */
     public void start() {
         CompletableFuture<Void> first = checkDisks();
-        repeat(diskTimer, options.diskInterval(), options.diskInterval(), () -> {
+        long pauseMs = options.diskInterval().toMillis();
+        diskTimer.repeat(pauseMs, pauseMs, () -> {
             var unused = checkDisks();
         });
         for (ScriptCheck script : scripts) {
@@ -79,7 +78,7 @@ public final class NodeHealth implements AutoCloseable {
 
     @Override
     public void close() {
-        diskTimer.shutdownNow();
+        diskTimer.interrupt();
         disks.values().forEach(DiskCheck::close);
         scripts.forEach(ScriptCheck::close);
     }
@@ -133,9 +132,5 @@ public final class NodeHealth implements AutoCloseable {
         } else if (scripts.stream().allMatch(ScriptCheck::hasAnswered)) {
             LOG.warn("The node is unhealthy, and takes no new work: {}", now.report());
         }
-    }
-
-    static void repeat(ScheduledExecutorService timer, Duration first, Duration pause, Runnable work) {
-        var unused = timer.scheduleWithFixedDelay(work, first.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
     }
 }

@@ -1,16 +1,15 @@
 package dev.heddle.agent.health;
 
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
 
 /** Runs one health script again and again on a thread of its own, and holds its last answer. */
 final class ScriptCheck implements AutoCloseable {
     private final HealthScript script;
     private final Duration interval;
-    private final ScheduledExecutorService timer = ThreadPools.timer("health-script");
+    private final TimerThread timer = new TimerThread("health-script");
     private final CompletableFuture<Void> answered = new CompletableFuture<>();
     private volatile Optional<String> problem = Optional.of("the health script has not yet answered");
 
@@ -21,7 +20,7 @@ final class ScriptCheck implements AutoCloseable {
 
     /** Completes at the first answer. */
     CompletableFuture<Void> start(Runnable afterRun) {
-        NodeHealth.repeat(timer, Duration.ZERO, interval, () -> run(afterRun));
+        timer.repeat(0, interval.toMillis(), () -> run(afterRun));
         return answered;
     }
 
@@ -35,8 +34,8 @@ final class ScriptCheck implements AutoCloseable {
 
     @Override
     public void close() {
-        timer.shutdownNow();
-        ThreadPools.finish(timer);
+        timer.interrupt();
+        timer.close();
         script.close();
     }
 

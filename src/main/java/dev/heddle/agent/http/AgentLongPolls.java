@@ -1,12 +1,10 @@
 package dev.heddle.agent.http;
 
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ProblemException;
 import java.util.Iterator;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -19,10 +17,10 @@ final class AgentLongPolls implements AutoCloseable {
     private static final int MAX_PARKED = 2000;
     private static final long POLL_MS = 25;
 
-    private final ScheduledExecutorService thread = ThreadPools.timer("long-polls");
+    private final TimerThread thread = new TimerThread("long-polls");
     private final BlockingQueue<Parked> parked = new LinkedBlockingQueue<>(MAX_PARKED);
     private final AtomicBoolean lookAsked = new AtomicBoolean();
-    private @Nullable Future<?> nextLook;
+    private TimerThread.@Nullable Scheduled nextLook;
 
     /** Runs {@code resume}, which must not block, once {@code ready} or after the wait. Throws a 503 when full. */
     void park(BooleanSupplier ready, long waitMs, Runnable resume) {
@@ -41,7 +39,7 @@ final class AgentLongPolls implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void look() {
@@ -54,10 +52,10 @@ final class AgentLongPolls implements AutoCloseable {
             }
         }
         if (nextLook != null) {
-            nextLook.cancel(false);
+            nextLook.cancel();
         }
         if (!parked.isEmpty()) {
-            nextLook = thread.schedule(this::look, POLL_MS, TimeUnit.MILLISECONDS);
+            nextLook = thread.after(POLL_MS, this::look);
         }
     }
 }

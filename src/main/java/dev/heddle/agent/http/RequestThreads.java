@@ -1,12 +1,10 @@
 package dev.heddle.agent.http;
 
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +19,7 @@ public final class RequestThreads implements Executor, AutoCloseable {
     private final Duration timeout;
     private final ExecutorService steady = ThreadPools.pool("http", STEADY_THREADS);
     private final ExecutorService elastic = ThreadPools.elastic("http", MOST_THREADS, steady);
-    private final ScheduledExecutorService timer = ThreadPools.timer("http-deadlines");
+    private final TimerThread timer = new TimerThread("http-deadlines");
 
     public RequestThreads(Duration timeout) {
         this.timeout = timeout;
@@ -71,17 +69,17 @@ public final class RequestThreads implements Executor, AutoCloseable {
     public void close() {
         ThreadPools.finish(elastic);
         ThreadPools.finish(steady);
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     private final class Deadline {
         private final Thread thread = Thread.currentThread();
-        private @Nullable Future<?> timeoutTask;
+        private TimerThread.@Nullable Scheduled timeoutTask;
         private boolean over;
 
         synchronized void allow(Duration time) {
             cancelDeadline();
-            timeoutTask = timer.schedule(this::cutOff, time.toMillis(), TimeUnit.MILLISECONDS);
+            timeoutTask = timer.after(time.toMillis(), this::cutOff);
         }
 
         /** An interrupt closes the channel on which the thread waits. */
@@ -100,7 +98,7 @@ public final class RequestThreads implements Executor, AutoCloseable {
 
         private void cancelDeadline() {
             if (timeoutTask != null) {
-                timeoutTask.cancel(false);
+                timeoutTask.cancel();
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.heddle.agent.limit.DiskTracker.Moment;
 import dev.heddle.agent.posix.InodeCount;
 import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjLongConsumer;
@@ -68,7 +68,7 @@ public final class DiskMonitor implements AutoCloseable {
     private final Supplier<ProcessSnapshot> processes;
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
     private final Map<Path, Sharers> sharers = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService thread = ThreadPools.timer("disk-monitor");
+    private final TimerThread thread = new TimerThread("disk-monitor");
     private final ExecutorService walkers = ThreadPools.pool("disk-walk", WALKERS);
     private final AtomicBoolean pollDue = new AtomicBoolean();
     private final long[] freeBytes;
@@ -112,13 +112,13 @@ public final class DiskMonitor implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
         walkers.shutdownNow();
     }
 
     private void schedulePoll() {
         if (!watches.isEmpty() && !disks.isEmpty() && pollDue.compareAndSet(false, true)) {
-            var unused = thread.schedule(this::poll, pauseMs, TimeUnit.MILLISECONDS);
+            thread.after(pauseMs, this::poll);
         }
     }
 

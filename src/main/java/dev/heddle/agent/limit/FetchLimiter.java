@@ -7,7 +7,7 @@ import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.process.ProcessTable;
 import dev.heddle.agent.process.ShellQuoting;
 import dev.heddle.agent.process.SystemPrograms;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.agent.wrapper.ShellLauncher;
 import dev.heddle.api.Resources;
 import java.io.IOException;
@@ -16,9 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /** Runs the programs that fetch and unpack files, each in a session and a cgroup of its own, within limits. */
 public final class FetchLimiter implements AutoCloseable {
@@ -29,7 +26,7 @@ public final class FetchLimiter implements AutoCloseable {
     private final Confinement confinement;
     private final long intervalMs;
     private final ProcessTable table = ProcessTable.ofThisMachine();
-    private final ScheduledExecutorService thread = ThreadPools.timer("fetch-limits");
+    private final TimerThread thread = new TimerThread("fetch-limits");
 
     /** Ends the fetchers that an earlier agent has left in cgroups. */
     public FetchLimiter(Enforcement enforcement, DiskMonitor disks, long memoryMb, Duration interval) {
@@ -52,7 +49,7 @@ public final class FetchLimiter implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     /** The programs of one fetch. It costs nothing until one is started. Not thread-safe. */
@@ -90,10 +87,10 @@ public final class FetchLimiter implements AutoCloseable {
             LimitedProgram program = new LimitedProgram(table, process, group, confinement, diskMb);
             programs.add(program);
             DiskMonitor.Watch watch = disks.watch(program, written, List.of(), diskMb, false);
-            Future<?> measuring = thread.scheduleWithFixedDelay(
-                    () -> program.measure(new ProcessSnapshot(table)), intervalMs, intervalMs, TimeUnit.MILLISECONDS);
+            TimerThread.Scheduled measuring =
+                    thread.repeat(intervalMs, intervalMs, () -> program.measure(new ProcessSnapshot(table)));
             var unused = process.onExit().thenRun(() -> {
-                measuring.cancel(false);
+                measuring.cancel();
                 watch.end(false);
                 program.end();
             });

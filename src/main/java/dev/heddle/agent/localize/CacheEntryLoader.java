@@ -17,7 +17,7 @@ import dev.heddle.agent.localize.fetch.SiteFiles;
 import dev.heddle.agent.localize.fetch.UploadSource;
 import dev.heddle.agent.localize.unpack.ArchiveLimits;
 import dev.heddle.agent.localize.unpack.Archives;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.Durations;
 import dev.heddle.api.FileSpec;
 import dev.heddle.api.ResourceTimestamp;
@@ -31,9 +31,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +44,7 @@ final class CacheEntryLoader implements AutoCloseable {
     private final @Nullable SiteSource site;
     private final FetchLimiter limiter;
     private final ArchiveLimits limits;
-    private final ScheduledExecutorService timer = ThreadPools.timer("fetch-timeout");
+    private final TimerThread timer = new TimerThread("fetch-timeout");
 
     CacheEntryLoader(LocalizerOptions options, UploadSource uploads, @Nullable SiteSource site, FetchLimiter limiter) {
         this.site = site;
@@ -127,8 +124,7 @@ final class CacheEntryLoader implements AutoCloseable {
         cancellation.endsIn(options.fetchTimeout());
         String late =
                 "it timed out after " + Durations.format(options.fetchTimeout()) + " (the agent's --fetch-timeout)";
-        Future<?> timeout = timer.schedule(
-                () -> cancellation.abort(late), options.fetchTimeout().toMillis(), TimeUnit.MILLISECONDS);
+        TimerThread.Scheduled timeout = timer.after(options.fetchTimeout().toMillis(), () -> cancellation.abort(late));
         try {
             Path scratch = Files.createDirectory(folder.resolve("scratch"));
             Path raw = scratch.resolve("raw");
@@ -157,7 +153,7 @@ final class CacheEntryLoader implements AutoCloseable {
             }
             return Optional.of(CacheEntry.complete(folder, key, request.app(), fetched.validator()));
         } finally {
-            timeout.cancel(false);
+            timeout.cancel();
             // A limit that was passed explains more than the failure that followed, so its exception replaces that.
             programs.end();
         }
@@ -165,7 +161,7 @@ final class CacheEntryLoader implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     private FetchResult fetch(

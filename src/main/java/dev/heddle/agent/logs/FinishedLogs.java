@@ -5,7 +5,7 @@ import dev.heddle.agent.deletion.DeletionService;
 import dev.heddle.agent.disk.AgentDataDir;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogBatch;
@@ -25,9 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +46,7 @@ public final class FinishedLogs implements AutoCloseable {
     private final DeletionService deletion;
     private final Path root;
     private final Path trash;
-    private final ScheduledExecutorService thread = ThreadPools.timer("finished-logs");
+    private final TimerThread thread = new TimerThread("finished-logs");
     private long retryMs;
 
     public FinishedLogs(
@@ -98,11 +96,11 @@ public final class FinishedLogs implements AutoCloseable {
     @Override
     public void close() {
         thread.execute(this::round);
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void schedule(long pauseMs) {
-        var unused = thread.schedule(() -> schedule(round()), pauseMs, TimeUnit.MILLISECONDS);
+        thread.after(pauseMs, () -> schedule(round()));
     }
 
     /** Offers all logs that are due, and returns the pause until the next round. */

@@ -6,7 +6,7 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.relay.OutputRelay;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.logview.LogView;
@@ -18,8 +18,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +33,7 @@ public final class LogCapper implements ContainerHook, AutoCloseable {
     private final LogLeases leases;
     private final Set<ContainerId> running = ConcurrentHashMap.newKeySet();
     private final Set<ContainerId> warned = ConcurrentHashMap.newKeySet();
-    private final ScheduledExecutorService thread = ThreadPools.timer("log-cap");
+    private final TimerThread thread = new TimerThread("log-cap");
 
     public LogCapper(LocalLogs logs, LogLeases leases, OutputRelay relay, long maxBytes) {
         this.logs = logs;
@@ -43,9 +41,8 @@ public final class LogCapper implements ContainerHook, AutoCloseable {
         cap = new LogCap(logs, leases, maxBytes);
         compactor = new LogCompactor(logs, cap, relay);
         thread.execute(compactor::removeScratchFile);
-        var unusedSweeps = thread.scheduleWithFixedDelay(
-                () -> leases.sweep(running::contains), SWEEP_MS, SWEEP_MS, TimeUnit.MILLISECONDS);
-        var unused = thread.scheduleWithFixedDelay(this::round, PAUSE_MS, PAUSE_MS, TimeUnit.MILLISECONDS);
+        thread.repeat(SWEEP_MS, SWEEP_MS, () -> leases.sweep(running::contains));
+        thread.repeat(PAUSE_MS, PAUSE_MS, this::round);
     }
 
     @Override
@@ -92,7 +89,7 @@ public final class LogCapper implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void round() {

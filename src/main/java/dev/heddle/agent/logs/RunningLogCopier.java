@@ -6,7 +6,7 @@ import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Env;
@@ -26,8 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,7 +49,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
     private final Map<ContainerId, long[]> sent = new ConcurrentHashMap<>();
 
     private final Set<String> markedEarlier = new HashSet<>();
-    private final ScheduledExecutorService thread = ThreadPools.timer("running-logs");
+    private final TimerThread thread = new TimerThread("running-logs");
 
     /** It does nothing unless the node's logs are collected. */
     public RunningLogCopier(AgentDataDir dataDir, LogHandler.Context context, NodeClient client) throws IOException {
@@ -66,8 +64,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
             }
         }
         if (context.options().handler().equals(LogOptions.COLLECT)) {
-            var unused = thread.scheduleWithFixedDelay(
-                    () -> sent.forEach(this::copy), PAUSE_MS, PAUSE_MS, TimeUnit.MILLISECONDS);
+            thread.repeat(PAUSE_MS, PAUSE_MS, () -> sent.forEach(this::copy));
         }
     }
 
@@ -94,7 +91,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        thread.interrupt();
     }
 
     private void watch(ContainerId id) {

@@ -8,7 +8,7 @@ import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.limit.DiskMonitor;
 import dev.heddle.agent.process.ProcessSnapshot;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
@@ -21,8 +21,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -38,7 +36,7 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
     private final Duration interval;
     private final InstantSource clock;
     private final Map<ContainerId, MonitoredContainer> running = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService thread = ThreadPools.timer("monitor");
+    private final TimerThread thread = new TimerThread("monitor");
     private final AtomicBoolean tickDue = new AtomicBoolean();
     private volatile BiConsumer<ContainerId, ContainerUsage> listener = (id, usage) -> {};
     private volatile boolean recovering = true;
@@ -119,12 +117,12 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void scheduleTick() {
         if (!running.isEmpty() && tickDue.compareAndSet(false, true)) {
-            var unused = thread.schedule(this::tick, interval.toMillis(), TimeUnit.MILLISECONDS);
+            thread.after(interval.toMillis(), this::tick);
         }
     }
 

@@ -93,27 +93,18 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
     }
 
     @Override
-    public synchronized void overLimit(long usedBytes) {
-        if (!process.exit().isDone()) {
-            tracker.overDiskLimit(usedBytes);
-            enforce();
-        }
+    public void overLimit(long usedBytes) {
+        killFor(() -> tracker.overDiskLimit(usedBytes));
     }
 
     @Override
-    public synchronized void fillsDisk(Disk full, long grownBytes, long freeBytes) {
-        if (!process.exit().isDone()) {
-            tracker.fillsDisk(full.folder(), grownBytes, freeBytes);
-            enforce();
-        }
+    public void fillsDisk(Disk full, long grownBytes, long freeBytes) {
+        killFor(() -> tracker.fillsDisk(full.folder(), grownBytes, freeBytes));
     }
 
     @Override
-    public synchronized void usesUpInodes(Disk full, InodeCount left) {
-        if (!process.exit().isDone()) {
-            tracker.usesUpInodes(full.folder(), left);
-            enforce();
-        }
+    public void usesUpInodes(Disk full, InodeCount left) {
+        killFor(() -> tracker.usesUpInodes(full.folder(), left));
     }
 
     @Override
@@ -122,11 +113,8 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
     }
 
     @Override
-    public synchronized CompletableFuture<?> evict(String why) {
-        if (!process.exit().isDone()) {
-            tracker.decide(ExitReason.OUT_OF_MEMORY, why);
-            enforce();
-        }
+    public CompletableFuture<?> evict(String why) {
+        killFor(() -> tracker.decide(ExitReason.OUT_OF_MEMORY, why));
         return process.exit();
     }
 
@@ -153,6 +141,14 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
             diagnostics = tracker.verdict().get();
         }
         return new ContainerStatus(status.containerId(), status.state(), code, reason, diagnostics, tracker.usage());
+    }
+
+    /** A container that has ended keeps its own exit reason. */
+    private synchronized void killFor(Runnable verdict) {
+        if (!process.exit().isDone()) {
+            verdict.run();
+            enforce();
+        }
     }
 
     private void enforce() {

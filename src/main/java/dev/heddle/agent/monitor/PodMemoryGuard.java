@@ -6,13 +6,12 @@ import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.process.ProcessTable;
 import dev.heddle.agent.process.ProcessTable.Row;
 import dev.heddle.agent.process.SharedSegment;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -63,7 +62,7 @@ public final class PodMemoryGuard implements AutoCloseable {
     private final Supplier<List<Tenant>> tenants;
     private final Supplier<List<SharedSegment>> segments;
     private final long agentSession;
-    private final ScheduledExecutorService thread = ThreadPools.timer("pod-memory");
+    private final TimerThread thread = new TimerThread("pod-memory");
 
     private final Map<Long, Row> paused = new HashMap<>();
     private long pausedAtNanos;
@@ -95,7 +94,7 @@ public final class PodMemoryGuard implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(thread);
+        thread.close();
     }
 
     private void check() {
@@ -115,8 +114,7 @@ public final class PodMemoryGuard implements AutoCloseable {
         } finally {
             // At most a quarter of what is free can go before the next check.
             long intervalMs = Math.min(freeBytes / 4 / FASTEST_BYTES_PER_MS, LONGEST_INTERVAL_MS);
-            var unused =
-                    thread.schedule(this::check, Math.max(intervalMs, SHORTEST_INTERVAL_MS), TimeUnit.MILLISECONDS);
+            thread.after(Math.max(intervalMs, SHORTEST_INTERVAL_MS), this::check);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.heddle.agent.outputs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Diagnostics;
 import dev.heddle.api.ExitReason;
@@ -22,7 +23,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class OutputUploader implements AutoCloseable {
     private final NodeId node;
     private final UnsentOutputs unsent;
     private final ExecutorService senders = ThreadPools.pool("outputs", SENDERS);
-    private final ScheduledExecutorService pauses = ThreadPools.timer("outputs-retry");
+    private final TimerThread pauses = new TimerThread("outputs-retry");
     private volatile @Nullable KnownLimits known;
     private volatile boolean closed;
 
@@ -86,7 +86,7 @@ public final class OutputUploader implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        pauses.shutdownNow();
+        pauses.interrupt();
         senders.shutdownNow();
     }
 
@@ -187,7 +187,7 @@ public final class OutputUploader implements AutoCloseable {
             }
             long jittered = ThreadLocalRandom.current().nextLong(pauseMs / 2, pauseMs);
             pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
-            var unused = pauses.schedule(this::queue, jittered, TimeUnit.MILLISECONDS);
+            pauses.after(jittered, this::queue);
         }
 
         private void giveUp(Throwable failure) {

@@ -1,7 +1,7 @@
 package dev.heddle.agent.outputs;
 
 import dev.heddle.agent.disk.SafeFiles;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import java.io.File;
@@ -24,8 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -43,7 +41,7 @@ public final class UnsentOutputs implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(UnsentOutputs.class);
     private static final int MAX_FOLDERS_A_DISK = 1000;
     private static final int BLOCK_BYTES = 4096;
-    private static final long SWEEP_SECONDS = 10;
+    private static final long SWEEP_MS = 10_000;
 
     /** Deleting less than this would not help a full disk. */
     private static final long ALWAYS_ALLOWED_BYTES = 64L << 20;
@@ -63,13 +61,13 @@ public final class UnsentOutputs implements AutoCloseable {
     private final Consumer<Path> deletion;
     private final ToLongFunction<File> freeBytes;
     private final Map<Path, Held> held = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService timer = ThreadPools.timer("unsent-outputs");
+    private final TimerThread timer = new TimerThread("unsent-outputs");
 
     /** Takes over the folders that an earlier agent noted in {@code notes}. */
     public UnsentOutputs(Path notes, Duration retention, InstantSource clock, Consumer<Path> deletion)
             throws IOException {
         this(notes, retention, clock, deletion, File::getUsableSpace);
-        var unused = timer.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
+        timer.repeat(0, SWEEP_MS, this::sweep);
     }
 
     UnsentOutputs(
@@ -142,7 +140,7 @@ public final class UnsentOutputs implements AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
     }
 
     private void makeRoom(long free, List<Held> folders, Instant now) {

@@ -8,18 +8,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Keeps things that are costly to make for a while, by the kind of user that they suit. Thread-safe. */
 public final class IdlePool<K, V> implements AutoCloseable {
     private record Idle<V>(V thing, long sinceNanos) {}
 
-    private final long lifeNanos;
+    private final Duration life;
     private final int capacity;
     private final Consumer<V> discard;
-    private final ScheduledExecutorService thread;
+    private final TimerThread thread;
 
     // Guarded by this. In each deque the newest is last.
     private final Map<K, Deque<Idle<V>>> idle = new HashMap<>();
@@ -29,10 +27,10 @@ public final class IdlePool<K, V> implements AutoCloseable {
 
     /** {@code discard} gets those that stay unused for one to two times {@code life}, or find no room. It may block. */
     public IdlePool(String name, Duration life, int capacity, Consumer<V> discard) {
-        this.lifeNanos = life.toNanos();
+        this.life = life;
         this.capacity = capacity;
         this.discard = discard;
-        this.thread = ThreadPools.timer(name);
+        this.thread = new TimerThread(name);
     }
 
     /** Takes the newest, so that a surplus expires. */
@@ -71,15 +69,14 @@ public final class IdlePool<K, V> implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        ThreadPools.finish(thread);
+        thread.close();
         takeOlderThan(0).forEach(discard);
     }
 
     private void scheduleSweep() {
         if (size > 0 && !sweepIsDue) {
             sweepIsDue = true;
-            var unused =
-                    thread.schedule(() -> takeOlderThan(lifeNanos).forEach(discard), lifeNanos, TimeUnit.NANOSECONDS);
+            thread.after(life.toMillis(), () -> takeOlderThan(life.toNanos()).forEach(discard));
         }
     }
 

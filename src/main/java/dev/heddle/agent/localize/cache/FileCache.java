@@ -5,6 +5,7 @@ import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.localize.fetch.FetchCancellation;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.UserShares;
 import java.io.File;
 import java.io.IOException;
@@ -98,7 +99,7 @@ public final class FileCache implements AutoCloseable {
     private final LocalDirs dirs;
     private final UserShares heap;
     private final ExecutorService fetchers = ThreadPools.pool("fetch", FETCHERS);
-    private final ExecutorService sweeper = ThreadPools.timer("evict");
+    private final TimerThread sweeper = new TimerThread("evict");
 
     /** The copy that a new request gets. A damaged copy is removed from here at once, and deleted once unheld. */
     private final Map<String, Slot> current = new HashMap<>();
@@ -238,7 +239,7 @@ public final class FileCache implements AutoCloseable {
         }
         // A read of an upload cannot be cut short. The next agent deletes what such a fetch leaves.
         fetchers.shutdown();
-        ThreadPools.finish(sweeper);
+        sweeper.close();
     }
 
     private void adopt(CacheEntry entry) {
