@@ -129,9 +129,10 @@ public final class Agent implements AutoCloseable {
         AgentFiles ownFiles = closeables.add(new AgentFiles(dataDir, options.secretFiles()));
         RunAs runAs = RunAs.of(
                 isolation, options.authenticated(), yarn == null ? null : yarn.conf(), ownFiles, options.servers());
-        server = closeables.add(AgentAddresses.listen(address, options.port(), dataDir, tls));
+        server = closeables.add(new AgentServer(tls));
+        AgentAddresses.listen(server, address, options.port(), dataDir);
         server.admitOnly(trusted);
-        dataDir.rememberPort(server.port());
+
         HadoopSide hadoop = yarn == null ? null : new HadoopSide(options, yarn, dataDir);
         InetSocketAddress forMasters =
                 hadoop == null ? new InetSocketAddress(address, server.port()) : hadoop.rpcAddress();

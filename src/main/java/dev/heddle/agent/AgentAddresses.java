@@ -1,14 +1,15 @@
 package dev.heddle.agent;
 
 import dev.heddle.agent.disk.AgentDataDir;
+import dev.heddle.agent.disk.RememberedPort;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.http.AgentServer;
 import dev.heddle.peer.TrustedAccounts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.UnknownHostException;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the agent's listen address, its advertised host name, and the local accounts that may call it. */
@@ -64,15 +65,11 @@ final class AgentAddresses {
     }
 
     /** The port is part of the node's id, so with port 0 the agent first tries the port that it used last. */
-    static AgentServer listen(InetAddress address, int port, AgentDataDir dataDir, @Nullable SSLContext tls)
-            throws IOException {
-        int preferred = port == 0 ? dataDir.lastPort() : port;
+    static void listen(AgentServer server, InetAddress address, int port, AgentDataDir dataDir) throws IOException {
         try {
-            return AgentServer.bind(new InetSocketAddress(address, preferred), tls);
-        } catch (IOException e) {
-            if (preferred != port) {
-                return AgentServer.bind(new InetSocketAddress(address, 0), tls);
-            }
+            new RememberedPort(dataDir.stateFile("port"), "The node gets another address")
+                    .bind(port, tried -> server.bind(new InetSocketAddress(address, tried)));
+        } catch (SocketException e) {
             String where = address.getHostAddress();
             throw new AgentStartException(
                     SafeFiles.describe(e).contains("in use")

@@ -1,11 +1,10 @@
 package dev.heddle.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.heddle.agent.account.Account;
 import dev.heddle.agent.account.PathPermissions;
 import dev.heddle.agent.aggregation.AggregatedFiles;
 import dev.heddle.agent.disk.AgentDataDir;
+import dev.heddle.agent.disk.RememberedPort;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.localize.fetch.SiteFiles;
 import dev.heddle.agent.masters.ContainerCalls;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.nio.file.Path;
 
 /** The parts of an agent that need Hadoop's classes. Only an agent that takes a NodeManager's place has them. */
@@ -65,25 +65,16 @@ final class HadoopSide {
         return loader.create("dev.heddle.hadoop.nm.SiteFileFetcher", SiteFiles.class);
     }
 
-    private static int choosePort(InetAddress address, int chosen, Path remembered) throws IOException {
-        int last = SafeFiles.readPort(remembered);
-        int port;
+    private static int choosePort(InetAddress address, int chosen, Path file) throws IOException {
         try {
-            port = probe(address, chosen == 0 ? last : chosen);
-        } catch (IOException e) {
-            if (chosen != 0 || last == 0) {
-                throw new AgentStartException(
-                        "cannot listen on " + address.getHostAddress() + ":" + chosen
-                                + ", the yarn.nodemanager.address (" + SafeFiles.describe(e)
-                                + "); stop the NodeManager that listens there, or check the setting",
-                        e);
-            }
-            port = probe(address, 0);
+            return new RememberedPort(file, "The node gets another id").bind(chosen, port -> probe(address, port));
+        } catch (SocketException e) {
+            throw new AgentStartException(
+                    "cannot listen on " + address.getHostAddress() + ":" + chosen
+                            + ", the yarn.nodemanager.address (" + SafeFiles.describe(e)
+                            + "); stop the NodeManager that listens there, or check the setting",
+                    e);
         }
-        if (port != last) {
-            SafeFiles.replace(remembered, (port + "\n").getBytes(UTF_8));
-        }
-        return port;
     }
 
     private static int probe(InetAddress address, int port) throws IOException {

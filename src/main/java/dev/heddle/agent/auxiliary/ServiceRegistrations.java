@@ -2,14 +2,12 @@ package dev.heddle.agent.auxiliary;
 
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.AppId;
-import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +22,6 @@ final class ServiceRegistrations {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ServiceRegistrations.class);
-    private static final String SUFFIX = ".json";
 
     private final Path folder;
 
@@ -39,19 +36,7 @@ final class ServiceRegistrations {
     /** Reads all registrations, and deletes damaged files and temporary files left by a crash. */
     List<Registration> recover() throws IOException {
         List<Registration> found = new ArrayList<>();
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.sorted().toList()) {
-                try {
-                    if (file.toString().endsWith(SUFFIX)) {
-                        found.add(Json.read(Files.readAllBytes(file), Registration.class));
-                        continue;
-                    }
-                } catch (ProblemException e) {
-                    LOG.warn("Dropping {}, which is damaged", file);
-                }
-                Files.delete(file);
-            }
-        }
+        SafeFiles.readAll(folder, Registration.class, (name, registration) -> found.add(registration));
         return found;
     }
 
@@ -64,6 +49,6 @@ final class ServiceRegistrations {
     }
 
     private Path fileOf(AppId app, String service) {
-        return folder.resolve(app + "." + service + SUFFIX);
+        return folder.resolve(app + "." + service + ".json");
     }
 }

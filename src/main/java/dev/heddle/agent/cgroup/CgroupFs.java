@@ -1,10 +1,8 @@
 package dev.heddle.agent.cgroup;
 
 import dev.heddle.agent.disk.SafeFiles;
-import java.io.FileInputStream;
+import dev.heddle.agent.posix.KernelFiles;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -68,11 +66,7 @@ class CgroupFs {
 
     /** Empty if the file is missing. */
     final String read(Path file) {
-        try (InputStream in = new FileInputStream(file.toFile())) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8).strip();
-        } catch (IOException e) {
-            return "";
-        }
+        return KernelFiles.read(file);
     }
 
     final List<String> words(Path file) {

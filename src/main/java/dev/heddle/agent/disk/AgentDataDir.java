@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -236,6 +238,15 @@ public final class AgentDataDir implements AutoCloseable {
         return found;
     }
 
+    /** The containers that have a control folder which passes the test. */
+    public Set<ContainerId> findByControlFolder(Predicate<Path> test) throws IOException {
+        try (Stream<Path> folders = Files.list(root.resolve("control"))) {
+            return folders.filter(test)
+                    .flatMap(folder -> ContainerDirs.ownerOf(String.valueOf(folder.getFileName())).stream())
+                    .collect(Collectors.toSet());
+        }
+    }
+
     /** A random id, created on first use. A new one tells the server that the disk was wiped. */
     public String instanceId() throws IOException {
         Optional<String> known = SafeFiles.readLine(stateFile("instance-id"));
@@ -243,19 +254,8 @@ public final class AgentDataDir implements AutoCloseable {
             return known.get();
         }
         String fresh = UUID.randomUUID().toString();
-        write("instance-id", fresh);
+        SafeFiles.replace(stateFile("instance-id"), (fresh + "\n").getBytes(StandardCharsets.UTF_8));
         return fresh;
-    }
-
-    /** The port that the last agent here listened on, or 0. */
-    public int lastPort() throws IOException {
-        return SafeFiles.readPort(stateFile("port"));
-    }
-
-    public void rememberPort(int port) throws IOException {
-        if (lastPort() != port) {
-            write("port", Integer.toString(port));
-        }
     }
 
     @Override
@@ -272,9 +272,5 @@ public final class AgentDataDir implements AutoCloseable {
 
     private static boolean isNamedByAnId(Path folder) {
         return OWNER_ID.matcher(String.valueOf(folder.getFileName())).matches();
-    }
-
-    private void write(String name, String line) throws IOException {
-        SafeFiles.replace(stateFile(name), (line + "\n").getBytes(StandardCharsets.UTF_8));
     }
 }

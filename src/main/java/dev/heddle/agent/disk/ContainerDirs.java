@@ -1,9 +1,11 @@
 package dev.heddle.agent.disk;
 
+import dev.heddle.api.ContainerId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One container's folders.
@@ -16,6 +18,15 @@ import java.util.List;
 public record ContainerDirs(Path work, Path control, Path logs, Path app) {
     public static final String STDOUT = "stdout";
     public static final String STDERR = "stderr";
+
+    /** The container whose folder or cgroup has this name; empty for any other name. */
+    public static Optional<ContainerId> ownerOf(String name) {
+        try {
+            return Optional.of(ContainerId.parse(name));
+        } catch (IllegalArgumentException foreign) {
+            return Optional.empty();
+        }
+    }
 
     public Path tmp() {
         return work.resolve("tmp");

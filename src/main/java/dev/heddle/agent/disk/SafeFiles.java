@@ -1,5 +1,7 @@
 package dev.heddle.agent.disk;
 
+import dev.heddle.api.ProblemException;
+import dev.heddle.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -18,13 +20,19 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
+import org.slf4j.LoggerFactory;
 
 /** Reads and writes small files that must be private, or must not be left half-written by a crash. */
 public final class SafeFiles {
     /** Creates a folder that only its owner can enter. */
     public static final FileAttribute<?> PRIVATE_FOLDER =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
+    /** Ends the name of a file that is still being written. */
+    public static final String DRAFT = ".new";
 
     private static final int MAX_LINE_BYTES = 4096;
 
@@ -44,7 +52,7 @@ public final class SafeFiles {
 
     /** The same for content that is too large to be put together in memory. */
     public static void replace(Path file, IOConsumer<FileChannel> content) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        Path draft = file.resolveSibling(file.getFileName() + DRAFT);
         try (FileChannel channel = createPrivate(draft)) {
             content.accept(channel);
             channel.force(true);
@@ -66,13 +74,22 @@ public final class SafeFiles {
         }
     }
 
-    /** The port number in a one-line file, or 0 if it has none. */
-    public static int readPort(Path file) throws IOException {
-        return readLine(file)
-                .filter(text -> text.matches("\\d{1,5}"))
-                .map(Integer::valueOf)
-                .filter(port -> port <= 65_535)
-                .orElse(0);
+    /** Reads a folder of JSON files in the order of their names, and deletes the damaged ones and the drafts of a crash. */
+    public static <T> void readAll(Path folder, Class<T> type, BiConsumer<String, T> byName) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.sorted().toList()) {
+                String name = String.valueOf(file.getFileName());
+                try {
+                    if (!name.endsWith(DRAFT)) {
+                        byName.accept(name, Json.read(Files.readAllBytes(file), type));
+                        continue;
+                    }
+                } catch (ProblemException | IllegalArgumentException e) {
+                    LoggerFactory.getLogger(SafeFiles.class).warn("Dropping {}, which is damaged", file);
+                }
+                Files.delete(file);
+            }
+        }
     }
 
     /** {@code mode} is like {@code rwx------}. */

@@ -27,7 +27,6 @@ import dev.heddle.agent.wrapper.Wrapper;
 import dev.heddle.agent.wrapper.WrapperPool;
 import dev.heddle.agent.wrapper.WrapperScript;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -122,20 +121,11 @@ public final class ContainerExecutor implements AutoCloseable {
 
     /** For recovery: the containers that an earlier agent is seen to have started, whatever its journal says. */
     public Set<ContainerId> startedEarlier() throws IOException {
-        Stream<String> controlled = dataDir.scratchFolders().stream()
-                .filter(folder -> folder.startsWith(dataDir.root().resolve("control")))
-                .filter(SingleUseWrapper::hasStartedIn)
-                .map(folder -> String.valueOf(folder.getFileName()));
+        Set<ContainerId> ids = new HashSet<>(wrappers.keySet());
+        ids.addAll(dataDir.findByControlFolder(SingleUseWrapper::hasStartedIn));
         // These are found even if the data directory has been emptied.
         Stream<String> running = cgroups.map(Cgroups::populated).orElseGet(this::markedProcesses);
-        Set<ContainerId> ids = new HashSet<>(wrappers.keySet());
-        Stream.concat(controlled, running).forEach(name -> {
-            try {
-                ids.add(ContainerId.parse(name));
-            } catch (IllegalArgumentException | ProblemException foreign) {
-                LOG.debug("{} is not a container", name);
-            }
-        });
+        running.forEach(name -> ContainerDirs.ownerOf(name).ifPresent(ids::add));
         return ids;
     }
 

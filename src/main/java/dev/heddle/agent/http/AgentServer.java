@@ -61,20 +61,15 @@ public final class AgentServer implements AutoCloseable {
     private @Nullable SpnegoLogin login;
     private boolean started;
 
-    private AgentServer(HttpServer server) {
-        this.server = server;
+    /** With {@code tls}, it serves https. */
+    public AgentServer(@Nullable SSLContext tls) throws IOException {
+        server = tls == null ? HttpServer.create() : secure(tls);
     }
 
-    /** Binds the port. Connections wait until {@link #start}. With {@code tls}, it serves https. */
-    public static AgentServer bind(InetSocketAddress address, @Nullable SSLContext tls) throws IOException {
-        AgentServer bound = new AgentServer(tls == null ? HttpServer.create() : secure(tls));
-        try {
-            bound.server.bind(address, BACKLOG);
-            return bound;
-        } catch (IOException e) {
-            bound.close();
-            throw e;
-        }
+    /** Returns the port. Connections wait until {@link #start}. */
+    public int bind(InetSocketAddress address) throws IOException {
+        server.bind(address, BACKLOG);
+        return port();
     }
 
     private static HttpServer secure(SSLContext tls) throws IOException {

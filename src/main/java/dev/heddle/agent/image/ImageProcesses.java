@@ -1,9 +1,9 @@
 package dev.heddle.agent.image;
 
 import dev.heddle.agent.disk.ContainerDirs;
+import dev.heddle.agent.posix.KernelFiles;
 import dev.heddle.agent.process.SystemPrograms;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,11 +43,6 @@ public final class ImageProcesses {
     }
 
     public static boolean isInsideImage(long pid) {
-        try {
-            return Files.readString(Path.of("/proc/" + pid + "/mountinfo"), StandardCharsets.ISO_8859_1)
-                    .contains(" " + MOUNT_POINT + " ");
-        } catch (IOException ended) {
-            return false;
-        }
+        return KernelFiles.read(Path.of("/proc/" + pid + "/mountinfo")).contains(" " + MOUNT_POINT + " ");
     }
 }

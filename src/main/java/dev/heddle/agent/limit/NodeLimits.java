@@ -1,10 +1,10 @@
 package dev.heddle.agent.limit;
 
+import dev.heddle.agent.posix.KernelFiles;
 import dev.heddle.api.Limits;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The limits of disk and processes that containers get on this node, by default and at most. */
@@ -42,11 +42,6 @@ public record NodeLimits(long diskMb, long maxDiskMb, long processes, long maxPr
     }
 
     private static long kernelSetting(String name) {
-        try {
-            return Long.parseLong(
-                    Files.readAllLines(Path.of("/proc/sys/kernel", name)).get(0).strip());
-        } catch (IOException e) {
-            return Limits.MAX_PROCESSES;
-        }
+        return NumberUtils.toLong(KernelFiles.read(Path.of("/proc/sys/kernel", name)), Limits.MAX_PROCESSES);
     }
 }

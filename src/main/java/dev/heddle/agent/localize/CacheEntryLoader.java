@@ -2,6 +2,7 @@ package dev.heddle.agent.localize;
 
 import dev.heddle.agent.deletion.TreeRemoval;
 import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.limit.FetchLimiter;
 import dev.heddle.agent.localize.cache.CacheEntry;
 import dev.heddle.agent.localize.cache.TreeSummary;
@@ -179,15 +180,15 @@ final class CacheEntryLoader implements AutoCloseable {
         if (command != null) {
             // The entry's folder is traversable only while the command runs and its result is read.
             Path made = runFetcher(command, request, folder, cancellation);
-            LocalFetch.fetch(made.toString(), request.account(), scratch, download, cancellation);
+            LocalFetch.fetch(made.toString(), request.account(), scratch, download);
             SafeFiles.setMode(folder, "rwx------");
             TreeRemoval.remove(Objects.requireNonNull(made.getParent()));
         } else if (site != null && isOnSite(source)) {
             site.fetch(request, isSharedByUsers(request), download);
         } else if (HTTP.contains(source.scheme())) {
-            return new HttpFetch(source, cached, options.proxies(), request.account(), download, cancellation).fetch();
+            return new HttpFetch(source, cached, options.proxies(), request.account(), download).fetch();
         } else if (source.scheme().equals(FileSource.FILE)) {
-            LocalFetch.fetch(source.path(), request.account(), scratch, download, cancellation);
+            LocalFetch.fetch(source.path(), request.account(), scratch, download);
             // Only now, so that a user learns nothing about a file that they cannot read.
             ResourceTimestamp timestamp = request.timestamp();
             if (timestamp != null) {
@@ -198,12 +199,8 @@ final class CacheEntryLoader implements AutoCloseable {
                 throw new IOException("its sha256 checksum is " + source.sha256() + ", and not " + sha256);
             }
             DownloadTarget checked = new DownloadTarget(raw, limits, cancellation, source.sha256());
-            uploads.fetch(
-                    source.sha256(),
-                    request.container().user(),
-                    request.container().id(),
-                    checked,
-                    cancellation);
+            ContainerInfo container = request.container();
+            uploads.fetch(source.sha256(), container.user(), container.id(), checked);
         } else if (source.scheme().isEmpty()) {
             throw new IOException(
                     "a node cannot resolve a relative path; upload the file, as heddle submit does, or give a URL");

@@ -9,7 +9,6 @@ import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogBatch;
-import dev.heddle.api.ProblemException;
 import dev.heddle.client.NodeClient;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -141,13 +140,10 @@ public final class FinishedLogs implements AutoCloseable {
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(app)) {
             for (Path folder : folders) {
                 any = true;
-                ContainerId id;
-                try {
-                    id = ContainerId.parse(folder.getFileName().toString());
-                } catch (IllegalArgumentException | ProblemException foreign) {
-                    continue;
-                }
-                if (!containers.statuses().isLive(id)
+                ContainerId id =
+                        ContainerDirs.ownerOf(folder.getFileName().toString()).orElse(null);
+                if (id != null
+                        && !containers.statuses().isLive(id)
                         && folder.equals(logs.folderOf(id))
                         && (handler.delay().isZero() || logs.endedBefore(id, latest))) {
                     due.add(id);

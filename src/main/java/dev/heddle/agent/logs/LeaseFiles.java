@@ -4,10 +4,8 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogLease;
-import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -36,15 +34,7 @@ final class LeaseFiles {
 
     List<Entry> load() throws IOException {
         List<Entry> entries = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "application_*")) {
-            for (Path file : files) {
-                try {
-                    entries.addAll(List.of(Json.read(Files.readAllBytes(file), Entry[].class)));
-                } catch (ProblemException torn) {
-                    Files.delete(file);
-                }
-            }
-        }
+        SafeFiles.readAll(folder, Entry[].class, (name, some) -> entries.addAll(List.of(some)));
         return entries;
     }
 
@@ -55,7 +45,7 @@ final class LeaseFiles {
                 Files.deleteIfExists(file);
             } else {
                 Files.move(
-                        Files.write(folder.resolve("draft"), Json.write(entries)),
+                        Files.write(folder.resolve(SafeFiles.DRAFT), Json.write(entries)),
                         file,
                         StandardCopyOption.ATOMIC_MOVE);
             }

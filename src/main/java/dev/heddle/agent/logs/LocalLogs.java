@@ -137,9 +137,7 @@ public final class LocalLogs {
             return List.of();
         }
         try (Stream<Path> entries = Files.list(folder)) {
-            return entries.map(entry -> String.valueOf(entry.getFileName()))
-                    .filter(name -> name.matches("container_e\\d+(_\\d+){4}"))
-                    .map(ContainerId::parse)
+            return entries.flatMap(entry -> ContainerDirs.ownerOf(String.valueOf(entry.getFileName())).stream())
                     .sorted()
                     .toList();
         }

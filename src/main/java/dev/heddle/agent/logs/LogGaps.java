@@ -3,10 +3,8 @@ package dev.heddle.agent.logs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.LogGap;
-import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -30,17 +28,7 @@ final class LogGaps {
 
     LogGaps(Path folder) throws IOException {
         this.folder = Files.createDirectories(folder);
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-            for (Path file : files) {
-                try {
-                    known.put(
-                            ContainerId.parse(file.getFileName().toString()),
-                            Json.read(Files.readAllBytes(file), OfContainer.class));
-                } catch (IllegalArgumentException | ProblemException draft) {
-                    Files.delete(file);
-                }
-            }
-        }
+        SafeFiles.readAll(folder, OfContainer.class, (name, gaps) -> known.put(ContainerId.parse(name), gaps));
     }
 
     /** A gap beyond the file's {@code size} is ignored, since the container has truncated its log. */

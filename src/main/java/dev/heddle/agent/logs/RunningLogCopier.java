@@ -19,9 +19,7 @@ import dev.heddle.logview.LogCompression;
 import dev.heddle.logview.LogView;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +46,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
     /** How far each of {@link LogView#STANDARD} has been sent. */
     private final Map<ContainerId, long[]> sent = new ConcurrentHashMap<>();
 
-    private final Set<String> markedEarlier = new HashSet<>();
+    private final Set<ContainerId> markedEarlier;
     private final TimerThread thread = new TimerThread("running-logs");
 
     /** It does nothing unless the node's logs are collected. */
@@ -58,11 +56,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
         this.client = client;
         this.node = context.node();
 
-        for (Path folder : dataDir.scratchFolders()) {
-            if (folder.startsWith(dataDir.root().resolve("control")) && Files.exists(folder.resolve(MARK))) {
-                markedEarlier.add(String.valueOf(folder.getFileName()));
-            }
-        }
+        this.markedEarlier = dataDir.findByControlFolder(control -> Files.exists(control.resolve(MARK)));
         if (context.options().handler().equals(LogOptions.COLLECT)) {
             thread.repeat(PAUSE_MS, PAUSE_MS, () -> sent.forEach(this::copy));
         }
@@ -78,7 +72,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
 
     @Override
     public void afterStart(ContainerInfo container, ContainerProcess process) {
-        if (!markedEarlier.isEmpty() && markedEarlier.contains(container.id().toString())) {
+        if (markedEarlier.contains(container.id())) {
             watch(container.id());
         }
     }

@@ -2,11 +2,9 @@ package dev.heddle.agent.outputs;
 
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.thread.TimerThread;
-import dev.heddle.api.ProblemException;
 import dev.heddle.json.Json;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,16 +80,7 @@ public final class UnsentOutputs implements AutoCloseable {
         this.clock = clock;
         this.deletion = deletion;
         this.freeBytes = freeBytes;
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(notes)) {
-            for (Path note : files) {
-                try {
-                    Held folder = Json.read(Files.readAllBytes(note), Held.class);
-                    held.put(folder.path(), folder);
-                } catch (ProblemException tornDraft) {
-                    Files.delete(note);
-                }
-            }
-        }
+        SafeFiles.readAll(notes, Held.class, (name, folder) -> held.put(folder.path(), folder));
     }
 
     /** Keeps a folder, and returns when it expires; empty if --unsent-retention is 0. Blocks. */

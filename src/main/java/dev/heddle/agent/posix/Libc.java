@@ -168,5 +168,11 @@ public final class Libc {
         static native int statvfs(String path, long[] status);
 
         static native int openat(int folder, long name, int flags);
+
+        static native int setfsuid(int uid);
+
+        static native int setfsgid(int gid);
+
+        static native long syscall(long number, long first, long second, long third, long fourth, long fifth);
     }
 }

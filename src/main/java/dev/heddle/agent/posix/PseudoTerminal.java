@@ -10,8 +10,6 @@ import dev.heddle.api.Signal;
 import dev.heddle.api.TerminalSize;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -50,17 +48,11 @@ public final class PseudoTerminal implements Closeable {
      * Children inherit ignored signals, so under {@code nohup} or a script's {@code &} neither Ctrl-C nor a hang-up
      * would reach them. A handler that does nothing is the same to this process, and is not inherited.
      */
-    public static void stopIgnoringSignals() throws IOException {
-        if (Libc.LINUX) {
-            long ignored = Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1).stream()
-                    .filter(line -> line.startsWith("SigIgn:"))
-                    .mapToLong(line -> Long.parseLong(line.substring(line.length() - 2), 16))
-                    .sum();
-            for (Signal signal : List.of(Signal.HUP, Signal.INT)) {
-                if ((ignored & 1L << (Libc.numberOf(signal) - 1)) != 0) {
-                    Linux.signal(
-                            Libc.numberOf(signal), NativeLibrary.getProcess().getFunction("getpid"));
-                }
+    public static void stopIgnoringSignals() {
+        String status = KernelFiles.read(Path.of("/proc/self/status"));
+        for (int signal : List.of(Libc.numberOf(Signal.HUP), Libc.numberOf(Signal.INT))) {
+            if (KernelFiles.hasBit(status, "SigIgn", signal - 1)) {
+                Linux.signal(signal, NativeLibrary.getProcess().getFunction("getpid"));
             }
         }
     }

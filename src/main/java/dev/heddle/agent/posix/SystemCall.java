@@ -1,7 +1,5 @@
 package dev.heddle.agent.posix;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.io.IOException;
 
@@ -33,14 +31,6 @@ enum SystemCall {
         if (number == NONE) {
             throw new IOException("this system has no " + this + " call");
         }
-        return Entry.syscall(number, first, second, third, fourth, fifth);
-    }
-
-    private static final class Entry {
-        static {
-            Native.register(Entry.class, NativeLibrary.getProcess());
-        }
-
-        static native long syscall(long number, long first, long second, long third, long fourth, long fifth);
+        return Libc.Linux.syscall(number, first, second, third, fourth, fifth);
     }
 }

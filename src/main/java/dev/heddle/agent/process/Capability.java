@@ -1,8 +1,6 @@
 package dev.heddle.agent.process;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import dev.heddle.agent.posix.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,7 +15,7 @@ public enum Capability {
     SETUID(7),
     SYS_PTRACE(19);
 
-    private static final long EFFECTIVE = readEffective();
+    private static final String STATUS = KernelFiles.read(Path.of("/proc/self/status"));
 
     private final int bit;
 
@@ -36,18 +34,6 @@ public enum Capability {
     }
 
     public boolean isHeld() {
-        return (EFFECTIVE >> bit & 1) == 1;
-    }
-
-    private static long readEffective() {
-        try {
-            return Files.readAllLines(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1).stream()
-                    .filter(line -> line.startsWith("CapEff:"))
-                    .mapToLong(line -> Long.parseUnsignedLong(
-                            line.substring(line.indexOf(':') + 1).strip(), 16))
-                    .sum();
-        } catch (IOException e) {
-            return 0;
-        }
+        return KernelFiles.hasBit(STATUS, "CapEff", bit);
     }
 }

@@ -2,9 +2,8 @@ package dev.heddle.agent.process;
 
 import dev.heddle.agent.posix.FileScanner;
 import dev.heddle.agent.posix.FileStatus;
+import dev.heddle.agent.posix.KernelFiles;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -65,10 +64,12 @@ final class HeldMemory {
     /** It asks the process's own mounts, which in an image are not the agent's. {@code known} is by the mount's id. */
     private static boolean isOnTmpfs(Path descriptor, Map<String, Boolean> known) {
         Path process = Path.of("/proc").resolve(descriptor.getName(1));
-        String mount = valueIn(linesOf(process.resolve("fdinfo").resolve(descriptor.getName(3))), "mnt_id:");
+        Path info = process.resolve("fdinfo").resolve(descriptor.getName(3));
+        String mount = KernelFiles.field(KernelFiles.read(info), "mnt_id");
         return known.computeIfAbsent(
                 mount,
-                id -> linesOf(process.resolve("mountinfo")).stream()
+                id -> KernelFiles.read(process.resolve("mountinfo"))
+                        .lines()
                         .anyMatch(line -> line.startsWith(id + " ") && line.contains(" - tmpfs ")));
     }
 
@@ -80,26 +81,10 @@ final class HeldMemory {
     }
 
     private static long machineBytes() throws IOException {
-        String kilobytes = valueIn(linesOf(Path.of("/proc/meminfo")), "Shmem:");
+        String kilobytes = KernelFiles.field(KernelFiles.read(Path.of("/proc/meminfo")), "Shmem");
         if (kilobytes.isEmpty()) {
             throw new IOException("this system does not tell its shared memory");
         }
         return Long.parseLong(kilobytes.replace(" kB", "")) << 10;
-    }
-
-    private static String valueIn(List<String> lines, String label) {
-        return lines.stream()
-                .filter(line -> line.startsWith(label))
-                .map(line -> line.substring(label.length()).strip())
-                .findFirst()
-                .orElse("");
-    }
-
-    private static List<String> linesOf(Path file) {
-        try {
-            return Files.readAllLines(file, StandardCharsets.ISO_8859_1);
-        } catch (IOException gone) {
-            return List.of();
-        }
     }
 }

@@ -1,12 +1,9 @@
 package dev.heddle.agent.process;
 
 import dev.heddle.agent.disk.SafeFiles;
+import dev.heddle.agent.posix.KernelFiles;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.math.BigInteger;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -96,9 +93,8 @@ final class ProcFsProcessTable implements ProcessTable {
 
     @Override
     public Map<String, String> variables(long pid) {
-        String own = read(pid, "environ", MAX_ENVIRONMENT_BYTES);
-        String all = own.isEmpty() && owners.isPresent() ? owners.get().read(pid, "environ") : own;
-        return Arrays.stream(all.split("\0"))
+        return Arrays.stream(
+                        readEvenIfHidden(pid, "environ", MAX_ENVIRONMENT_BYTES).split("\0"))
                 .filter(entry -> entry.indexOf('=') > 0)
                 .map(entry -> entry.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> first));
@@ -121,10 +117,7 @@ final class ProcFsProcessTable implements ProcessTable {
         long sharedOutKb = 0;
         for (Row process : processes) {
             long pid = process.pid();
-            String maps = read(pid, "smaps_rollup", MAX_STATUS_BYTES);
-            if (maps.isEmpty() && owners.isPresent()) {
-                maps = owners.get().read(pid, "smaps_rollup");
-            }
+            String maps = readEvenIfHidden(pid, "smaps_rollup", MAX_STATUS_BYTES);
             sharedOutKb += kilobytes(maps, "Pss_Anon", "Pss_Shmem").orElseGet(() -> wholeKb(pid));
         }
         return sharedOutKb * 1024;
@@ -146,11 +139,7 @@ final class ProcFsProcessTable implements ProcessTable {
 
     @Override
     public boolean handles(long pid, int signal) {
-        String field = "SigCgt:";
-        return read(pid, "status", MAX_STATUS_BYTES)
-                .lines()
-                .filter(line -> line.startsWith(field))
-                .anyMatch(line -> new BigInteger(line.substring(field.length()).strip(), 16).testBit(signal - 1));
+        return KernelFiles.hasBit(read(pid, "status", MAX_STATUS_BYTES), "SigCgt", signal - 1);
     }
 
     /** The sum of the named lines, like {@code RssAnon: 120 kB}. */
@@ -187,12 +176,13 @@ final class ProcFsProcessTable implements ProcessTable {
         return (fields[STATE].equals("Z") || fields[STATE].equals("X")) && Long.parseLong(fields[THREADS]) <= 1;
     }
 
+    private String readEvenIfHidden(long pid, String file, int maxBytes) {
+        String text = read(pid, file, maxBytes);
+        return text.isEmpty() && owners.isPresent() ? owners.get().read(pid, file) : text;
+    }
+
     /** Empty if the process is gone or is another user's. */
     private static String read(long pid, String file, int maxBytes) {
-        try (InputStream in = new FileInputStream("/proc/" + pid + "/" + file)) {
-            return new String(in.readNBytes(maxBytes), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            return "";
-        }
+        return KernelFiles.read("/proc/" + pid + "/" + file, maxBytes);
     }
 }

@@ -1,7 +1,7 @@
 package dev.heddle.agent.process;
 
+import dev.heddle.agent.posix.KernelFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,14 +30,11 @@ public record SharedSegment(
 
     /** Empty where the system does not tell. */
     public static List<SharedSegment> all() {
-        try {
-            return Files.readAllLines(Path.of("/proc/sysvipc/shm")).stream()
-                    .skip(1)
-                    .map(line -> parse(line.strip().split(" +", -1)))
-                    .toList();
-        } catch (IOException e) {
-            return List.of();
-        }
+        return KernelFiles.read(Path.of("/proc/sysvipc/shm"))
+                .lines()
+                .skip(1)
+                .map(line -> parse(line.strip().split(" +", -1)))
+                .toList();
     }
 
     /** False if its creator has ended, even if a later process has that pid. */

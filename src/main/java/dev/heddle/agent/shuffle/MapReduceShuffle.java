@@ -1,19 +1,26 @@
 package dev.heddle.agent.shuffle;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.heddle.agent.disk.RememberedPort;
 import dev.heddle.agent.http.RequestThreads;
 import dev.heddle.agent.plugin.ApplicationContext;
 import dev.heddle.agent.plugin.AuxiliaryService;
 import dev.heddle.agent.plugin.NodeContext;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The service {@code mapreduce_shuffle}. Its data is a job's token, and its metadata is its port. */
 public final class MapReduceShuffle implements AuxiliaryService {
+    private static final Logger LOG = LoggerFactory.getLogger(MapReduceShuffle.class);
+    private static final int BACKLOG = 1024;
     private static final Duration TIMEOUT_WITHOUT_HASH = Duration.ofSeconds(10);
 
     /** Keyed by the application's id, not the job id in its token, so that no job can impersonate another. */
@@ -34,7 +41,8 @@ public final class MapReduceShuffle implements AuxiliaryService {
         threads = new RequestThreads(TIMEOUT_WITHOUT_HASH);
         server.setExecutor(threads);
         server.createContext("/", new FetchHandler(jobs::get, settings));
-        int port = ShufflePort.bind(server, node, settings.port());
+        int port = bind(server, node, settings.port());
+        LOG.info("The shuffle listens on port {}", port);
         server.start();
         return ByteBuffer.allocate(Integer.BYTES).putInt(port).array();
     }
@@ -56,6 +64,20 @@ public final class MapReduceShuffle implements AuxiliaryService {
         }
         if (threads != null) {
             threads.close();
+        }
+    }
+
+    /** A master is told the port once for each map, and passes it on to the reducers. */
+    private static int bind(HttpServer server, NodeContext node, int chosen) throws IOException {
+        RememberedPort remembered =
+                new RememberedPort(node.stateDir().resolve("port"), "The maps that ran here will be run again");
+        try {
+            return remembered.bind(chosen, port -> {
+                server.bind(new InetSocketAddress(node.bindAddress(), port), BACKLOG);
+                return server.getAddress().getPort();
+            });
+        } catch (SocketException e) {
+            throw new IOException("cannot listen on port " + chosen + ": " + e.getMessage(), e);
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.heddle.agent.wrapper;
 
+import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.process.ProcessExit;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.ProblemException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -63,11 +63,7 @@ final class WrapperRecord implements AutoCloseable {
     }
 
     Optional<ContainerId> container() {
-        try {
-            return Optional.of(ContainerId.parse(container));
-        } catch (IllegalArgumentException | ProblemException noneOrTorn) {
-            return Optional.empty();
-        }
+        return ContainerDirs.ownerOf(container);
     }
 
     /** Whether a container has begun and not ended. */

@@ -52,6 +52,7 @@ final class HttpDownloadRequest implements AutoCloseable {
     /** As in curl. */
     private static final int DEFAULT_PROXY_PORT = 1080;
 
+    private final FetchCancellation cancellation;
     private final HttpHost host;
     private final HttpGet request;
     private final ContextBuilder context = ContextBuilder.create();
@@ -60,6 +61,7 @@ final class HttpDownloadRequest implements AutoCloseable {
 
     HttpDownloadRequest(URI url, ProxyRules proxies, Account account, FetchCancellation cancellation)
             throws IOException {
+        this.cancellation = cancellation;
         host = Urls.host(url, -1);
         request = new HttpGet(url);
         request.setAuthority(new URIAuthority(host));
@@ -100,7 +102,7 @@ final class HttpDownloadRequest implements AutoCloseable {
     }
 
     /** The answer can be read until this call is closed or the transfer is aborted. */
-    ClassicHttpResponse send(FetchCancellation cancellation) throws IOException {
+    ClassicHttpResponse send() throws IOException {
         cancellation.onAbort(request::cancel);
         try {
             return client.executeOpen(host, request, context.build());

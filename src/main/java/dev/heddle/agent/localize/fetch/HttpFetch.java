@@ -29,7 +29,7 @@ public final class HttpFetch {
     private final ProxyRules proxies;
     private final Account account;
     private final DownloadTarget download;
-    private final FetchCancellation cancellation;
+
     private @Nullable CacheValidator cached;
     private FetchResult result = FetchResult.UNCHANGED;
 
@@ -39,19 +39,17 @@ public final class HttpFetch {
             @Nullable CacheValidator cached,
             ProxyRules proxies,
             Account account,
-            DownloadTarget download,
-            FetchCancellation cancellation)
+            DownloadTarget download)
             throws IOException {
         this.first = Urls.parse(source.text());
         this.cached = cached;
         this.proxies = proxies;
         this.account = account;
         this.download = download;
-        this.cancellation = cancellation;
     }
 
     public FetchResult fetch() throws IOException {
-        cancellation.retrying(this::follow);
+        download.cancellation().retrying(this::follow);
         return result;
     }
 
@@ -61,7 +59,7 @@ public final class HttpFetch {
             if (redirects > MAX_REDIRECTS) {
                 throw new IOException("it was redirected more than " + MAX_REDIRECTS + " times");
             }
-            cancellation.check();
+            download.cancellation().check();
             url = get(url);
         }
     }
@@ -70,12 +68,12 @@ public final class HttpFetch {
     private @Nullable URI get(URI url) throws IOException {
         String urlDigest = DigestUtils.sha256Hex(url.toString());
         CacheValidator known = cached != null && cached.urlDigest().equals(urlDigest) ? cached : null;
-        try (HttpDownloadRequest call = new HttpDownloadRequest(url, proxies, account, cancellation)) {
+        try (HttpDownloadRequest call = new HttpDownloadRequest(url, proxies, account, download.cancellation())) {
             Urls.login(originOf(url).equals(originOf(first)) ? first : url).ifPresent(call::logIn);
             if (known != null) {
                 askIfChanged(call, known);
             }
-            ClassicHttpResponse answer = call.send(cancellation);
+            ClassicHttpResponse answer = call.send();
             int status = answer.getCode();
             String location = header(answer, "Location");
             if (status == HttpStatus.SC_OK) {

@@ -20,11 +20,9 @@ public final class LocalFetch {
     private LocalFetch() {}
 
     /** {@code scratch} is a folder of the agent's, for the process's stderr. */
-    public static void fetch(
-            String path, Account account, Path scratch, DownloadTarget download, FetchCancellation cancellation)
-            throws IOException {
+    public static void fetch(String path, Account account, Path scratch, DownloadTarget download) throws IOException {
         String script = "p=" + quote(path) + "\n" + SCRIPT;
-        try (UserShell shell = new UserShell(account, script, scratch.resolve("stderr"), cancellation)) {
+        try (UserShell shell = new UserShell(account, script, scratch.resolve("stderr"), download.cancellation())) {
             int kind = shell.output().read();
             if (kind == 'd') {
                 download.saveFolder(shell.output());
@@ -35,7 +33,7 @@ public final class LocalFetch {
                 }
             }
             int exitCode = shell.awaitExit();
-            cancellation.check();
+            download.cancellation().check();
             if (exitCode != 0 || kind < 0) {
                 throw new IOException("user " + account.name() + " cannot read it" + shell.errors());
             }

@@ -15,9 +15,8 @@ public interface UploadSource {
     InputStream open(String sha256, String user, ContainerId container) throws IOException;
 
     /** Retries an unreachable server until the fetch times out: a server restart must not fail a task. */
-    default void fetch(
-            String sha256, String user, ContainerId container, DownloadTarget download, FetchCancellation cancellation)
-            throws IOException {
+    default void fetch(String sha256, String user, ContainerId container, DownloadTarget download) throws IOException {
+        FetchCancellation cancellation = download.cancellation();
         cancellation.retrying(() -> {
             try (InputStream in = openWithRetries(sha256, user, container, cancellation)) {
                 download.save(in, -1);

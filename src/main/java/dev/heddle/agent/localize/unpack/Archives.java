@@ -3,6 +3,7 @@ package dev.heddle.agent.localize.unpack;
 import static dev.heddle.agent.localize.unpack.DecompressorMain.ZIP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.agent.disk.MeteredPattern;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,7 +81,7 @@ public final class Archives {
             throws IOException {
         Path tar = zip.resolveSibling("unzipped.tar");
         if ((pattern == null || pattern.equals(JOB_JAR_PATTERN))
-                && ZipToTar.convertIfSmall(zip, pattern == null ? null : new EntryPattern(pattern), tar)) {
+                && ZipToTar.convertIfSmall(zip, pattern == null ? null : new MeteredPattern(pattern), tar)) {
             try (InputStream in = new BufferedInputStream(Files.newInputStream(tar), BUFFER_BYTES)) {
                 TarReader.read(in, tree);
             }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.heddle.agent.disk.MeteredPattern;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -44,7 +45,7 @@ public final class DecompressorMain {
                         new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), Archives.BUFFER_BYTES);
                 FileInputStream in = new FileInputStream(FileDescriptor.in)) {
             if (args[0].equals(ZIP)) {
-                EntryPattern wanted = args.length > 1 ? new EntryPattern(URLDecoder.decode(args[1], UTF_8)) : null;
+                MeteredPattern wanted = args.length > 1 ? new MeteredPattern(URLDecoder.decode(args[1], UTF_8)) : null;
                 ZipToTar.convert(in.getChannel(), wanted, Long.MAX_VALUE, out);
             } else {
                 open(Compression.valueOf(args[0]), new BufferedInputStream(in)).transferTo(out);

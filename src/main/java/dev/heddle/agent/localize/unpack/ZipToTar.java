@@ -2,6 +2,7 @@ package dev.heddle.agent.localize.unpack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.agent.disk.MeteredPattern;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +45,7 @@ final class ZipToTar {
      * Converts a zip that takes little memory and time, one at a time. False for any other, and after any failure,
      * which {@link DecompressorMain} then explains.
      */
-    static synchronized boolean convertIfSmall(Path archive, @Nullable EntryPattern wanted, Path tar) {
+    static synchronized boolean convertIfSmall(Path archive, @Nullable MeteredPattern wanted, Path tar) {
         try (FileChannel file = FileChannel.open(archive)) {
             if (file.size() > SMALL_BYTES || !hasSmallDirectory(file)) {
                 return false;
@@ -73,7 +74,7 @@ final class ZipToTar {
     }
 
     /** After a failure the tar has no end marker, so its reader cannot take a part for the whole. */
-    static void convert(FileChannel file, @Nullable EntryPattern wanted, long maxBytes, OutputStream out)
+    static void convert(FileChannel file, @Nullable MeteredPattern wanted, long maxBytes, OutputStream out)
             throws IOException {
         TarArchiveOutputStream tar = new TarArchiveOutputStream(out, UTF_8.name());
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
@@ -82,7 +83,7 @@ final class ZipToTar {
         try (ZipFile zip = open(file)) {
             for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
                 String name = decode(entry.getRawName());
-                if (wanted == null || wanted.matches(name)) {
+                if (wanted == null || matches(wanted, name)) {
                     // Entries can overlap, so their packed sizes can add up to more than the file's.
                     bytesLeft -= Math.max(entry.getSize(), entry.getCompressedSize());
                     if (bytesLeft < 0) {
@@ -93,6 +94,12 @@ final class ZipToTar {
             }
         }
         tar.finish();
+    }
+
+    private static boolean matches(MeteredPattern wanted, String name) throws RefusedEntryException {
+        return wanted.matches(name)
+                .orElseThrow(() -> new RefusedEntryException(
+                        name, "takes too long to match against the pattern; write a simpler one"));
     }
 
     private static ZipFile open(FileChannel file) throws IOException {
