@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 
 /** Reads the text files of {@code /proc} and {@code /sys}, which other systems lack and which can vanish at any moment. */
 public final class KernelFiles {
@@ -28,7 +29,8 @@ public final class KernelFiles {
     /** The value in the line {@code name: value}; empty if the text has none. */
     public static String field(String text, String name) {
         String label = name + ":";
-        return text.lines()
+        // Not lines(), which also splits at a carriage return. A process can put one into its own name.
+        return Arrays.stream(text.split("\n"))
                 .filter(line -> line.startsWith(label))
                 .map(line -> line.substring(label.length()).strip())
                 .findFirst()

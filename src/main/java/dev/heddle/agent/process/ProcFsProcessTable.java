@@ -144,10 +144,10 @@ final class ProcFsProcessTable implements ProcessTable {
 
     /** The sum of the named lines, like {@code RssAnon: 120 kB}. */
     private static OptionalLong kilobytes(String text, String... names) {
-        return text.lines()
-                .filter(line -> Arrays.stream(names).anyMatch(name -> line.startsWith(name + ":")))
-                .mapToLong(line -> Long.parseLong(line.substring(line.indexOf(':') + 1, line.lastIndexOf(' '))
-                        .strip()))
+        return Arrays.stream(names)
+                .map(name -> KernelFiles.field(text, name))
+                .filter(value -> !value.isEmpty())
+                .mapToLong(value -> Long.parseLong(value.replace(" kB", "")))
                 .reduce(Long::sum);
     }
 
