@@ -5,14 +5,11 @@ import dev.heddle.agent.disk.LocalDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.localize.fetch.FetchCancellation;
 import dev.heddle.agent.thread.ThreadPools;
-import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.UserShares;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,13 +18,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class FileCache implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FileCache.class);
-    private static final String FOLDER = "cache";
+
     private static final int FETCHERS = 16;
     private static final long FULL_BELOW_BYTES = 64 * 1024;
 
@@ -55,9 +48,6 @@ public final class FileCache implements AutoCloseable {
     private static final int MAX_WANTS = 10_000;
 
     private static final double USER_SHARE = 3.0 / 4;
-
-    /** A copy's folder is named by a UUID. Whatever else lies there is not the agent's to delete. */
-    private static final Pattern OWN_NAME = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
     /** Fetches into a new private folder. Returns empty if the source says that {@code cached} is current. */
     @FunctionalInterface
@@ -99,7 +89,7 @@ public final class FileCache implements AutoCloseable {
     private final LocalDirs dirs;
     private final UserShares heap;
     private final ExecutorService fetchers = ThreadPools.pool("fetch", FETCHERS);
-    private final TimerThread sweeper = new TimerThread("evict");
+    private final CacheFolders folders;
 
     /** The copy that a new request gets. A damaged copy is removed from here at once, and deleted once unheld. */
     private final Map<String, Slot> current = new HashMap<>();
@@ -121,24 +111,14 @@ public final class FileCache implements AutoCloseable {
     private long bytes;
     private long hits;
     private long misses;
-    private int turn;
 
     /** Loads the entries on disk. Call {@link #keepOnly} once it is known which containers are alive. */
     public FileCache(LocalDirs dirs, long maxBytes, long heapBytes) {
         this.dirs = dirs;
         this.heap = new UserShares(heapBytes);
         this.maxBytes = maxBytes;
-        List<CacheEntry> found = new ArrayList<>();
-        for (Path disk : dirs.all()) {
-            for (File folder :
-                    Objects.requireNonNullElse(disk.resolve(FOLDER).toFile().listFiles(), new File[0])) {
-                if (OWN_NAME.matcher(folder.getName()).matches()) {
-                    CacheEntry.read(folder.toPath()).ifPresentOrElse(found::add, () -> deleteLater(folder.toPath()));
-                }
-            }
-        }
-        found.sort(Comparator.comparingLong(CacheEntry::lastUsedMs));
-        found.forEach(this::adopt);
+        this.folders = new CacheFolders(dirs);
+        folders.recover().forEach(this::adopt);
     }
 
     /**
@@ -239,7 +219,7 @@ public final class FileCache implements AutoCloseable {
         }
         // A read of an upload cannot be cut short. The next agent deletes what such a fetch leaves.
         fetchers.shutdown();
-        sweeper.close();
+        folders.close();
     }
 
     private void adopt(CacheEntry entry) {
@@ -297,7 +277,7 @@ public final class FileCache implements AutoCloseable {
             idle.remove(slot);
             slot.entry = null;
             bytes -= entry.manifest().contents().bytes();
-            deleteLater(entry.folder());
+            folders.deleteLater(entry.folder());
         }
     }
 
@@ -353,15 +333,9 @@ public final class FileCache implements AutoCloseable {
     private Optional<CacheEntry> load(Slot slot, @Nullable CacheEntry cached, Loader loader) throws IOException {
         for (boolean first = true; ; first = false) {
             slot.cancellation.check();
-            Path disk = nextDisk();
-            Path folder = disk.resolve(FOLDER).resolve(UUID.randomUUID().toString());
-            boolean loaded = false;
+            Path disk = folders.nextDisk();
             try {
-                SafeFiles.setMode(Files.createDirectories(disk.resolve(FOLDER)), "rwx--x--x");
-                SafeFiles.setMode(Files.createDirectory(folder), "rwx------");
-                Optional<CacheEntry> entry = loader.load(folder, cached, slot.cancellation);
-                loaded = entry.isPresent();
-                return entry;
+                return loadInto(CacheFolders.createOn(disk), slot, cached, loader);
             } catch (IOException e) {
                 if (!isFull(disk, e)) {
                     throw e;
@@ -369,11 +343,20 @@ public final class FileCache implements AutoCloseable {
                 if (!first || !(evictIdleFrom(disk) || dirs.usable().size() > 1)) {
                     throw new IOException("the disk of " + disk + " is full: " + SafeFiles.describe(e), e);
                 }
-            } finally {
-                slot.cancellation.finished();
-                if (!loaded) {
-                    TreeRemoval.removeOrWarn(folder);
-                }
+            }
+        }
+    }
+
+    private static Optional<CacheEntry> loadInto(Path folder, Slot slot, @Nullable CacheEntry cached, Loader loader)
+            throws IOException {
+        Optional<CacheEntry> entry = Optional.empty();
+        try {
+            entry = loader.load(folder, cached, slot.cancellation);
+            return entry;
+        } finally {
+            slot.cancellation.finished();
+            if (entry.isEmpty()) {
+                TreeRemoval.removeOrWarn(folder);
             }
         }
     }
@@ -399,22 +382,6 @@ public final class FileCache implements AutoCloseable {
                 }
             }
         }
-        CountDownLatch swept = new CountDownLatch(1);
-        sweeper.execute(swept::countDown);
-        try {
-            return swept.await(1, TimeUnit.MINUTES) && freed;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
-    private synchronized Path nextDisk() {
-        List<Path> usable = dirs.usable();
-        return usable.get(Math.floorMod(turn++, usable.size()));
-    }
-
-    private void deleteLater(Path folder) {
-        sweeper.execute(() -> TreeRemoval.removeOrWarn(folder));
+        return folders.awaitDeletions() && freed;
     }
 }
