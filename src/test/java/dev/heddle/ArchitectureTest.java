@@ -57,7 +57,7 @@ class ArchitectureTest {
             entry("json", "api"),
             entry("token", "api"),
             entry("tls", "api"),
-            entry("gss", "api"),
+            entry("gss", "token api"),
             entry("site", "api"),
             entry("peer", ""),
             entry("dispatch", ""),

@@ -196,7 +196,7 @@ public final class AgentServer implements AutoCloseable {
                 if (login == null) {
                     names.announce(call);
                 } else {
-                    login.remember(call);
+                    login.remember(call, server instanceof HttpsServer);
                 }
                 call.reply(200, "text/plain", new byte[0]);
             });

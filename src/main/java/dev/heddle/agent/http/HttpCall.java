@@ -95,7 +95,7 @@ public final class HttpCall {
     }
 
     void logIn(SpnegoLogin login) {
-        principal = login.require(this);
+        principal = login.require(this).principal();
     }
 
     Peer peer(TrustedAccounts trusted) throws IOException {

@@ -16,7 +16,7 @@ import org.springframework.http.HttpHeaders;
 /** Hadoop's "simple" authentication, for when ours is off: callers name themselves, and a cookie remembers the name. */
 public final class PseudoLogin {
     private static final String PARAMETER = "user.name=";
-    static final String COOKIE = "hadoop.auth";
+    private static final String COOKIE = "hadoop.auth";
 
     private PseudoLogin() {}
 

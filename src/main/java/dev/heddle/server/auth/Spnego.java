@@ -2,14 +2,12 @@ package dev.heddle.server.auth;
 
 import dev.heddle.api.ProblemException;
 import dev.heddle.gss.KeytabAcceptor;
+import dev.heddle.gss.SpnegoSessions;
 import dev.heddle.site.SiteSpnego;
 import dev.heddle.token.SessionToken;
-import dev.heddle.token.Signer;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.net.InetSocketAddress;
-import java.security.SecureRandom;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,21 +19,15 @@ import org.springframework.http.HttpHeaders;
  * none: cookies are shared by all ports of a host, so a master's page could plant its own user's.
  */
 public final class Spnego {
-    private static final String SCHEME = "Negotiate";
+
     private static final String PRINCIPAL = Spnego.class.getName() + ".principal";
     private static final String CHALLENGED = Spnego.class.getName() + ".challenged";
 
-    private final KeytabAcceptor acceptor;
-    private final Duration sessionLife;
-    private final Supplier<Instant> clock;
-
-    /** Of this process alone. After a restart or a failover, callers negotiate again. */
-    private final Signer signer = new Signer(Signer.newKey(0, new SecureRandom()));
+    private final SpnegoSessions sessions;
 
     public Spnego(SiteSpnego site, InetSocketAddress web, Supplier<Instant> clock) {
-        this.acceptor = new KeytabAcceptor(site.keytabFile(), site.services(web.getHostString()));
-        this.sessionLife = site.sessionLife();
-        this.clock = clock;
+        KeytabAcceptor acceptor = new KeytabAcceptor(site.keytabFile(), site.services(web.getHostString()));
+        sessions = new SpnegoSessions(acceptor, site.sessionLife(), clock);
     }
 
     /** Null unless the caller has proved itself by Kerberos. */
@@ -51,7 +43,7 @@ public final class Spnego {
     /** Whether the request is left to Kerberos, since it names no other scheme. */
     static boolean isFor(HttpServletRequest request) {
         String header = request.getHeader(HttpHeaders.AUTHORIZATION);
-        return header == null || header.regionMatches(true, 0, SCHEME + " ", 0, SCHEME.length() + 1);
+        return header == null || SpnegoSessions.hasTicket(header);
     }
 
     SessionToken logIn(HttpServletRequest request, HttpServletResponse response) {
@@ -59,47 +51,35 @@ public final class Spnego {
         String header = request.getHeader(HttpHeaders.AUTHORIZATION);
         SessionToken session = header == null
                 ? remembered(request).orElseThrow(() -> challenge(request, response))
-                : negotiate(header.substring(SCHEME.length()).strip(), request, response);
+                : negotiate(header, request, response);
         request.setAttribute(PRINCIPAL, session.principal());
         return session;
     }
 
     void requireUnexpired(SessionToken session) {
-        if (!clock.get().isBefore(session.expiry())) {
+        if (!sessions.isUnexpired(session)) {
             throw ProblemException.unauthenticated(
                     "the Kerberos session ended at " + session.expiry() + "; call again");
         }
     }
 
-    private SessionToken negotiate(String token, HttpServletRequest request, HttpServletResponse response) {
-        KeytabAcceptor.Accepted accepted = acceptor.accept(token);
+    private SessionToken negotiate(String header, HttpServletRequest request, HttpServletResponse response) {
         SessionToken session =
-                new SessionToken(accepted.principal(), clock.get().plus(sessionLife));
-        if (!accepted.proof().isEmpty()) {
-            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, SCHEME + " " + accepted.proof());
-        }
+                sessions.negotiate(header, proof -> response.setHeader(HttpHeaders.WWW_AUTHENTICATE, proof));
         if (!Browsers.isBrowser(request)) {
-            response.addHeader(
-                    HttpHeaders.SET_COOKIE,
-                    PseudoLogin.COOKIE + "=\"" + session.sign(signer) + "\"; Path=/; HttpOnly; SameSite=Strict"
-                            + (request.isSecure() ? "; Secure" : ""));
+            response.addHeader(HttpHeaders.SET_COOKIE, sessions.cookieFor(session, request.isSecure()));
         }
         return session;
     }
 
     private Optional<SessionToken> remembered(HttpServletRequest request) {
-        return Browsers.isBrowser(request)
-                ? Optional.empty()
-                : PseudoLogin.cookies(request)
-                        .flatMap(cookie -> SessionToken.verify(cookie, signer).stream())
-                        .filter(session -> clock.get().isBefore(session.expiry()))
-                        .findFirst();
+        return Browsers.isBrowser(request) ? Optional.empty() : sessions.find(PseudoLogin.cookies(request));
     }
 
     /** It names no other scheme, since Hadoop's client reads only one such header. */
     private static ProblemException challenge(HttpServletRequest request, HttpServletResponse response) {
         request.setAttribute(CHALLENGED, true);
-        response.setHeader(HttpHeaders.WWW_AUTHENTICATE, SCHEME);
+        response.setHeader(HttpHeaders.WWW_AUTHENTICATE, SpnegoSessions.SCHEME);
         return ProblemException.unauthenticated(
                 "the request has neither a Kerberos ticket nor a token; run kinit and"
                         + " use a client that negotiates, such as `curl --negotiate -u :`, or send Authorization: Bearer <token>");

@@ -94,6 +94,10 @@ class SecuredAgentIT {
         for (String path : List.of(log + "?user.name=alice", NODE + "/ws/v1/node/containers", NODE + "/")) {
             assertThat(curl(Map.of(), path)).endsWith("401");
         }
+        String cookie = curl(cluster.as("alice"), log, "-i", "-XOPTIONS")
+                .replaceFirst("(?is).*Set-Cookie: ([^;]*);.*", "Cookie: $1");
+        assertThat(curl(Map.of(), log, "-H", cookie)).endsWith("200");
+        assertThat(curl(Map.of(), log, "-H", cookie.replace("alice", "bob"))).endsWith("401");
         assertThat(curl(Map.of(), NODE + "/", "-H", "Authorization: Negotiate AAAA"))
                 .endsWith("401");
         assertThat(cluster.startStock(
