@@ -259,7 +259,8 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
                 start.join();
             } catch (CompletionException e) {
                 throw new IllegalArgumentException(
-                        "the auxiliary service " + name + " cannot be loaded: " + causeOf(e) + ". The account "
+                        "the auxiliary service " + name + " cannot be loaded: " + SafeFiles.describe(e)
+                                + ". The account "
                                 + site.account()
                                 + " must find Hadoop's jars through HADOOP_HOME or HADOOP_CLASSPATH, and the"
                                 + " service's there or in yarn.nodemanager.aux-services." + name + ".classpath",
@@ -278,20 +279,15 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
             LOG.warn(
                     "Cannot restore an auxiliary service for {}, which runs on without it: {}",
                     registration.app(),
-                    causeOf(e));
+                    SafeFiles.describe(e));
         }
     }
 
     private static CompletableFuture<?> logged(CompletableFuture<?> stop, AppId app) {
         return stop.exceptionally(failure -> {
-            LOG.warn("At the end of {}, {}", app, causeOf(failure));
+            LOG.warn("At the end of {}, {}", app, SafeFiles.describe(failure));
             return null;
         });
-    }
-
-    private static String causeOf(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return SafeFiles.describe(failure instanceof CompletionException && cause != null ? cause : failure);
     }
 
     private void remember(Registration registration) {

@@ -5,9 +5,7 @@ import dev.heddle.agent.journal.AgentJournal;
 import dev.heddle.dispatch.Dispatcher;
 import dev.heddle.dispatch.DispatcherThread;
 import dev.heddle.dispatch.DispatcherThread.Lane;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
 /** The services that containers' and applications' state machines use. Dispatcher thread only. */
@@ -32,8 +30,7 @@ record LifeCycleContext(
             if (failure == null) {
                 onSuccess.accept(result);
             } else {
-                Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-                onFailure.accept(SafeFiles.describe(Objects.requireNonNullElse(cause, failure)));
+                onFailure.accept(SafeFiles.describe(failure));
             }
         }));
     }

@@ -20,6 +20,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
@@ -108,6 +109,9 @@ public final class SafeFiles {
 
     /** A readable message for a failure. Several of the JDK's exceptions have only a path as their message. */
     public static String describe(Throwable failure) {
+        if (failure instanceof CompletionException && failure.getCause() != null) {
+            return describe(failure.getCause());
+        }
         if (failure instanceof AccessDeniedException) {
             return failure.getMessage() + ": permission denied";
         }

@@ -147,13 +147,18 @@ public final class LocalLogs {
     public void copy(ContainerId id, String name, LogView log, long from, Path folder) throws IOException {
         Path file = folder.resolve(LogPaths.entryOf(name));
         try (OutputStream out = Files.newOutputStream(file)) {
-            for (LogView.Stretch next = log.from(from); next.length() > 0; next = log.from(next.end())) {
-                LogView.copy(log.open(next), out);
-            }
+            copy(log, from, log.size(), out);
         }
         Instant written = modified(id, name);
         if (!written.equals(Instant.EPOCH)) {
             Files.setLastModifiedTime(file, FileTime.from(written));
+        }
+    }
+
+    /** Copies the bytes between two offsets, as a reader sees them. */
+    public static void copy(LogView log, long start, long end, OutputStream out) throws IOException {
+        for (LogView.Stretch next = log.from(start); next.start() < end; next = log.from(next.end())) {
+            LogView.copy(log.open(next.first(end - next.start())), out);
         }
     }
 

@@ -113,9 +113,7 @@ final class LogUploader implements LogHandler {
         }
         for (int number = 0; (long) number * LogPart.BYTES < described.keptBytes(); number++) {
             byte[] piece = bytes.readNBytes(LogPart.BYTES);
-            Optional<byte[]> deflated = LogCompression.deflate(piece);
-            LogPart part = new LogPart(
-                    id, place, number, encode(deflated.orElse(piece)), deflated.isPresent() ? piece.length : null);
+            LogPart part = partOf(id, place, number, piece, false);
             if (!client.sendLogPart(context.node(), part).refused().isEmpty()) {
                 throw new IOException("the server has no record of it on this node");
             }
@@ -123,6 +121,13 @@ final class LogUploader implements LogHandler {
         // Parts are sent again if their batch fails, so it should leave soon.
         batchBytes += MAX_INLINE_BYTES;
         return described;
+    }
+
+    /** Compressed, if that helps. */
+    static LogPart partOf(ContainerId id, int place, int number, byte[] piece, boolean running) {
+        Optional<byte[]> deflated = LogCompression.deflate(piece);
+        return new LogPart(
+                id, place, number, encode(deflated.orElse(piece)), deflated.isPresent() ? piece.length : null, running);
     }
 
     private static InputStream keptBytes(LogView log) {

@@ -15,13 +15,10 @@ import dev.heddle.api.LogGap;
 import dev.heddle.api.LogPart;
 import dev.heddle.api.NodeId;
 import dev.heddle.client.NodeClient;
-import dev.heddle.logview.LogCompression;
 import dev.heddle.logview.LogView;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.Base64;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -114,10 +111,7 @@ public final class RunningLogCopier implements ContainerHook, AutoCloseable {
         long start = number * LogPart.RUNNING_BYTES;
         byte[] piece = log.open(log.from(start).first(LogPart.RUNNING_BYTES)).readAllBytes();
         if (piece.length > 0) {
-            Optional<byte[]> deflated = LogCompression.deflate(piece);
-            String data = Base64.getEncoder().encodeToString(deflated.orElse(piece));
-            LogPart part = new LogPart(
-                    id, place, Math.toIntExact(number), data, deflated.isPresent() ? piece.length : null, true);
+            LogPart part = LogUploader.partOf(id, place, Math.toIntExact(number), piece, true);
             if (!client.sendLogPart(node, part).refused().isEmpty()) {
                 throw new IOException("the server has refused them");
             }

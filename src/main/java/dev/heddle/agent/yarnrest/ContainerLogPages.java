@@ -71,7 +71,7 @@ public record ContainerLogPages(Supplier<URI> server, LocalLogs logs, ContainerS
                             .formatted(end - start, log.size(), path(id, name));
             reply(call, out -> {
                 out.write((head(name + " of " + id) + part + "<pre>").getBytes(StandardCharsets.UTF_8));
-                NodeManagerLogRoutes.copy(log, start, end, escaping(out));
+                LocalLogs.copy(log, start, end, escaping(out));
                 out.write("</pre>\n".getBytes(StandardCharsets.UTF_8));
             });
         }

@@ -11,7 +11,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.logview.LogView;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
@@ -67,17 +66,9 @@ public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuse
                 out.write(banner(id, name, log.size()).getBytes(UTF_8));
                 // A negative size names the last bytes.
                 long start = size < 0 ? Math.max(0, log.size() + size) : 0;
-                copy(log, start, size < 0 ? log.size() : Math.min(size, log.size()), out);
+                LocalLogs.copy(log, start, size < 0 ? log.size() : Math.min(size, log.size()), out);
                 out.write(trailer.getBytes(UTF_8));
             });
-        }
-    }
-
-    static void copy(LogView log, long start, long end, OutputStream out) throws IOException {
-        LogView.Stretch next = log.from(start);
-        for (; next.start() < end; next = log.from(next.end())) {
-            log.open(new LogView.Stretch(next.start(), Math.min(next.end(), end)))
-                    .transferTo(out);
         }
     }
 
