@@ -39,6 +39,7 @@ import dev.heddle.cli.serve.ServerCommand;
 import dev.heddle.cli.simulate.SimulateCommand;
 import dev.heddle.cli.stream.ExecCommand;
 import dev.heddle.cli.stream.ForwardCommand;
+import dev.heddle.cli.stream.StreamLostException;
 import dev.heddle.cli.terminal.CommandException;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.NativeText;
@@ -248,7 +249,8 @@ public final class Main {
         if (System.getenv(Env.DEBUG) != null) {
             e.printStackTrace();
         }
-        if (e instanceof UnreachableException && e.getCause() instanceof SSLException) {
+        if (e instanceof StreamLostException
+                || (e instanceof UnreachableException && e.getCause() instanceof SSLException)) {
             terminal.note(String.valueOf(e.getMessage()));
             return ExitCodes.UNREACHABLE;
         }

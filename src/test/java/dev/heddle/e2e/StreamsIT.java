@@ -236,7 +236,7 @@ class StreamsIT {
         agent.awaitExit();
         startAgent();
 
-        assertThat(seen).contains("the terminal is lost", "code 69");
+        assertThat(seen).contains("the terminal is lost", "code 69").doesNotContain("--server");
     }
 
     @Test

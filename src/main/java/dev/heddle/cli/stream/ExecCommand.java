@@ -9,7 +9,6 @@ import dev.heddle.cli.terminal.CommandException;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.client.ContainerStream;
 import dev.heddle.client.HeddleClient;
-import dev.heddle.client.UnreachableException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -54,7 +53,7 @@ public final class ExecCommand extends ClientCommand {
             }
             return end.exitCode();
         } catch (IOException e) {
-            throw new UnreachableException(TaskTerminal.lost(pty ? "the terminal" : "the command", e), e);
+            throw new StreamLostException(TaskTerminal.lost(pty ? "the terminal" : "the command", e), e);
         }
     }
 

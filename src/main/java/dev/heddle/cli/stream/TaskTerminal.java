@@ -7,7 +7,6 @@ import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.watch.AppProgress;
 import dev.heddle.client.Connection;
 import dev.heddle.client.ContainerStream;
-import dev.heddle.client.UnreachableException;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -38,7 +37,7 @@ record TaskTerminal(Connection connection, Terminal terminal) implements Attachm
             } catch (IOException e) {
                 terminal.note(lost("the terminal", e));
                 kill.accept("its terminal was lost");
-                throw new UnreachableException("the task's terminal has been hung up", e);
+                throw new StreamLostException("the task's terminal has been hung up", e);
             } catch (CommandException | ProblemException e) {
                 kill.accept("its terminal could not be attached");
                 throw e;
