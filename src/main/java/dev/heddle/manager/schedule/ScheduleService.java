@@ -79,7 +79,7 @@ public final class ScheduleService {
                 checked.provenance().orNull(),
                 ended);
         definition.checkCanStart();
-        LiveSchedule entry = new LiveSchedule(definition, new Progress(now, null, null), apps.budget());
+        LiveSchedule entry = new LiveSchedule(definition, Progress.startingAt(now), apps.budget());
         if (byKey.containsKey(entry.key)) {
             throw ProblemException.conflict(caller.user() + " has a schedule named " + schedule.name()
                     + " already; delete it, or use another name");
@@ -213,7 +213,9 @@ public final class ScheduleService {
         String owner = ownerFor(caller, user);
         LiveSchedule entry = byKey.get(StoredSchedules.keyOf(owner, name));
         if (entry == null) {
-            throw ProblemException.notFound(owner + " has no schedule named \"" + Redaction.excerpt(name) + "\"");
+            String hint = user == null && caller.admin() ? "; for another user's, name its owner with --user" : "";
+            throw ProblemException.notFound(
+                    owner + " has no schedule named \"" + Redaction.excerpt(name) + "\"" + hint);
         }
         return entry;
     }

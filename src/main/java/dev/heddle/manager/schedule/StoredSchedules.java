@@ -129,6 +129,10 @@ public final class StoredSchedules {
         Progress {
             Objects.requireNonNull(doneUntil, "doneUntil is missing");
         }
+
+        static Progress startingAt(Instant createdAt) {
+            return new Progress(createdAt, null, null);
+        }
     }
 
     private final SettingTable definitions;

@@ -171,8 +171,12 @@ class ScheduleServiceTest {
                 .hasMessageContaining("administrator");
         assertThatThrownBy(() -> cluster.rm.schedules().delete(BOB, "alice", "report"))
                 .hasMessageContaining("administrator");
+        assertThatThrownBy(() -> cluster.rm.schedules().delete(ROOT, null, "report"))
+                .hasMessageEndingWith("name its owner with --user");
         cluster.call(cluster.rm.schedules().delete(ROOT, "alice", "report"));
         assertThat(list(ALICE)).isEmpty();
+        assertThatThrownBy(() -> cluster.rm.schedules().delete(ALICE, null, "report"))
+                .hasMessage("alice has no schedule named \"report\"");
     }
 
     @Test
