@@ -3,8 +3,10 @@ package dev.heddle.server;
 import dev.heddle.store.lease.Lease;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URL;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,12 +35,13 @@ final class ElectionIdentity {
 
     private static boolean isServerUrl(String text) {
         try {
-            URI url = new URI(text);
+            // To a URI, a name with an underscore is no host.
+            URL url = new URI(text).toURL();
             return text.matches("https?://[!-~&&[^@?#]]+")
-                    && url.getHost() != null
+                    && !url.getHost().isEmpty()
                     && !url.getHost().matches("0\\.0\\.0\\.0|\\[::]")
                     && url.getPort() <= 65_535;
-        } catch (URISyntaxException e) {
+        } catch (URISyntaxException | MalformedURLException | IllegalArgumentException e) {
             return false;
         }
     }
