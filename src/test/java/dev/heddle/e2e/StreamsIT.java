@@ -332,6 +332,10 @@ class StreamsIT {
                 .awaitExit();
         assertThat(refused.stdout()).isEmpty();
         assertThat(refused.stderr()).contains("belongs to alice");
+        Program.Result logs =
+                shell(Env.TOKEN + "=" + bobs + " heddle logs " + id).awaitExit();
+        assertThat(logs.exitCode()).isEqualTo(1);
+        assertThat(logs.stderr().lines()).hasSize(1);
         assertThatThrownBy(
                         () -> alice.streams().openPort(running(AppId.parse(id)).id(), "22"))
                 .hasMessageContaining("no port of that name");

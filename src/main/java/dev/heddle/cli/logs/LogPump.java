@@ -142,7 +142,9 @@ public final class LogPump implements AutoCloseable {
             try {
                 read();
             } catch (ProblemException refusal) {
-                if (isWorthRetrying(refusal)) {
+                if (LogReader.isDenial(refusal)) {
+                    fail(refusal);
+                } else if (isWorthRetrying(refusal)) {
                     rest(REST_AFTER_FAILURE_MS);
                 } else {
                     end();
@@ -173,29 +175,26 @@ public final class LogPump implements AutoCloseable {
             if (refusal.status() == 429) {
                 return true;
             }
-            boolean denied = refusal.status() == 401 || refusal.status() == 403;
-            if (!denied) {
-                Container container;
-                try {
-                    container = client.container(reader.containerId());
-                } catch (ProblemException e) {
-                    // A grant that never started leaves no record, and no log.
-                    if (e.status() == 404 && reader.hasStarted()) {
-                        reader.giveUp(refusal);
-                    }
-                    return e.status() != 404;
+            Container container;
+            try {
+                container = client.container(reader.containerId());
+            } catch (ProblemException e) {
+                // A grant that never started leaves no record, and no log.
+                if (e.status() == 404 && reader.hasStarted()) {
+                    reader.giveUp(refusal);
                 }
-                if (container.state() != Container.State.COMPLETED) {
-                    return true;
-                }
-                if (refusal.status() == 404 && container.startedAt() == null) {
-                    return false;
-                }
-                if (refusal.status() >= 500
-                        && container.exitReason() != ExitReason.NODE_LOST
-                        && ++refusals < MAX_REFUSALS) {
-                    return true;
-                }
+                return e.status() != 404;
+            }
+            if (container.state() != Container.State.COMPLETED) {
+                return true;
+            }
+            if (refusal.status() == 404 && container.startedAt() == null) {
+                return false;
+            }
+            if (refusal.status() >= 500
+                    && container.exitReason() != ExitReason.NODE_LOST
+                    && ++refusals < MAX_REFUSALS) {
+                return true;
             }
             reader.giveUp(refusal);
             return false;

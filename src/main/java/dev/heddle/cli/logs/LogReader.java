@@ -52,6 +52,11 @@ final class LogReader {
         this.tailLines = tailLines;
     }
 
+    /** Whether the refusal is of the caller, and so holds for all of an application's logs. */
+    static boolean isDenial(ProblemException refusal) {
+        return refusal.status() == 401 || refusal.status() == 403;
+    }
+
     ContainerId containerId() {
         return container.id();
     }

@@ -107,8 +107,8 @@ public final class LogsCommand extends ClientCommand {
         try {
             reader.readToPresentEnd();
         } catch (ProblemException e) {
-            if (e.isBusy()) {
-                // The client has waited for the server already, and would wait as long for each of the other logs.
+            if (e.isBusy() || LogReader.isDenial(e)) {
+                // Each of the other logs would get the same answer, and from a busy server only after a wait.
                 throw e;
             }
             if (e.status() != 404 || reader.hasStarted()) {

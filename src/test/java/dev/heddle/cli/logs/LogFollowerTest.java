@@ -1,6 +1,7 @@
 package dev.heddle.cli.logs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -125,6 +126,15 @@ class LogFollowerTest {
         assertThat(screen.out()).isEqualTo("kept\n");
         assertThat(screen.err()).isEqualTo("heddle: cannot read stdout of main[0]: it was deleted\n");
         assertThat(follower.lostOutput()).isTrue();
+    }
+
+    @Test
+    void aCallerWhoMayNotReadTheLogsIsRefusedOnce() {
+        serve(3, () -> false, (container, offset) -> Answer.problem(403, Problem.FORBIDDEN, "they are alice's"));
+
+        assertThatThrownBy(() -> follow(3)).hasMessage("they are alice's");
+
+        assertThat(screen.err()).isEmpty();
     }
 
     private void follow(int tasks) {
