@@ -193,10 +193,12 @@ public final class ContainerStream implements Closeable {
         return this;
     }
 
+    /** Reads straight into a frame, behind the room for its header. */
     private void copy(InputStream source, int type) throws IOException {
-        byte[] buffer = new byte[MAX_FRAME_BYTES];
-        for (int count = source.read(buffer); count >= 0; count = source.read(buffer)) {
-            write(type, buffer, 0, count);
+        byte[] frame = new byte[HEADER_BYTES + MAX_FRAME_BYTES];
+        int count;
+        while ((count = source.read(frame, HEADER_BYTES, MAX_FRAME_BYTES)) >= 0) {
+            writeFrame(type, frame, count);
         }
     }
 
@@ -218,11 +220,16 @@ public final class ContainerStream implements Closeable {
         write(type, payload, 0, payload.length);
     }
 
-    /** In one piece, so that a key makes one packet. */
     private synchronized void write(int type, byte[] bytes, int offset, int count) throws IOException {
         outgoing = outgoing.length < HEADER_BYTES + count ? new byte[HEADER_BYTES + count] : outgoing;
-        ByteBuffer.wrap(outgoing).put((byte) type).putInt(count).put(bytes, offset, count);
-        out.write(outgoing, 0, HEADER_BYTES + count);
+        System.arraycopy(bytes, offset, outgoing, HEADER_BYTES, count);
+        writeFrame(type, outgoing, count);
+    }
+
+    /** In one piece, so that a key makes one packet. */
+    private synchronized void writeFrame(int type, byte[] frame, int count) throws IOException {
+        ByteBuffer.wrap(frame).put((byte) type).putInt(count);
+        out.write(frame, 0, HEADER_BYTES + count);
     }
 
     private void ping() {

@@ -12,7 +12,6 @@ import dev.heddle.client.HeddleClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.io.input.ProxyInputStream;
 import picocli.CommandLine;
@@ -79,12 +78,12 @@ public final class ExecCommand extends ClientCommand {
         return stream.receive(new ContainerStream.Receiver() {
             @Override
             public void data(byte[] bytes, int count) {
-                terminal.out().write(this, Arrays.copyOf(bytes, count));
+                terminal.out().write(this, bytes, count);
             }
 
             @Override
             public void errors(byte[] bytes, int count) {
-                terminal.err().write(this, Arrays.copyOf(bytes, count));
+                terminal.err().write(this, bytes, count);
             }
         });
     }

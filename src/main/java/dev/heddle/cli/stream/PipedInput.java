@@ -48,7 +48,7 @@ final class PipedInput implements InputSource {
         }
         if (position < size - (long) KEPT_BLOCKS * BLOCK_BYTES) {
             throw new CommandException("the task has started again, and only the last " + KEPT_BLOCKS
-                    + " MiB of its input" + " were kept; give the input as a file, with < FILE or --stdin FILE");
+                    + " MiB of its input were kept; give the input as a file, with < FILE or --stdin FILE");
         }
         if (position >= size) {
             return ended ? -1 : 0;

@@ -8,7 +8,6 @@ import dev.heddle.cli.watch.AppWatcher;
 import dev.heddle.client.ContainerStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -46,8 +45,7 @@ final class RawTerminal implements AutoCloseable {
         terminal.endProgress();
         try (RawTerminal raw = new RawTerminal()) {
             raw.begin(stream);
-            return stream.receive(
-                    (bytes, count) -> terminal.out().write(RawTerminal.class, Arrays.copyOf(bytes, count)));
+            return stream.receive((bytes, count) -> terminal.out().write(RawTerminal.class, bytes, count));
         }
     }
 

@@ -34,21 +34,25 @@ public final class OutputChannel {
         this.out = out;
     }
 
-    /** Writes the bytes in one piece, after a line feed if another writer has left its line open. */
-    public synchronized void write(Object writer, byte[] bytes) {
-        if (bytes.length == 0) {
+    public void write(Object writer, byte[] bytes) {
+        write(writer, bytes, bytes.length);
+    }
+
+    /** Writes the first bytes in one piece, after a line feed if another writer has left its line open. */
+    public synchronized void write(Object writer, byte[] bytes, int count) {
+        if (count == 0) {
             return;
         }
         try {
             if (inMidLine != null && !inMidLine.equals(writer)) {
                 out.write('\n');
             }
-            out.write(bytes);
+            out.write(bytes, 0, count);
             out.flush();
         } catch (IOException e) {
             throw isBrokenPipe(e) ? new ClosedException(e) : new WriteException(e);
         }
-        inMidLine = bytes[bytes.length - 1] == '\n' ? null : writer;
+        inMidLine = bytes[count - 1] == '\n' ? null : writer;
     }
 
     synchronized boolean isInMidLine() {
