@@ -6,18 +6,21 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.io.IOUtils;
 
 /**
- * Times bytes through {@code heddle run}'s input beside {@code cat}, bytes through {@code heddle forward} beside a direct
+ * Times bytes through {@code heddle run}'s stdin beside {@code cat}, bytes through {@code heddle forward} beside a direct
  * socket, and a key's echo through {@code run --pty} beside {@code cat}. The arguments are the number of rounds and the
- * size in MB.
+ * size in MB. With {@code tls} after them the server serves https, for which {@code openssl} makes a certificate.
  */
 public final class StreamsBenchmark {
     private static final int KEYS = 2000;
+    private static final String SELF_SIGN =
+            "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1";
 
     /** Sends each connection as many zeros as its argument says. */
     private static final String SOURCE = """
@@ -28,7 +31,7 @@ public final class StreamsBenchmark {
             """;
 
     private final Rig rig = new Rig();
-    private final String server;
+    private final List<String> server = new ArrayList<>();
     private final int rounds;
     private final long megabytes;
 
@@ -36,23 +39,36 @@ public final class StreamsBenchmark {
         long bytes() throws IOException, InterruptedException;
     }
 
-    private StreamsBenchmark(int rounds, long megabytes) throws IOException, InterruptedException {
+    private StreamsBenchmark(int rounds, long megabytes, boolean tls) throws IOException, InterruptedException {
         this.rounds = rounds;
         this.megabytes = megabytes;
         int serverPort = Rig.freePort();
         int agentPort = Rig.freePort();
-        server = "--server=http://127.0.0.1:" + serverPort;
-        rig.heddle("server", "--port=" + serverPort, "--data-dir=" + rig.path("server"));
-        rig.heddle("agent", server, "--port=" + agentPort, "--data-dir=" + rig.path("agent"));
+        server.add("--server=" + (tls ? "https" : "http") + "://127.0.0.1:" + serverPort);
+        List<String> serving =
+                new ArrayList<>(List.of("server", "--port=" + serverPort, "--data-dir=" + rig.path("server")));
+        if (tls) {
+            Path certificate = rig.path("server.crt");
+            Path key = rig.path("server.key");
+            List<String> openssl = new ArrayList<>(List.of(SELF_SIGN.split(" ")));
+            openssl.addAll(List.of("-keyout", key.toString(), "-out", certificate.toString()));
+            rig.run(new ProcessBuilder(openssl));
+            serving.addAll(List.of("--tls-cert=" + certificate, "--tls-key=" + key));
+            server.add("--ca-file=" + certificate);
+        }
+        rig.heddle(serving.toArray(String[]::new));
+        rig.start(heddle("agent", "--port=" + agentPort, "--data-dir=" + rig.path("agent")));
         rig.await(URI.create("http://127.0.0.1:" + agentPort + "/metrics"), "\nheddle_agent_server_connected 1");
     }
 
     public static void main(String[] args) throws Exception {
         StreamsBenchmark benchmark = new StreamsBenchmark(
-                args.length > 0 ? Integer.parseInt(args[0]) : 3, args.length > 1 ? Long.parseLong(args[1]) : 1000);
+                args.length > 0 ? Integer.parseInt(args[0]) : 3,
+                args.length > 1 ? Long.parseLong(args[1]) : 1000,
+                List.of(args).contains("tls"));
         benchmark.compare(
-                "input",
-                () -> benchmark.piped("./heddle run -q " + benchmark.server + " -- wc -c"),
+                "stdin",
+                () -> benchmark.piped("./heddle run -q " + String.join(" ", benchmark.server) + " -- wc -c"),
                 "cat",
                 () -> benchmark.piped("cat | wc -c"));
         benchmark.forward();
@@ -139,7 +155,8 @@ public final class StreamsBenchmark {
     }
 
     private ProcessBuilder heddle(String command, String... words) {
-        List<String> all = new ArrayList<>(List.of("./heddle", command, server));
+        List<String> all = new ArrayList<>(List.of("./heddle", command));
+        all.addAll(server);
         all.addAll(List.of(words));
         return new ProcessBuilder(all)
                 .redirectError(ProcessBuilder.Redirect.appendTo(rig.path("log").toFile()));
