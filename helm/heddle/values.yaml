@@ -138,6 +138,8 @@ ingress:
   tlsSecret: ""
   # With several servers: confirms that the controller sends requests only where /actuator/health/leader is 200.
   checksLeader: false
+  # The controller's addresses, like [10.1.2.0/24], from which X-Forwarded-For is believed. Leave out the agents' pods.
+  trustedProxies: []
 
 monitoring:
   # These two need the Prometheus Operator.

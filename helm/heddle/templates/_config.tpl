@@ -12,6 +12,12 @@
 {{- end -}}
 {{- if .Values.ingress.enabled -}}
 {{- $_ := set $settings "server.forward-headers-strategy" "native" -}}
+{{- with .Values.ingress.trustedProxies -}}
+{{- $_ := set $settings "server.tomcat.remoteip.internal-proxies" (join "," .) -}}
+{{- else -}}
+{{- /* Any pod, and so any job, could name its own address. No header can have this name, so only the scheme is believed. */ -}}
+{{- $_ := set $settings "server.tomcat.remoteip.remote-ip-header" "(none)" -}}
+{{- end -}}
 {{- end -}}
 settings.yaml: {{ mergeOverwrite $settings .Values.server.settings | toYaml | toYaml }}
 {{- with .Values.queues }}

@@ -31,6 +31,7 @@ class ChartValuesIT {
             auth.enabled=false,server.service.type=NodePort      | turn auth on
             auth.enabled=false,ingress.enabled=true              | turn auth on
             ingress.enabled=true                                 | needs ingress.host
+            ingress.trustedProxies={10.1.2.3}                    | trustedProxies
             tls.enabled=true,tls.serverSecret=s                  | tls.agentSecret
             tls.serverSecret=s                                   | set tls.enabled=true
             agent.kind=DaemonSet,agent.persistence.enabled=true  | cannot claim volumes
@@ -52,6 +53,17 @@ class ChartValuesIT {
                         .output())
                 .containsOnlyOnce("mountPath: /dev/shm")
                 .doesNotContain("heddle-shm");
+    }
+
+    @Test
+    void anIngressMakesTheServerBelieveForwardedAddressesOnlyFromTheProxiesThatAreNamed(Sandbox sandbox) {
+        String ingress = "ingress.enabled=true,ingress.host=h";
+
+        assertThat(render(ingress, sandbox).output()).contains("remoteip.remote-ip-header: (none)");
+        assertThat(render(ingress + ",ingress.trustedProxies={10.1.2.0/24,10.1.3.4/32}", sandbox)
+                        .output())
+                .contains("remoteip.internal-proxies: 10.1.2.0/24,10.1.3.4/32")
+                .doesNotContain("remote-ip-header");
     }
 
     private static Program.Result render(String values, Sandbox sandbox) {
