@@ -18,11 +18,15 @@ final class FakeNode implements AutoCloseable {
     private long responseId;
 
     FakeNode(Api api, NodeId id, String url, String resource) {
+        this(api, id, url, resource, Map.of());
+    }
+
+    FakeNode(Api api, NodeId id, String url, String resource, Map<String, String> labels) {
         this.api = api;
         this.id = id;
         Resources size = Resources.of(65_536, 64).with(resource, 64);
         NodeRegistration registration =
-                new NodeRegistration(id, url, null, size, Map.of(), null, null, List.of(), List.of());
+                new NodeRegistration(id, url, null, size, labels, null, null, List.of(), List.of());
         responseId =
                 api.post("nodes/register", registration).as(NodeReply.class).responseId();
     }

@@ -12,6 +12,7 @@ enum RequestKind {
     /** Counts little against the rate limit, since showing a large job's output takes thousands of reads. */
     LOG_READ("log reads", "user-log-reads", 0.1),
     LOG_FOLLOW("followed logs", "user-log-follows", 1),
+    /** Its body is streamed to the store, and so is bounded by neither the memory nor the time for bodies. */
     TRANSFER("uploads and downloads", "user-transfers", 0.1),
 
     /** Not rate-limited: a proxy's health checks come from the same address as any flood through that proxy. */
@@ -19,7 +20,8 @@ enum RequestKind {
 
     private static final Pattern APP = Pattern.compile("/api/v1/apps/[^/]+");
     private static final Pattern LOG = Pattern.compile("/api/v1/containers/[^/]+/logs(/.*)?", Pattern.DOTALL);
-    private static final Pattern FILE = Pattern.compile("/api/v1/(files(/.*)?|containers/[^/]+/outputs)");
+    private static final Pattern FILE =
+            Pattern.compile("/api/v1/(backup|files(/.*)?|containers/[^/]+/(outputs|checkpoint|inputs))");
 
     final String plural;
     final String setting;
