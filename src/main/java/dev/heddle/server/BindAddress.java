@@ -30,7 +30,7 @@ record BindAddress(String name, InetAddress address, int port) {
                     addressFlag + " " + name
                             + " would let anyone who can reach it run commands; bind 127.0.0.1, add --auth, or accept that with --insecure");
         }
-        binding.probe(addressFlag + " and " + portFlag);
+        binding.probe(addressFlag, portFlag);
         return binding;
     }
 
@@ -53,15 +53,17 @@ record BindAddress(String name, InetAddress address, int port) {
         }
     }
 
-    private void probe(String flags) {
+    private void probe(String addressFlag, String portFlag) {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(address, port));
         } catch (IOException e) {
             // Java uses one exception type for every failure to bind, so only the message tells them apart.
             throw String.valueOf(e.getMessage()).contains("in use")
-                    ? StartupException.portInUse(port, e)
+                    ? StartupException.portInUse(port, portFlag, e)
                     : new StartupException(
-                            "cannot listen on " + name + ":" + port + " (" + e.getMessage() + "); check " + flags, e);
+                            "cannot listen on " + name + ":" + port + " (" + e.getMessage() + "); check " + addressFlag
+                                    + " and " + portFlag,
+                            e);
         }
     }
 }

@@ -34,7 +34,7 @@ public final class StartupException extends RuntimeException {
                 return new StartupException("the server cannot start: " + store.getMessage(), failure);
             }
             if (cause instanceof PortInUseException inUse) {
-                return portInUse(inUse.getPort(), failure);
+                return portInUse(inUse.getPort(), "--port", failure);
             }
             if (cause instanceof BindException bind) {
                 return new StartupException(badSetting(bind, why), failure);
@@ -43,9 +43,9 @@ public final class StartupException extends RuntimeException {
         return new StartupException("the server cannot start: " + why, failure);
     }
 
-    static StartupException portInUse(int port, Throwable cause) {
+    static StartupException portInUse(int port, String flag, Throwable cause) {
         return new StartupException(
-                "port " + port + " is in use; stop what listens there, or choose another with --port", cause);
+                "port " + port + " is in use; stop what listens there, or choose another with " + flag, cause);
     }
 
     private static String badSetting(BindException failure, String why) {

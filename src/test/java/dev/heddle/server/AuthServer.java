@@ -43,7 +43,8 @@ final class AuthServer implements AutoCloseable {
     }
 
     private AuthServer() throws IOException {
-        Path nodeTokens = Files.writeString(dataDir.resolve("nodes"), OPERATORS_NODE_TOKEN + "\n");
+        // As Notepad saves it.
+        Path nodeTokens = Files.writeString(dataDir.resolve("nodes"), "\uFEFF" + OPERATORS_NODE_TOKEN + "\r\n");
         List<String> settings = List.of(
                 AuthSettings.ENABLE,
                 "--heddle.node-expiry=1h",

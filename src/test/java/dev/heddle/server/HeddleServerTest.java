@@ -1,6 +1,7 @@
 package dev.heddle.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
@@ -108,7 +109,10 @@ class HeddleServerTest {
             int port = taken.getLocalPort();
 
             assertThat(refusal(new ServerOptions(port, "127.0.0.1", folder, false, List.of())))
-                    .startsWith("port " + port + " is in use");
+                    .startsWith("port " + port + " is in use")
+                    .endsWith("--port");
+            assertThatThrownBy(() -> BindAddress.check("--bind", "127.0.0.1", "management.server.port", port, false))
+                    .hasMessageEndingWith("choose another with management.server.port");
         }
     }
 

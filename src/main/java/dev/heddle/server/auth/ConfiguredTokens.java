@@ -1,7 +1,9 @@
 package dev.heddle.server.auth;
 
 import dev.heddle.api.Identity.Role;
+import dev.heddle.api.ProblemException;
 import dev.heddle.api.TokenRequest;
+import dev.heddle.json.Encoding;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.access.TokenIndex;
 import java.io.IOException;
@@ -52,7 +54,9 @@ public final class ConfiguredTokens {
         String subject = "heddle.auth." + setting + " is " + file + ", which ";
         String text;
         try {
-            text = Files.readString(Path.of(file));
+            text = Encoding.decode(Files.readAllBytes(Path.of(file)));
+        } catch (ProblemException e) {
+            throw new IllegalArgumentException(subject + "is not text: " + e.getMessage());
         } catch (IOException e) {
             throw new IllegalArgumentException(subject + "cannot be read; check that it exists, and its permissions");
         }

@@ -18,7 +18,9 @@ public final class NodeRacks {
     private static final int THREADS = 8;
     private static final int MAX_REMEMBERED = 100_000;
 
-    private final Map<String, String> racks = new ConcurrentHashMap<>();
+    /** Replaced whole, so that a look-up that a refresh overtakes is not remembered. */
+    private record Mapping(Topology topology, Map<String, String> racks) {}
+
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
             THREADS,
             THREADS,
@@ -26,7 +28,7 @@ public final class NodeRacks {
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
             work -> new Thread(work, "heddle-racks"));
-    private volatile Topology topology = Topology.NONE;
+    private volatile Mapping mapping = new Mapping(Topology.NONE, Map.of());
 
     public NodeRacks() {
         threads.allowCoreThreadTimeOut(true);
@@ -34,27 +36,28 @@ public final class NodeRacks {
 
     /** Holds for registrations from now on. */
     public void use(HadoopSite site) {
-        topology = Topology.of(site);
-        racks.clear();
+        mapping = new Mapping(Topology.of(site), new ConcurrentHashMap<>());
     }
 
     /** If the mapping fails, the node joins in the default rack, as in YARN. */
     public CompletableFuture<NodeRegistration> located(NodeRegistration node) {
-        if (topology.equals(Topology.NONE) || !node.rack().equals(NodeRegistration.DEFAULT_RACK)) {
+        Mapping current = mapping;
+        if (current.topology().equals(Topology.NONE) || !node.rack().equals(NodeRegistration.DEFAULT_RACK)) {
             return CompletableFuture.completedFuture(node);
         }
-        String known = racks.get(node.nodeId().host());
+        String known = current.racks().get(node.nodeId().host());
         return known != null
                 ? CompletableFuture.completedFuture(node.withRack(known))
-                : CompletableFuture.supplyAsync(() -> lookUp(node), threads);
+                : CompletableFuture.supplyAsync(() -> lookUp(current, node), threads);
     }
 
-    private NodeRegistration lookUp(NodeRegistration node) {
+    private static NodeRegistration lookUp(Mapping mapping, NodeRegistration node) {
         String host = node.nodeId().host();
         try {
-            NodeRegistration located = topology.rackOf(host).map(node::withRack).orElse(node);
-            if (racks.size() < MAX_REMEMBERED) {
-                racks.put(host, located.rack());
+            NodeRegistration located =
+                    mapping.topology().rackOf(host).map(node::withRack).orElse(node);
+            if (mapping.racks().size() < MAX_REMEMBERED) {
+                mapping.racks().put(host, located.rack());
             }
             return located;
         } catch (IOException | IllegalArgumentException e) {
