@@ -41,8 +41,12 @@ record BindAddress(String name, InetAddress address, int port) {
 
     URI url(boolean tls, int boundPort) {
         String host = address.isAnyLocalAddress() ? "127.0.0.1" : address.getHostAddress();
-        return URI.create(
-                (tls ? "https://" : "http://") + (host.contains(":") ? "[" + host + "]" : host) + ":" + boundPort);
+        return URI.create(url(tls, host, boundPort));
+    }
+
+    static String url(boolean tls, String host, int port) {
+        boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
+        return (tls ? "https://" : "http://") + (bareIpv6 ? "[" + host + "]" : host) + ":" + port;
     }
 
     private static InetAddress resolve(String flag, String name) {

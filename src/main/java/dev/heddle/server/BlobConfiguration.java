@@ -4,7 +4,6 @@ import dev.heddle.api.FileLimits;
 import dev.heddle.server.files.FileRetention;
 import dev.heddle.server.logs.LogRetention;
 import dev.heddle.server.space.DiskBudget;
-import dev.heddle.server.space.Quota;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.backup.Backup;
 import dev.heddle.store.backup.ReadOnlyStore;
@@ -20,11 +19,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import javax.sql.DataSource;
-import org.apache.coyote.ContinueResponseTiming;
-import org.apache.coyote.http11.AbstractHttp11Protocol;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -42,13 +37,11 @@ class BlobConfiguration {
                 checkStore.run();
                 BlobStore blobs = folder(dataDir);
                 try (ReadOnlyStore store = new ReadOnlyStore(path)) {
-                    Quota.freeForStore(
-                            disk,
-                            List.of(
-                                    fileRetention(properties, blobs, store.history(), disk)
-                                            .quota(),
-                                    logRetention(properties, blobs, store.history(), disk)
-                                            .quota()));
+                    disk.freeForStore(List.of(
+                            fileRetention(properties, blobs, store.history(), disk)
+                                    .quota(),
+                            logRetention(properties, blobs, store.history(), disk)
+                                    .quota()));
                 }
             }
         } catch (StoreException refused) {
@@ -83,14 +76,6 @@ class BlobConfiguration {
     static LogRetention logRetention(
             HeddleProperties properties, BlobStore blobs, HistoryReader history, DiskBudget disk) {
         return new LogRetention(blobs, history, properties.logs(), disk, Clock.systemUTC());
-    }
-
-    /** Delays {@code 100 Continue} until a route reads the body, so a refused client need not send it. */
-    @Bean
-    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> continueOnRead() {
-        return factory -> factory.addConnectorCustomizers(
-                connector -> ((AbstractHttp11Protocol<?>) connector.getProtocolHandler())
-                        .setContinueResponseTiming(ContinueResponseTiming.ON_REQUEST_BODY_READ.toString()));
     }
 
     @Bean

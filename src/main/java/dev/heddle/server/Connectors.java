@@ -6,11 +6,13 @@ import dev.heddle.server.proxy.ProxyPorts;
 import jakarta.servlet.Filter;
 import java.util.Optional;
 import org.apache.catalina.connector.Connector;
+import org.apache.coyote.ContinueResponseTiming;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.tomcat.TomcatWebServer;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServer;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.boot.web.servlet.ServletContextInitializer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -45,15 +47,16 @@ class Connectors {
         // A log's name may have a backslash. On every other route, the security filter refuses it.
         factory.addConnectorCustomizers(connector ->
                 connector.setEncodedReverseSolidusHandling(EncodedSolidusHandling.PASS_THROUGH.getValue()));
+        // 100 Continue waits until a route reads the body, so that a refused client need not send it.
+        factory.addConnectorCustomizers(connector -> connector.setProperty(
+                "continueResponseTiming", ContinueResponseTiming.ON_REQUEST_BODY_READ.toString()));
         return factory;
     }
 
     @Bean
-    FilterRegistrationBean<Filter> portSeparation(Optional<ManagementPort> management, FilterErrorWriter refusals) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(
-                management.map(port -> port.separation(refusals)).orElse((in, out, chain) -> chain.doFilter(in, out)));
-        registration.setEnabled(management.isPresent());
-        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
-        return registration;
+    @ConditionalOnBean(ManagementPort.class)
+    @FilterRegistration(order = Ordered.HIGHEST_PRECEDENCE + 1)
+    Filter portSeparation(ManagementPort management, FilterErrorWriter refusals) {
+        return management.separation(refusals);
     }
 }

@@ -48,8 +48,7 @@ final class ElectionIdentity {
 
     private static String defaultUrl(BindAddress binding, URI local) {
         String host = binding.address().isAnyLocalAddress() ? machineName() : binding.name();
-        boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
-        return local.getScheme() + "://" + (bareIpv6 ? "[" + host + "]" : host) + ":" + local.getPort();
+        return BindAddress.url(local.getScheme().equals("https"), host, local.getPort());
     }
 
     private static String machineName() {

@@ -149,7 +149,7 @@ public final class HeddleServer implements AutoCloseable {
         application.addInitializers(context -> {
             prepare(context.getEnvironment(), binding);
             StartupSite.check(site, context.getEnvironment());
-            site.ifPresent(given -> addBeans(context, given, given.plan()));
+            site.ifPresent(given -> addBeans(context, given.beans()));
             // A bad setting stops the start here, before any bean has been made.
             HeddleProperties properties = HeddleProperties.of(context.getEnvironment());
             guard(context, properties.auth(), options, binding);
@@ -179,6 +179,7 @@ public final class HeddleServer implements AutoCloseable {
                     pool -> embedded ? LossCheck.open(dataDir.path(), pool) : Database.open(pool));
             addBeans(context, store, queues, dataDir, properties, properties.auth(), properties.files());
             addBeans(context, properties.history(), properties.limits(), properties.yarnRest(), properties.webProxy());
+            addBeans(context, properties.logs());
         });
         return application;
     }

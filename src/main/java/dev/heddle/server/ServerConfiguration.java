@@ -5,19 +5,15 @@ import dev.heddle.manager.ResourceManager;
 import dev.heddle.manager.state.RMStateStore;
 import dev.heddle.server.auth.AdminTokenFile;
 import dev.heddle.server.auth.AuthSettings;
-import dev.heddle.server.auth.NodeLogins;
-import dev.heddle.server.auth.SiteUsers;
 import dev.heddle.server.auth.Spnego;
 import dev.heddle.server.engine.EngineListener;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.engine.RecoveryWarmUp;
 import dev.heddle.server.failover.Leadership;
 import dev.heddle.server.rest.BrowserGuard;
-import dev.heddle.server.rest.LogReaders;
 import dev.heddle.server.space.DiskBudget;
-import dev.heddle.server.yarnsite.FairFileWatcher;
 import dev.heddle.server.yarnsite.NodeRacks;
-import dev.heddle.server.yarnsite.SiteRefresher;
+import dev.heddle.site.HadoopSite;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.state.SharedStore;
@@ -26,7 +22,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -58,7 +53,7 @@ class ServerConfiguration {
                     shared.get().peek(state -> RecoveryWarmUp.of(properties.engine(disk), state, clock));
             Consumer<ResourceManager> afterRecovery = queues.forTakeover(atStart)
                     .andThen(site.map(given -> given.forTakeover(atStart)).orElse(manager -> {}));
-            return ManagerEngine.standingBy(properties.engine(disk), store, clock, listener, afterRecovery);
+            return new ManagerEngine(properties.engine(disk), store, clock, listener, afterRecovery);
         }
         ManagerEngine engine = ManagerEngine.start(properties.engine(disk), store, SteadyClock.steadyClock(), listener);
         try {
@@ -73,39 +68,16 @@ class ServerConfiguration {
     }
 
     @Bean
-    NodeLogins nodeLogins(SiteUsers users, Optional<StartupSite> site) {
-        return new NodeLogins(
-                users.proven(), site.map(given -> given.plan().site()).orElse(null));
-    }
-
-    @Bean
     @Nullable
     Spnego spnego(Optional<StartupSite> site, AuthSettings auth, ManagerEngine engine) {
         return site.flatMap(given -> given.spnego(auth.enabled(), engine::now)).orElse(null);
     }
 
     @Bean
-    SiteUsers siteUsers(Optional<StartupSite> site) {
-        return new SiteUsers(site.map(given -> given.plan().site()).orElse(null));
-    }
-
-    @Bean
-    @ConditionalOnProperty("heddle.yarn-conf")
-    FairFileWatcher fairFileWatcher(StartupSite site, SiteRefresher refresher, Leadership leadership) {
-        return new FairFileWatcher(site.plan(), refresher, leadership::leads).start();
-    }
-
-    @Bean
-    NodeRacks nodeRacks(Optional<StartupSite> site) {
+    NodeRacks nodeRacks(Optional<HadoopSite> site) {
         NodeRacks racks = new NodeRacks();
-        site.ifPresent(given -> racks.use(given.plan().site()));
+        site.ifPresent(racks::use);
         return racks;
-    }
-
-    @Bean
-    @ConditionalOnProperty("heddle.yarn-conf")
-    SiteRefresher siteRefresher(StartupSite site, ManagerEngine engine, NodeRacks racks) {
-        return site.refresher(engine, racks);
     }
 
     @Bean
@@ -127,10 +99,5 @@ class ServerConfiguration {
     @Bean
     BrowserGuard browserGuard(HeddleProperties properties) {
         return new BrowserGuard(properties.allowedHosts());
-    }
-
-    @Bean
-    LogReaders logReaders(HeddleProperties properties) {
-        return new LogReaders(properties.logs().maxReaders());
     }
 }

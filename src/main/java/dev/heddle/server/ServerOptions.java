@@ -27,10 +27,6 @@ public record ServerOptions(
         springArgs = List.copyOf(springArgs);
     }
 
-    public ServerOptions(int port, String bind, Path dataDir, boolean insecure, List<String> springArgs) {
-        this(port, bind, dataDir, insecure, springArgs, null);
-    }
-
     boolean mayLeaveLoopback() {
         return insecure || auth();
     }

@@ -35,7 +35,7 @@ import org.springframework.core.env.Environment;
 /** The site of {@code --yarn-conf} at the server's start. Its settings stand below every other source. */
 public final class StartupSite {
     private static final Logger LOG = LoggerFactory.getLogger(StartupSite.class);
-    private static final String FOLDER = "heddle.yarn-conf";
+    static final String FOLDER = "heddle.yarn-conf";
     private static final String RM_ID = "heddle.yarn.rm-id";
 
     private final SitePlan plan;
@@ -90,12 +90,9 @@ public final class StartupSite {
         }
     }
 
-    ManagerAddresses addresses() {
-        return addresses;
-    }
-
-    SitePlan plan() {
-        return plan;
+    /** What other beans take from the site. */
+    Object[] beans() {
+        return new Object[] {this, plan, plan.site(), plan.sizes(), addresses};
     }
 
     StartupQueues queues() {

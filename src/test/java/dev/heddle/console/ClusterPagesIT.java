@@ -305,7 +305,8 @@ class ClusterPagesIT {
 
     @Test
     void anEmptyClusterNeedsNoSignInAndItsFiguresGoStaleWhenItStops() {
-        ServerOptions options = new ServerOptions(0, "127.0.0.1", console.folder.resolve("empty"), false, List.of());
+        ServerOptions options =
+                new ServerOptions(0, "127.0.0.1", console.folder.resolve("empty"), false, List.of(), null);
         try (HeddleServer empty = HeddleServer.start(options)) {
             browser.open(empty.url().toString());
             browser.awaitText("main", "No nodes", "Nothing waits");

@@ -52,7 +52,7 @@ final class Console implements AutoCloseable {
 
     private Console() throws IOException {
         Path data = folder.resolve("server");
-        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, List.of(AuthSettings.ENABLE)));
+        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, List.of(AuthSettings.ENABLE), null));
         url = server.url().toString();
         adminToken = Files.readString(data.resolve(AdminTokenFile.NAME)).strip();
         admin = new HeddleClient(Connection.to(url).withToken(adminToken));

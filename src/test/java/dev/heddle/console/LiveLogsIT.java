@@ -45,7 +45,7 @@ class LiveLogsIT {
     @Test
     void aSubmittedJobsLogIsFollowedToItsEndAndItsOutputIsSaved(@TempDir Path folder) throws Exception {
         Path data = folder.resolve("server");
-        ServerOptions options = new ServerOptions(0, "127.0.0.1", data, false, List.of(AuthSettings.ENABLE));
+        ServerOptions options = new ServerOptions(0, "127.0.0.1", data, false, List.of(AuthSettings.ENABLE), null);
         try (HeddleServer server = HeddleServer.start(options);
                 Browser browser = new Browser(folder)) {
             String url = server.url().toString();

@@ -53,7 +53,7 @@ class MasterPagesIT {
     void aPageReachesItsOwnMasterAndNothingElse(boolean auth, @TempDir Path folder) throws IOException {
         Path data = folder.resolve("server");
         List<String> settings = auth ? List.of(AuthSettings.ENABLE) : List.of();
-        try (HeddleServer server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, settings));
+        try (HeddleServer server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, settings, null));
                 Browser browser = new Browser(folder)) {
             String token =
                     auth ? Files.readString(data.resolve(AdminTokenFile.NAME)).strip() : null;

@@ -55,7 +55,7 @@ final class AuthServer implements AutoCloseable {
                 "--heddle.auth.oidc.audience=heddle",
                 "--heddle.auth.oidc.groups-claim=realm.roles",
                 "--heddle.auth.oidc.admin-groups=ops");
-        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null));
         api = new Api(server.url());
         admin = Files.readString(dataDir.resolve(AdminTokenFile.NAME)).strip();
     }

@@ -154,6 +154,6 @@ class DamagedFileTest {
     }
 
     private static HeddleServer start(Path dataDir) {
-        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, List.of()));
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, List.of(), null));
     }
 }

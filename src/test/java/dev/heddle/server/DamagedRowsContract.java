@@ -141,7 +141,7 @@ abstract class DamagedRowsContract {
     }
 
     HeddleServer start() {
-        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null));
     }
 
     List<String> settings() {

@@ -58,7 +58,7 @@ class FloodTest {
                 "--heddle.limits.user-waits=8",
                 "--heddle.limits.master-calls=4",
                 "--heddle.limits.user-live-apps=3");
-        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null));
         api = new Api(server.url());
         admin = Files.readString(dataDir.resolve(AdminTokenFile.NAME)).strip();
         node = token("{\"host\": \"n1\"}").secret();

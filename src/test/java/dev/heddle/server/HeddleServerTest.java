@@ -37,7 +37,7 @@ class HeddleServerTest {
 
     @Test
     void aStopAnswersParkedCallsAndTheNextServerAnswersFromHistory() throws IOException {
-        ServerOptions options = new ServerOptions(0, "127.0.0.1", folder.resolve("data"), false, List.of());
+        ServerOptions options = new ServerOptions(0, "127.0.0.1", folder.resolve("data"), false, List.of(), null);
         Application killed;
         CompletableFuture<Api.Answer> parked;
         try (HeddleServer server = HeddleServer.start(options)) {
@@ -78,7 +78,8 @@ class HeddleServerTest {
 
     @Test
     void aBrokenStoreMeans503sAndUnreadinessUntilItIsMended() throws SQLException {
-        try (HeddleServer server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder, false, List.of()));
+        try (HeddleServer server =
+                        HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder, false, List.of(), null));
                 Connection database = DriverManager.getConnection(StoreConfiguration.h2Url(folder));
                 Statement sql = database.createStatement()) {
             Api api = new Api(server.url());
@@ -108,7 +109,7 @@ class HeddleServerTest {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
             int port = taken.getLocalPort();
 
-            assertThat(refusal(new ServerOptions(port, "127.0.0.1", folder, false, List.of())))
+            assertThat(refusal(new ServerOptions(port, "127.0.0.1", folder, false, List.of(), null)))
                     .startsWith("port " + port + " is in use")
                     .endsWith("--port");
             assertThatThrownBy(() -> BindAddress.check("--bind", "127.0.0.1", "management.server.port", port, false))
@@ -118,7 +119,7 @@ class HeddleServerTest {
 
     @Test
     void anAddressBeyondLoopbackNeedsConsent() {
-        assertThat(refusal(new ServerOptions(0, "0.0.0.0", folder, false, List.of())))
+        assertThat(refusal(new ServerOptions(0, "0.0.0.0", folder, false, List.of(), null)))
                 .contains("--insecure");
     }
 
@@ -126,7 +127,7 @@ class HeddleServerTest {
     void aDataDirectoryThatIsAFileIsRefused() throws IOException {
         Path file = Files.createFile(folder.resolve("file"));
 
-        assertThat(refusal(new ServerOptions(0, "127.0.0.1", file, false, List.of())))
+        assertThat(refusal(new ServerOptions(0, "127.0.0.1", file, false, List.of(), null)))
                 .contains(file + " cannot be written");
     }
 
@@ -140,7 +141,7 @@ class HeddleServerTest {
             --prot=1                    | "--prot=1" is not an option
             """)
     void aBadSettingIsNamed(String setting, String message) {
-        assertThat(refusal(new ServerOptions(0, "127.0.0.1", folder, false, List.of(setting))))
+        assertThat(refusal(new ServerOptions(0, "127.0.0.1", folder, false, List.of(setting), null)))
                 .contains(message);
     }
 

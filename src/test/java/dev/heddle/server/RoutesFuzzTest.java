@@ -39,7 +39,7 @@ class RoutesFuzzTest {
     @BeforeAll
     static void start(@TempDir Path dataDir) throws IOException {
         List<String> settings = List.of(AuthSettings.ENABLE, "--heddle.limits.per-caller=false");
-        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+        server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null));
         api = new Api(server.url());
         admin = bearer(Files.readString(dataDir.resolve(AdminTokenFile.NAME)).strip());
         String anyHost =

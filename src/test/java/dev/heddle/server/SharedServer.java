@@ -35,6 +35,7 @@ final class SharedServer implements ParameterResolver {
     private static Running start() throws IOException {
         Path dataDir = Files.createTempDirectory("heddle-server");
         List<String> settings = List.of("--heddle.logs.max-readers=8", "--heddle.node-expiry=1h");
-        return new Running(HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings)), dataDir);
+        return new Running(
+                HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null)), dataDir);
     }
 }

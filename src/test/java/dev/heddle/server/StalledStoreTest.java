@@ -76,7 +76,7 @@ class StalledStoreTest {
         List<String> settings = List.of(
                 "--heddle.commit-timeout=" + commitTimeout,
                 "--spring.datasource.hikari.connection-init-sql=set lock_timeout 600000");
-        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings));
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, settings, null));
     }
 
     private Connection connect() throws SQLException {

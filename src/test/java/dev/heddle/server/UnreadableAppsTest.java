@@ -140,6 +140,6 @@ class UnreadableAppsTest {
     }
 
     private HeddleServer start() {
-        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, List.of()));
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", dataDir, false, List.of(), null));
     }
 }

@@ -134,7 +134,7 @@ class YarnSiteServerTest {
                         "yarn.admin.acl=boss ops");
         List<String> arguments = List.of("--heddle.yarn-conf=" + folder, "--spring.main.lazy-initialization=true");
         try (HeddleServer server =
-                HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder.resolve("data"), true, arguments))) {
+                HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder.resolve("data"), true, arguments, null))) {
             Api api = new Api(server.url());
             server.context()
                     .getBean(SiteUsers.class)
@@ -213,6 +213,6 @@ class YarnSiteServerTest {
     private HeddleServer start(String... settings) {
         List<String> arguments = new ArrayList<>(List.of(settings));
         arguments.add("--heddle.yarn-conf=" + folder);
-        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder.resolve("data"), false, arguments));
+        return HeddleServer.start(new ServerOptions(0, "127.0.0.1", folder.resolve("data"), false, arguments, null));
     }
 }

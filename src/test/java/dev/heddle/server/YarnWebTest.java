@@ -43,7 +43,8 @@ class YarnWebTest {
 
     @Test
     void theBeansCountWhatRunsWaitsAndHasEnded(@TempDir Path data) {
-        try (HeddleServer server = HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, List.of()))) {
+        try (HeddleServer server =
+                HeddleServer.start(new ServerOptions(0, "127.0.0.1", data, false, List.of(), null))) {
             Api api = new Api(server.url());
             try (FakeNode node = new FakeNode(api, new NodeId("n1", 1), null, "beans")) {
                 String job = "tasks: [{command: 'true', count: %d, resources: {memory: 40Gi, vcores: 2}}]";

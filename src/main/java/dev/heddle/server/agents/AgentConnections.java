@@ -3,6 +3,8 @@ package dev.heddle.server.agents;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
+import dev.heddle.manager.AgentAccess;
+import dev.heddle.tls.HandshakeErrors;
 import dev.heddle.tls.Trust;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -11,13 +13,26 @@ import java.net.Proxy;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.util.Objects;
 
 /**
  * Opens the server's HTTP connections to agents. The URL that a node registers must be on that node's own host, so that
  * a node cannot direct the server's requests elsewhere.
  */
 final class AgentConnections {
+    private static final int CONNECT_TIMEOUT_MS = 3_000;
+    private static final int READ_TIMEOUT_MS = 15_000;
+
     private AgentConnections() {}
+
+    /** For a call that carries the server's token. */
+    static HttpURLConnection open(NodeId node, AgentAccess agent, String route, Trust trust) throws IOException {
+        HttpURLConnection connection = open(node, agent.url(), route, trust);
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MS);
+        connection.setReadTimeout(READ_TIMEOUT_MS);
+        connection.setRequestProperty("Authorization", "Bearer " + agent.token());
+        return connection;
+    }
 
     /** Unlike {@code java.net.http}, {@link HttpURLConnection} accepts a host with an underscore in its name. */
     static HttpURLConnection open(NodeId node, String url, String route, Trust trust) throws IOException {
@@ -26,6 +41,11 @@ final class AgentConnections {
         trust.applyTo(connection);
         connection.setInstanceFollowRedirects(false);
         return connection;
+    }
+
+    static ProblemException unreachable(NodeId node, IOException failure) {
+        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        return unreachable(node, HandshakeErrors.explain(failure).orElse(message));
     }
 
     static ProblemException unreachable(NodeId node, String why) {

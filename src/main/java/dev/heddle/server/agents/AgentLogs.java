@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * {@link HttpURLConnection} because its read timeout also covers an agent that stalls in the middle of a body.
  */
 record AgentLogs(Container container, AgentAccess access, Trust trust) {
-    private static final int CONNECT_TIMEOUT_MS = 3_000;
-    private static final int READ_TIMEOUT_MS = 15_000;
     private static final int MAX_LIST_BYTES = 2 << 20;
 
     Optional<Page<String>> names() throws IOException {
@@ -84,10 +82,7 @@ record AgentLogs(Container container, AgentAccess access, Trust trust) {
 
     private Optional<HttpURLConnection> get(String rest, @Nullable String reader) throws IOException {
         HttpURLConnection connection = AgentConnections.open(
-                container.nodeId(), access.url(), "/containers/" + container.id() + "/logs" + rest, trust);
-        connection.setConnectTimeout(CONNECT_TIMEOUT_MS);
-        connection.setReadTimeout(READ_TIMEOUT_MS);
-        connection.setRequestProperty("Authorization", "Bearer " + access.token());
+                container.nodeId(), access, "/containers/" + container.id() + "/logs" + rest, trust);
         if (reader != null) {
             connection.setRequestProperty(Headers.LOG_READER, reader);
         }

@@ -7,7 +7,6 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.StreamOrder;
 import dev.heddle.json.Json;
 import dev.heddle.manager.StreamAccess;
-import dev.heddle.tls.HandshakeErrors;
 import dev.heddle.tls.Trust;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,29 +17,22 @@ import org.springframework.stereotype.Component;
 /** Tells agents to connect to the server as the far ends of streams. */
 @Component
 public record AgentStreams(Trust trust) {
-    private static final int CONNECT_TIMEOUT_MS = 3_000;
-    private static final int READ_TIMEOUT_MS = 15_000;
     private static final int MAX_PROBLEM_BYTES = 16 << 10;
 
     /** Blocks until the agent has connected. Its refusals are passed on, and any other failure is a 502. */
     public void order(StreamAccess.Target target, ContainerId id, StreamOrder order) {
         try {
             HttpURLConnection call =
-                    AgentConnections.open(target.node(), target.agent().url(), "/containers/" + id + "/streams", trust);
-            byte[] body = Json.write(order);
-            call.setConnectTimeout(CONNECT_TIMEOUT_MS);
-            call.setReadTimeout(READ_TIMEOUT_MS);
-            call.setRequestProperty("Authorization", "Bearer " + target.agent().token());
+                    AgentConnections.open(target.node(), target.agent(), "/containers/" + id + "/streams", trust);
             call.setRequestProperty("Content-Type", "application/json");
             call.setDoOutput(true);
-            call.getOutputStream().write(body);
+            call.getOutputStream().write(Json.write(order));
             if (call.getResponseCode() != HttpURLConnection.HTTP_NO_CONTENT) {
                 throw refusal(target.node(), call);
             }
             call.getInputStream().close();
         } catch (IOException e) {
-            throw AgentConnections.unreachable(
-                    target.node(), HandshakeErrors.explain(e).orElse(String.valueOf(e.getMessage())));
+            throw AgentConnections.unreachable(target.node(), e);
         }
     }
 

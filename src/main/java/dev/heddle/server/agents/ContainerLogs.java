@@ -13,7 +13,6 @@ import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.logs.CollectedLogs;
 import dev.heddle.server.logs.LogArchive;
-import dev.heddle.tls.HandshakeErrors;
 import dev.heddle.tls.Trust;
 import java.io.IOException;
 import java.util.List;
@@ -155,9 +154,7 @@ public record ContainerLogs(ManagerEngine engine, HistoryReads history, LogArchi
             answer = call.apply(agent(container));
         } catch (IOException e) {
             if (started) {
-                throw AgentConnections.unreachable(
-                        container.nodeId(),
-                        HandshakeErrors.explain(e).orElse(e.getMessage() == null ? e.toString() : e.getMessage()));
+                throw AgentConnections.unreachable(container.nodeId(), e);
             }
             return Optional.empty();
         }

@@ -69,8 +69,7 @@ public final class AdminTokenFile implements AutoCloseable {
                 ? Files.readString(file, StandardCharsets.ISO_8859_1).strip()
                 : "";
         try {
-            if (!engine.read(Lane.USER, manager -> CompletableFuture.completedFuture(isGood(manager, old)))
-                    .join()) {
+            if (!engine.peek(Lane.USER, manager -> isGood(manager, old)).join()) {
                 write(engine.call(Lane.USER, manager -> manager.tokens().create(Caller.SERVER, REQUEST))
                         .join());
             }

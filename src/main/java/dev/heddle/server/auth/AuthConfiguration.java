@@ -2,14 +2,12 @@ package dev.heddle.server.auth;
 
 import dev.heddle.api.ProblemException;
 import dev.heddle.peer.TrustedAccounts;
-import dev.heddle.server.engine.AppIdResolver;
-import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Optional;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -26,7 +24,8 @@ public class AuthConfiguration {
     public static final int AUTHORIZATION = 1000;
 
     @Bean
-    FilterRegistrationBean<Filter> authenticationFilter(
+    @FilterRegistration(order = AUTHENTICATION)
+    Filter authenticationFilter(
             AuthSettings settings,
             Optional<TrustedAccounts> accounts,
             ManagerEngine engine,
@@ -47,19 +46,13 @@ public class AuthConfiguration {
         } else {
             filter = new NamedCallers(users, authenticator, users.anonymous());
         }
-        return register("authentication", notifying(listener, filter), AUTHENTICATION, refusals);
+        return refusing(notifying(listener, filter), refusals);
     }
 
     @Bean
-    Authorizer authorizer(HistoryReads history, AppIdResolver appIds, SiteUsers users, ManagerEngine engine) {
-        return new Authorizer(history, appIds::parse, new QueueAdmins(users, history, engine));
-    }
-
-    @Bean
-    FilterRegistrationBean<Filter> authorizationFilter(
-            AuthSettings settings, Authorizer authorizer, FilterErrorWriter refusals) {
-        Filter filter = SecurityFilters.authorization(settings, authorizer);
-        return register("authorization", filter, AUTHORIZATION, refusals);
+    @FilterRegistration(order = AUTHORIZATION)
+    Filter authorizationFilter(AuthSettings settings, Authorizer authorizer, FilterErrorWriter refusals) {
+        return refusing(SecurityFilters.authorization(settings, authorizer), refusals);
     }
 
     private static Filter notifying(UnauthenticatedListener listener, Filter authentication) {
@@ -76,9 +69,8 @@ public class AuthConfiguration {
     }
 
     /** Lets the filter refuse a request as routes do, by throwing a {@link ProblemException}. */
-    private static FilterRegistrationBean<Filter> register(
-            String name, Filter filter, int order, FilterErrorWriter refusals) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>((request, response, chain) -> {
+    private static Filter refusing(Filter filter, FilterErrorWriter refusals) {
+        return (request, response, chain) -> {
             try {
                 filter.doFilter(request, response, chain);
             } catch (ProblemException refused) {
@@ -87,9 +79,6 @@ public class AuthConfiguration {
                 }
                 refusals.write((HttpServletResponse) response, refused.problem());
             }
-        });
-        registration.setName(name);
-        registration.setOrder(order);
-        return registration;
+        };
     }
 }

@@ -9,7 +9,6 @@ import dev.heddle.manager.access.TokenService;
 import dev.heddle.server.engine.ManagerEngine;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -101,8 +100,7 @@ final class Authenticator {
     }
 
     private <T> T ask(Lane lane, Function<TokenService, T> question) {
-        return manager.join(
-                () -> engine.read(lane, rm -> CompletableFuture.completedFuture(question.apply(rm.tokens()))));
+        return manager.join(() -> engine.peek(lane, rm -> question.apply(rm.tokens())));
     }
 
     private static ProblemException unknown() {

@@ -9,19 +9,20 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.AppAccess;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.scheduler.config.AccessList;
+import dev.heddle.server.engine.AppIdResolver;
 import dev.heddle.server.engine.HistoryReads;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
 import org.springframework.util.ConcurrentLruCache;
 
 /** Checks that the caller may use the route, by its entry in {@link RouteRules}. */
+@Component
 public final class Authorizer {
     /** A request attribute: true if the caller may see the private details of the application in the path. */
     static final String INSIDER = Authorizer.class.getName() + ".insider";
@@ -30,7 +31,7 @@ public final class Authorizer {
     private static final int MAX_VIEWER_LISTS = 256;
     private static final AccessList NO_VIEWERS = new AccessList(List.of());
 
-    private final Function<String, AppId> appIds;
+    private final AppIdResolver appIds;
     private final BoundedWaits store = new BoundedWaits("the store");
 
     /** An application's owner never changes. */
@@ -41,7 +42,7 @@ public final class Authorizer {
 
     private final QueueAdmins queueAdmins;
 
-    Authorizer(HistoryReads history, Function<String, AppId> appIds, QueueAdmins queueAdmins) {
+    Authorizer(HistoryReads history, AppIdResolver appIds, QueueAdmins queueAdmins) {
         this.queueAdmins = queueAdmins;
         this.viewers = new ConcurrentLruCache<>(
                 MAX_VIEWER_LISTS,
@@ -66,16 +67,15 @@ public final class Authorizer {
             throw ProblemException.forbidden(
                     "no rule allows " + route(request) + "; /swagger-ui.html lists the routes that exist");
         }
-        Map<String, String> path = rule.variables();
         boolean insider = check(
                 caller,
                 access,
                 () -> route(request),
-                () -> path.containsKey("appId")
-                        ? parse(path, "appId", appIds)
-                        : parse(path, "containerId", ContainerId::parse).app());
-        if (access == AccessRule.THE_NODE && path.containsKey("nodeId")) {
-            caller.checkSpeaksFor(parse(path, "nodeId", NodeId::parse));
+                () -> rule.variables().containsKey("appId")
+                        ? rule.variable("appId", appIds::parse)
+                        : rule.variable("containerId", ContainerId::parse).app());
+        if (access == AccessRule.THE_NODE && rule.variables().containsKey("nodeId")) {
+            caller.checkSpeaksFor(rule.variable("nodeId", NodeId::parse));
         }
         request.setAttribute(INSIDER, insider);
     }
@@ -131,14 +131,6 @@ public final class Authorizer {
                 throw e;
             }
             return false;
-        }
-    }
-
-    private static <T> T parse(Map<String, String> path, String name, Function<String, T> parser) {
-        try {
-            return parser.apply(Objects.requireNonNull(path.get(name), "the rule's pattern names no application"));
-        } catch (IllegalArgumentException e) {
-            throw ProblemException.invalid(name + ": " + e.getMessage());
         }
     }
 

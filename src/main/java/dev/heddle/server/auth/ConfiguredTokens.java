@@ -9,13 +9,13 @@ import dev.heddle.manager.access.TokenIndex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.security.crypto.keygen.KeyGenerators;
 import org.springframework.stereotype.Component;
 
 /** Tokens that are not in the store: those in the operator's files, and that of an agent in this process. */
@@ -35,9 +35,7 @@ public final class ConfiguredTokens {
 
     /** Creates a node token that is valid only at this server, until it stops. */
     public String newNodeToken() {
-        byte[] bytes = new byte[32];
-        new SecureRandom().nextBytes(bytes);
-        String token = HexFormat.of().formatHex(bytes);
+        String token = HexFormat.of().formatHex(KeyGenerators.secureRandom(32).generateKey());
         byDigest.put(TokenIndex.digest(token), Caller.node(TokenRequest.ANY_HOST));
         return token;
     }

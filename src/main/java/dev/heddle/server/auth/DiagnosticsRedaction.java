@@ -26,14 +26,8 @@ import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyAdvice;
  * a task's stderr and its files' URLs. A task's parameters are variables, and are hidden too.
  */
 @ControllerAdvice
-public final class DiagnosticsRedaction implements ResponseBodyAdvice<Object> {
+public record DiagnosticsRedaction(Authorizer authorizer) implements ResponseBodyAdvice<Object> {
     static final String HIDDEN = "(shown to the owner and admins)";
-
-    private final Authorizer authorizer;
-
-    public DiagnosticsRedaction(Authorizer authorizer) {
-        this.authorizer = authorizer;
-    }
 
     @Override
     public boolean supports(MethodParameter returnType, Class<? extends HttpMessageConverter<?>> converter) {

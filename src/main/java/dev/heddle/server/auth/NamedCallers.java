@@ -20,22 +20,13 @@ import java.util.Set;
 /**
  * With authentication off, takes the caller's name and groups from the headers. It is an admin, unless a YARN site's
  * access lists say otherwise.
+ *
+ * @param nameless who a caller without a name is, where the site's lists hold
  */
-final class NamedCallers implements Filter {
+record NamedCallers(SiteUsers users, Authenticator authenticator, String nameless) implements Filter {
     /** As in YARN, no list keeps out a node, a master or a scraper. */
     private static final Set<AccessRule> UNLISTED =
             EnumSet.of(AccessRule.OPEN, AccessRule.METRICS, AccessRule.THE_NODE, AccessRule.THE_ATTEMPT);
-
-    private final SiteUsers users;
-    private final Authenticator authenticator;
-    private final String nameless;
-
-    /** @param nameless who a caller without a name is, where the site's lists hold */
-    NamedCallers(SiteUsers users, Authenticator authenticator, String nameless) {
-        this.users = users;
-        this.authenticator = authenticator;
-        this.nameless = nameless;
-    }
 
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)

@@ -9,20 +9,22 @@ import dev.heddle.manager.access.Caller;
 import dev.heddle.site.HadoopSite;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /**
  * Lets agents in by the NodeManagers' principal. As a NodeManager does, an agent brings a ticket for the ResourceManager's
  * own principal, so a site needs no SPNEGO for this.
  */
-public final class NodeLogins {
+@Component
+final class NodeLogins {
     static final String PREFIX = "hdn_";
 
     private final ProvenUsers proven;
     private final @Nullable KeytabAcceptor acceptor;
     private final LoginSessions sessions = new LoginSessions(SteadyClock.steadyClock()::millis);
 
-    public NodeLogins(ProvenUsers proven, @Nullable HadoopSite site) {
-        this.proven = proven;
+    NodeLogins(SiteUsers users, @Nullable HadoopSite site) {
+        this.proven = users.proven();
         this.acceptor = site == null || !proven.isKerberized()
                 ? null
                 : new KeytabAcceptor(

@@ -2,6 +2,7 @@ package dev.heddle.server.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import com.nimbusds.jwt.SignedJWT;
 import dev.heddle.api.ProblemException;
@@ -15,7 +16,6 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.security.SecureRandom;
 import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +28,8 @@ import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.security.crypto.keygen.Base64StringKeyGenerator;
+import org.springframework.security.crypto.keygen.StringKeyGenerator;
 import org.springframework.stereotype.Component;
 
 /**
@@ -41,7 +43,8 @@ public final class OidcSignIn {
 
     private final AuthSettings.@Nullable Oidc settings;
     private final BoundedWaits waits = new BoundedWaits("the identity provider", 8);
-    private final SecureRandom random = new SecureRandom();
+    private final StringKeyGenerator secrets =
+            new Base64StringKeyGenerator(Base64.getUrlEncoder().withoutPadding());
     private volatile @Nullable Map<String, Object> discovered;
 
     OidcSignIn(AuthSettings auth) {
@@ -53,8 +56,8 @@ public final class OidcSignIn {
     }
 
     public SignInPage begin(SignInRequest request) {
-        String state = secret();
-        String verifier = secret();
+        String state = secrets.generateKey();
+        String verifier = secrets.generateKey();
         String page = endpoint("authorization_endpoint");
         String query = form(Map.of(
                 "response_type", "code",
@@ -62,7 +65,7 @@ public final class OidcSignIn {
                 "redirect_uri", request.redirectUri(),
                 "scope", settings().scopes(),
                 "state", state,
-                "code_challenge", base64(DigestUtils.sha256(verifier)),
+                "code_challenge", Base64URL.encode(DigestUtils.sha256(verifier)).toString(),
                 "code_challenge_method", "S256"));
         return new SignInPage(page + (page.contains("?") ? "&" : "?") + query, state, verifier);
     }
@@ -158,16 +161,6 @@ public final class OidcSignIn {
 
     private String clientId() {
         return Objects.requireNonNull(settings().clientId());
-    }
-
-    private String secret() {
-        byte[] bytes = new byte[32];
-        random.nextBytes(bytes);
-        return base64(bytes);
-    }
-
-    private static String base64(byte[] bytes) {
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
     }
 
     private static String form(Map<String, String> fields) {

@@ -7,12 +7,13 @@ import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.server.engine.HistoryReads;
 import dev.heddle.server.engine.ManagerEngine;
-import java.util.concurrent.CompletableFuture;
+import org.springframework.stereotype.Component;
 
 /**
  * Where a site's access lists hold, the admins of a queue see its applications' reports in full. As in YARN, they do not
  * see the logs, which matters since by YARN's default everyone administers every queue.
  */
+@Component
 final class QueueAdmins {
     private final SiteUsers site;
     private final HistoryReads history;
@@ -37,9 +38,7 @@ final class QueueAdmins {
 
     boolean include(Caller user, String queue) {
         return site.isEnforced()
-                && waits.join(() -> engine.read(
-                        Lane.USER,
-                        manager -> CompletableFuture.completedFuture(
-                                manager.clients().administers(user, queue))));
+                && waits.join(() ->
+                        engine.peek(Lane.USER, manager -> manager.clients().administers(user, queue)));
     }
 }

@@ -16,16 +16,23 @@ import static dev.heddle.server.auth.AccessRule.THE_NODE;
 import static dev.heddle.server.auth.AccessRule.UPLOADERS;
 import static dev.heddle.server.auth.AccessRule.USERS;
 
+import dev.heddle.api.AuditEntry;
+import dev.heddle.api.ProblemException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
-/** Who may call what, with authentication on. The first rule that fits counts; what none fits is refused. */
+/**
+ * Who may call what, and under which action the audit log names a refused change. The first rule that fits counts; what
+ * none fits is refused.
+ */
 public final class RouteRules {
     public static final String REGISTER_NODE = "POST /api/v1/nodes/register";
     public static final String HEARTBEAT = "POST /api/v1/nodes/{nodeId}/heartbeat";
@@ -49,12 +56,12 @@ public final class RouteRules {
             rule("PUT /api/v1/containers/{containerId}/checkpoint", THE_NODE),
             rule("GET /api/v1/containers/{containerId}/inputs", THE_NODE),
             // Applications.
-            rule("POST /api/v1/apps", USERS),
+            rule("POST /api/v1/apps", USERS, AuditEntry.SUBMIT),
             rule("POST /api/v1/apps/ids", USERS),
-            rule("POST /api/v1/apps/{appId}/kill", USERS),
-            rule("POST /api/v1/apps/{appId}/tasks/kill", USERS),
-            rule("PATCH /api/v1/apps/{appId}", USERS),
-            rule("POST /api/v1/apps/{appId}/rerun", OWNER),
+            rule("POST /api/v1/apps/{appId}/kill", USERS, AuditEntry.KILL),
+            rule("POST /api/v1/apps/{appId}/tasks/kill", USERS, AuditEntry.KILL_TASKS),
+            rule("PATCH /api/v1/apps/{appId}", USERS, AuditEntry.CHANGE_APP),
+            rule("POST /api/v1/apps/{appId}/rerun", OWNER, AuditEntry.RERUN),
             rule("GET /api/v1/apps/{appId}/spec", OWNER),
             rule("GET /api/v1/apps", READERS),
             rule("GET /api/v1/apps/{appId}", APP_READERS),
@@ -69,10 +76,10 @@ public final class RouteRules {
             rule("POST /api/v1/apps/{appId}/ui-link", INSIDERS),
             // Schedules. The manager keeps each user to their own.
             rule("GET /api/v1/schedules", USERS),
-            rule("POST /api/v1/schedules", USERS),
-            rule("POST /api/v1/schedules/{name}/pause", USERS),
-            rule("POST /api/v1/schedules/{name}/resume", USERS),
-            rule("DELETE /api/v1/schedules/{name}", USERS),
+            rule("POST /api/v1/schedules", USERS, AuditEntry.CREATE_SCHEDULE),
+            rule("POST /api/v1/schedules/{name}/pause", USERS, AuditEntry.PAUSE_SCHEDULE),
+            rule("POST /api/v1/schedules/{name}/resume", USERS, AuditEntry.RESUME_SCHEDULE),
+            rule("DELETE /api/v1/schedules/{name}", USERS, AuditEntry.DELETE_SCHEDULE),
             // Logs and files.
             rule("GET /api/v1/containers/{containerId}/logs", INSIDERS),
             rule(READ_LOG, INSIDERS),
@@ -85,7 +92,7 @@ public final class RouteRules {
             rule("GET /api/v1/files/limits", ANY_TOKEN),
             rule("GET /api/v1/files/{sha256}", UPLOADERS),
             // Streams.
-            rule("POST /api/v1/containers/{containerId}/exec", OWNER),
+            rule("POST /api/v1/containers/{containerId}/exec", OWNER, AuditEntry.EXEC),
             rule("POST /api/v1/containers/{containerId}/stdin", OWNER),
             rule("POST /api/v1/containers/{containerId}/terminal", OWNER),
             rule("POST /api/v1/containers/{containerId}/ports/{port}", OWNER),
@@ -109,20 +116,20 @@ public final class RouteRules {
             rule("GET /api/v1/usage", READERS),
             // Administration.
             rule("GET /api/v1/queues/config", ADMINS),
-            rule("PUT /api/v1/queues/config", ADMINS),
-            rule("POST /api/v1/nodes/{nodeId}/drain", ADMINS),
-            rule("POST /api/v1/nodes/{nodeId}/resume", ADMINS),
-            rule("PATCH /api/v1/nodes/{nodeId}", ADMINS),
+            rule("PUT /api/v1/queues/config", ADMINS, AuditEntry.APPLY_QUEUES),
+            rule("POST /api/v1/nodes/{nodeId}/drain", ADMINS, AuditEntry.DRAIN),
+            rule("POST /api/v1/nodes/{nodeId}/resume", ADMINS, AuditEntry.RESUME),
+            rule("PATCH /api/v1/nodes/{nodeId}", ADMINS, AuditEntry.CHANGE_NODE),
             rule("GET /api/v1/hosts", ADMINS),
-            rule("PUT /api/v1/hosts", ADMINS),
+            rule("PUT /api/v1/hosts", ADMINS, AuditEntry.SET_HOSTS),
             rule("GET /api/v1/tokens", ADMINS),
-            rule("POST /api/v1/tokens", ADMINS),
-            rule("POST /api/v1/tokens/hadoop", USERS),
-            rule("POST /api/v1/tokens/{tokenId}/revoke", ADMINS),
+            rule("POST /api/v1/tokens", ADMINS, AuditEntry.CREATE_TOKEN),
+            rule("POST /api/v1/tokens/hadoop", USERS, AuditEntry.CREATE_DELEGATION),
+            rule("POST /api/v1/tokens/{tokenId}/revoke", ADMINS, AuditEntry.REVOKE_TOKEN),
             rule("GET /api/v1/backup", ADMINS),
             rule("GET /api/v1/audit", ADMINS),
             rule("GET /api/v1/keys", ADMINS),
-            rule("POST /api/v1/keys/roll", ADMINS),
+            rule("POST /api/v1/keys/roll", ADMINS, AuditEntry.ROLL_KEY),
             // YARN's REST API.
             rule("GET /cluster/**", OPEN),
             rule("GET /proxy/{appId}/**", INSIDERS),
@@ -144,19 +151,19 @@ public final class RouteRules {
             rule("GET /ws/v1/cluster/apps", READERS),
             rule("GET /ws/v1/cluster/appstatistics", READERS),
             rule("GET /ws/v1/cluster/apps/{appId}/**", APP_READERS),
-            rule("POST /ws/v1/cluster/apps", USERS),
+            rule("POST /ws/v1/cluster/apps", USERS, AuditEntry.SUBMIT),
             rule("POST /ws/v1/cluster/apps/new-application", USERS),
-            rule("PUT /ws/v1/cluster/apps/{appId}/state", USERS),
-            rule("PUT /ws/v1/cluster/apps/{appId}/queue", USERS),
-            rule("PUT /ws/v1/cluster/apps/{appId}/priority", USERS),
-            rule("PUT /ws/v1/cluster/apps/{appId}/timeout", USERS),
-            rule("POST /ws/v1/cluster/delegation-token", USERS),
+            rule("PUT /ws/v1/cluster/apps/{appId}/state", USERS, AuditEntry.KILL),
+            rule("PUT /ws/v1/cluster/apps/{appId}/queue", USERS, AuditEntry.CHANGE_APP),
+            rule("PUT /ws/v1/cluster/apps/{appId}/priority", USERS, AuditEntry.CHANGE_APP),
+            rule("PUT /ws/v1/cluster/apps/{appId}/timeout", USERS, AuditEntry.CHANGE_APP),
+            rule("POST /ws/v1/cluster/delegation-token", USERS, AuditEntry.CREATE_DELEGATION),
             rule("POST /ws/v1/cluster/delegation-token/expiration", USERS),
-            rule("DELETE /ws/v1/cluster/delegation-token", USERS),
-            rule("POST /ws/v1/cluster/add-node-labels", ADMINS),
-            rule("POST /ws/v1/cluster/remove-node-labels", ADMINS),
-            rule("POST /ws/v1/cluster/replace-node-to-labels", ADMINS),
-            rule("POST /ws/v1/cluster/nodes/{nodeId}/replace-labels", ADMINS),
+            rule("DELETE /ws/v1/cluster/delegation-token", USERS, AuditEntry.CANCEL_DELEGATION),
+            rule("POST /ws/v1/cluster/add-node-labels", ADMINS, AuditEntry.ADD_LABELS),
+            rule("POST /ws/v1/cluster/remove-node-labels", ADMINS, AuditEntry.REMOVE_LABELS),
+            rule("POST /ws/v1/cluster/replace-node-to-labels", ADMINS, AuditEntry.CHANGE_NODE),
+            rule("POST /ws/v1/cluster/nodes/{nodeId}/replace-labels", ADMINS, AuditEntry.CHANGE_NODE),
             rule("GET /ws/v1/cluster/scheduler-conf", ADMINS),
             rule("PUT /ws/v1/cluster/scheduler-conf", ADMINS),
             // Beside the API.
@@ -176,15 +183,31 @@ public final class RouteRules {
 
     private static final String ATTRIBUTE = Match.class.getName();
 
-    private record Rule(String route, String method, PathPattern path, AccessRule access) {}
+    private record Rule(
+            String route,
+            String method,
+            PathPattern path,
+            AccessRule access,
+            @Nullable String action) {}
 
     /**
      * @param route the rule's method and pattern; empty if no rule fits
+     * @param action null if a refusal is not logged
      * @param variables the parts of the path that the pattern names
      */
-    public record Match(String route, AccessRule access, Map<String, String> variables) {
+    public record Match(
+            String route, AccessRule access, @Nullable String action, Map<String, String> variables) {
         public String variable(String name) {
             return Objects.requireNonNull(variables.get(name), name);
+        }
+
+        /** Throws a 400 that names the variable if the parser refuses it. */
+        public <T> T variable(String name, Function<String, T> parser) {
+            try {
+                return parser.apply(variable(name));
+            } catch (IllegalArgumentException malformed) {
+                throw ProblemException.invalid(name + ": " + malformed.getMessage());
+            }
         }
     }
 
@@ -222,14 +245,18 @@ public final class RouteRules {
             PathPattern.PathMatchInfo fit =
                     rule.method().equals(ruled) ? rule.path().matchAndExtract(path) : null;
             if (fit != null) {
-                return new Match(rule.route(), rule.access(), fit.getUriVariables());
+                return new Match(rule.route(), rule.access(), rule.action(), fit.getUriVariables());
             }
         }
-        return new Match("", NOBODY, Map.of());
+        return new Match("", NOBODY, null, Map.of());
     }
 
     private static Rule rule(String route, AccessRule access) {
+        return rule(route, access, null);
+    }
+
+    private static Rule rule(String route, AccessRule access, @Nullable String action) {
         String[] words = route.split(" ");
-        return new Rule(route, words[0], PathPatternParser.defaultInstance.parse(words[1]), access);
+        return new Rule(route, words[0], PathPatternParser.defaultInstance.parse(words[1]), access, action);
     }
 }

@@ -7,11 +7,13 @@ import dev.heddle.site.HadoopSite;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /**
  * What a YARN site says of callers whose names are believed: their groups, and who is an administrator. Without a site,
  * or without its {@code yarn.acl.enable}, they all are.
  */
+@Component
 public final class SiteUsers {
     private final String serverUser = ownUser();
     private final boolean enforced;

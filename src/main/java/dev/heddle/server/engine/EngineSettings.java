@@ -4,7 +4,7 @@ import dev.heddle.manager.runtime.ManagerSettings;
 import java.time.Duration;
 
 /**
- * How an {@link ManagerEngine} runs its manager.
+ * How a {@link ManagerEngine} runs its manager.
  *
  * @param queueCapacity how many calls may wait for the dispatcher; users may fill half of it
  * @param commitTimeout a commit that takes longer counts as failed

@@ -55,7 +55,12 @@ public final class ManagerEngine implements AutoCloseable {
     private @Nullable LeaderLease lease;
     private int failedRecoveries;
 
-    private ManagerEngine(
+    /**
+     * An engine that leaves the store alone until it is told to {@link #lead}.
+     *
+     * @param afterRecovery runs on the dispatcher after each recovery, before any call
+     */
+    public ManagerEngine(
             EngineSettings settings,
             RMStateStore store,
             SteadyClock clock,
@@ -76,20 +81,6 @@ public final class ManagerEngine implements AutoCloseable {
         engine.lease = LeaderLease.PERMANENT;
         engine.begin(engine.newTerm(LeaderLease.PERMANENT), LeaderLease.PERMANENT);
         return engine;
-    }
-
-    /**
-     * An engine that leaves the store alone until it is told to {@link #lead}.
-     *
-     * @param afterRecovery runs on the dispatcher after each recovery, before any call
-     */
-    public static ManagerEngine standingBy(
-            EngineSettings settings,
-            RMStateStore store,
-            SteadyClock clock,
-            EngineListener listener,
-            Consumer<ResourceManager> afterRecovery) {
-        return new ManagerEngine(settings, store, clock, listener, afterRecovery);
     }
 
     /** Runs {@code setUp} on the dispatcher of this term and of each later one, before any further call. It may run twice. */
@@ -151,6 +142,11 @@ public final class ManagerEngine implements AutoCloseable {
     /** As {@link #call}, for an operation that changes nothing. If it throws, only its own future fails. */
     public <T> CompletableFuture<T> read(Lane lane, Function<ResourceManager, CompletableFuture<T>> operation) {
         return call(lane, manager -> manager.read(operation));
+    }
+
+    /** As {@link #read}, for an answer that need not wait until it is durable. */
+    public <T> CompletableFuture<T> peek(Lane lane, Function<ResourceManager, T> question) {
+        return read(lane, manager -> CompletableFuture.completedFuture(question.apply(manager)));
     }
 
     /**

@@ -16,9 +16,8 @@ import dev.heddle.manager.state.Provenance;
 import dev.heddle.manager.state.Provenance.Borrowed;
 import dev.heddle.manager.state.Provenance.Part;
 import dev.heddle.manager.state.SubmissionRecord;
+import dev.heddle.server.engine.Pages;
 import dev.heddle.store.history.HistoryReader;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -30,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -78,23 +78,14 @@ public record InputResolver(OutputStore outputs, FileRetention retention) {
     }
 
     private void requireKept(HistoryReader store, Part part, String place) {
-        try {
-            boolean gone = store.app(part.app()).isEmpty();
-            String cursor = null;
-            do {
-                Page<ContainerId> page = outputs.expired(part.app(), part.group(), null, cursor, Page.MAX_LIMIT);
-                gone |= !page.items().isEmpty();
-                cursor = page.next();
-            } while (cursor != null && !gone);
-            if (gone) {
-                throw new ProblemException(
-                        410,
-                        Problem.OUTPUTS_EXPIRED,
-                        place + " needs the outputs of " + part.group() + " in " + part.app()
-                                + ", which have expired or were evicted; run that group again");
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        Stream<ContainerId> expired = Pages.items(
+                after -> Uncheck.get(() -> outputs.expired(part.app(), part.group(), null, after, Page.MAX_LIMIT)));
+        if (store.app(part.app()).isEmpty() || expired.findAny().isPresent()) {
+            throw new ProblemException(
+                    410,
+                    Problem.OUTPUTS_EXPIRED,
+                    place + " needs the outputs of " + part.group() + " in " + part.app()
+                            + ", which have expired or were evicted; run that group again");
         }
     }
 

@@ -119,7 +119,7 @@ public final class OutputStore {
             if (hasIndex(receipt, index)
                     && blobs.stat(OutputReceipts.bundleOf(receipt.key())).isEmpty()
                     && blobs.stat(receipt.key()).isPresent()) {
-                gone.add(ContainerId.parse(name.substring(name.lastIndexOf("container_"))));
+                gone.add(containerOf(receipt));
             }
         }
         // Checked last, since receipts may be evicted while they are listed.
@@ -266,17 +266,16 @@ public final class OutputStore {
     /** Oldest first. */
     private List<ContainerId> triesIn(String slot) throws IOException {
         return blobs.list(slot + "container_", null, Page.MAX_LIMIT).stream()
-                .map(blob -> ContainerId.parse(blob.key().substring(slot.length())))
-                .sorted(Comparator.naturalOrder())
+                .map(OutputStore::containerOf)
+                .sorted()
                 .toList();
     }
 
     /** A container that runs no task has a slot to itself. */
     private static String slot(Container container) {
-        String base = PREFIX + container.id().app() + "/";
         return container.task() == null || container.index() == null
                 ? ownSlot(container.id())
-                : base + BlobStore.keyPart(container.task()) + "/" + indexPart(container.index());
+                : PREFIX + container.id().app() + "/" + chosen(container.task(), container.index());
     }
 
     private static String ownSlot(ContainerId container) {

@@ -3,6 +3,7 @@ package dev.heddle.server.files;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
+import dev.heddle.manager.state.SubmissionRecord;
 import dev.heddle.store.history.HistoryReader;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,13 +14,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Tracks whose outputs and checkpoints other jobs build on. Each submission is read once. */
 final class OutputsInUse {
     /** A submission is stored or refused within this time. */
-    private static final Duration SUBMITTING = Duration.ofMinutes(1);
+    static final Duration SUBMITTING = Duration.ofMinutes(1);
 
     private static final String STORED_FIELD = "\"provenance\"";
 
@@ -59,7 +61,10 @@ final class OutputsInUse {
     synchronized Set<AppId> sourcesOf(Collection<AppId> apps) {
         List<AppId> unread =
                 apps.stream().filter(app -> !readNumbers.get(app.number())).toList();
-        history.inventory().mentioning(unread, STORED_FIELD).forEach(this::read);
+        for (AppId app : history.inventory().mentioning(unread, STORED_FIELD)) {
+            ifReadable(history, app)
+                    .ifPresent(found -> sourcesByApp.put(app, found.buildsOn().sources()));
+        }
         unread.forEach(app -> readNumbers.set(app.number()));
         Set<AppId> sources = new HashSet<>();
         apps.forEach(app -> sources.addAll(sourcesByApp.getOrDefault(app, Set.of())));
@@ -80,14 +85,14 @@ final class OutputsInUse {
     }
 
     /** A submission that cannot be read protects nothing, and must not stop the sweep. */
-    private void read(AppId app) {
+    static Optional<SubmissionRecord> ifReadable(HistoryReader history, AppId app) {
         try {
-            history.submission(app)
-                    .ifPresent(found -> sourcesByApp.put(app, found.buildsOn().sources()));
+            return history.submission(app);
         } catch (ProblemException e) {
-            if (!e.problem().code().equals(Problem.UNREADABLE)) {
+            if (!e.code().equals(Problem.UNREADABLE)) {
                 throw e;
             }
+            return Optional.empty();
         }
     }
 }

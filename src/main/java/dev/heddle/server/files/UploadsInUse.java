@@ -3,8 +3,6 @@ package dev.heddle.server.files;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Launch;
 import dev.heddle.api.NodeId;
-import dev.heddle.api.Problem;
-import dev.heddle.api.ProblemException;
 import dev.heddle.api.Upload;
 import dev.heddle.server.space.BlobOwners;
 import dev.heddle.server.space.Quota;
@@ -13,7 +11,6 @@ import dev.heddle.store.blob.BlobStore.Blob;
 import dev.heddle.store.history.HistoryReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -33,9 +30,6 @@ import java.util.function.Predicate;
 final class UploadsInUse {
     private static final String MARKERS = "upload-uses/";
 
-    /** A submission is stored or refused within this time. */
-    private static final Duration SUBMITTING = Duration.ofMinutes(1);
-
     private final BlobStore blobs;
     private final HistoryReader history;
     private final InstantSource clock;
@@ -53,7 +47,7 @@ final class UploadsInUse {
     }
 
     void inSubmission(String sha256) {
-        named(sha256, clock.instant().plus(SUBMITTING));
+        named(sha256, clock.instant().plus(OutputsInUse.SUBMITTING));
     }
 
     void inLaunchOf(AppId app, String sha256, Quota quota) throws IOException {
@@ -123,18 +117,10 @@ final class UploadsInUse {
         return AppId.parse(marker.key().split("/", -1)[1]);
     }
 
-    /** A spec that cannot be read protects nothing, and must not stop the sweep. */
     private List<String> inSpecOf(AppId app) {
-        try {
-            return history.submission(app)
-                    .map(found -> UploadStore.digestsIn(found.spec()))
-                    .orElse(List.of());
-        } catch (ProblemException e) {
-            if (!e.problem().code().equals(Problem.UNREADABLE)) {
-                throw e;
-            }
-            return List.of();
-        }
+        return OutputsInUse.ifReadable(history, app)
+                .map(found -> UploadStore.digestsIn(found.spec()))
+                .orElse(List.of());
     }
 
     /** Asks are not validated as specs are, so an ask protects only the uploads that its own user owns. */

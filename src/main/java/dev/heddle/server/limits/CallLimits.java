@@ -4,15 +4,13 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** The limits and the audit of refusals, for calls that do not come over HTTP. They share the accounts of those that do. */
-public final class CallLimits {
+@Component
+public record CallLimits(RequestLimiter limiter, ParsingMemory.Shares parsing, RefusalLog log) {
     /** A body up to this size costs nothing. */
     public static final int FREE_BODY_BYTES = RequestLimiter.FREE_BODY_BYTES;
-
-    private final RequestLimiter limiter;
-    private final ParsingMemory.Shares parsing;
-    private final RefusalLog log;
 
     /** The memory of one call's body, from its arrival to the end of the call. */
     public interface Body {
@@ -21,12 +19,6 @@ public final class CallLimits {
 
         /** Call it once. */
         void release();
-    }
-
-    CallLimits(RequestLimiter limiter, ParsingMemory.Shares parsing, RefusalLog log) {
-        this.limiter = limiter;
-        this.parsing = parsing;
-        this.log = log;
     }
 
     /** Runs the call, or throws a 429 if its caller is over a limit. */

@@ -1,46 +1,45 @@
 package dev.heddle.server.limits;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.server.auth.AuthConfiguration;
+import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.FilterErrorWriter;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.time.Duration;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.http.HttpHeaders;
+import org.springframework.stereotype.Component;
 
 /**
  * Applies the {@link RequestLimiter} to each request. A request uses a Tomcat thread twice, to read its body and to
- * write its reply. A slow caller can prolong either, so both are counted.
+ * write its reply. A slow caller can prolong either, so both are counted. It comes after authentication, which
+ * names the caller, and before authorization, which may read the store.
  */
-@SuppressWarnings("serial") // A filter is never serialized.
-final class LimitsFilter extends HttpFilter {
+@Component
+@FilterRegistration(
+        order = AuthConfiguration.AUTHENTICATION + 1,
+        dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.ASYNC})
+record LimitsFilter(
+        RequestLimiter limiter,
+        ParsingMemory.Shares parsing,
+        AuthSettings auth,
+        LimitSettings settings,
+        FilterErrorWriter refusals)
+        implements Filter {
     private static final String PERMIT = RequestLimiter.Permit.class.getName();
 
-    private final ParsingMemory.Shares parsing;
-    private final RequestLimiter limiter;
-    private final boolean authenticated;
-    private final Duration bodyTimeout;
-    private final FilterErrorWriter refusals;
-
-    LimitsFilter(
-            RequestLimiter limiter,
-            ParsingMemory.Shares parsing,
-            boolean authenticated,
-            Duration bodyTimeout,
-            FilterErrorWriter refusals) {
-        this.limiter = limiter;
-        this.parsing = parsing;
-        this.authenticated = authenticated;
-        this.bodyTimeout = bodyTimeout;
-        this.refusals = refusals;
-    }
-
     @Override
-    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    public void doFilter(ServletRequest in, ServletResponse out, FilterChain chain)
             throws IOException, ServletException {
+        HttpServletRequest request = (HttpServletRequest) in;
+        HttpServletResponse response = (HttpServletResponse) out;
         if (request.getAttribute(PERMIT) instanceof RequestLimiter.Permit permit) {
             reply(permit, request, response, chain);
         } else {
@@ -51,7 +50,7 @@ final class LimitsFilter extends HttpFilter {
     private void receive(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         RequestKind requestKind = RequestKind.of(request);
-        LimitKey key = LimitKey.of(request, authenticated);
+        LimitKey key = LimitKey.of(request, auth.enabled());
         RequestLimiter.Permit permit;
         try {
             permit = limiter.admit(key, requestKind);
@@ -63,7 +62,8 @@ final class LimitsFilter extends HttpFilter {
         try {
             request.setAttribute(PERMIT, permit);
             boolean streamed = requestKind == RequestKind.TRANSFER;
-            chain.doFilter(streamed ? request : new MeteredRequest(request, permit, memory, bodyTimeout), response);
+            chain.doFilter(
+                    streamed ? request : new MeteredRequest(request, permit, memory, settings.bodyTimeout()), response);
         } finally {
             permit.leaveThread();
             if (key.kind() != LimitKey.Kind.USER) {

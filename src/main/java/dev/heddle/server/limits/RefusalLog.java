@@ -6,6 +6,7 @@ import dev.heddle.manager.access.Caller;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ConcurrentLruCache;
 
 /** Passes refused attempts on to the audit log at a bounded rate, and sums up the rest in one later entry. */
 final class RefusalLog {
@@ -24,7 +25,8 @@ final class RefusalLog {
     private final Sink sink;
     private final InstantSource clock;
     private final Executor later;
-    private final LruMap<String, TokenBucket> sources = new LruMap<>(MAX_SOURCES);
+    private final ConcurrentLruCache<String, TokenBucket> sources =
+            new ConcurrentLruCache<>(MAX_SOURCES, source -> bucket(BURST_OF_ONE));
 
     /** Separate buckets, so that unauthenticated callers cannot crowd users' refusals out of the log. */
     private final TokenBucket users;
@@ -60,8 +62,7 @@ final class RefusalLog {
             @Nullable String user, String address, String action, @Nullable String target, String why) {
         long nowMs = clock.millis();
         String source = user == null ? "address " + address : "user " + user;
-        if (sources.get(source, first -> bucket(BURST_OF_ONE)).spend(1, nowMs)
-                && (user == null ? anonymous : users).spend(1, nowMs)) {
+        if (sources.get(source).spend(1, nowMs) && (user == null ? anonymous : users).spend(1, nowMs)) {
             sink.write(user == null ? AuditEntry.STRANGER : user, action, target, why + "; from " + address);
             return;
         }

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.springframework.util.ConcurrentLruCache;
 
 /**
  * Limits the request rate, open requests, threads and body memory of each caller and of each kind of caller. A caller
@@ -37,13 +38,15 @@ final class RequestLimiter {
     /** The number of threads for requests, for log reads (followers may take half), and for file transfers. */
     record Pools(int http, int logReaders, int transfers) {}
 
-    private static final class Share {
-        final LruMap<String, Account> accounts = new LruMap<>(MAX_ACCOUNTS_OF_A_KIND);
+    private final class Share {
+        final ConcurrentLruCache<String, Account> accounts;
         final int maxThreads;
         int threads;
         long bodyBytes;
 
-        Share(int maxThreads) {
+        Share(Kind kind, int maxThreads) {
+            this.accounts =
+                    new ConcurrentLruCache<>(MAX_ACCOUNTS_OF_A_KIND, name -> new Account(rate(kind), clock.millis()));
             this.maxThreads = Math.max(1, maxThreads);
         }
     }
@@ -66,10 +69,10 @@ final class RequestLimiter {
         this.perCaller = perCaller;
         this.clock = clock;
         this.bodyBytes = Sizes.parseBytes(settings.bodyMemory());
-        shares.put(Kind.USER, new Share(httpThreads / 2));
-        shares.put(Kind.MASTER, new Share(httpThreads * 3 / 16));
-        shares.put(Kind.ANONYMOUS, new Share(httpThreads / 16));
-        shares.put(Kind.NODE, new Share(httpThreads));
+        shares.put(Kind.USER, new Share(Kind.USER, httpThreads / 2));
+        shares.put(Kind.MASTER, new Share(Kind.MASTER, httpThreads * 3 / 16));
+        shares.put(Kind.ANONYMOUS, new Share(Kind.ANONYMOUS, httpThreads / 16));
+        shares.put(Kind.NODE, new Share(Kind.NODE, httpThreads));
     }
 
     /** Admits a request and counts a thread for it, or throws a 429 or a 503. */
@@ -104,7 +107,7 @@ final class RequestLimiter {
     }
 
     private Account account(LimitKey key) {
-        return share(key.kind()).accounts.get(key.name(), name -> new Account(rate(key.kind()), clock.millis()));
+        return share(key.kind()).accounts.get(key.name());
     }
 
     private Share share(Kind kind) {

@@ -22,14 +22,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** The beans that build the OpenAPI document. They are created only when it is first requested. */
 @Lazy
 @Configuration(proxyBeanMethods = false)
-@Import({
-    WireSchemas.class,
-    RequiredFields.class,
-    ExperimentalMarks.class,
-    Examples.class,
-    ParameterDescriptions.class,
-    OperationOrder.class
-})
+@Import({WireSchemas.class, RequiredFields.class, ExperimentalMarks.class, OperationTexts.class, OperationOrder.class})
 class OpenApiConfiguration {
     @Bean
     static BeanFactoryPostProcessor lazySpringdoc() {

@@ -7,7 +7,6 @@ import dev.heddle.api.HostLists;
 import dev.heddle.api.KillRequest;
 import dev.heddle.api.KillTasksRequest;
 import dev.heddle.api.NodeChange;
-import dev.heddle.api.ProblemException;
 import dev.heddle.api.RerunRequest;
 import dev.heddle.api.ScheduleSpec;
 import dev.heddle.api.TokenRequest;
@@ -15,10 +14,7 @@ import dev.heddle.json.Documents;
 import dev.heddle.json.Json;
 import dev.heddle.manager.master.UnsignedReply;
 import java.io.IOException;
-import java.io.InputStream;
-import java.util.Locale;
 import java.util.Set;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
@@ -41,10 +37,8 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
             DrainRequest.class,
             NodeChange.class);
 
-    private static final Set<String> YAML_TYPES =
-            Set.of("application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml");
-
-    private static final int TRUSTED_LENGTH = 128 << 10;
+    private static final Set<String> JSON_OR_YAML =
+            Set.of("application/json", "application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml");
 
     ApiConverter() {
         super(MediaType.APPLICATION_JSON);
@@ -63,30 +57,18 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
 
     @Override
     protected Object readInternal(Class<?> type, HttpInputMessage message) throws IOException {
-        boolean document = WRITTEN_BY_PEOPLE.contains(type);
-        checkContentType(message.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), document);
-        byte[] body = bounded(message.getBody());
-        return document ? Documents.read(body, type) : message(body, type);
+        String given = message.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
+        if (WRITTEN_BY_PEOPLE.contains(type)) {
+            BodyReader.requireType(given, JSON_OR_YAML, "application/json or application/yaml");
+            return Documents.read(BodyReader.read(message.getBody()), type);
+        }
+        BodyReader.requireType(given, MediaType.APPLICATION_JSON_VALUE);
+        return message(BodyReader.read(message.getBody()), type);
     }
 
     /** Parses a message from an agent or a master, ignoring unknown fields. */
     static <T> T message(byte[] body, Class<T> type) {
         return Json.readBounded(body, type, Documents.MAX_VALUES);
-    }
-
-    static byte[] bounded(InputStream in) throws IOException {
-        return bounded(in, -1, Documents.MAX_BYTES);
-    }
-
-    /** @param length -1 if it is not known */
-    static byte[] bounded(InputStream in, long length, int maxBytes) throws IOException {
-        // A larger body gets memory only as it arrives, since its sender may stall.
-        byte[] body =
-                length >= 0 && length <= TRUSTED_LENGTH ? IOUtils.toByteArray(in, length) : in.readNBytes(maxBytes + 1);
-        if (body.length > maxBytes) {
-            throw tooLarge();
-        }
-        return body;
     }
 
     @Override
@@ -99,26 +81,5 @@ final class ApiConverter extends AbstractHttpMessageConverter<Object> {
     /** Serializes a reply. Grants are signed here, on an HTTP thread, to spare the dispatcher and the store thread. */
     static byte[] bytes(Object reply) {
         return Json.write(reply instanceof UnsignedReply unsigned ? unsigned.sign() : reply);
-    }
-
-    /** Requires JSON or YAML, which a web page cannot send to another site without a CORS preflight. */
-    static void checkContentType(@Nullable String given, boolean yamlAllowed) {
-        int parameters = given == null ? -1 : given.indexOf(';');
-        String name = given == null
-                ? ""
-                : (parameters < 0 ? given : given.substring(0, parameters))
-                        .strip()
-                        .toLowerCase(Locale.ROOT);
-        if (!name.equals(MediaType.APPLICATION_JSON_VALUE) && !(yamlAllowed && YAML_TYPES.contains(name))) {
-            throw ProblemMapper.refusal(
-                    415,
-                    "Content-Type is " + (given == null ? "missing" : name) + "; send application/json"
-                            + (yamlAllowed ? " or application/yaml" : ""));
-        }
-    }
-
-    private static ProblemException tooLarge() {
-        return ProblemException.tooLarge(
-                "the body is larger than 8 MiB; put bulky data in files, and name them instead");
     }
 }

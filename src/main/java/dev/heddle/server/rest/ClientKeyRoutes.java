@@ -36,10 +36,9 @@ record ClientKeyRoutes(ManagerEngine engine, AppRoutes apps) {
                     || attempt > app.attemptId().number()) {
                 throw ProblemException.notFound(appId + " has no attempt " + attempt);
             }
-            return engine.read(Lane.USER, manager -> {
+            return engine.peek(Lane.USER, manager -> {
                 byte[] key = manager.keys().identity().clientKey(appId.attempt(attempt));
-                return CompletableFuture.completedFuture(
-                        new ClientKey(Base64.getEncoder().encodeToString(key)));
+                return new ClientKey(Base64.getEncoder().encodeToString(key));
             });
         });
     }

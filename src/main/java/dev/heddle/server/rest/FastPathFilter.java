@@ -6,14 +6,15 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.NodeRegistration;
-import dev.heddle.api.ProblemException;
 import dev.heddle.json.Documents;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.RouteRules;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -23,26 +24,27 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
+import org.springframework.stereotype.Component;
 
 /**
  * Handles node registrations, heartbeats and allocate calls without Spring MVC, which costs several times as much as a
  * heartbeat itself. It is the last filter, so a request has passed every check by now. It is the only way in for these
  * calls: their routes' annotations serve the OpenAPI document alone.
  */
-@SuppressWarnings("serial") // A filter is never serialized.
-final class FastPathFilter extends HttpFilter {
+@Component
+@FilterRegistration(
+        order = FastPathFilter.ORDER,
+        dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.ASYNC})
+record FastPathFilter(NodeRoutes nodes, MasterRoutes masters, FastPathReplies replies) implements Filter {
     static final int ORDER = Ordered.LOWEST_PRECEDENCE;
 
     /** Nodes may send larger bodies: agents of 0.1.0 report 500 containers at a time, with full diagnostics. */
     private static final int NODE_BODY_BYTES = 2 * Documents.MAX_BYTES;
-
-    private final NodeRoutes nodes;
-    private final MasterRoutes masters;
-    private final FastPathReplies replies;
 
     /** A matched route with its path variables, to be called with the request's body. */
     private record Call(Sender sender, int maxBytes, Function<byte[], CompletableFuture<?>> route) {}
@@ -52,15 +54,11 @@ final class FastPathFilter extends HttpFilter {
                 throws IOException;
     }
 
-    FastPathFilter(NodeRoutes nodes, MasterRoutes masters, FastPathReplies replies) {
-        this.nodes = nodes;
-        this.masters = masters;
-        this.replies = replies;
-    }
-
     @Override
-    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    public void doFilter(ServletRequest in, ServletResponse out, FilterChain chain)
             throws IOException, ServletException {
+        HttpServletRequest request = (HttpServletRequest) in;
+        HttpServletResponse response = (HttpServletResponse) out;
         if (request.getDispatcherType() == DispatcherType.ASYNC) {
             if (!replies.resume(request, response)) {
                 chain.doFilter(request, response);
@@ -92,26 +90,18 @@ final class FastPathFilter extends HttpFilter {
                         body -> nodes.heartbeat(
                                 Objects.requireNonNull(CallerResolver.of(request)),
                                 request.getHeader(Headers.NODE_SECRET),
-                                id(match, "nodeId", NodeId::parse),
+                                match.variable("nodeId", NodeId::parse),
                                 ApiConverter.message(body, Heartbeat.class)));
             case RouteRules.ALLOCATE ->
                 new Call(
                         replies::toMaster,
                         Documents.MAX_BYTES,
                         body -> masters.allocate(
-                                id(match, "attemptId", AttemptId::parse),
+                                match.variable("attemptId", AttemptId::parse),
                                 ApiConverter.message(body, AllocateRequest.class),
                                 request));
             default -> null;
         };
-    }
-
-    private static <T> T id(RouteRules.Match match, String name, Function<String, T> parse) {
-        try {
-            return parse.apply(match.variable(name));
-        } catch (IllegalArgumentException malformed) {
-            throw ProblemException.invalid(name + ": " + malformed.getMessage());
-        }
     }
 
     private static CompletableFuture<?> begin(Call call, HttpServletRequest request) {
@@ -147,11 +137,11 @@ final class FastPathFilter extends HttpFilter {
     }
 
     private static byte[] body(HttpServletRequest request, int maxBytes) throws IOException {
-        byte[] body = ApiConverter.bounded(request.getInputStream(), request.getContentLengthLong(), maxBytes);
+        byte[] body = BodyReader.read(request.getInputStream(), request.getContentLengthLong(), maxBytes);
         if (body.length == 0) {
             throw ProblemMapper.missingBody();
         }
-        ApiConverter.checkContentType(request.getContentType(), false);
+        BodyReader.requireType(request.getContentType(), MediaType.APPLICATION_JSON_VALUE);
         return body;
     }
 }

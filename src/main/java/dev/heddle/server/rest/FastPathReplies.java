@@ -12,13 +12,16 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.http.MediaType;
+import org.springframework.stereotype.Component;
 
 /**
  * Sends the replies of the {@link FastPathFilter}. Suspending and resuming a request costs more than blocking its
  * thread for one commit, so a few threads wait briefly for masters' replies. All other masters' requests are suspended,
  * so that long polls cannot use up the threads.
  */
+@Component
 final class FastPathReplies {
     private static final Logger LOG = LoggerFactory.getLogger(FastPathReplies.class);
     private static final String SUSPENDED = FastPathReplies.class.getName();
@@ -33,7 +36,7 @@ final class FastPathReplies {
     private final HttpThreads threads;
     private final Semaphore waiters;
 
-    FastPathReplies(HttpThreads threads, int httpThreads) {
+    FastPathReplies(HttpThreads threads, @Value("${server.tomcat.threads.max}") int httpThreads) {
         this.threads = threads;
         waiters = new Semaphore(httpThreads / ONE_THREAD_IN);
     }

@@ -1,20 +1,24 @@
 package dev.heddle.server.rest;
 
 import dev.heddle.api.ProblemException;
+import dev.heddle.server.logs.LogSettings;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.stereotype.Component;
 import org.springframework.web.context.request.async.WebAsyncTask;
 
 /**
  * The threads that stream logs to callers. They are separate from Tomcat's, so that followers and slow agents cannot
  * delay a heartbeat. Followers may take half of them.
  */
+@Component
 public final class LogReaders implements AutoCloseable {
     private final ThreadPoolTaskExecutor threads = new ThreadPoolTaskExecutor();
     private final Semaphore followers;
 
-    public LogReaders(int maxReaders) {
+    LogReaders(LogSettings settings) {
+        int maxReaders = settings.maxReaders();
         followers = new Semaphore((maxReaders + 1) / 2);
         threads.setThreadNamePrefix("heddle-logs-");
         threads.setDaemon(true);
@@ -22,10 +26,6 @@ public final class LogReaders implements AutoCloseable {
         threads.setMaxPoolSize(maxReaders);
         threads.setQueueCapacity(0);
         threads.initialize();
-    }
-
-    public int maxReaders() {
-        return threads.getMaxPoolSize();
     }
 
     <T> WebAsyncTask<T> read(Callable<T> work) {

@@ -52,10 +52,7 @@ final class OverviewRoutes {
             throw ProblemException.invalid("span is " + Durations.format(wanted) + "; it must be from 10s to 24h");
         }
         long nowMs = engine.now().toEpochMilli();
-        return engine.read(
-                        Lane.USER,
-                        manager -> CompletableFuture.completedFuture(
-                                manager.views().loadHistory().last(wanted, nowMs)))
+        return engine.peek(Lane.USER, manager -> manager.views().loadHistory().last(wanted, nowMs))
                 .thenApplyAsync(Supplier::get);
     }
 

@@ -93,7 +93,7 @@ record QueueFileRoutes(ManagerEngine engine, DryRuns dryRuns) {
             HttpServletRequest request)
             throws IOException {
         refuseUnknownParameters(request);
-        QueueFile file = QueueFile.parse(ApiConverter.bounded(request.getInputStream()));
+        QueueFile file = QueueFile.parse(BodyReader.read(request.getInputStream()));
         if (dryRun) {
             return dryRuns.run(caller, file).thenApply(run -> reply(file, run.warnings(), run.forecast()));
         }

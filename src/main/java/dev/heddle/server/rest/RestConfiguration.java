@@ -4,13 +4,11 @@ import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.server.auth.CallerResolver;
 import dev.heddle.server.auth.FilterErrorWriter;
 import dev.heddle.server.engine.AppIdResolver;
-import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import java.util.List;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.format.FormatterRegistry;
@@ -31,38 +29,23 @@ record RestConfiguration(AppIdResolver appIds) implements WebMvcConfigurer {
     }
 
     @Bean
-    static FilterRegistrationBean<Filter> shortcut(
-            NodeRoutes nodes,
-            MasterRoutes masters,
-            HttpThreads executor,
-            @Value("${server.tomcat.threads.max}") int threads) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(
-                new FastPathFilter(nodes, masters, new FastPathReplies(executor, threads)));
-        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
-        registration.setOrder(FastPathFilter.ORDER);
-        return registration;
-    }
-
-    @Bean
     static SubmissionGate submissionGate() {
         return new SubmissionGate(SteadyClock.steadyClock());
     }
 
     @Bean
-    static FilterRegistrationBean<Filter> earlyRefusals(SubmissionGate gate) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(gate::refuseEarly);
-        registration.addUrlPatterns("/api/v1/apps", "/ws/v1/cluster/apps");
-        registration.setOrder(FastPathFilter.ORDER);
-        return registration;
+    @FilterRegistration(
+            order = FastPathFilter.ORDER,
+            urlPatterns = {"/api/v1/apps", "/ws/v1/cluster/apps"})
+    static Filter earlyRefusals(SubmissionGate gate) {
+        return gate::refuseEarly;
     }
 
     /** Turns off Spring Boot's RequestContextFilter. No filter needs it, and MVC sets the context itself. */
     @Bean
-    static FilterRegistrationBean<RequestContextFilter> noRequestContextFilter() {
-        FilterRegistrationBean<RequestContextFilter> registration =
-                new FilterRegistrationBean<>(new RequestContextFilter());
-        registration.setEnabled(false);
-        return registration;
+    @FilterRegistration(enabled = false)
+    static RequestContextFilter noRequestContextFilter() {
+        return new RequestContextFilter();
     }
 
     @Bean

@@ -22,12 +22,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Cluster", description = "Totals, nodes and queues")
 @RestController
 @RequestMapping(path = "/api/v1/sign-in", produces = APPLICATION_JSON_VALUE)
-final class SignInRoutes {
-    private final OidcSignIn signIn;
-
-    SignInRoutes(OidcSignIn signIn) {
-        this.signIn = signIn;
-    }
+record SignInRoutes(OidcSignIn signIn) {
 
     @Operation(summary = "Show at which provider the console can sign in")
     @GetMapping

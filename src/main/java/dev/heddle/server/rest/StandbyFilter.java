@@ -2,9 +2,11 @@ package dev.heddle.server.rest;
 
 import dev.heddle.api.Problem;
 import dev.heddle.server.failover.Leadership;
+import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -18,16 +20,9 @@ import org.springframework.stereotype.Component;
 /** Redirects a standby's callers to the leader. It runs before authentication, since a standby has no keys. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
-@SuppressWarnings("serial") // A filter is never serialized.
-final class StandbyFilter extends HttpFilter {
+record StandbyFilter(Leadership leadership) implements Filter {
     /** YARN's clients ask each server here whether it leads. */
     private static final Set<String> OWN_STATE = Set.of("/ws/v1/cluster", "/ws/v1/cluster/info", "/isActive");
-
-    private final Leadership leadership;
-
-    StandbyFilter(Leadership leadership) {
-        this.leadership = leadership;
-    }
 
     private boolean passes(HttpServletRequest request) {
         return leadership.leads()
@@ -42,8 +37,10 @@ final class StandbyFilter extends HttpFilter {
     }
 
     @Override
-    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    public void doFilter(ServletRequest in, ServletResponse out, FilterChain chain)
             throws ServletException, IOException {
+        HttpServletRequest request = (HttpServletRequest) in;
+        HttpServletResponse response = (HttpServletResponse) out;
         if (passes(request)) {
             chain.doFilter(request, response);
             return;

@@ -8,7 +8,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.function.IOFunction;
 import org.slf4j.Logger;
@@ -41,14 +40,8 @@ final class Transfers implements AutoCloseable {
         return new WebAsyncTask<>(null, threads, work);
     }
 
-    /** Receives a body. {@code contentType} must need a CORS preflight, so that no web page can send it. */
     <T> WebAsyncTask<T> receive(HttpServletRequest request, String contentType, IOFunction<InputStream, T> receiver) {
-        String given = request.getContentType();
-        if (given == null
-                || !given.toLowerCase(Locale.ROOT).split(";", 2)[0].strip().equals(contentType)) {
-            throw ProblemMapper.refusal(
-                    415, "Content-Type is " + (given == null ? "missing" : given) + "; send " + contentType);
-        }
+        BodyReader.requireType(request.getContentType(), contentType);
         return run(() -> {
             try {
                 return receiver.apply(new Body(request.getInputStream()));

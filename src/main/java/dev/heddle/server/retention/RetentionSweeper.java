@@ -6,7 +6,6 @@ import dev.heddle.server.engine.ManagerEngine;
 import dev.heddle.server.files.FileRetention;
 import dev.heddle.server.logs.LogRetention;
 import dev.heddle.server.space.DiskBudget;
-import dev.heddle.server.space.Quota;
 import dev.heddle.store.retention.HistoryPurger;
 import java.io.IOException;
 import java.util.List;
@@ -94,7 +93,7 @@ final class RetentionSweeper implements AutoCloseable {
     /** Runs even while the server is not serving, since a full disk may be the reason for that. */
     private void freeRoomForStore() {
         try {
-            Quota.freeForStore(disk, List.of(files.quota(), logs.quota()));
+            disk.freeForStore(List.of(files.quota(), logs.quota()));
         } catch (IOException | RuntimeException e) {
             LOG.warn("Cannot free room on the disk: {}", e.toString());
         }

@@ -5,6 +5,8 @@ import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.peer.Peer;
+import dev.heddle.peer.TrustedAccounts;
+import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.Authorizer;
 import dev.heddle.server.auth.BoundedWaits;
 import dev.heddle.server.auth.DiagnosticsRedaction;
@@ -15,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -32,16 +35,16 @@ public final class RpcGuard {
     /** The handler threads bound the callers that wait, so only their time is bounded here. */
     private final BoundedWaits waits = new BoundedWaits("the server", Integer.MAX_VALUE);
 
-    /** {@code peers} is null with {@code --auth} or {@code --insecure}. */
-    public RpcGuard(
-            boolean authentication,
-            @Nullable LocalPeers peers,
+    /** There are no {@code accounts} with {@code --auth} or {@code --insecure}. */
+    RpcGuard(
+            AuthSettings auth,
+            Optional<TrustedAccounts> accounts,
             Authorizer authorizer,
             CallLimits limits,
             SiteUsers users) {
         this.users = users;
-        this.authentication = authentication;
-        this.peers = peers;
+        this.authentication = auth.enabled();
+        this.peers = accounts.map(LocalPeers::new).orElse(null);
         this.authorizer = authorizer;
         this.redaction = new DiagnosticsRedaction(authorizer);
         this.limits = limits;

@@ -2,13 +2,19 @@ package dev.heddle.server.space;
 
 import dev.heddle.api.Sizes;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Divides the data directory's disk between the embedded store, files and logs, and tracks its free space. */
+/** Divides the data directory's disk between the embedded store, files and logs, and keeps room on it for the store. */
 public final class DiskBudget {
+    private static final Logger LOG = LoggerFactory.getLogger(DiskBudget.class);
     private static final long GIB = 1L << 30;
     private static final long MAX_GROWTH_BYTES = GIB;
     private static final long MAX_LOW_BYTES = 128L << 20;
@@ -76,6 +82,30 @@ public final class DiskBudget {
     /** Whether the disk is so full that blobs must be evicted to keep the store working. */
     public boolean isNearlyFull() {
         return freeBytes.getAsLong() < Math.min(growthBytes() / 2, MAX_LOW_BYTES);
+    }
+
+    /**
+     * Evicts from whoever holds the most under any of the quotas, until the disk is no longer nearly full or nothing
+     * more may go.
+     */
+    public void freeForStore(List<Quota> quotas) throws IOException {
+        if (!isNearlyFull()) {
+            return;
+        }
+        quotas.forEach(Quota::scanIfPossible);
+        int rounds = 0;
+        while (isNearlyFull()) {
+            Quota largest = quotas.stream()
+                    .max(Comparator.comparingLong(Quota::largestEvictable))
+                    .orElseThrow();
+            if (!largest.evictForStore()) {
+                break;
+            }
+            rounds++;
+        }
+        if (rounds > 0) {
+            LOG.warn("The data directory's disk was nearly full, so {} uploads, outputs or logs were deleted", rounds);
+        }
     }
 
     /** What blobs may still take. The rest lets the store grow, and be copied for a backup or a compaction. */

@@ -8,7 +8,6 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -145,32 +144,8 @@ public final class Quota {
         return roomBytes() < limitBytes / 100;
     }
 
-    /**
-     * Evicts from whoever holds the most under any of the quotas, until the disk is no longer nearly full or nothing
-     * more may go.
-     */
-    public static void freeForStore(DiskBudget disk, List<Quota> quotas) throws IOException {
-        if (!disk.isNearlyFull()) {
-            return;
-        }
-        quotas.forEach(Quota::scanIfPossible);
-        int rounds = 0;
-        while (disk.isNearlyFull()) {
-            Quota largest = quotas.stream()
-                    .max(Comparator.comparingLong(Quota::largestEvictable))
-                    .orElseThrow();
-            if (!largest.evictForStore()) {
-                break;
-            }
-            rounds++;
-        }
-        if (rounds > 0) {
-            LOG.warn("The data directory's disk was nearly full, so {} uploads, outputs or logs were deleted", rounds);
-        }
-    }
-
     /** The store may already have failed. The last scan's candidates are then used, which is safe. */
-    private void scanIfPossible() {
+    void scanIfPossible() {
         evicting.lock();
         try {
             if (isStale()) {
@@ -183,11 +158,11 @@ public final class Quota {
         }
     }
 
-    private synchronized long largestEvictable() {
+    synchronized long largestEvictable() {
         return usage.largestEvictable();
     }
 
-    private boolean evictForStore() throws IOException {
+    boolean evictForStore() throws IOException {
         evicting.lock();
         try {
             List<Item> items;

@@ -13,7 +13,6 @@ import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
 import dev.heddle.api.YarnVcores;
 import dev.heddle.server.logs.AggregationStatuses;
-import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -28,12 +27,15 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Builds YARN's JSON for applications, attempts and containers. One instance serves one request. */
-final class AppJson {
+record AppJson(
+        String server,
+        long nowMs,
+        YarnVcores vcores,
+        AggregationStatuses aggregation,
+        Supplier<Map<NodeId, String>> separateUrls) {
     /** YARN's {@code ContainerExitStatus.INVALID}. */
     private static final int INVALID_EXIT_STATUS = -1000;
 
@@ -42,25 +44,6 @@ final class AppJson {
     private static final DateTimeFormatter EXPIRY = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
-
-    private final String server;
-    private final long nowMs;
-    private final YarnVcores vcores;
-    private final AggregationStatuses aggregation;
-    private final Supplier<Map<NodeId, String>> separateUrls;
-
-    AppJson(
-            HttpServletRequest request,
-            long nowMs,
-            YarnVcores vcores,
-            AggregationStatuses aggregation,
-            Supplier<Map<NodeId, String>> separateUrls) {
-        this.separateUrls = SingletonSupplier.of(separateUrls);
-        this.server = ServletUriComponentsBuilder.fromContextPath(request).toUriString();
-        this.nowMs = nowMs;
-        this.vcores = vcores;
-        this.aggregation = aggregation;
-    }
 
     /**
      * What a report needs besides the application's own record.

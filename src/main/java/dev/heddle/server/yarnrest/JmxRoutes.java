@@ -15,12 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Hadoop's {@code /jmx}. It is indented as Hadoop's is, since scripts search it line by line. */
 @Controller
-final class JmxRoutes {
-    private final YarnBackend backend;
-
-    JmxRoutes(YarnBackend backend) {
-        this.backend = backend;
-    }
+record JmxRoutes(YarnBackend backend) {
 
     @GetMapping("/jmx")
     void jmx(

@@ -13,12 +13,7 @@ import org.springframework.web.bind.annotation.RestController;
 @Experimental
 @Tag(name = "Cluster", description = "Totals, nodes and queues")
 @RestController
-public final class QueueActivityRoutes {
-    private final YarnBackend backend;
-
-    QueueActivityRoutes(YarnBackend backend) {
-        this.backend = backend;
-    }
+public record QueueActivityRoutes(YarnBackend backend) {
 
     @Operation(summary = "Count each queue's applications by how they ended, its users, and its reservations")
     @GetMapping(path = "/api/v1/queues/activity", produces = MediaType.APPLICATION_JSON_VALUE)

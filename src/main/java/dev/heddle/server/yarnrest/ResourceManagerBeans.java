@@ -18,12 +18,7 @@ import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The beans of the cluster and its queues, under a ResourceManager's names. One instance serves one request. */
-final class ResourceManagerBeans {
-    private final YarnBackend backend;
-
-    ResourceManagerBeans(YarnBackend backend) {
-        this.backend = backend;
-    }
+record ResourceManagerBeans(YarnBackend backend) {
 
     Stream<JmxBean> all() {
         QueueSnapshot queues = backend.queues();

@@ -22,6 +22,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
 /** Blocking calls to the manager and the store, for YARN's routes. Lists are fetched a page at a time. */
 @Component
@@ -69,11 +71,11 @@ final class YarnBackend {
 
     AppJson appJson(HttpServletRequest request) {
         return new AppJson(
-                request,
+                ServletUriComponentsBuilder.fromContextPath(request).toUriString(),
                 nowMs(),
                 vcores,
                 aggregation,
-                () -> view(manager -> manager.views().separateUrls()));
+                SingletonSupplier.of(() -> view(manager -> manager.views().separateUrls()))::obtain);
     }
 
     Application app(AppId id) {

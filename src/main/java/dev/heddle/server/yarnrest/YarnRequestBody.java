@@ -1,10 +1,9 @@
 package dev.heddle.server.yarnrest;
 
-import dev.heddle.api.Problem;
 import dev.heddle.api.ProblemException;
-import dev.heddle.json.Documents;
 import dev.heddle.json.JaxbXml;
 import dev.heddle.json.Json;
+import dev.heddle.server.rest.BodyReader;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.Base64;
@@ -12,10 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.MediaType;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -23,32 +21,16 @@ import tools.jackson.databind.JsonNode;
  * one, and unknown fields are ignored. The error for a value of the wrong type names its path.
  */
 record YarnRequestBody(String path, JsonNode json) {
+    private static final Set<String> TYPES = Set.of("application/json", "application/xml", "text/xml");
+
     static YarnRequestBody of(HttpServletRequest request) throws IOException {
-        String type = typeOf(request);
-        boolean xml = isXml(request);
-        if (!xml && !type.equals(MediaType.APPLICATION_JSON_VALUE)) {
-            throw new ProblemException(
-                    415,
-                    Problem.UNSUPPORTED_MEDIA_TYPE,
-                    "Content-Type is " + type + "; send application/json or application/xml");
-        }
-        byte[] bytes = request.getInputStream().readNBytes(Documents.MAX_BYTES + 1);
-        if (bytes.length > Documents.MAX_BYTES) {
-            throw ProblemException.tooLarge("the body is larger than 8 MiB");
-        }
-        return new YarnRequestBody("", xml ? JaxbXml.read(bytes) : json(bytes));
+        BodyReader.requireType(request.getContentType(), TYPES, "application/json or application/xml");
+        byte[] bytes = BodyReader.read(request.getInputStream());
+        return new YarnRequestBody("", isXml(request) ? JaxbXml.read(bytes) : json(bytes));
     }
 
     static boolean isXml(HttpServletRequest request) {
-        String type = typeOf(request);
-        return type.equals(MediaType.APPLICATION_XML_VALUE) || type.equals(MediaType.TEXT_XML_VALUE);
-    }
-
-    private static String typeOf(HttpServletRequest request) {
-        return Objects.requireNonNullElse(request.getContentType(), "missing")
-                .split(";", 2)[0]
-                .strip()
-                .toLowerCase(Locale.ROOT);
+        return BodyReader.typeOf(request.getContentType()).endsWith("/xml");
     }
 
     private static JsonNode json(byte[] bytes) {

@@ -14,6 +14,8 @@ record SiteRule(
         Pattern names,
         Function<SiteProperty, SiteFinding> judge,
         @Nullable HadoopSetting yarnDefault) {
+    static final String NOT_TRUE = "(?!true$).*";
+
     /** In {@code names}, {@code *} is any text, {@code (a|b)} a choice, and {@code RM.} the ResourceManager's prefix. */
     static SiteRule rule(String names, Function<SiteProperty, SiteFinding> judge) {
         return new SiteRule(

@@ -1,12 +1,12 @@
 package dev.heddle.server.yarnsite;
 
+import static dev.heddle.server.yarnsite.SiteRule.NOT_TRUE;
 import static dev.heddle.server.yarnsite.SiteRule.blocksUnless;
 import static dev.heddle.server.yarnsite.SiteRule.honoured;
 import static dev.heddle.server.yarnsite.SiteRule.noEffect;
 import static dev.heddle.server.yarnsite.SiteRule.rule;
 import static dev.heddle.server.yarnsite.SiteRule.withDefault;
 import static dev.heddle.server.yarnsite.SiteScheduler.Kind.CAPACITY;
-import static dev.heddle.server.yarnsite.SiteScheduler.Kind.FAIR;
 
 import dev.heddle.queuefile.hadoop.HadoopFiles;
 import dev.heddle.scheduler.config.AccessList;
@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 final class SiteRules {
     static final String UNKNOWN = "Heddle does not know it; whatever else reads it still does";
 
-    private static final String NOT_TRUE = "(?!true$).*";
     private static final String OTHERS = "clients, jobs and NodeManagers read it, as before";
 
     private static final List<SiteRule> ADDRESSES = List.of(
@@ -81,160 +80,6 @@ final class SiteRules {
                     "RM.application-https.policy",
                     "NONE|LENIENT|",
                     "Heddle gives masters no certificates; set it to LENIENT or NONE"));
-
-    private static final List<SiteRule> SCHEDULER = List.of(
-            rule(
-                    "RM.scheduler.class",
-                    scheduler -> scheduler.isClass("(Capacity|Fair|Fifo)Scheduler")
-                            ? scheduler.honoured("its file becomes the queue file")
-                            : scheduler.blocks("Heddle loads no scheduler; name the Capacity or the Fair Scheduler")),
-            blocksUnless(
-                    "yarn.scheduler.configuration.store.class",
-                    "file",
-                    "the queues are in a store that Heddle cannot read; save /ws/v1/cluster/scheduler-conf as capacity-scheduler.xml, and set this to file"),
-            blocksUnless(
-                    "RM.configuration.provider-class",
-                    ".*\\.LocalConfigurationProvider",
-                    "Heddle reads only this folder; copy the files here, and remove this"),
-            honoured(
-                    "yarn.scheduler.maximum-allocation-(mb|vcores)|yarn.resource-types.(memory-mb|vcores).maximum-allocation",
-                    "no container may be larger"),
-            honoured(
-                    "yarn.scheduler.minimum-allocation-(mb|vcores)|yarn.resource-types.(memory-mb|vcores).minimum-allocation",
-                    "requests over Hadoop RPC and YARN's REST API are rounded up, as before"),
-            rule(
-                    "yarn.scheduler.increment-allocation-(mb|vcores)|yarn.resource-types.(memory-mb|vcores).increment-allocation",
-                    step -> step.plan().scheduler().kind() == FAIR
-                            ? step.honoured("requests are rounded up to a multiple of it")
-                            : step.noEffect("the site uses another scheduler")),
-            honoured("yarn.resource-types", "clients and masters are told of these types, and may ask for them"),
-            rule("yarn.resource-types.*.(units|type|maximum-allocation)", SiteRules::ofResourceType),
-            noEffect("yarn.resource-types.*", "other resources are plain counts, which are not rounded"),
-            rule(
-                    "yarn.scheduler.capacity.resource-calculator",
-                    calculator -> calculator.forScheduler(
-                            CAPACITY,
-                            calculator.isClass("DefaultResourceCalculator")
-                                    ? "queues are compared by memory, and the containers of YARN's applications take no vcores"
-                                    : "it says how queues are compared")),
-            rule(
-                    "yarn.scheduler.capacity.root*.acl_(submit_applications|administer_queue|application_max_priority)",
-                    list -> list.plan().site().flag("yarn.acl.enable", false)
-                            ? list.forScheduler(CAPACITY, "it is part of the queue file")
-                            : list.noEffect("yarn.acl.enable is false")),
-            rule("yarn.scheduler.capacity.*", key -> key.forScheduler(CAPACITY, "it is part of the queue file")),
-            rule(
-                    "RM.scheduler.monitor.enable",
-                    on -> on.plan().scheduler().monitorPreempts()
-                            ? on.forScheduler(CAPACITY, "switches preemption")
-                            : on.noEffect("none of the monitor's policies preempts")),
-            rule(
-                    "RM.scheduler.monitor.policies",
-                    policies -> policies.isClass("ProportionalCapacityPreemptionPolicy")
-                            ? policies.honoured("a queue takes its guarantee back by preemption")
-                            : policies.noEffect(
-                                    "Heddle loads no policy; it preempts if ProportionalCapacityPreemptionPolicy is listed")),
-            honoured("RM.monitor.capacity.preemption.observe_only", "if true, nothing is preempted"),
-            rule(
-                    "RM.monitor.capacity.preemption.(max_wait_before_kill|monitoring_interval|intra-queue-preemption.enabled)",
-                    key -> key.forScheduler(CAPACITY, "it is part of the queues' preemption")),
-            noEffect("RM.monitor.capacity.*", "Heddle preempts just what a waiting request needs"),
-            withDefault(
-                    "yarn.cluster.max-application-priority",
-                    "0",
-                    most -> most.forScheduler(CAPACITY, "no application gets a higher priority")),
-            rule(
-                    "yarn.scheduler.fair.allocation.file",
-                    file -> file.plan().scheduler().kind() == FAIR
-                            ? file.honoured("it becomes the queue file, and is read again when it changes")
-                            : file.noEffect("the site uses another scheduler")),
-            withDefault("yarn.scheduler.fair.preemption", "false", on -> on.forScheduler(FAIR, "switches preemption")),
-            rule(
-                    "yarn.scheduler.fair.waitTimeBeforeKill",
-                    grace -> grace.forScheduler(FAIR, "it is the time from a warning to the kill")),
-            rule(
-                    "yarn.scheduler.fair.(user-as-default-queue|allow-undeclared-pools)",
-                    key -> key.forScheduler(
-                            FAIR, "it places applications, unless the file has a <queuePlacementPolicy>")),
-            blocksUnless(
-                    "yarn.scheduler.queue-placement-rules",
-                    "|user-group",
-                    "Heddle places by user and group only; write queue-mappings, and remove this"),
-            blocksUnless(
-                    "RM.(application-tag-based-placement.enable|submission-preprocessor.enabled)",
-                    NOT_TRUE,
-                    "applications would land in other queues than before; have clients name their queue, and set this to false"),
-            blocksUnless(
-                    "RM.reservation-system.enable",
-                    NOT_TRUE,
-                    "Heddle takes no reservations in advance; if nobody makes any, set this to false"),
-            blocksUnless(
-                    "RM.resource-profiles.enabled",
-                    NOT_TRUE,
-                    "Heddle has no resource profiles; have applications state their sizes, and set this to false"),
-            noEffect("RM.placement-constraints.*", "a request with placement constraints is refused"),
-            noEffect(
-                    "RM.(opportunistic*|nm-container-queuing.*|auto-update.containers)",
-                    "every container is guaranteed, and the server itself sends its node each new size"),
-            noEffect(
-                    "yarn.scheduler.*|RM.(reservation-system|resource-profiles|submission-preprocessor|application-tag-based-placement).*|yarn.acl.reservation-enable",
-                    "it tunes a part of YARN's schedulers that Heddle does not have"));
-
-    private static final List<SiteRule> NODES = List.of(
-            rule(
-                    "RM.nodes.(include|exclude)-path",
-                    path -> path.honoured(
-                            HostFiles.read(path.plan().site(), path.value()).size() + " entries go on the host list")),
-            rule("net.topology.(script.file.name|table.file.name|node.switch.mapping.impl)", topology -> {
-                var unused = Topology.of(topology.plan().site());
-                return topology.honoured("the site's mapping gives a rack to each node that names none");
-            }),
-            noEffect("net.topology.*", "the script is run for one node at a time"),
-            withDefault(
-                    "yarn.nm.liveness-monitor.expiry-interval-ms",
-                    "600000",
-                    expiry -> expiry.sets("heddle.node-expiry", "ms")),
-            rule("RM.nodemanagers.heartbeat-interval-ms", interval -> interval.sets("heddle.heartbeat-interval", "ms")),
-            noEffect("RM.nodemanagers.heartbeat-interval-*", "the interval grows with the number of nodes"),
-            rule(
-                    "yarn.node-labels.enabled",
-                    labels -> labels.forScheduler(
-                            CAPACITY,
-                            labels.is("true")
-                                    ? "a node with the label partition=P is in the partition P"
-                                    : "YARN's store of labels is not read")),
-            rule(
-                    "heddle.exclusive-node-labels",
-                    names -> names.forScheduler(CAPACITY, "only these labels keep other work off their nodes")),
-            rule(
-                    "yarn.node-labels.fs-store.root-dir",
-                    store -> store.plan().site().flag("yarn.node-labels.enabled", false)
-                            ? store.honoured(
-                                    "the first start reads the labels there, and changes nothing; if some are not exclusive, list those that are in heddle.exclusive-node-labels")
-                            : store.noEffect("yarn.node-labels.enabled is false")),
-            rule(
-                    "yarn.node-labels.configuration-type",
-                    type -> type.is("centralized|distributed")
-                            ? type.honoured("it says whether a NodeManager names its own label")
-                            : type.noEffect(
-                                    "Heddle asks no provider for labels; set them with `yarn rmadmin -replaceLabelsOnNode`")),
-            noEffect(
-                    "yarn.node-labels.am.*",
-                    "a master goes to any node, unless its application or its queue names a label"),
-            honoured("RM.amlauncher.thread-count", "that many threads start masters on NodeManagers"),
-            honoured("yarn.log-aggregation-status.time-out.ms", "an application's report says TIME_OUT after it"),
-            noEffect(
-                    "yarn.node-(labels|attribute).*|RM.node-labels.*",
-                    "Heddle keeps labels in its own store, and does not read YARN's attributes"),
-            noEffect(
-                    "RM.(node-removal-untracked.*|enable-node-untracked-*)",
-                    "heddle.history.node-retention says how long a node that is gone stays listed"),
-            honoured(
-                    "RM.nodemanager-graceful-decommission-timeout-secs",
-                    "how long `yarn rmadmin -refreshNodes -g` lets a node finish its work"),
-            noEffect(
-                    "RM.(*decommission*)",
-                    "a node that is decommissioned gracefully leaves once the applications that used it have ended"));
 
     private static final List<SiteRule> APPLICATIONS = List.of(
             withDefault(
@@ -301,8 +146,8 @@ final class SiteRules {
                     KerberosRules.ALL,
                     WebLoginRules.ALL,
                     SECURITY,
-                    SCHEDULER,
-                    NODES,
+                    SchedulerRules.ALL,
+                    NodeRules.ALL,
                     APPLICATIONS,
                     AgentRules.ALL,
                     REST)
@@ -354,13 +199,5 @@ final class SiteRules {
                                 + (capacity
                                         ? ", and submit to any queue"
                                         : "; the lists for submitting still hold, as in YARN"));
-    }
-
-    private static SiteFinding ofResourceType(SiteProperty property) {
-        String name = property.written().name();
-        String type = name.substring("yarn.resource-types.".length(), name.lastIndexOf('.'));
-        return property.plan().site().get("yarn.resource-types", "").items().contains(type)
-                ? property.honoured("it holds for requests over Hadoop RPC")
-                : property.noEffect("yarn.resource-types does not list this type");
     }
 }

@@ -227,7 +227,7 @@ class LeadershipTest {
         Server(String url) {
             candidate = new Candidate(url, null, Duration.ofMillis(LEASE_MS));
             EngineSettings settings = new EngineSettings(TestSettings.DEFAULTS, 64, Duration.ofHours(1));
-            engine = ManagerEngine.standingBy(settings, this, clock, new NoOpEngineListener(), manager -> {});
+            engine = new ManagerEngine(settings, this, clock, new NoOpEngineListener(), manager -> {});
             leadership = new Leadership(engine, this, clock);
             leadership.enter(this, candidate);
             servers.add(this);

@@ -114,7 +114,7 @@ class QuotaTest {
         store("ann", 3 * GIB, Protection.IN_USE);
 
         foreignBytes = VOLUME - GIB - bytes();
-        Quota.freeForStore(disk, List.of(quota));
+        disk.freeForStore(List.of(quota));
 
         assertThat(stored).extracting(Item::owner).containsExactly("bob", "ann");
     }

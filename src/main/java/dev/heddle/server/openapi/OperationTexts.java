@@ -7,28 +7,44 @@ import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.parameters.Parameter;
 import io.swagger.v3.oas.models.responses.ApiResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.io.ClassPathResource;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
 
-/** Gives each operation the examples that openapi/examples.yaml has under its id, and the answer to any error. */
+/** Adds what the resources in openapi/ say: each operation's examples, and each parameter's description. */
 @Lazy
-final class Examples implements OpenApiCustomizer {
+final class OperationTexts implements OpenApiCustomizer {
     private static final Problem PROBLEM = Problem.of(400, Problem.INVALID, "limit is 0; it must be from 1 to 1000");
+
+    private final Map<String, Map<String, Object>> examples = read("examples.yaml");
+    private final Map<String, String> parameters = read("parameters.yaml");
 
     @Override
     public void customise(OpenAPI api) {
-        Map<String, Map<String, Object>> examples = OpenApiFiles.read("examples.yaml");
         ModelConverters.getInstance(true).read(Problem.class).forEach(api.getComponents()::addSchemas);
         api.getComponents().addResponses("Problem", problem());
         api.getPaths().values().stream()
                 .flatMap(path -> path.readOperations().stream())
-                .forEach(operation -> add(operation, examples.getOrDefault(operation.getOperationId(), Map.of())));
+                .forEach(this::describe);
     }
 
-    private static void add(Operation operation, Map<String, Object> example) {
+    private void describe(Operation operation) {
+        for (Parameter each : Objects.requireNonNullElse(operation.getParameters(), List.<Parameter>of())) {
+            String own = parameters.get(operation.getOperationId() + "." + each.getName());
+            each.setDescription(own != null ? own : parameters.get(each.getName()));
+        }
+        Map<String, Object> example = examples.getOrDefault(operation.getOperationId(), Map.of());
         if (operation.getRequestBody() != null) {
             show(operation.getRequestBody().getContent(), example.get("request"));
         }
@@ -47,5 +63,12 @@ final class Examples implements OpenApiCustomizer {
         return new ApiResponse()
                 .description("Any error. A 503 carries Retry-After.")
                 .content(new Content().addMediaType("application/problem+json", body));
+    }
+
+    /** With SnakeYAML, since Jackson's reader does not follow aliases. */
+    private static <T> Map<String, T> read(String name) {
+        String text =
+                Uncheck.get(() -> new ClassPathResource("openapi/" + name).getContentAsString(StandardCharsets.UTF_8));
+        return new Yaml(new SafeConstructor(new LoaderOptions())).load(text);
     }
 }
