@@ -119,7 +119,7 @@ class DamagedFileTest {
         Files.write(file, afterThree);
         assertThatThrownBy(() -> start(dataDir)).hasMessageContaining("has lost acknowledged changes");
 
-        RestoreTask.salvage(dataDir, List.of());
+        StoreTasks.salvage(dataDir, List.of());
 
         try (HeddleServer server = start(dataDir)) {
             Api api = new Api(server.url());
@@ -134,13 +134,13 @@ class DamagedFileTest {
     void aFileThatCannotBeOpenedIsSalvagedOnlyOnceItHasBeenMovedAway() throws IOException {
         byte[] noise = "x".repeat(20_000).getBytes(UTF_8);
         Files.write(file, noise);
-        assertThatThrownBy(() -> RestoreTask.salvage(dataDir, List.of()))
+        assertThatThrownBy(() -> StoreTasks.salvage(dataDir, List.of()))
                 .hasMessageContaining("move store/ and blobs/ away");
         assertThat(file).hasBinaryContent(noise);
 
         Files.move(dataDir.resolve("store"), dataDir.resolve("damaged"));
         assertThatThrownBy(this::check).hasMessageContaining("it is empty or missing");
-        RestoreTask.salvage(dataDir, List.of());
+        StoreTasks.salvage(dataDir, List.of());
 
         check();
     }

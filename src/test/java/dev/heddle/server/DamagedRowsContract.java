@@ -67,7 +67,7 @@ abstract class DamagedRowsContract {
         assertThatThrownBy(() -> start().close())
                 .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll(named, "restore a backup", "heddle salvage");
-        assertThat(RestoreTask.salvage(dataDir, settings)).isNotEmpty();
+        assertThat(StoreTasks.salvage(dataDir, settings)).isNotEmpty();
         assertServes();
     }
 
@@ -78,7 +78,7 @@ abstract class DamagedRowsContract {
         assertThatThrownBy(() -> start().close()).hasMessageContaining("heddle salvage");
         // Salvages that follow each other within a second have taken the epoch ahead of the clock.
         epoch = 1000;
-        assertThat(RestoreTask.salvage(dataDir, settings))
+        assertThat(StoreTasks.salvage(dataDir, settings))
                 .singleElement()
                 .asString()
                 .contains("table store");

@@ -32,7 +32,7 @@ class H2DamagedRowsTest extends DamagedRowsContract {
         new JdbcTemplate(new DriverManagerDataSource(url(options.dataDir())))
                 .update("update settings set body = '' where name = 'queues.file'");
 
-        assertThat(RestoreTask.salvage(options.dataDir(), List.of())).hasSize(1);
+        assertThat(StoreTasks.salvage(options.dataDir(), List.of())).hasSize(1);
 
         try (HeddleServer server = HeddleServer.start(options)) {
             Api api = new Api(server.url());

@@ -23,7 +23,7 @@ class PostgresDamagedRowsTest extends DamagedRowsContract {
                     .until(() ->
                             new Api(server.url()).get("/actuator/health/leader").status() == 200);
 
-            assertThatThrownBy(() -> RestoreTask.salvage(Path.of("unused"), settings()))
+            assertThatThrownBy(() -> StoreTasks.salvage(Path.of("unused"), settings()))
                     .hasMessageContaining("stop every server");
         }
     }

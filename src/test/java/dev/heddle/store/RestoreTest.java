@@ -17,7 +17,7 @@ import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.UnreadableApp;
-import dev.heddle.server.RestoreTask;
+import dev.heddle.server.StoreTasks;
 import dev.heddle.store.backup.Backup;
 import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.backup.Restore;
@@ -78,7 +78,7 @@ class RestoreTest {
         postgres.dump(original, folder.resolve("dump.sql"));
         String restored = postgres.load(folder.resolve("dump.sql"));
 
-        RestoreTask.salvage(folder, List.of("--spring.datasource.url=" + restored));
+        StoreTasks.salvage(folder, List.of("--spring.datasource.url=" + restored));
 
         assertRestored(restored);
     }

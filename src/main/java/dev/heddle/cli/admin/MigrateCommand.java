@@ -4,8 +4,8 @@ import dev.heddle.cli.command.Subcommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.StderrLogAppender;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.server.MigrateTask;
 import dev.heddle.server.ServerOptions;
+import dev.heddle.server.StoreTasks;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class MigrateCommand extends Subcommand {
     @Override
     public int run(Terminal terminal) {
         StderrLogAppender.installForWarnings();
-        MigrateTask.run(
+        StoreTasks.migrate(
                 dataDir,
                 settings,
                 outcome -> terminal.print(outcome + "; start the server with the same --data-dir and settings"));

@@ -4,8 +4,8 @@ import dev.heddle.cli.command.Subcommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.StderrLogAppender;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.server.RestoreTask;
 import dev.heddle.server.ServerOptions;
+import dev.heddle.server.StoreTasks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine;
@@ -30,7 +30,7 @@ public final class RestoreCommand extends Subcommand {
                     file + " is not a file; name one that " + Terminal.hint("backup") + " wrote");
         }
         StderrLogAppender.installForWarnings();
-        RestoreTask.run(file, dataDir).forEach(terminal::print);
+        StoreTasks.restore(file, dataDir).forEach(terminal::print);
         terminal.print("Restored; start the server with " + Terminal.hint("server --data-dir " + dataDir));
         return ExitCodes.OK;
     }

@@ -4,8 +4,8 @@ import dev.heddle.cli.command.Subcommand;
 import dev.heddle.cli.terminal.ExitCodes;
 import dev.heddle.cli.terminal.StderrLogAppender;
 import dev.heddle.cli.terminal.Terminal;
-import dev.heddle.server.RestoreTask;
 import dev.heddle.server.ServerOptions;
+import dev.heddle.server.StoreTasks;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class SalvageCommand extends Subcommand {
     @Override
     public int run(Terminal terminal) {
         StderrLogAppender.installForWarnings();
-        RestoreTask.salvage(dataDir, settings).forEach(terminal::print);
+        StoreTasks.salvage(dataDir, settings).forEach(terminal::print);
         terminal.print("Salvaged; start the server as before");
         return ExitCodes.OK;
     }

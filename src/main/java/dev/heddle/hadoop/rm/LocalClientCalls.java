@@ -7,7 +7,6 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.AttemptId;
-import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.KillRequest;
@@ -48,14 +47,12 @@ record LocalClientCalls(
         implements ClientCalls {
     private static final HttpTwin WHOAMI = HttpTwin.of("GET /api/v1/whoami");
     private static final HttpTwin NEW_ID = HttpTwin.of("POST /api/v1/apps/ids");
-    private static final HttpTwin SUBMIT = HttpTwin.of("POST /api/v1/apps").audited(AuditEntry.SUBMIT);
+    private static final HttpTwin SUBMIT = HttpTwin.of("POST /api/v1/apps");
     private static final HttpTwin SHOW = HttpTwin.of("GET /api/v1/apps/{appId}");
     private static final HttpTwin INSIDE = HttpTwin.of("GET /proxy/{appId}/**");
     private static final HttpTwin LIST = HttpTwin.of("GET /api/v1/apps");
-    private static final HttpTwin KILL =
-            HttpTwin.of("POST /api/v1/apps/{appId}/kill").audited(AuditEntry.KILL);
-    private static final HttpTwin CHANGE =
-            HttpTwin.of("PATCH /api/v1/apps/{appId}").audited(AuditEntry.CHANGE_APP);
+    private static final HttpTwin KILL = HttpTwin.of("POST /api/v1/apps/{appId}/kill");
+    private static final HttpTwin CHANGE = HttpTwin.of("PATCH /api/v1/apps/{appId}");
     private static final HttpTwin ATTEMPTS = HttpTwin.of("GET /api/v1/apps/{appId}/attempts");
     private static final HttpTwin CONTAINERS = HttpTwin.of("GET /api/v1/apps/{appId}/containers");
     private static final HttpTwin CONTAINER = HttpTwin.of("GET /api/v1/containers/{containerId}");

@@ -183,7 +183,7 @@ public final class RouteRules {
 
     private static final String ATTRIBUTE = Match.class.getName();
 
-    private record Rule(
+    public record Rule(
             String route,
             String method,
             PathPattern path,
@@ -231,12 +231,11 @@ public final class RouteRules {
     }
 
     /** The rule of a route, given by its method and pattern as in the table. */
-    public static AccessRule ofRoute(String route) {
+    public static Rule ofRoute(String route) {
         return RULES.stream()
                 .filter(rule -> rule.route().equals(route))
                 .findFirst()
-                .orElseThrow()
-                .access();
+                .orElseThrow();
     }
 
     private static Match find(String method, PathContainer path) {

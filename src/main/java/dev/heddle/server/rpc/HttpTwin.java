@@ -13,10 +13,7 @@ public record HttpTwin(
         String route, AccessRule access, @Nullable String action) {
     /** {@code route} is a method and a pattern from {@link RouteRules}. */
     public static HttpTwin of(String route) {
-        return new HttpTwin(route, RouteRules.ofRoute(route), null);
-    }
-
-    public HttpTwin audited(String action) {
-        return new HttpTwin(route, access, action);
+        RouteRules.Rule rule = RouteRules.ofRoute(route);
+        return new HttpTwin(route, rule.access(), rule.action());
     }
 }

@@ -56,18 +56,13 @@ import org.slf4j.LoggerFactory;
 /** The calls of YARN's {@code ResourceManagerAdministrationProtocol} that are served. */
 public final class AdminProtocol {
     private static final Logger LOG = LoggerFactory.getLogger(AdminProtocol.class);
-    private static final HttpTwin QUEUES =
-            HttpTwin.of("PUT /api/v1/queues/config").audited(AuditEntry.APPLY_QUEUES);
+    private static final HttpTwin QUEUES = HttpTwin.of("PUT /api/v1/queues/config");
     private static final HttpTwin SHOW_HOSTS = HttpTwin.of("GET /api/v1/hosts");
-    private static final HttpTwin HOSTS = HttpTwin.of("PUT /api/v1/hosts").audited(AuditEntry.SET_HOSTS);
-    private static final HttpTwin NODE =
-            HttpTwin.of("PATCH /api/v1/nodes/{nodeId}").audited(AuditEntry.CHANGE_NODE);
-    private static final HttpTwin ADD_LABELS =
-            HttpTwin.of("POST /ws/v1/cluster/add-node-labels").audited(AuditEntry.ADD_LABELS);
-    private static final HttpTwin REMOVE_LABELS =
-            HttpTwin.of("POST /ws/v1/cluster/remove-node-labels").audited(AuditEntry.REMOVE_LABELS);
-    private static final HttpTwin REPLACE_LABELS =
-            HttpTwin.of("POST /ws/v1/cluster/replace-node-to-labels").audited(AuditEntry.CHANGE_NODE);
+    private static final HttpTwin HOSTS = HttpTwin.of("PUT /api/v1/hosts");
+    private static final HttpTwin NODE = HttpTwin.of("PATCH /api/v1/nodes/{nodeId}");
+    private static final HttpTwin ADD_LABELS = HttpTwin.of("POST /ws/v1/cluster/add-node-labels");
+    private static final HttpTwin REMOVE_LABELS = HttpTwin.of("POST /ws/v1/cluster/remove-node-labels");
+    private static final HttpTwin REPLACE_LABELS = HttpTwin.of("POST /ws/v1/cluster/replace-node-to-labels");
     private static final HttpTwin GROUPS = new HttpTwin("getGroupsForUser", AccessRule.ADMINS, null);
 
     private final AdminCalls calls;

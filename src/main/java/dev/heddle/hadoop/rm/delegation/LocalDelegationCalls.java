@@ -35,8 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls about delegation tokens: those over RPC, as the caller that the thread is serving, and those over HTTP. */
 public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenIssuer {
-    private static final HttpTwin GET =
-            HttpTwin.of("POST /api/v1/tokens/hadoop").audited(AuditEntry.CREATE_DELEGATION);
+    private static final HttpTwin GET = HttpTwin.of("POST /api/v1/tokens/hadoop");
     private static final HttpTwin RENEW = new HttpTwin("renewDelegationToken", AccessRule.USERS, null);
     private static final HttpTwin CANCEL =
             new HttpTwin("cancelDelegationToken", AccessRule.USERS, AuditEntry.CANCEL_DELEGATION);

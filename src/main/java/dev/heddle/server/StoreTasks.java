@@ -3,13 +3,17 @@ package dev.heddle.server;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.backup.Migration;
+import dev.heddle.store.backup.Restore;
+import dev.heddle.store.backup.Salvage;
 import dev.heddle.store.database.Postgres;
 import dev.heddle.store.database.StoreException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
@@ -18,15 +22,16 @@ import org.springframework.boot.env.DefaultPropertiesPropertySource;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
 import org.springframework.core.env.StandardEnvironment;
 
-/** Moves a data directory's store to PostgreSQL, holding its lock so that no server can start on it meanwhile. */
-public final class MigrateTask {
-    private MigrateTask() {}
+/**
+ * Migrates, restores or salvages a store while no server runs. Each task holds the data directory's lock, so that none
+ * can start meanwhile, and throws a {@link StartupException} with one line for the operator. Its {@code settings} are
+ * as a server takes them; with the environment, they may name a PostgreSQL database.
+ */
+public final class StoreTasks {
+    private StoreTasks() {}
 
-    /**
-     * @param settings as a server takes them; with the environment, they name the database
-     * @throws StartupException with one line for the operator
-     */
-    public static void run(Path dataDir, List<String> settings, Consumer<String> report) {
+    /** Moves a data directory's store to PostgreSQL. */
+    public static void migrate(Path dataDir, List<String> settings, Consumer<String> report) {
         HeddleServer.checkSettings(settings);
         if (Files.notExists(StoreConfiguration.h2File(dataDir))) {
             throw new StartupException(
@@ -44,8 +49,40 @@ public final class MigrateTask {
         }
     }
 
+    public static List<String> restore(Path backup, Path dataDir) {
+        return locking(dataDir, locked -> Restore.run(backup, locked, Instant.now()));
+    }
+
+    /** Goes on with what is left of a damaged store, and returns a line for each loss. */
+    public static List<String> salvage(Path dataDir, List<String> settings) {
+        HeddleServer.checkSettings(settings);
+        try {
+            Postgres postgres = database(settings);
+            if (postgres != null) {
+                return Salvage.of(postgres, Instant.now());
+            }
+        } catch (StoreException e) {
+            throw new StartupException(String.valueOf(e.getMessage()), e);
+        }
+        if (!settings.isEmpty()) {
+            throw noDatabase();
+        }
+        if (Files.notExists(dataDir.resolve(ServerDataDir.LOCK_FILE))) {
+            throw new StartupException("no server has used " + dataDir + "; name its data directory with --data-dir");
+        }
+        return locking(dataDir, locked -> Salvage.of(locked, Instant.now()));
+    }
+
+    private static List<String> locking(Path dataDir, Function<Path, List<String>> work) {
+        try (ServerDataDir locked = ServerDataDir.lock(dataDir)) {
+            return work.apply(locked.path());
+        } catch (StoreException e) {
+            throw new StartupException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
     /** Null unless the settings or the environment name a PostgreSQL database. */
-    static @Nullable Postgres database(List<String> settings) {
+    private static @Nullable Postgres database(List<String> settings) {
         // The driver would log a malformed URL, which may hold the password.
         LogManager.getLogManager().reset();
         StandardEnvironment environment = new StandardEnvironment();
@@ -60,7 +97,7 @@ public final class MigrateTask {
                 : null;
     }
 
-    static StartupException noDatabase() {
+    private static StartupException noDatabase() {
         return new StartupException(
                 "name the database with --spring.datasource.url=jdbc:postgresql://host:5432/database");
     }
