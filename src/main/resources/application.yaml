@@ -30,6 +30,12 @@ spring:
     - org.springframework.boot.servlet.autoconfigure.HttpEncodingAutoConfiguration
     - org.springframework.boot.servlet.autoconfigure.MultipartAutoConfiguration
     - org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration
+    - org.springframework.boot.micrometer.metrics.autoconfigure.task.TaskExecutorMetricsAutoConfiguration
+    - org.springdoc.core.configuration.SpringDocPageableConfiguration
+    - org.springdoc.core.configuration.SpringDocSecurityConfiguration
+    - org.springdoc.core.configuration.SpringDocSortConfiguration
+    - org.springdoc.core.configuration.SpringDocSpecPropertiesConfiguration
+    - org.springdoc.webmvc.core.configuration.MultipleOpenApiSupportConfiguration
     # The store opens its own pool and sessions, migrates its own schema and runs its own transactions.
     - org.springframework.boot.data.autoconfigure.metrics.DataRepositoryMetricsAutoConfiguration
     - org.springframework.boot.data.autoconfigure.web.DataWebAutoConfiguration

@@ -21,6 +21,7 @@ import dev.heddle.store.state.StoredCluster;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
@@ -29,6 +30,8 @@ import org.springframework.context.event.ContextClosedEvent;
 
 /** The beans that take settings. Only this class and {@link BlobConfiguration} read {@link HeddleProperties}. */
 @SpringBootApplication(proxyBeanMethods = false)
+// Jackson would read every class below this package a second time, in search of mix-ins.
+@AutoConfigurationPackage(basePackages = "dev.heddle.server.settings")
 @Import(StoreConfiguration.class)
 class ServerConfiguration {
 
