@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepContainers whether containers outlive a failed master, to be taken over by the next attempt
  * @param forgetFailuresAfter how long the failure of a master counts against {@code maxAttempts}; if null, a day, or for
  *     ever for a master of the YARN dialect
- * @param yarn given by a submission over Hadoop RPC or YARN's REST API; a master without it never runs on a NodeManager
+ * @param yarn given by a submission over Hadoop RPC, YARN's REST API or the adapter
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record AppSpec(

@@ -169,8 +169,8 @@ class ApplicationMasterTest {
     }
 
     private static Answer registration(long responseId, Grant... live) {
-        return Answer.json(
-                new RegisterReply(responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of(), null));
+        return Answer.json(new RegisterReply(
+                responseId, "root.default", Samples.SIZE, List.of(live), Map.of(), Map.of(), null, Map.of()));
     }
 
     private static Answer reply(long responseId, List<Grant> grants, List<ContainerStatus> completed) {

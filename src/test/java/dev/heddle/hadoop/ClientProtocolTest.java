@@ -15,6 +15,7 @@ import dev.heddle.api.Launch;
 import dev.heddle.api.Page;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.client.AgentClient;
 import dev.heddle.client.ScriptedServer;
 import dev.heddle.client.ScriptedServer.Answer;
@@ -41,6 +42,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.GetApplicationsRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -94,6 +96,19 @@ class ClientProtocolTest {
         assertThatThrownBy(() -> yarn.submitApplication(SubmitApplicationRequest.newInstance(context)))
                 .hasMessageContaining("the token is another's, but Hadoop's user is "
                         + HadoopTokens.currentUser().getShortUserName());
+    }
+
+    @Test
+    void aSubmissionKeepsItsAccessListsAsTheyAreWritten() throws Exception {
+        ApplicationSubmissionContext context = submission(512);
+        context.setNodeLabelExpression(null);
+        context.getAMContainerSpec().setApplicationACLs(Map.of(ApplicationAccessType.VIEW_APP, " analysts"));
+        server.answer(NO_NODES, Answer.json(app(7, "SPARK", "root.default")));
+
+        yarn.submitApplication(SubmitApplicationRequest.newInstance(context));
+
+        assertThat(server.lastCall().as(AppSpec.class).yarn())
+                .isEqualTo(new YarnOptions(Map.of("VIEW_APP", " analysts"), null, null, true));
     }
 
     @Test

@@ -38,6 +38,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterReque
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainerRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.StartContainersResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.PreemptionContainer;
@@ -141,8 +142,21 @@ class MasterProtocolTest {
     }
 
     @Test
+    void aMasterThatRegistersGetsItsSubmissionsAccessLists() throws Exception {
+        Map<String, String> acls = Map.of("VIEW_APP", "bob analysts", "MODIFY_APP", " ");
+        server.answer(
+                Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), Map.of(), Map.of(), null, acls)));
+
+        assertThat(master.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("", -1, null))
+                        .getApplicationACLs())
+                .isEqualTo(
+                        Map.of(ApplicationAccessType.VIEW_APP, "bob analysts", ApplicationAccessType.MODIFY_APP, " "));
+    }
+
+    @Test
     void aRequestWithoutALabelGetsTheSubmissions() throws Exception {
-        server.answer(Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), Map.of(), Map.of(), "ssd")));
+        server.answer(Answer.json(
+                new RegisterReply(1, "root.default", SIZE, List.of(), Map.of(), Map.of(), "ssd", Map.of())));
         master.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance("", -1, null));
 
         allocate(wanting(0, 1), reply(List.of(), List.of(), List.of()));
@@ -236,7 +250,7 @@ class MasterProtocolTest {
     }
 
     private static Answer registration(Map<String, Integer> granted) {
-        return Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), granted, Map.of(), null));
+        return Answer.json(new RegisterReply(1, "root.default", SIZE, List.of(), granted, Map.of(), null, Map.of()));
     }
 
     private static Answer reply(

@@ -14,7 +14,6 @@ import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -60,12 +59,8 @@ final class SubmissionContexts {
                         context.getPriority() == null
                                 ? 0
                                 : context.getPriority().getPriority())
-                .timeout(lifetime == null || lifetime <= 0 ? null : Duration.ofSeconds(lifetime));
-        if (overRpc) {
-            spec.yarn(SubmissionOptions.fromYarn(context));
-        } else if (!YarnRecords.labels(context.getNodeLabelExpression()).isEmpty()) {
-            spec.yarn(new YarnOptions(Map.of(), null, context.getNodeLabelExpression(), true));
-        }
+                .timeout(lifetime == null || lifetime <= 0 ? null : Duration.ofSeconds(lifetime))
+                .yarn(options(context, overRpc));
         if (context.getUnmanagedAM()) {
             return spec.unmanaged().build();
         }
@@ -75,6 +70,17 @@ final class SubmissionContexts {
                 .maxAttempts(attempts(context, conf))
                 .keepContainers(context.getKeepContainersAcrossApplicationAttempts())
                 .build();
+    }
+
+    /** The adapter leaves log aggregation to the site's settings, and has no token cancelled. */
+    private static @Nullable YarnOptions options(ApplicationSubmissionContext context, boolean overRpc) {
+        YarnOptions given = SubmissionOptions.fromYarn(context);
+        if (overRpc) {
+            return given;
+        }
+        return given.acls().isEmpty() && given.nodeLabel() == null
+                ? null
+                : new YarnOptions(given.acls(), null, given.nodeLabel(), true);
     }
 
     private static MasterSpec master(

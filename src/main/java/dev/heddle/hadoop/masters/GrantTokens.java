@@ -4,7 +4,6 @@ import dev.heddle.api.Grant;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
 import dev.heddle.hadoop.records.YarnRecords;
-import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.Token;
@@ -21,11 +20,6 @@ public interface GrantTokens {
 
     /** {@code secret} is Heddle's token for the node, whose routes are at {@code url}. */
     Token forNode(NodeId node, String url, String secret);
-
-    /** The submission's access lists, which a master shows to a node in its launches. */
-    default Map<String, String> acls() {
-        return Map.of();
-    }
 
     /** The token of a container whose node has put a new size in force. */
     default Token forResized(Container before, Resource size) {

@@ -74,7 +74,7 @@ final class MasterReplies {
         RegisterApplicationMasterResponse response = RegisterApplicationMasterResponse.newInstance(
                 YarnRecords.toYarn(Resources.NONE),
                 YarnRecords.roomToYarn(rules.largest()),
-                SubmissionOptions.aclsToYarn(tokens.acls()),
+                SubmissionOptions.aclsToYarn(registration.acls()),
                 null,
                 containers,
                 registration.queue(),

@@ -17,7 +17,6 @@ import dev.heddle.token.ContainerToken;
 import dev.heddle.token.Keys;
 import dev.heddle.token.NodeToken;
 import dev.heddle.token.Signer;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -88,11 +87,6 @@ final class SignedGrantTokens implements GrantTokens {
             lastRecord = new FixedResource(YarnRecords.toYarn(resources));
         }
         return lastRecord;
-    }
-
-    @Override
-    public Map<String, String> acls() {
-        return owner.yarn().acls();
     }
 
     private TokenTerms termsOfSigned(Grant grant) {

@@ -6,6 +6,7 @@ import dev.heddle.api.Grant;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.ProblemException;
 import dev.heddle.api.RegisterReply;
+import dev.heddle.api.YarnOptions;
 import dev.heddle.dispatch.Event;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.container.RMContainer;
@@ -55,6 +56,7 @@ public final class MasterSession {
         Map<NodeId, String> tokens = new LinkedHashMap<>();
         List<Grant> grants =
                 handOver(containers, tokens).stream().map(UnsignedGrant::sign).toList();
+        YarnOptions yarn = AppOwner.of(app).yarn();
         return new RegisterReply(
                 responses.currentId(),
                 app.queue(),
@@ -62,7 +64,8 @@ public final class MasterSession {
                 grants,
                 granted,
                 tokens,
-                AppOwner.of(app).yarn().nodeLabel());
+                yarn.nodeLabel(),
+                yarn.acls());
     }
 
     /** A master need not resend a launch after any reply, so even an empty reply waits until the launch is stored. */

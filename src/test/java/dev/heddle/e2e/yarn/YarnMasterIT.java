@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -61,6 +63,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class YarnMasterIT {
     private static final Resource SIZE = Resource.newInstance(256, 1);
     private static final YarnConfiguration CONF = new YarnConfiguration();
+    private static final Map<ApplicationAccessType, String> ACLS =
+            Map.of(ApplicationAccessType.VIEW_APP, "bob analysts", ApplicationAccessType.MODIFY_APP, " ");
 
     private static Sandbox sandbox;
     private static Program server;
@@ -100,6 +104,7 @@ class YarnMasterIT {
         ApplicationSubmissionContext context = yarn.createApplication().getApplicationSubmissionContext();
         context.setUnmanagedAM(true);
         context.setAMContainerSpec(launch());
+        context.getAMContainerSpec().setApplicationACLs(ACLS);
         app = yarn.submitApplication(context);
         UserGroupInformation master = UserGroupInformation.createRemoteUser("master");
         master.addToken(yarn.getAMRMToken(app));
@@ -110,8 +115,9 @@ class YarnMasterIT {
         });
         nodes.init(CONF);
         nodes.start();
-        assertThat(scheduler.registerApplicationMaster("here", 7, "").getMaximumResourceCapability())
-                .isEqualTo(Resource.newInstance(4096, 4));
+        RegisterApplicationMasterResponse registration = scheduler.registerApplicationMaster("here", 7, "");
+        assertThat(registration.getMaximumResourceCapability()).isEqualTo(Resource.newInstance(4096, 4));
+        assertThat(registration.getApplicationACLs()).isEqualTo(ACLS);
     }
 
     @AfterEach
