@@ -8,6 +8,8 @@ import dev.heddle.api.Token;
 import dev.heddle.api.TokenRequest;
 import dev.heddle.api.UiLink;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -52,6 +54,27 @@ class WebProxyTest {
         server.post(alice, master.folder(), "{}").problem(403);
         server.get(alice, "/proxy/application_1_999999/").problem(404);
         server.get(alice, master.folder() + "%2e%2e/x").problem(400);
+    }
+
+    @Test
+    void theFilterOfAMasterFindsTheServerAliveAndSeesOnlyWhatAnyoneMay(Api withoutAuthentication) throws IOException {
+        URI bare = server.api.url().resolve("/proxy/" + master.app);
+        try (InputStream page = asTheFilter(bare).getInputStream()) {
+            assertThat(page).hasContent(server.api.get("/").body());
+        }
+        assertThat(asTheFilter(bare.resolve(master.folder())).getResponseCode()).isEqualTo(401);
+        server.api.get(bare.getPath()).problem(401);
+
+        try (MasterWithPages open = new MasterWithPages(withoutAuthentication.url(), null, null)) {
+            open.serve("/", "text/html", "front page");
+            URI proxy = withoutAuthentication.url().resolve("/proxy/");
+            try (InputStream page =
+                    asTheFilter(proxy.resolve(open.app.toString())).getInputStream()) {
+                assertThat(page).hasContent("front page");
+            }
+            assertThat(asTheFilter(proxy.resolve("application_1_999999")).getResponseCode())
+                    .isEqualTo(404);
+        }
     }
 
     @Test
@@ -198,6 +221,10 @@ class WebProxyTest {
                     .extracting(Api.Answer::status)
                     .containsOnly(403);
         }
+    }
+
+    private static HttpURLConnection asTheFilter(URI url) throws IOException {
+        return (HttpURLConnection) url.toURL().openConnection();
     }
 
     private URI link(String token) {

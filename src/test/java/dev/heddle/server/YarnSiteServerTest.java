@@ -167,6 +167,10 @@ class YarnSiteServerTest {
                         .as("whether %s is refused", path)
                         .containsExactly(false, true);
             }
+            // A master's AmIpFilter, which has no name, must not take the server for dead.
+            assertThat(api.get("/proxy/application_" + number, "User-Agent", "Java/11.0.24")
+                            .header("Location"))
+                    .endsWith("/#/" + app + "/ui?page=");
             assertThat(api.post(app + "/kill", "{}", Headers.USER, "vic").status())
                     .isEqualTo(403);
             assertThat(api.send("PUT", "/ws/v1/cluster/" + app + "/state", "{\"state\":\"KILLED\"}")

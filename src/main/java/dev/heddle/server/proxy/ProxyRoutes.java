@@ -26,6 +26,8 @@ record ProxyRoutes(Destinations destinations, MasterRelay relay, FilterErrorWrit
                 response.sendRedirect(ProxyOrigin.consoleEntrance(page));
             } else if (request.getRequestURI().startsWith(ProxyPath.REDIRECT)) {
                 response.sendRedirect(page.toString());
+            } else if (AmFilterProbe.matches(page, request)) {
+                chain.doFilter(request, new AmFilterProbe(page, request, response, refusals));
             } else {
                 chain.doFilter(request, response);
             }

@@ -105,6 +105,8 @@ class SpnegoIT {
         curl("alice", page, "-H", BROWSER).isRefused(302, "/#/");
         curl("bob", page).isRefused(403, "is not its owner");
         assertThat(curl("alice", page).status()).isEqualTo(302);
+        // With Kerberos a master's AmIpFilter accepts the challenge, which any other Java program needs.
+        curl(NOBODY, "/proxy/" + id, "-H", "User-Agent: Java/17").isRefused(401, "kinit");
     }
 
     @Test
