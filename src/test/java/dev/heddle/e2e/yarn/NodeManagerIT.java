@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,6 +43,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class NodeManagerIT {
     private static final String APPLICATION = StockApplication.class.getName();
+    private static final String SPARK_UI = "spark.ui.enabled true\n";
+    private static final Pattern LOCAL_LINK = Pattern.compile("(?:href|src)=\"(/[^\"]*)\"");
 
     private static Sandbox sandbox;
     private static YarnCluster cluster;
@@ -195,9 +198,9 @@ class NodeManagerIT {
     @Test
     @Order(5)
     void sparkLivesThroughKillNineOfTheServerAndThroughAFailover() throws IOException {
-        StockJobs.SparkJob job = jobs.startSpark("hardy", 1, StockJobs.SMALL_MB, "spark.ui.enabled true\n");
+        StockJobs.SparkJob job = jobs.startSpark("hardy", 1, StockJobs.SMALL_MB, SPARK_UI);
         ProcessHandle executor = job.awaitExecutors(1).get(0);
-        assertSecondServerProxiesPagesOf(cluster.app("hardy"));
+        assertSparksPagesAreProxied("hardy", 9088);
 
         servers.kill(2);
         servers.start(2);
@@ -205,6 +208,8 @@ class NodeManagerIT {
         nodeManager.awaitRunning();
         servers.start(1);
         assertThat(executor.isAlive()).as("the executor after the restart").isTrue();
+        // The filter now asks a standby first.
+        assertSparksPagesAreProxied("hardy", 9088);
 
         // The next leader must tell the master of an end that no server has seen, and grant it another container.
         servers.kill(2);
@@ -223,9 +228,10 @@ class NodeManagerIT {
     @Test
     @Order(6)
     void anOlderSparkOnJavaElevenLivesThroughKillNineOfTheNodeManager() throws IOException {
-        StockJobs.SparkJob job = jobs.startOlderSpark("older", 1, StockJobs.SMALL_MB);
+        StockJobs.SparkJob job = jobs.startOlderSpark("older", 1, StockJobs.SMALL_MB, Map.of(), SPARK_UI);
         ProcessHandle executor = job.awaitExecutors(1).get(0);
         assertThat(Path.of(executor.info().command().orElseThrow())).startsWith(Spark.olderPrefix());
+        assertSparksPagesAreProxied("older", 8088);
 
         Instant before = nodeManager.awaitRunning().registeredAt();
         nodeManager.program().kill();
@@ -277,18 +283,42 @@ class NodeManagerIT {
         assertThat(nodeManager.program().awaitExit().stderr()).contains("is on the exclude list");
     }
 
-    private static void assertSecondServerProxiesPagesOf(Application app) {
-        String proxy = "http://127.0.0.1:9088/proxy/" + app.id();
-        assertThat(fetchFromElsewhere(proxy + "/"))
-                .contains("Spark Jobs", "href=\"/proxy/" + app.id() + "/static/webui.css\"")
-                .endsWith(":9088/proxy/" + app.id() + "/jobs/");
-        assertThat(fetchFromElsewhere(proxy + "/static/webui.css")).contains(".navbar");
+    /** AmIpFilter sends whoever is not at a server's address to the first of the servers that answers. */
+    private static void assertSparksPagesAreProxied(String name, int leadersPort) {
+        Application app = cluster.app(name);
+        String leader = "http://127.0.0.1:" + leadersPort;
+        String folder = "/proxy/" + app.id() + "/";
+        for (String url : List.of(leader + folder, app.master().trackingUrl())) {
+            assertThat(fetchFromElsewhere(List.of("--write-out", "%{url_effective}", url)))
+                    .as(url)
+                    .contains("Spark Jobs")
+                    .endsWith(":" + leadersPort + folder + "jobs/");
+        }
+
+        List<String> links = LOCAL_LINK
+                .matcher(fetchFromElsewhere(List.of(leader + folder)))
+                .results()
+                .map(link -> link.group(1))
+                .distinct()
+                .toList();
+        assertThat(links)
+                .contains(folder + "static/webui.css", folder + "static/webui.js", folder + "executors/")
+                .allMatch(link -> link.startsWith(folder));
+        // One of the links with a query kills the job.
+        assertThat(fetchFromElsewhere(links.stream()
+                        .filter(link -> !link.contains("?"))
+                        .map(link -> leader + link)
+                        .toList()))
+                .contains(".navbar", "Stages for All Jobs", "Runtime Information");
+        assertThat(fetchFromElsewhere(List.of(leader + folder + "api/v1/applications/" + app.id() + "/allexecutors")))
+                .contains("\"driver\"", "/node/containerlogs/");
     }
 
-    /** The page, followed by the URL that it came from in the end. */
-    private static String fetchFromElsewhere(String url) {
-        List<String> curl = new ArrayList<>(List.of("curl", "-q", "-sS", "-4", "--fail-with-body", "--location"));
-        curl.addAll(List.of("--interface", "127.0.0.2", "--write-out", "%{url_effective}", url));
+    /** Follows redirects, and fails unless every URL gives a page. */
+    private static String fetchFromElsewhere(List<String> arguments) {
+        List<String> curl = new ArrayList<>(List.of("curl", "-q", "-sS", "-4", "--interface", "127.0.0.2"));
+        curl.addAll(List.of("--fail-with-body", "--fail-early", "--location"));
+        curl.addAll(arguments);
         return cluster.start(curl).awaitExit().output();
     }
 

@@ -39,7 +39,7 @@ final class ServerPair implements AutoCloseable {
             FIRST_PORTS
                     .keySet()
                     .forEach(name -> cluster.set(
-                            "yarn-site.xml", RM + name + ".rm" + number, "127.0.0.1:" + port(name, number)));
+                            "yarn-site.xml", RM + name + ".rm" + number, host(name) + ":" + port(name, number)));
         }
         postgres = cluster.startPostgres();
     }
@@ -86,6 +86,14 @@ final class ServerPair implements AutoCloseable {
     @Override
     public void close() {
         postgres.close();
+    }
+
+    /**
+     * For a web address on loopback, AmIpFilter knows the proxy under the machine's name, but looks it up as the address
+     * is written. If the two differ it asks no server, YARN's or Heddle's, and answers 500.
+     */
+    private static String host(String name) {
+        return name.equals("webapp.address") ? "localhost" : "127.0.0.1";
     }
 
     private static int port(String name, int number) {

@@ -110,12 +110,10 @@ final class StockJobs {
                 settings);
     }
 
-    /** Spark 3.5 in client mode, with its driver, master and executors on Java 11. */
-    SparkJob startOlderSpark(String name, int executors, int executorMb) throws IOException {
-        return startOlderSpark(name, executors, executorMb, Map.of(), "");
-    }
-
-    /** {@code env} is the client's, and {@code settings} are further lines of {@code spark-defaults.conf}. */
+    /**
+     * Spark 3.5 in client mode, with its driver, master and executors on Java 11. {@code env} is the client's, and {@code
+     * settings} are further lines of {@code spark-defaults.conf}.
+     */
     SparkJob startOlderSpark(String name, int executors, int executorMb, Map<String, String> env, String settings)
             throws IOException {
         Path prefix = Spark.olderPrefix();
