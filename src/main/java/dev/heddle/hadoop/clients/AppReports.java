@@ -12,8 +12,10 @@ import dev.heddle.hadoop.records.YarnRecords;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -31,12 +33,13 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.YarnApplicationAttemptState;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
 
 /** Applications, attempts and containers as YARN reports them. */
 record AppReports(URI server, YarnVcores vcores) {
     /** YARN's form of a deadline. */
-    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT)
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSZ", Locale.ROOT)
             .withZone(ZoneId.systemDefault());
 
     /** MapReduce's client takes this host to mean that there is no master to connect to. */
@@ -128,6 +131,20 @@ record AppReports(URI server, YarnVcores vcores) {
                 : Duration.between(Instant.now(), expiry).toSeconds();
         return ApplicationTimeout.newInstance(
                 ApplicationTimeoutType.LIFETIME, TIME.format(expiry), Math.max(0, secondsLeft));
+    }
+
+    /** Reads the end of a lifetime, as {@link #lifetime} writes it. */
+    static Instant expiry(String text) throws YarnException {
+        try {
+            Instant expiry = OffsetDateTime.parse(text, TIME).toInstant();
+            if (!expiry.isAfter(Instant.now())) {
+                throw new YarnException("the lifetime's end, " + text + ", has passed");
+            }
+            return expiry;
+        } catch (DateTimeParseException e) {
+            throw new YarnException(
+                    "the lifetime's end is \"" + text + "\"; write it like 2030-01-31T12:00:00.000+0000", e);
+        }
     }
 
     static long millis(@Nullable Instant time) {

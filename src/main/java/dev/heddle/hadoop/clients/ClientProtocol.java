@@ -10,18 +10,12 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.api.QueueInfo;
 import dev.heddle.api.Resources;
 import dev.heddle.api.YarnVcores;
-import dev.heddle.hadoop.records.AmrmTokens;
-import dev.heddle.hadoop.records.ClientTokens;
 import dev.heddle.hadoop.records.ProtocolProxy;
 import dev.heddle.hadoop.records.YarnExceptions;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +25,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.CancelDelegationTokenRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.CancelDelegationTokenResponse;
@@ -83,10 +76,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsReque
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
-import org.apache.hadoop.yarn.api.records.ContainerReport;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueUserACLInfo;
@@ -106,12 +97,14 @@ public final class ClientProtocol {
     private final Configuration conf;
     private final YarnVcores vcores;
     private final AppReports reports;
+    private final CallerReports forCaller;
 
     private ClientProtocol(ClientCalls heddle, Configuration conf) {
         this.heddle = heddle;
         this.conf = conf;
         this.vcores = heddle.allocations().vcores();
         this.reports = new AppReports(heddle.webUrl(), vcores);
+        this.forCaller = new CallerReports(heddle, conf, reports);
     }
 
     public static ApplicationClientProtocol open(
@@ -136,12 +129,12 @@ public final class ClientProtocol {
     public GetApplicationReportResponse getApplicationReport(GetApplicationReportRequest request) throws YarnException {
         return onApp(
                 request.getApplicationId(),
-                id -> GetApplicationReportResponse.newInstance(reportWithToken(heddle.app(id))));
+                id -> GetApplicationReportResponse.newInstance(forCaller.withTokens(heddle.app(id))));
     }
 
     public GetApplicationsResponse getApplications(GetApplicationsRequest request) {
         return GetApplicationsResponse.newInstance(ApplicationsQuery.run(heddle, request).stream()
-                .map(this::report)
+                .map(forCaller::of)
                 .toList());
     }
 
@@ -167,7 +160,8 @@ public final class ClientProtocol {
 
     public UpdateApplicationTimeoutsResponse updateApplicationTimeouts(UpdateApplicationTimeoutsRequest request)
             throws YarnException {
-        Instant expiry = expiry(request.getApplicationTimeouts().getOrDefault(ApplicationTimeoutType.LIFETIME, ""));
+        Instant expiry =
+                AppReports.expiry(request.getApplicationTimeouts().getOrDefault(ApplicationTimeoutType.LIFETIME, ""));
         Application app = onApp(
                 request.getApplicationId(),
                 id -> changeUnlessEnded(
@@ -201,11 +195,11 @@ public final class ClientProtocol {
         AttemptId attempt = attempt(request.getApplicationAttemptId()).id();
         return onApp(
                 YarnIds.toYarn(attempt.app()),
-                id -> GetContainersResponse.newInstance(heddle.containers(id)
-                        .filter(container -> container.id().attempt().equals(attempt))
-                        .filter(container -> container.state() != Container.State.COMPLETED)
-                        .map(this::report)
-                        .toList()));
+                id -> GetContainersResponse.newInstance(forCaller.ofContainers(
+                        id,
+                        heddle.containers(id)
+                                .filter(container -> container.id().attempt().equals(attempt))
+                                .filter(container -> container.state() != Container.State.COMPLETED))));
     }
 
     public GetContainerReportResponse getContainerReport(GetContainerReportRequest request) throws YarnException {
@@ -213,7 +207,7 @@ public final class ClientProtocol {
         attempt(request.getContainerId().getApplicationAttemptId());
         return found(
                 () -> GetContainerReportResponse.newInstance(
-                        report(heddle.container(YarnIds.fromYarn(request.getContainerId())))),
+                        forCaller.of(heddle.container(YarnIds.fromYarn(request.getContainerId())))),
                 ContainerNotFoundException::new);
     }
 
@@ -327,61 +321,6 @@ public final class ClientProtocol {
         return ConverterUtils.convertFromYarn(token, new Text());
     }
 
-    private ApplicationReport report(Application app) {
-        ApplicationReport report = reports.of(app);
-        NodeManagerCalls nodeManagers = heddle.nodeManagers();
-        if (nodeManagers != null) {
-            report.setLogAggregationStatus(nodeManagers.logAggregation(app));
-        }
-        return report;
-    }
-
-    private ContainerReport report(Container container) {
-        ContainerReport report = reports.of(container);
-        NodeManagerCalls nodeManagers = heddle.nodeManagers();
-        String url = nodeManagers == null ? null : nodeManagers.webUrl(container.nodeId());
-        if (url != null) {
-            report.setNodeHttpAddress(url);
-            report.setLogUrl(url + "/node/containerlogs/" + container.id() + "/"
-                    + URLEncoder.encode(heddle.app(container.id().app()).user(), StandardCharsets.UTF_8));
-        }
-        return report;
-    }
-
-    private ApplicationReport reportWithToken(Application app) {
-        ApplicationReport report = report(app);
-        if (app.state() == Application.State.FINISHED && takesFinishedForSuccess()) {
-            report.setYarnApplicationState(AppReports.stateOfResult(app.finalStatus()));
-        }
-        String token = heddle.attemptToken(app);
-        if (token != null && app.attemptId() != null) {
-            report.setAMRMToken(AmrmTokens.of(app.attemptId(), token));
-        }
-        if (UserGroupInformation.isSecurityEnabled()
-                && app.attemptId() != null
-                && !app.state().ended()) {
-            addClientToken(report, app.attemptId());
-        }
-        return report;
-    }
-
-    /** As in YARN, a caller who gets no token is not told the master's host, which keeps MapReduce's client from calling. */
-    private void addClientToken(ApplicationReport report, AttemptId attempt) {
-        try {
-            report.setClientToAMToken(ClientTokens.of(attempt, heddle.user(), heddle.clientKey(attempt)));
-        } catch (ProblemException refusal) {
-            if (refusal.status() != 403) {
-                throw refusal;
-            }
-            report.setHost("N/A");
-        }
-    }
-
-    /** MapReduce's client, when it has no history server to ask, never looks at the final status. */
-    private boolean takesFinishedForSuccess() {
-        return "".equals(conf.get("mapreduce.jobhistory.address"));
-    }
-
     /** Where the server cannot tell for lack of nodes, it is YARN's setting, so that jobs wait for some. */
     private Resources largestContainer() {
         Resources largest = heddle.largestContainer();
@@ -429,19 +368,6 @@ public final class ClientProtocol {
                 throw notFound.apply(e.problem().detail());
             }
             throw e;
-        }
-    }
-
-    private static Instant expiry(String text) throws YarnException {
-        try {
-            Instant expiry = OffsetDateTime.parse(text, AppReports.TIME).toInstant();
-            if (!expiry.isAfter(Instant.now())) {
-                throw new YarnException("the lifetime's end, " + text + ", has passed");
-            }
-            return expiry;
-        } catch (DateTimeParseException e) {
-            throw new YarnException(
-                    "the lifetime's end is \"" + text + "\"; write it like 2030-01-31T12:00:00.000+0000", e);
         }
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.QueueState;
 import org.apache.hadoop.yarn.api.records.QueueStatistics;
@@ -22,13 +23,14 @@ final class QueueReports {
 
     private final Map<String, QueueInfo> byPath = new LinkedHashMap<>();
     private final Map<String, QueueActivity> activities = new HashMap<>();
-
+    private final Map<String, List<QueueInfo>> byParent;
     private final YarnVcores vcores;
 
     QueueReports(List<QueueInfo> queues, List<QueueActivity> counts, YarnVcores vcores) {
         this.vcores = vcores;
         counts.forEach(activity -> activities.put(activity.path(), activity));
         queues.forEach(queue -> byPath.put(queue.path(), queue));
+        byParent = queues.stream().collect(Collectors.groupingBy(QueueReports::parentOf));
     }
 
     /** By its path, with or without {@code root.}, or by its own name if no other queue has that. */
@@ -68,7 +70,7 @@ final class QueueReports {
     }
 
     private Stream<QueueInfo> children(QueueInfo parent) {
-        return byPath.values().stream().filter(queue -> parentOf(queue).equals(parent.path()));
+        return byParent.getOrDefault(parent.path(), List.of()).stream();
     }
 
     private QueueStatistics statistics(QueueInfo queue) {
