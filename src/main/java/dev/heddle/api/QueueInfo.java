@@ -10,7 +10,7 @@ import java.util.Objects;
  * @param min its guarantee
  * @param fairShare what it is due, given what all queues want now
  * @param admittedApps those that have been admitted, here or below
- * @param heldApps those that a limit on running applications holds back
+ * @param heldApps those that are not admitted, as through a hold, a dependency or a limit on running applications
  * @param stopped whether it refuses new applications
  * @param partitions those in which it has settings, a guarantee or work. Its own {@code min}, {@code max} and
  *     {@code fairShare} are of the ordinary nodes, while {@code used} and {@code pending} count all nodes
