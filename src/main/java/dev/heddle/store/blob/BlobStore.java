@@ -80,10 +80,8 @@ public interface BlobStore {
     /** False if there was none. */
     boolean delete(String key) throws IOException;
 
-    /** Deletes a blob that was listed, unless it has been touched or replaced since. */
-    default boolean deleteUnlessUsed(Blob blob) throws IOException {
-        return stat(blob.key()).filter(blob::equals).isPresent() && delete(blob.key());
-    }
+    /** Deletes a blob that was listed, unless it has been touched or replaced since. The check and the deletion are atomic. */
+    boolean deleteUnlessUsed(Blob blob) throws IOException;
 
     /** Deletes the blobs that match under a prefix that ends in a slash. */
     default void deleteIf(String folder, Predicate<Blob> which) throws IOException {

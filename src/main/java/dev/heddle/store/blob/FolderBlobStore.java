@@ -41,7 +41,7 @@ public final class FolderBlobStore implements BlobStore {
     private final Path root;
     private final Path incoming;
     private final Clock clock;
-    /** Read-locked to put a file into a folder, and write-locked to remove an empty one. */
+    /** Read-locked to put a file into a folder or touch it, and write-locked to remove an unused file or an empty folder. */
     private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
     /** Removes what an earlier run left half written. */
@@ -167,11 +167,14 @@ public final class FolderBlobStore implements BlobStore {
 
     @Override
     public boolean touch(String key) throws IOException {
+        folders.readLock().lock();
         try {
-            Files.setLastModifiedTime(file(key), now());
+            setTime(key, now());
             return true;
         } catch (NoSuchFileException none) {
             return false;
+        } finally {
+            folders.readLock().unlock();
         }
     }
 
@@ -187,6 +190,16 @@ public final class FolderBlobStore implements BlobStore {
             prune(file);
         }
         return deleted;
+    }
+
+    @Override
+    public boolean deleteUnlessUsed(Blob blob) throws IOException {
+        folders.writeLock().lock();
+        try {
+            return stat(blob.key()).filter(blob::equals).isPresent() && delete(blob.key());
+        } finally {
+            folders.writeLock().unlock();
+        }
     }
 
     /** Adds a folder's blobs in key order. A subfolder's name ends in a slash, so that it sorts like its keys. */

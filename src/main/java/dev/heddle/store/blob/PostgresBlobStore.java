@@ -178,6 +178,13 @@ public final class PostgresBlobStore implements BlobStore, AutoCloseable {
     }
 
     @Override
+    public boolean deleteUnlessUsed(Blob blob) throws IOException {
+        String unchanged = "delete from blobs where key = ? and size = ? and time_ms = ?";
+        long timeMs = blob.time().toEpochMilli();
+        return run(() -> jdbc.update(unchanged, blob.key(), blob.size(), timeMs) > 0);
+    }
+
+    @Override
     public void close() {
         sweeper.shutdownNow();
         pool.close();

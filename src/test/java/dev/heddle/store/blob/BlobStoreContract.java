@@ -13,10 +13,14 @@ import java.io.SequenceInputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +54,28 @@ abstract class BlobStoreContract {
                         .hasSameContentAs(
                                 new ByteArrayInputStream(bytes, Math.min(offset, bytes.length), bytes.length));
             }
+        }
+    }
+
+    @Test
+    void aSweepAndATouchOfOneBlobNeverBothSucceed() throws Exception {
+        AtomicLong millis = new AtomicLong();
+        InstantSource rising = () -> NOW.plusMillis(millis.incrementAndGet());
+        blobs = open(rising.withZone(ZoneOffset.UTC));
+        CyclicBarrier together = new CyclicBarrier(2);
+
+        for (int round = 0; round < 100; round++) {
+            Blob listed = blobs.put("k", stream("x"), 1);
+            FutureTask<Boolean> touched = new FutureTask<>(() -> {
+                together.await();
+                return blobs.touch("k");
+            });
+            new Thread(touched).start();
+            together.await();
+            boolean deleted = blobs.deleteUnlessUsed(listed);
+
+            assertThat(deleted).isNotEqualTo(touched.get());
+            assertThat(blobs.stat("k").isEmpty()).isEqualTo(deleted);
         }
     }
 
