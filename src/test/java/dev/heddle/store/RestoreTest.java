@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.UsageQuery;
+import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.manager.access.ClusterIdentity;
 import dev.heddle.manager.state.ChargeRecord;
 import dev.heddle.manager.state.ClusterRecord;
@@ -119,6 +121,9 @@ class RestoreTest {
         try (OpenStore open = OpenStore.at(url)) {
             RecoveredState state = open.store().recover();
             assertThat(state.epoch()).isGreaterThan(1000);
+            ContainerId next = new ContainerId(state.epoch(), Records.id(1).attempt(1), 1);
+            assertThat(YarnIds.toYarn(next)).hasToString(next.toString());
+            assertThat(YarnIds.fromYarn(YarnIds.toYarn(next))).isEqualTo(next);
             assertThat(state.cluster().id()).isGreaterThan(Records.CLUSTER);
             assertThat(open.history().formerClusters()).containsExactly(entry(1, Records.CLUSTER));
             assertThat(state.apps().get(0).containers()).containsExactly(RUNNING);

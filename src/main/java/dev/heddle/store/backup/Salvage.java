@@ -46,7 +46,10 @@ import org.springframework.transaction.support.TransactionTemplate;
  * ids. It is one transaction, so it can be run again if it is killed. Each entry point returns a line for each loss.
  */
 public final class Salvage {
-    /** The epoch becomes the seconds since this time. Epochs rise more slowly, so it has never been used. */
+    /**
+     * The epoch becomes the minutes since this time. Epochs rise more slowly, so it has never been used. Seconds would
+     * not fit YARN's container ids, which have 23 bits for the epoch.
+     */
     private static final Instant EPOCH_ORIGIN = Instant.parse("2025-01-01T00:00:00Z");
 
     private static final byte[] EMPTY_ENTRY = Envelope.seal(32, out -> {});
@@ -128,7 +131,7 @@ public final class Salvage {
     /** New containers get an epoch higher than any that can have been reached. This also locks out other writers. */
     private void renewEpoch(int reachedEpoch) {
         long epoch =
-                Math.max(reachedEpoch + 1L, Duration.between(EPOCH_ORIGIN, now).toSeconds());
+                Math.max(reachedEpoch + 1L, Duration.between(EPOCH_ORIGIN, now).toMinutes());
         if (jdbc.update("update store set epoch = greatest(epoch + 1, ?)", epoch) == 0) {
             jdbc.update(
                     "insert into store (id, format, epoch, checkpoint_number)"

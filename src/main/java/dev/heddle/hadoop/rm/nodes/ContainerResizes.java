@@ -16,6 +16,9 @@ final class ContainerResizes {
     /** A version is the restarts of the server since the grant, above this many bits that count tokens. */
     private static final int COUNT_BITS = 20;
 
+    /** The epoch jumps at a restore. A token whose version is then too low is sent again with the next count. */
+    private static final int MAX_RESTARTS = Integer.MAX_VALUE >> COUNT_BITS;
+
     private final Map<ContainerId, NodeReply.Resize> pending = new LinkedHashMap<>();
     private final Map<ContainerId, Integer> tokensMade;
 
@@ -47,7 +50,7 @@ final class ContainerResizes {
 
     /** Higher than that of any earlier token for the container, from whichever server. */
     int nextVersion(ContainerId id, int epoch) {
-        return ((epoch - id.epoch()) << COUNT_BITS) + tokensMade.merge(id, 1, Integer::sum);
+        return (Math.min(epoch - id.epoch(), MAX_RESTARTS) << COUNT_BITS) + tokensMade.merge(id, 1, Integer::sum);
     }
 
     void forget(ContainerId id) {
