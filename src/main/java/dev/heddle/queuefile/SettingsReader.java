@@ -4,17 +4,22 @@ import dev.heddle.api.ResourceSpec;
 import dev.heddle.json.DocumentFields;
 import dev.heddle.json.DocumentValue;
 import dev.heddle.scheduler.config.AccessList;
+import dev.heddle.scheduler.config.Fairness;
+import dev.heddle.scheduler.config.Lifetimes;
 import dev.heddle.scheduler.config.PartitionSettings;
 import dev.heddle.scheduler.config.Policy;
 import dev.heddle.scheduler.config.Preemption;
+import dev.heddle.scheduler.config.Priorities;
 import dev.heddle.scheduler.config.QueueSettings;
 import dev.heddle.scheduler.config.Share;
 import dev.heddle.scheduler.config.UserLimit;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Reads the keys that the root, a queue and a template have in common. */
@@ -39,9 +44,9 @@ final class SettingsReader {
         fields.getEvenIfEmpty("submit").ifPresent(value -> queue.submit = accessList(value));
         fields.get("admin").ifPresent(value -> queue.admin = accessList(value));
         fields.get("preemption").ifPresent(value -> queue.preemption = preemption(value));
-        fields.get("fairness").ifPresent(value -> queue.fairness = TurnSettingsReader.fairness(value));
-        fields.get("priority").ifPresent(value -> queue.priorities = TurnSettingsReader.priorities(value));
-        fields.get("timeout").ifPresent(value -> queue.lifetimes = TurnSettingsReader.lifetimes(value));
+        fields.get("fairness").ifPresent(value -> queue.fairness = fairness(value));
+        fields.get("priority").ifPresent(value -> queue.priorities = priorities(value));
+        fields.get("timeout").ifPresent(value -> queue.lifetimes = lifetimes(value));
         fields.get("allowedLabels").ifPresent(value -> queue.allowedLabels = labels(value));
         fields.get("defaultLabels")
                 .ifPresent(value -> queue.defaultLabels =
@@ -113,5 +118,65 @@ final class SettingsReader {
                 fields.get("belowUserLimitFor").map(DocumentValue::duration).orElse(null));
         fields.refuseOthers();
         return preemption;
+    }
+
+    private static Fairness fairness(DocumentValue entry) {
+        DocumentFields fields = entry.fields("a mapping like {userHalfLife: 12h} or {between: applications}");
+        Fairness.Between between = fields.get("between")
+                .map(value -> value.oneOf(List.of(Fairness.Between.values()), YamlWriter::word))
+                .orElse(null);
+        Map<String, Double> weights = fields.get("userWeights")
+                .map(value -> mapping(value, "a mapping like {alice: 2}", DocumentValue::number))
+                .orElse(Map.of());
+        Duration users = fields.get("userHalfLife").map(DocumentValue::duration).orElse(null);
+        Duration queues =
+                fields.get("queueHalfLife").map(DocumentValue::duration).orElse(null);
+        fields.refuseOthers();
+        return entry.check(() -> new Fairness(between, weights, users, queues));
+    }
+
+    private static Priorities priorities(DocumentValue entry) {
+        DocumentFields fields = entry.fields("a mapping like {max: 10, acrossUsers: true}");
+        Integer byDefault = fields.get("default").map(SettingsReader::priority).orElse(null);
+        Integer max = fields.get("max").map(SettingsReader::priority).orElse(null);
+        Optional<Boolean> acrossUsers = fields.get("acrossUsers").map(DocumentValue::flag);
+        List<Priorities.Allowance> allowed = fields.get("allowed")
+                .map(list ->
+                        list.items().stream().map(SettingsReader::allowance).toList())
+                .orElse(null);
+        fields.refuseOthers();
+        if (acrossUsers.orElse(false) && max == null) {
+            throw entry.invalid("acrossUsers needs a max beside it, or any user could outbid all others");
+        }
+        return new Priorities(byDefault, max, acrossUsers.orElse(null), allowed);
+    }
+
+    private static Lifetimes lifetimes(DocumentValue entry) {
+        DocumentFields fields = entry.fields("a mapping like {default: 1h, max: 2d}");
+        Lifetimes lifetimes = new Lifetimes(
+                fields.get("default").map(DocumentValue::duration).orElse(null),
+                fields.get("max").map(DocumentValue::duration).orElse(null));
+        fields.refuseOthers();
+        return lifetimes;
+    }
+
+    private static Priorities.Allowance allowance(DocumentValue entry) {
+        DocumentFields fields = entry.fields("a mapping like {users: [alice, \"@ops\"], max: 10}");
+        Optional<AccessList> users = fields.getEvenIfEmpty("users").map(SettingsReader::accessList);
+        Optional<Integer> max = fields.get("max").map(SettingsReader::priority);
+        Integer byDefault = fields.get("default").map(SettingsReader::priority).orElse(null);
+        fields.refuseOthers();
+        if (users.isEmpty() || max.isEmpty()) {
+            throw entry.invalid("an entry of allowed needs both users and max");
+        }
+        return new Priorities.Allowance(users.get(), max.get(), byDefault);
+    }
+
+    private static int priority(DocumentValue value) {
+        double number = value.number();
+        if (number != (int) number) {
+            throw value.mustBe("a whole number from " + Integer.MIN_VALUE + " to " + Integer.MAX_VALUE);
+        }
+        return (int) number;
     }
 }

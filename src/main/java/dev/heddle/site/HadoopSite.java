@@ -48,7 +48,9 @@ public final class HadoopSite {
     private final Path folder;
     private final List<String> files;
     private final PropertyTable table = new PropertyTable(NEW_NAMES);
-    private final Map<String, HadoopSetting> expanded = new HashMap<>();
+    /** By the setting as it is written. Each is expanded once, since the table bounds all expansion together. */
+    private final Map<HadoopSetting, HadoopSetting> expanded = new HashMap<>();
+
     private final List<Skipped> skipped = new ArrayList<>();
 
     private HadoopSite(Path folder, List<String> files) {
@@ -80,17 +82,13 @@ public final class HadoopSite {
     }
 
     /** The property with its variables filled in, if a file sets it. */
-    public synchronized Optional<HadoopSetting> find(String name) {
-        return Optional.ofNullable(table.get(name))
-                .map(written ->
-                        expanded.computeIfAbsent(written.name(), unused -> table.expand(written, this::variable)));
+    public Optional<HadoopSetting> find(String name) {
+        return Optional.ofNullable(table.get(name)).map(this::expand);
     }
 
     /** The same, or else Hadoop's default, which the caller gives and which may have variables too. */
-    public synchronized HadoopSetting get(String name, String otherwise) {
-        return find(name)
-                .orElseGet(
-                        () -> table.expand(new HadoopSetting(name, otherwise, "Hadoop's default", 0), this::variable));
+    public HadoopSetting get(String name, String otherwise) {
+        return find(name).orElseGet(() -> expand(new HadoopSetting(name, otherwise, "Hadoop's default", 0)));
     }
 
     /** Hadoop takes anything but true or false for {@code otherwise}. */
@@ -123,6 +121,10 @@ public final class HadoopSite {
         } catch (ProblemException e) {
             throw path.refused("names " + folder.resolve(path.text()) + ", which cannot be read: " + e.getMessage());
         }
+    }
+
+    private synchronized HadoopSetting expand(HadoopSetting written) {
+        return expanded.computeIfAbsent(written, first -> table.expand(written, this::variable));
     }
 
     private @Nullable String variable(String name) {

@@ -43,7 +43,7 @@ record CapacityFile(HadoopProperties properties, TranslationWarnings warnings) {
                             .find(PREFIX + "maximum-applications")
                             .map(warnings::limit)
                             .orElse(null);
-                    new CapacityTurns(warnings).root(properties, top);
+                    new CapacityAppSettings(warnings).root(properties, top);
                     top.preemption = top.preemption.under(file.preemption(queues.values()));
                 });
         SchedulerConfig config = new SiteSwitches(properties, warnings)

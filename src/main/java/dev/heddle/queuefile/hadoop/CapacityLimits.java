@@ -52,7 +52,7 @@ final class CapacityLimits {
                 .filter(limit -> limit < Integer.MAX_VALUE)
                 .orElse(null);
         queue.maxContainer = maxContainer(keys);
-        new CapacityTurns(warnings).anyQueue(keys, queue);
+        new CapacityAppSettings(warnings).anyQueue(keys, queue);
         keys.find("disable_preemption")
                 .ifPresent(
                         setting -> queue.preemption = new Preemption(null, null, null, !warnings.flag(setting, false)));
@@ -77,7 +77,7 @@ final class CapacityLimits {
      */
     void leaf(QueueKeys keys, boolean guaranteed, boolean flexible, QueueSettings.Builder queue) {
         queue.policy = keys.find("ordering-policy").map(this::ordering).orElse(Policy.FIFO);
-        new CapacityTurns(warnings).leaf(keys, queue);
+        new CapacityAppSettings(warnings).leaf(keys, queue);
         Optional<Integer> everyQueue = properties
                 .find(CapacityFile.PREFIX + "global-queue-max-application")
                 .map(HadoopSetting::count);

@@ -6,6 +6,7 @@ import dev.heddle.scheduler.config.PlacementRule;
 import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.QueueSettings;
 import dev.heddle.scheduler.config.SchedulerConfig;
+import dev.heddle.site.HadoopSetting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,20 +29,17 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
                 });
         SchedulerConfig sized = new SchedulerConfig(withMaximum(root), config.placement(), config.cluster());
         boolean labelled = flag("yarn.node-labels.enabled", false);
-        return properties
-                .find("heddle.exclusive-node-labels")
-                .map(names -> withExclusive(
-                        sized,
-                        names.items().stream()
-                                .map(name -> Partitions.LABEL + "=" + name)
-                                .toList()))
-                .orElseGet(() -> labelled
-                        ? sized.withCluster(cluster -> cluster.exclusiveLabels = List.of(Partitions.LABEL))
-                        : sized);
+        HadoopSetting exclusive = properties.get("heddle.exclusive-node-labels");
+        if (exclusive != null) {
+            return withExclusive(sized, exclusive.items());
+        }
+        return labelled ? sized.withCluster(cluster -> cluster.exclusiveLabels = List.of(Partitions.LABEL)) : sized;
     }
 
     /** The nodes of any other label count as unlabelled ones, so the queues have no shares of their own there. */
-    private static SchedulerConfig withExclusive(SchedulerConfig config, List<String> labels) {
+    private static SchedulerConfig withExclusive(SchedulerConfig config, List<String> names) {
+        List<String> labels =
+                names.stream().map(name -> Partitions.LABEL + "=" + name).toList();
         QueueConfig root = everyQueue(config.root(), queue -> {
             queue.partitions = new HashMap<>(queue.partitions);
             queue.partitions.keySet().retainAll(labels);

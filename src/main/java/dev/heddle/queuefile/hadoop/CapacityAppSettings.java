@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the lifetimes, priorities and user weights of a Capacity Scheduler queue, or of a template. */
-record CapacityTurns(TranslationWarnings warnings) {
+record CapacityAppSettings(TranslationWarnings warnings) {
     private static final String CLUSTER_MAX = "yarn.cluster.max-application-priority";
     private static final String USER_SETTINGS = "user-settings.";
     private static final String WEIGHT = ".weight";
@@ -52,7 +52,7 @@ record CapacityTurns(TranslationWarnings warnings) {
                         : (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, byDefault)),
                 null,
                 null,
-                read(keys.find("acl_application_max_priority"), CapacityTurns::allowances));
+                read(keys.find("acl_application_max_priority"), CapacityAppSettings::allowances));
     }
 
     /** A negative number is the same as none. */
