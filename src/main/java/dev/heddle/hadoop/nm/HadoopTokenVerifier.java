@@ -12,7 +12,6 @@ import dev.heddle.token.ContainerToken;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -75,7 +74,8 @@ final class HadoopTokenVerifier extends SecretManager<NMTokenIdentifier> {
         }
         try {
             ContainerTokenIdentifier identifier = new ContainerTokenIdentifier();
-            identifier.readFields(new DataInputStream(new ByteArrayInputStream(bytes(token.getIdentifier()))));
+            identifier.readFields(
+                    new DataInputStream(new ByteArrayInputStream(YarnRecords.bytesOf(token.getIdentifier()))));
             if (identifier.getContainerID() == null || identifier.getResource() == null) {
                 throw new IOException("it names no container or no size");
             }
@@ -95,7 +95,7 @@ final class HadoopTokenVerifier extends SecretManager<NMTokenIdentifier> {
         }
         byte[] expected =
                 keysOf("container", claims.getMasterKeyId()).containerTokens().createPassword(claims);
-        if (token.getPassword() == null || !MessageDigest.isEqual(expected, bytes(token.getPassword()))) {
+        if (token.getPassword() == null || !MessageDigest.isEqual(expected, YarnRecords.bytesOf(token.getPassword()))) {
             throw refused("container", "has a wrong signature; it is damaged, or meant for another node or cluster");
         }
         if (clock.millis() >= claims.getExpiryTimeStamp()) {
@@ -124,11 +124,5 @@ final class HadoopTokenVerifier extends SecretManager<NMTokenIdentifier> {
 
     private static ProblemException refused(String kind, String why) {
         return ProblemException.unauthenticated("the " + kind + " token " + why);
-    }
-
-    private static byte[] bytes(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.limit()];
-        buffer.get(0, bytes);
-        return bytes;
     }
 }

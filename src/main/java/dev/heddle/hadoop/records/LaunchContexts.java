@@ -96,10 +96,7 @@ public final class LaunchContexts {
         }
     }
 
-    /** Encodes the buffer from its start, whatever its position, as Hadoop's own RPC does. */
     private static String base64(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.limit()];
-        buffer.get(0, bytes);
-        return Base64.getEncoder().encodeToString(bytes);
+        return Base64.getEncoder().encodeToString(YarnRecords.bytesOf(buffer));
     }
 }

@@ -9,6 +9,7 @@ import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Signal;
 import dev.heddle.api.YarnVcores;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -66,6 +67,13 @@ public final class YarnRecords {
             case GRACEFUL_SHUTDOWN -> new NodeReply.Signalling(id, Signal.TERM, true);
             case FORCEFUL_SHUTDOWN -> new NodeReply.Signalling(id, Signal.KILL, true);
         };
+    }
+
+    /** The buffer from its start, whatever its position, as Hadoop's own RPC sends it. */
+    public static byte[] bytesOf(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.limit()];
+        buffer.get(0, bytes);
+        return bytes;
     }
 
     public static String yarnName(String resource) {

@@ -1,5 +1,7 @@
 package dev.heddle.hadoop.rm;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.heddle.api.AppChange;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.AppId;
@@ -63,7 +65,7 @@ record LocalClientCalls(
 
     @Override
     public String user() {
-        return call(WHOAMI, null, caller -> CompletableFuture.completedFuture(caller.user()));
+        return call(WHOAMI, null, caller -> completedFuture(caller.user()));
     }
 
     @Override
@@ -91,15 +93,15 @@ record LocalClientCalls(
 
     @Override
     public byte[] clientKey(AttemptId attempt) {
-        return call(INSIDE, attempt.app(), caller -> CompletableFuture.completedFuture(keys.clientKey(attempt)));
+        return call(INSIDE, attempt.app(), caller -> completedFuture(keys.clientKey(attempt)));
     }
 
     @Override
     public Stream<Application> apps(AppFilter filter) {
-        return Pages.items(after -> call(
+        return pages(
                 LIST,
                 null,
-                caller -> server.history()
+                after -> server.history()
                         .listApps(
                                 filter.states(),
                                 null,
@@ -110,7 +112,7 @@ record LocalClientCalls(
                                 filter.from(),
                                 filter.to(),
                                 after,
-                                Page.MAX_LIMIT)));
+                                Page.MAX_LIMIT));
     }
 
     @Override
@@ -125,14 +127,12 @@ record LocalClientCalls(
 
     @Override
     public Stream<Attempt> attempts(AppId id) {
-        return Pages.items(after ->
-                call(ATTEMPTS, id, caller -> server.history().listAttempts(id, after, Page.MAX_LIMIT)));
+        return pages(ATTEMPTS, id, after -> server.history().listAttempts(id, after, Page.MAX_LIMIT));
     }
 
     @Override
     public Stream<Container> containers(AppId id) {
-        return Pages.items(after ->
-                call(CONTAINERS, id, caller -> server.history().listContainers(id, null, null, after, Page.MAX_LIMIT)));
+        return pages(CONTAINERS, id, after -> server.history().listContainers(id, null, null, after, Page.MAX_LIMIT));
     }
 
     @Override
@@ -142,12 +142,10 @@ record LocalClientCalls(
 
     @Override
     public List<Node> nodes() {
-        return Pages.items(after -> call(
-                        NODES,
-                        null,
-                        caller -> server.cluster()
-                                .listNodes(
-                                        null, null, null, after == null ? null : NodeId.parse(after), Page.MAX_LIMIT)))
+        return pages(NODES, null, after -> {
+                    NodeId last = after == null ? null : NodeId.parse(after);
+                    return server.cluster().listNodes(null, null, null, last, Page.MAX_LIMIT);
+                })
                 .toList();
     }
 
@@ -163,39 +161,36 @@ record LocalClientCalls(
 
     @Override
     public Optional<List<NodeLabel>> labels() {
-        return Optional.of(
-                call(
-                                LABELS,
-                                null,
-                                caller -> server.engine()
-                                        .read(
-                                                Lane.USER,
-                                                manager -> manager.partitions().list()))
-                        .get()
-                        .stream()
-                        .map(partition -> NodeLabel.newInstance(partition.name(), partition.exclusive()))
-                        .toList());
+        var partitions = call(
+                LABELS,
+                null,
+                caller -> server.engine()
+                        .read(Lane.USER, manager -> manager.partitions().list()));
+        return Optional.of(partitions.get().stream()
+                .map(partition -> NodeLabel.newInstance(partition.name(), partition.exclusive()))
+                .toList());
     }
 
     @Override
     public List<QueueInfo> queues() {
-        return Pages.items(after ->
-                        call(QUEUES, null, caller -> server.cluster().listQueues(after, Page.MAX_LIMIT)))
+        return pages(QUEUES, null, after -> server.cluster().listQueues(after, Page.MAX_LIMIT))
                 .toList();
     }
 
     @Override
     public List<QueueActivity> queueActivity() {
-        return call(
-                        ACTIVITY,
-                        null,
-                        caller -> CompletableFuture.completedFuture(
-                                server.activity().listQueueActivity()))
+        return call(ACTIVITY, null, caller -> completedFuture(server.activity().listQueueActivity()))
                 .items();
     }
 
     private <T> T call(HttpTwin twin, @Nullable AppId app, Function<Caller, CompletableFuture<T>> call) {
         return server.guard().call(from, twin, app, call);
+    }
+
+    /** Each page is a call of its own. */
+    private <T> Stream<T> pages(
+            HttpTwin twin, @Nullable AppId app, Function<@Nullable String, CompletableFuture<Page<T>>> pageAfter) {
+        return Pages.items(after -> call(twin, app, caller -> pageAfter.apply(after)));
     }
 
     private Resources largestIn(String queue) {

@@ -76,25 +76,23 @@ public final class RpcPorts implements ServedPorts {
 
     public RpcPorts(RpcBackend server) throws IOException {
         this.server = server;
-        conf = SiteSettings.load();
-        login = SiteLogin.open(server, conf);
+        conf = HadoopSetup.readSettings();
+        login = HadoopSetup.logIn(server, conf);
         access = new SiteAccess(server.site().folder(), server.users(), conf);
         DelegationSecrets secrets = new DelegationSecrets(server.engine());
         server.users().useHadoop(new WebSecurity(secrets));
-        CallerIdentities found =
-                new CallerIdentities(server.guard(), server.users().proven(), secrets);
-        identities = found;
-        user = new CurrentCaller(found::user);
+        identities = new CallerIdentities(server.guard(), server.users().proven(), secrets);
+        user = new CurrentCaller(identities::user);
         delegations = new LocalDelegationCalls(server, user, secrets, conf);
         ClusterKeys keys = new ClusterKeys();
         NodeCredentials credentials = new NodeCredentials();
         SiteRenewal.start(server.engine(), conf, credentials);
         nodes = new ConnectedNodes(
-                server, keys, credentials, conf, host -> new CurrentCaller(call -> found.node(call, host)));
+                server, keys, credentials, conf, host -> new CurrentCaller(call -> identities.node(call, host)));
         masters = new ConnectedMasters(server, keys, nodes);
         addClients(keys);
         addMasters(keys);
-        addNodes();
+        ports.add(port(Endpoint.NODES, conf, serving(ResourceTracker.class, nodes)));
         admin = adminPort();
         // Hadoop's record factory keeps the class loader of the thread that first uses it, which must not be the
         // dispatcher.
@@ -154,10 +152,6 @@ public final class RpcPorts implements ServedPorts {
                 Endpoint.MASTERS,
                 tokensOnly,
                 serving(ApplicationMasterProtocol.class, protocol, new AmrmSecrets(keys))));
-    }
-
-    private void addNodes() throws IOException {
-        ports.add(port(Endpoint.NODES, conf, serving(ResourceTracker.class, nodes)));
     }
 
     private RpcPort adminPort() throws IOException {

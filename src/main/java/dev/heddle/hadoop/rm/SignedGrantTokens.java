@@ -11,13 +11,11 @@ import dev.heddle.hadoop.records.YarnRecords;
 import dev.heddle.hadoop.rm.nodes.ConnectedNodes;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.hadoop.tokens.ContainerClaims;
-import dev.heddle.hadoop.tokens.HadoopNodeKeys;
 import dev.heddle.manager.master.AppOwner;
 import dev.heddle.token.ContainerToken;
 import dev.heddle.token.Keys;
 import dev.heddle.token.NodeToken;
-import dev.heddle.token.Signer;
-import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -38,28 +36,6 @@ final class SignedGrantTokens implements GrantTokens {
     // The grants of one ask come one after another. A master's calls are served one at a time.
     private Resources lastSize = Resources.NONE;
     private @Nullable Resource lastRecord;
-
-    /** Notes which key a token names. */
-    private static final class KeyLookUp implements Keys {
-        private final ClusterKeys keys;
-        private final NodeId node;
-        private @Nullable HadoopNodeKeys found;
-
-        KeyLookUp(ClusterKeys keys, NodeId node) {
-            this.keys = keys;
-            this.node = node;
-        }
-
-        @Override
-        public Signer find(int keyId) {
-            found = keys.of(node, keyId);
-            return found.nodeKey();
-        }
-
-        HadoopNodeKeys found() {
-            return Objects.requireNonNull(found);
-        }
-    }
 
     SignedGrantTokens(ClusterKeys keys, ConnectedNodes nodes, AttemptId attempt, AppOwner owner) {
         this.keys = keys;
@@ -90,9 +66,9 @@ final class SignedGrantTokens implements GrantTokens {
     }
 
     private TokenTerms termsOfSigned(Grant grant) {
-        KeyLookUp key = new KeyLookUp(keys, grant.nodeId());
-        ContainerToken claims = ContainerToken.verify(grant.token(), key, BEFORE_ANY_EXPIRY);
-        return new TokenTerms(key.found().nodeKey().keyId(), claims.expiresAtMs());
+        AtomicInteger keyId = new AtomicInteger();
+        ContainerToken claims = ContainerToken.verify(grant.token(), keysOf(grant.nodeId(), keyId), BEFORE_ANY_EXPIRY);
+        return new TokenTerms(keyId.get(), claims.expiresAtMs());
     }
 
     @Override
@@ -112,8 +88,16 @@ final class SignedGrantTokens implements GrantTokens {
 
     @Override
     public Token forNode(NodeId node, String url, String secret) {
-        KeyLookUp key = new KeyLookUp(keys, node);
-        NodeToken.verify(secret, key, BEFORE_ANY_EXPIRY);
-        return key.found().nmToken(attempt, node, owner.user());
+        AtomicInteger keyId = new AtomicInteger();
+        NodeToken.verify(secret, keysOf(node, keyId), BEFORE_ANY_EXPIRY);
+        return keys.of(node, keyId.get()).nmToken(attempt, node, owner.user());
+    }
+
+    /** Notes in {@code named} which of the node's keys a token names. */
+    private Keys keysOf(NodeId node, AtomicInteger named) {
+        return keyId -> {
+            named.set(keyId);
+            return keys.of(node, keyId).nodeKey();
+        };
     }
 }

@@ -6,6 +6,7 @@ import dev.heddle.api.Identity;
 import dev.heddle.api.ProblemException;
 import dev.heddle.dispatch.DispatcherThread.Lane;
 import dev.heddle.hadoop.clients.DelegationCalls;
+import dev.heddle.hadoop.tokens.MasterCredentials;
 import dev.heddle.manager.access.Caller;
 import dev.heddle.manager.access.DelegationService;
 import dev.heddle.manager.access.DelegationToken;
@@ -14,15 +15,12 @@ import dev.heddle.server.auth.HadoopTokenIssuer;
 import dev.heddle.server.rpc.HttpTwin;
 import dev.heddle.server.rpc.RpcBackend;
 import dev.heddle.server.rpc.RpcCaller;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.ipc.Server;
@@ -62,7 +60,7 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
 
     @Override
     public Token<?> get(String renewer) {
-        return secrets.sign(call(GET, caller -> store(caller, renewer.isEmpty() ? "" : shortName(renewer), null)));
+        return secrets.sign(call(GET, caller -> store(caller, renewer, null)));
     }
 
     @Override
@@ -80,15 +78,8 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
     @Override
     public CompletableFuture<Encoded> issueEncoded(Caller caller, String renewer) {
         Text service = ClientRMProxy.getRMDelegationTokenService(conf);
-        return store(caller, renewer.isEmpty() ? "" : shortName(renewer), null).thenApply(stored -> {
-            Token<?> token = secrets.sign(stored);
-            token.setService(service);
-            try {
-                return new Encoded(token.encodeToUrlString(), stored);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        return store(caller, renewer, null)
+                .thenApply(stored -> new Encoded(Uncheck.get(signed(stored, service)::encodeToUrlString), stored));
     }
 
     @Override
@@ -122,10 +113,11 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
 
     private CompletableFuture<DelegationToken> store(
             Caller caller, String renewer, DelegationToken.@Nullable Bearer bearer) {
+        String renewerName = renewer.isEmpty() ? "" : shortName(renewer);
         boolean proven =
                 bearer == null ? server.guard().needsProof() : server.guard().hasAuthentication();
         return server.engine()
-                .call(Lane.USER, manager -> manager.delegations().issue(caller, renewer, proven, bearer, terms));
+                .call(Lane.USER, manager -> manager.delegations().issue(caller, renewerName, proven, bearer, terms));
     }
 
     /** A token that could beget or renew one would never end. */
@@ -140,17 +132,15 @@ public final class LocalDelegationCalls implements DelegationCalls, HadoopTokenI
     }
 
     private String file(DelegationToken delegation, Text service) {
+        Credentials credentials = new Credentials();
+        credentials.addToken(service, signed(delegation, service));
+        return Uncheck.apply(MasterCredentials::write, credentials);
+    }
+
+    private Token<?> signed(DelegationToken delegation, Text service) {
         Token<?> token = secrets.sign(delegation);
         token.setService(service);
-        Credentials credentials = new Credentials();
-        credentials.addToken(service, token);
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
-        try {
-            credentials.writeTokenStorageToStream(new DataOutputStream(file));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getEncoder().encodeToString(file.toByteArray());
+        return token;
     }
 
     private static String shortName(String principal) {

@@ -1,7 +1,6 @@
 package dev.heddle.hadoop.rm.nodes;
 
 import dev.heddle.api.NodeId;
-import dev.heddle.api.NodeReply;
 import dev.heddle.hadoop.clients.NodeManagerCalls;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.rm.renewal.NodeCredentials;
@@ -28,8 +27,6 @@ import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerResp
 import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerResponse;
 import org.apache.hadoop.yarn.server.api.records.NodeAction;
-import org.apache.hadoop.yarn.util.Records;
-import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +41,7 @@ public final class ConnectedNodes implements ResourceTracker {
 
     private final RpcBackend server;
     private final Function<String, RpcCaller> callers;
-    private final NodeDescriptions descriptions;
+
     private final SessionServices services;
     private final Map<NodeId, NodeManagerSession> sessions = new ConcurrentHashMap<>();
 
@@ -57,7 +54,7 @@ public final class ConnectedNodes implements ResourceTracker {
             Function<String, RpcCaller> callers) {
         this.server = server;
         this.callers = callers;
-        this.descriptions = new NodeDescriptions(conf);
+
         this.services = SessionServices.start(server, keys, credentials, conf);
         server.aggregation().keepIn(services.logs());
     }
@@ -124,21 +121,12 @@ public final class ConnectedNodes implements ResourceTracker {
         NodeManagerSession before = sessions.get(id);
         NodeOrigin origin = NodeOrigin.current();
         boolean mayReplace = before == null || before.origin().equals(origin) || origin.isHost(id.host());
-        NodeManagerSession session = new NodeManagerSession(services, id, origin, descriptions.of(id, request), before);
-        NodeReply reply = session.register(request, mayReplace);
-
-        RegisterNodeManagerResponse response = Records.newRecord(RegisterNodeManagerResponse.class);
-        response.setRMVersion(YarnVersionInfo.getVersion());
-        if (reply.action() != dev.heddle.api.NodeAction.NORMAL) {
-            response.setNodeAction(NodeAction.SHUTDOWN);
-            response.setDiagnosticsMessage(reply.diagnostics());
-            return response;
-        }
-        NodeManagerSession replaced = sessions.put(id, session);
+        NodeManagerSession session = new NodeManagerSession(services, id, origin, before);
+        RegisterNodeManagerResponse response = session.register(request, mayReplace);
+        NodeManagerSession replaced = response.getNodeAction() == NodeAction.NORMAL ? sessions.put(id, session) : null;
         if (replaced != null) {
             replaced.close();
         }
-        session.describeTo(response);
         return response;
     }
 

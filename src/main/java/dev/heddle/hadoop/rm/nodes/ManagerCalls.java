@@ -66,9 +66,7 @@ final class ManagerCalls implements LaunchCalls {
     /** Null for a node that answers HTTP at the port in its id. */
     @Nullable
     String separateUrl(NodeId node) {
-        return waits.join(() -> server.engine()
-                        .read(Lane.USER, manager -> manager.views().separateUrls()))
-                .get(node);
+        return read(manager -> manager.views().separateUrls()).get(node);
     }
 
     /** False unless the container is on an agent. */
@@ -78,12 +76,13 @@ final class ManagerCalls implements LaunchCalls {
 
     /** Empty unless the container is live. */
     Optional<NodeId> nodeOf(ContainerId container) {
-        return waits
-                .join(() -> server.engine()
-                        .read(Lane.USER, manager -> manager.views().liveContainers(List.of(container))))
-                .stream()
+        return read(manager -> manager.views().liveContainers(List.of(container))).stream()
                 .findAny()
                 .map(Container::nodeId);
+    }
+
+    private <T> T read(Function<ResourceManager, CompletableFuture<T>> view) {
+        return waits.join(() -> server.engine().read(Lane.USER, view));
     }
 
     private <T> T call(Function<ResourceManager, CompletableFuture<T>> operation) {

@@ -18,19 +18,13 @@ import dev.heddle.hadoop.tokens.HadoopNodeKeys;
 import dev.heddle.manager.master.AppOwner;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.apache.hadoop.yarn.api.protocolrecords.SignalContainerRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
@@ -46,6 +40,7 @@ import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,7 +57,7 @@ final class NodeManagerSession {
     private final SessionServices services;
     private final NodeId id;
     private final NodeOrigin origin;
-    private final NodeDescriptions.Description description;
+
     private final ReportedLabels labels;
     private final ReportedContainers containers;
     private final ContainerResizes resizes;
@@ -92,24 +87,16 @@ final class NodeManagerSession {
     private @Nullable HadoopNodeKeys newKeys;
     private @Nullable Resources newSize;
     private long sentCredentials;
-    private final List<ContainerId> toRemove = new ArrayList<>();
-    private final List<AppId> finishedApps = new ArrayList<>();
-    private final Set<Signal> signals = new LinkedHashSet<>();
-
-    private record Signal(ContainerId container, SignalContainerCommand command) {}
+    private final PendingCommands commands = new PendingCommands();
 
     /** {@code before} is the node's last session, if it had one. */
-    NodeManagerSession(
-            SessionServices services,
-            NodeId id,
-            NodeOrigin origin,
-            NodeDescriptions.Description description,
-            @Nullable NodeManagerSession before) {
+    NodeManagerSession(SessionServices services, NodeId id, NodeOrigin origin, @Nullable NodeManagerSession before) {
+
         this.services = services;
         this.id = id;
         this.origin = origin;
-        this.description = description;
-        this.labels = new ReportedLabels(description.setsPartition());
+
+        this.labels = new ReportedLabels(services.nodesSetPartitions());
         this.containers = new ReportedContainers(container -> services.logs().expect(container.app(), id));
         this.resizes = new ContainerResizes(before == null ? null : before.resizes);
         this.masters = new MasterLaunches(services, services.manager(), id, this::keys);
@@ -128,7 +115,12 @@ final class NodeManagerSession {
         return System.currentTimeMillis() + TOKEN_LIFE.toMillis();
     }
 
-    synchronized NodeReply register(RegisterNodeManagerRequest request, boolean mayReplace) {
+    /** The response tells the node to shut down if it is refused. */
+    synchronized RegisterNodeManagerResponse register(RegisterNodeManagerRequest request, boolean mayReplace) {
+        if (request.getResource() == null) {
+            throw new IllegalArgumentException("the registration of " + id + " names no resources");
+        }
+        Resources size = YarnRecords.fromYarn(request.getResource());
         verdict = labels.update(request.getNodeLabels(), request.getNodeAttributes());
         containers.registered(Objects.requireNonNullElse(request.getNMContainerStatuses(), List.of()));
         if (request.getNodeStatus() != null) {
@@ -140,32 +132,37 @@ final class NodeManagerSession {
         // not listed counts as lost, and so never runs twice.
         NodeRegistration registration = new NodeRegistration(
                 id,
-                description.url(),
+                services.webScheme() + id.host() + ":" + request.getHttpPort(),
                 NodeRegistration.DEFAULT_RACK,
-                description.resources(),
+                size,
                 labels.all(),
                 UUID.randomUUID().toString(),
                 health,
                 containers.takeChanges(),
                 apps);
         NodeReply reply = services.manager().register(registration, this::nudge, mayReplace);
-        if (reply.action() == dev.heddle.api.NodeAction.NORMAL) {
-            epoch = Objects.requireNonNull(reply.rmIdentifier());
-            apply(reply);
-            held = newKeys;
-            apps.forEach(app -> services.logs().expect(app, id));
-            services.logs().heard(id, request.getLogAggregationReportsForApps());
+        RegisterNodeManagerResponse response = Records.newRecord(RegisterNodeManagerResponse.class);
+        response.setRMVersion(YarnVersionInfo.getVersion());
+        if (reply.action() != dev.heddle.api.NodeAction.NORMAL) {
+            response.setNodeAction(NodeAction.SHUTDOWN);
+            response.setDiagnosticsMessage(reply.diagnostics());
+            return response;
         }
-        return reply;
+        epoch = Objects.requireNonNull(reply.rmIdentifier());
+        apply(reply);
+        held = newKeys;
+        apps.forEach(app -> services.logs().expect(app, id));
+        services.logs().heard(id, request.getLogAggregationReportsForApps());
+        accept(response, size);
+        return response;
     }
 
-    /** Completes the response to a registration that was accepted. */
-    synchronized void describeTo(RegisterNodeManagerResponse response) {
+    private void accept(RegisterNodeManagerResponse response, Resources reportedSize) {
         response.setNodeAction(NodeAction.NORMAL);
         response.setRMIdentifier(services.keys().rmIdentifier());
         response.setContainerTokenMasterKey(keys().containerTokens().getCurrentKey());
         response.setNMTokenMasterKey(keys().nmTokens().getCurrentKey());
-        if (newSize != null && !newSize.equals(description.resources())) {
+        if (newSize != null && !newSize.equals(reportedSize)) {
             response.setResource(YarnRecords.roomToYarn(newSize));
         }
         newSize = null;
@@ -205,7 +202,7 @@ final class NodeManagerSession {
     synchronized boolean signal(ContainerId container, SignalContainerCommand command) {
         boolean live = dismissal == null && containers.isLive(container);
         if (live) {
-            signals.add(new Signal(container, command));
+            commands.signal(container, command);
         }
         return live;
     }
@@ -313,7 +310,6 @@ final class NodeManagerSession {
             containers.forget(stored);
             resizes.forget(stored);
             masters.forget(stored);
-            toRemove.add(stored);
         }
         reply.launch().forEach(masters::start);
         for (NodeReply.Stop stop : reply.stop()) {
@@ -325,7 +321,7 @@ final class NodeManagerSession {
                 resizes.add(command);
             }
         }
-        finishedApps.addAll(reply.finishedApps());
+        commands.addFrom(reply);
     }
 
     private NodeHeartbeatResponse respond(int responseId) {
@@ -356,12 +352,7 @@ final class NodeManagerSession {
             response.addAllContainersToCleanup(
                     containers.stopping().stream().map(YarnIds::toYarn).toList());
         }
-        hand(toRemove, YarnIds::toYarn, response::addContainersToBeRemovedFromNM);
-        hand(finishedApps, YarnIds::toYarn, response::addAllApplicationsToCleanup);
-        hand(
-                signals,
-                signal -> SignalContainerRequest.newInstance(YarnIds.toYarn(signal.container()), signal.command()),
-                response::addAllContainersToSignal);
+        commands.moveTo(response);
         return response;
     }
 
@@ -373,23 +364,18 @@ final class NodeManagerSession {
             ContainerId container = command.containerId();
             if (containers.isLive(container)) {
                 owners.computeIfAbsent(container.app(), services.manager()::ownerOf)
-                        .map(owner -> ContainerClaims.ofServer(
-                                container,
-                                id,
-                                owner,
-                                command.resources(),
-                                services.keys().rmIdentifier(),
-                                ContainerType.TASK))
-                        .ifPresent(claims -> updates.add(Container.newInstance(
-                                YarnIds.toYarn(container),
-                                YarnIds.toYarn(id),
-                                "",
-                                claims.size(),
-                                claims.priority(),
-                                nextToken(claims))));
+                        .ifPresent(owner -> updates.add(update(command, owner)));
             }
         }
         return updates;
+    }
+
+    private Container update(NodeReply.Resize command, AppOwner owner) {
+        ContainerId container = command.containerId();
+        ContainerClaims claims = ContainerClaims.ofServer(
+                container, id, owner, command.resources(), services.keys().rmIdentifier(), ContainerType.TASK);
+        return Container.newInstance(
+                YarnIds.toYarn(container), YarnIds.toYarn(id), "", claims.size(), claims.priority(), nextToken(claims));
     }
 
     private Token nextToken(ContainerClaims claims) {
@@ -398,13 +384,6 @@ final class NodeManagerSession {
 
     private HadoopNodeKeys keys() {
         return Objects.requireNonNull(held);
-    }
-
-    private static <T, Y> void hand(Collection<T> commands, Function<T, Y> toYarn, Consumer<List<Y>> response) {
-        if (!commands.isEmpty()) {
-            response.accept(commands.stream().map(toYarn).toList());
-            commands.clear();
-        }
     }
 
     private static boolean isOf(HadoopNodeKeys keys, @Nullable MasterKey reported) {

@@ -14,6 +14,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 /**
  * What the sessions share.
  *
+ * @param nodesSetPartitions whether the site takes a node's label from the node
  * @param collectors fetch commands from the manager between heartbeats
  * @param launchers call the nodes, and may wait long for one that is down
  */
@@ -23,6 +24,8 @@ record SessionServices(
         MasterLauncher launcher,
         LogAggregationStatuses logs,
         NodeCredentials credentials,
+        String webScheme,
+        boolean nodesSetPartitions,
         ExecutorService collectors,
         ExecutorService launchers) {
     private static final int COLLECTORS = 32;
@@ -36,6 +39,8 @@ record SessionServices(
                 new MasterLauncher(conf),
                 new LogAggregationStatuses(conf),
                 credentials,
+                YarnConfiguration.useHttps(conf) ? "https://" : "http://",
+                YarnConfiguration.isDistributedNodeLabelConfiguration(conf),
                 pool("heddle-nm-collector", COLLECTORS),
                 pool("heddle-nm-launcher", Math.max(1, launchers)));
     }

@@ -24,8 +24,8 @@ class MasterLaunchesTest implements LaunchCalls {
 
     @Test
     void aLaunchAndTheReportOfItsFailureOutlastABusyServer() {
-        SessionServices services =
-                new SessionServices(null, null, null, null, new NodeCredentials(), null, ForkJoinPool.commonPool());
+        SessionServices services = new SessionServices(
+                null, null, null, null, new NodeCredentials(), "http://", false, null, ForkJoinPool.commonPool());
         ContainerId master = new ContainerId(1, new AppId(1, 1).attempt(1), 1);
 
         new MasterLaunches(services, this, new NodeId("n1", 8041), () -> null)
