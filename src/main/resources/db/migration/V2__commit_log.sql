@@ -45,7 +45,6 @@ create table if not exists block_tasks (
     attempt_number integer not null,
     block_number   bigint  not null,
     task_block     integer not null,
-    first_index    integer not null,
     primary key (app_number, task_name, series, attempt_number, block_number, task_block)
 );
 

@@ -84,7 +84,7 @@ public class StoreConfiguration {
     }
 
     @Bean
-    HistoryPurger purge(Database database, JpaStateStore store) {
+    HistoryPurger historyPurger(Database database, JpaStateStore store) {
         return new HistoryPurger(database, store);
     }
 

@@ -51,7 +51,7 @@ class LargeRowsTest {
             HistoryPurger purger = new HistoryPurger(open.store().database(), open.store());
             HistoryLimits limits = new HistoryLimits(Duration.ofDays(1), 10, 10, 1 << 20, 10);
 
-            purger.expire(epoch, limits, Records.START);
+            purger.expire(epoch, limits, Records.START, Records.HIDE_ALL);
             open.history().inventory().liveAppsMentioning("x");
             open.history().inventory().forEachAskMentioning("x", ask -> {});
             assertThat(cached(pool))
@@ -59,7 +59,7 @@ class LargeRowsTest {
                     .noneMatch(text ->
                             text.matches("select.*body.*from (submissions|asks).*|.*from (submissions|asks).*body.*"));
 
-            purger.expire(epoch, limits, Records.START.plus(Duration.ofDays(2)));
+            purger.expire(epoch, limits, Records.START.plus(Duration.ofDays(2)), Records.HIDE_ALL);
             assertThat(cached(pool)).noneMatch(text -> text.contains("from submissions"));
             assertThat(purger.expired()).containsExactly(Records.id(2));
         }

@@ -115,7 +115,7 @@ abstract class PurgeContract {
         endsAtNextRead.set(true);
 
         new HistoryPurger(racing, open.store())
-                .expire(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, MANY), LATER.plus(DAY));
+                .expire(epoch, new HistoryLimits(DAY, MANY, MANY, HUGE, MANY), LATER.plus(DAY), Records.HIDE_ALL);
         open.store().recover();
 
         assertThat(purge.expired()).containsExactly(id(1));
@@ -131,7 +131,8 @@ abstract class PurgeContract {
         purge.expire(
                 epoch,
                 new HistoryLimits(DAY, MANY, MANY, HUGE, MANY),
-                START.plus(DAY).plusSeconds(50));
+                START.plus(DAY).plusSeconds(50),
+                Records.HIDE_ALL);
 
         assertThat(history.app(id(1))).isEmpty();
         assertThat(history.containers(id(1), null, null, null, 9).items()).isEmpty();
@@ -156,10 +157,10 @@ abstract class PurgeContract {
         storeEnded(2, 251);
         HistoryLimits three = new HistoryLimits(DAY, 3, MANY, HUGE, MANY);
 
-        purge.expire(epoch, three, START.plusSeconds(300));
+        purge.expire(epoch, three, START.plusSeconds(300), Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).hasSize(14);
 
-        purge.expire(epoch, three, LATER);
+        purge.expire(epoch, three, LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(251, 250, 249, 1);
     }
 
@@ -169,7 +170,7 @@ abstract class PurgeContract {
         IntStream.of(2, 3, 4).forEach(app -> store(app, FINISHED, 10));
 
         for (int sweep = 0; sweep < 2; sweep++) {
-            purge.expire(epoch, new HistoryLimits(DAY, MANY, 25, HUGE, MANY), LATER);
+            purge.expire(epoch, new HistoryLimits(DAY, MANY, 25, HUGE, MANY), LATER, Records.HIDE_ALL);
         }
 
         assertThat(listed(AppFilter.ALL)).containsExactly(4, 3, 1);
@@ -180,11 +181,11 @@ abstract class PurgeContract {
         storeEnded(1, "bob", 2, 0);
         IntStream.rangeClosed(2, 9).forEach(app -> storeEnded(app, "eve", 2, 100_000));
 
-        purge.expire(epoch, new HistoryLimits(DAY, 7, MANY, HUGE, MANY), LATER);
+        purge.expire(epoch, new HistoryLimits(DAY, 7, MANY, HUGE, MANY), LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(9, 8, 7, 6, 5, 4, 1);
-        purge.expire(epoch, new HistoryLimits(DAY, MANY, 10, HUGE, MANY), LATER);
+        purge.expire(epoch, new HistoryLimits(DAY, MANY, 10, HUGE, MANY), LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(9, 8, 7, 6, 1);
-        purge.expire(epoch, new HistoryLimits(DAY, MANY, MANY, 250_000, MANY), LATER);
+        purge.expire(epoch, new HistoryLimits(DAY, MANY, MANY, 250_000, MANY), LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(9, 8, 1);
     }
 
@@ -193,7 +194,7 @@ abstract class PurgeContract {
         storeEnded(1, "bob", 0, 0);
         IntStream.rangeClosed(200, 209).forEach(app -> storeEnded(app, "eve", 0, 0));
 
-        purge.expire(epoch, new HistoryLimits(DAY, 3, MANY, HUGE, MANY), START.plusSeconds(220));
+        purge.expire(epoch, new HistoryLimits(DAY, 3, MANY, HUGE, MANY), START.plusSeconds(220), Records.HIDE_ALL);
 
         assertThat(listed(AppFilter.ALL)).hasSize(11);
     }
@@ -206,9 +207,9 @@ abstract class PurgeContract {
         storeEnded(4, "eve", 50, 0);
         HistoryLimits ten = new HistoryLimits(DAY.multipliedBy(30), MANY, 10, HUGE, MANY);
 
-        purge.expire(epoch, ten, LATER);
+        purge.expire(epoch, ten, LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(4, 2, 1);
-        purge.expire(epoch, ten, LATER.plus(DAY));
+        purge.expire(epoch, ten, LATER.plus(DAY), Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(2, 1);
     }
 
@@ -220,9 +221,9 @@ abstract class PurgeContract {
         storeEnded(4, "eve", 1, 0);
         HistoryLimits ten = new HistoryLimits(DAY.multipliedBy(30), MANY, 10, HUGE, MANY);
 
-        purge.expire(epoch, ten, LATER);
+        purge.expire(epoch, ten, LATER, Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(4, 3, 1);
-        purge.expire(epoch, ten, LATER.plus(DAY));
+        purge.expire(epoch, ten, LATER.plus(DAY), Records.HIDE_ALL);
         assertThat(listed(AppFilter.ALL)).containsExactly(4, 1);
     }
 
@@ -372,7 +373,8 @@ abstract class PurgeContract {
         store(1, FINISHED, 1);
         open.store().recover();
 
-        assertThatThrownBy(() -> purge.expire(epoch, new HistoryLimits(Duration.ofSeconds(1), 1, 1, HUGE, 1), LATER))
+        assertThatThrownBy(() -> purge.expire(
+                        epoch, new HistoryLimits(Duration.ofSeconds(1), 1, 1, HUGE, 1), LATER, Records.HIDE_ALL))
                 .hasMessageContaining("taken over");
 
         assertThat(history.app(id(1))).isPresent();
@@ -392,7 +394,7 @@ abstract class PurgeContract {
         storeEnded(1, 1002);
         HistorySettings defaults = new Binder().bindOrCreate("none", HistorySettings.class);
 
-        purge.expire(epoch, defaults.limits(DiskBudget.unlimited()), START.plus(DAY));
+        purge.expire(epoch, defaults.limits(DiskBudget.unlimited()), START.plus(DAY), Records.HIDE_ALL);
 
         assertThat(history.app(id(1))).contains(ended(1));
     }

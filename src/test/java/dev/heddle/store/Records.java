@@ -41,9 +41,14 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Short ways to make the records of one cluster. */
 final class Records {
+    /** Keeps no application from expiring. */
+    static final BiConsumer<List<AppId>, Consumer<List<AppId>>> HIDE_ALL = (beyond, hide) -> hide.accept(beyond);
+
     static final long CLUSTER = 1_700_000_000_000L;
     static final Instant START = Instant.ofEpochMilli(CLUSTER);
     static final NodeId NODE = new NodeId("n1", 8042);

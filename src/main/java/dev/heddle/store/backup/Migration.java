@@ -45,8 +45,8 @@ public record Migration(Path dataDir, Postgres postgres) {
             } catch (IOException | DataAccessException e) {
                 String why = NestedExceptionUtils.getMostSpecificCause(e).toString();
                 throw new StoreException(
-                        "cannot move the store to " + postgres.place() + ": "
-                                + why.lines().findFirst().orElse("") + "; correct that, and run the command again",
+                        "cannot move the store to " + postgres.place() + ": " + StoreException.firstLine(why)
+                                + "; correct that, and run the command again",
                         e);
             }
         });

@@ -59,10 +59,7 @@ public final class Restore {
         } catch (ZipException | EOFException e) {
             throw new StoreException(backup + " is damaged or is not a backup (" + e.getMessage() + ")", e);
         } catch (IOException | DataAccessException e) {
-            throw new StoreException(
-                    "cannot restore " + backup + ": "
-                            + e.toString().lines().findFirst().orElse(""),
-                    e);
+            throw new StoreException("cannot restore " + backup + ": " + StoreException.firstLine(e.toString()), e);
         } finally {
             FileSystemUtils.deleteRecursively(stage.toFile());
         }

@@ -86,9 +86,7 @@ public final class Salvage {
             }
             Salvage salvage = new Salvage(new SingleConnectionDataSource(connection, true), now);
             try {
-                if (!salvage.jdbc
-                        .queryForList("select 1 from lease where expires_at > clock_timestamp()")
-                        .isEmpty()) {
+                if (salvage.database.exists(Sql.of("select 1 from lease where expires_at > clock_timestamp()"))) {
                     throw new StoreException("a server holds the lease of the database at " + postgres.place()
                             + "; stop every server, wait for heddle.leader-expiry to pass, and run the command again");
                 }

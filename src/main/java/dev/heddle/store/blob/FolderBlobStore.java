@@ -4,7 +4,6 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.store.database.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
@@ -27,6 +26,7 @@ import java.util.TreeSet;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +82,10 @@ public final class FolderBlobStore implements BlobStore {
         Path target = file(key);
         Path draft = Files.createTempFile(incoming, "", "");
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-            long size = copy(content, Channels.newOutputStream(channel), maxBytes);
+            long size = IOUtils.copyLarge(content, Channels.newOutputStream(channel), 0, maxBytes, new byte[64 << 10]);
+            if (size == maxBytes && content.read() >= 0) {
+                throw new TooLargeException(maxBytes);
+            }
             FileTime now = now();
             Files.setLastModifiedTime(draft, now);
             channel.force(true);
@@ -303,19 +306,6 @@ public final class FolderBlobStore implements BlobStore {
 
     private FileTime now() {
         return FileTime.fromMillis(clock.millis());
-    }
-
-    private static long copy(InputStream in, OutputStream out, long maxBytes) throws IOException {
-        byte[] buffer = new byte[64 << 10];
-        long size = 0;
-        for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
-            size += read;
-            if (size > maxBytes) {
-                throw new TooLargeException(maxBytes);
-            }
-            out.write(buffer, 0, read);
-        }
-        return size;
     }
 
     /** Flushes a file or a folder to the disk. */

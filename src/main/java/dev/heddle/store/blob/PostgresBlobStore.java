@@ -57,6 +57,10 @@ public final class PostgresBlobStore implements BlobStore, AutoCloseable {
                            returning id, set_config('synchronous_commit', 'off', true))
             insert into blob_chunks (blob_id, first_byte, bytes) select id, ?, ? from draft""";
 
+    private static final String CHUNK_AT = """
+            select * from (select first_byte, bytes from blob_chunks where blob_id = ? and first_byte <= ?
+                           order by first_byte desc limit 1) chunk where first_byte + octet_length(bytes) > ?""";
+
     private final HikariDataSource pool;
     private final JdbcTemplate jdbc;
     private final TransactionTemplate transactions;
@@ -298,8 +302,7 @@ public final class PostgresBlobStore implements BlobStore, AutoCloseable {
         private final long id;
         private final long size;
         private long position;
-        private byte[] chunk = new byte[0];
-        private long chunkStart;
+        private ByteBuffer chunk = ByteBuffer.allocate(0);
 
         Chunks(String key, long id, long size, long position) {
             this.key = key;
@@ -322,31 +325,23 @@ public final class PostgresBlobStore implements BlobStore, AutoCloseable {
             if (position >= size) {
                 return -1;
             }
-            if (position >= chunkStart + chunk.length) {
-                fetch();
+            if (!chunk.hasRemaining()) {
+                chunk = fetch();
             }
-            int from = (int) (position - chunkStart);
-            int count = Math.min(length, chunk.length - from);
-            System.arraycopy(chunk, from, into, at, count);
+            int count = Math.min(length, chunk.remaining());
+            chunk.get(into, at, count);
             position += count;
             return count;
         }
 
-        private void fetch() throws IOException {
-            record Chunk(long start, ByteBuffer bytes) {}
-            Chunk found = run(() -> jdbc.query(
-                            "select first_byte, bytes from blob_chunks where blob_id = ? and first_byte <= ?"
-                                    + " order by first_byte desc limit 1",
-                            (row, number) -> new Chunk(row.getLong(1), ByteBuffer.wrap(row.getBytes(2))),
-                            id,
-                            position))
-                    .stream()
-                    .filter(each -> position < each.start() + each.bytes().capacity())
+        /** The rest of the chunk that has the byte at the position. */
+        private ByteBuffer fetch() throws IOException {
+            RowMapper<ByteBuffer> rest =
+                    (row, number) -> ByteBuffer.wrap(row.getBytes(2)).position((int) (position - row.getLong(1)));
+            return run(() -> jdbc.query(CHUNK_AT, rest, id, position, position)).stream()
                     .findFirst()
                     .orElseThrow(
                             () -> new NoSuchFileException(key, null, "it was replaced or deleted while being read"));
-            chunkStart = found.start();
-            chunk = found.bytes().array();
         }
     }
 }

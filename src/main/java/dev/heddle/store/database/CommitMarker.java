@@ -9,9 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -44,10 +42,9 @@ public final class CommitMarker {
             String sequence = Schema.hasLog(store)
                     ? "greatest(checkpoint_number, coalesce((select max(sequence_number) from commit_log), 0))"
                     : "0";
-            try (Statement statement = store.createStatement();
-                    ResultSet row = statement.executeQuery("select epoch, " + sequence + " from " + table)) {
-                return row.next() ? new Position(row.getInt(1), row.getLong(2)) : START;
-            }
+            return Sql.of("select epoch, " + sequence + " from " + table)
+                    .findFirst(store, (row, number) -> new Position(row.getInt(1), row.getLong(2)))
+                    .orElse(START);
         }
 
         boolean isBehind(Position other) {
@@ -142,7 +139,7 @@ public final class CommitMarker {
     public StoreException damaged(Throwable cause) {
         return new StoreException(
                 "the store in " + dataDir + " cannot be read ("
-                        + String.valueOf(cause.getMessage()).lines().findFirst().orElse("")
+                        + StoreException.firstLine(cause.getMessage())
                         + "). If it is damaged, move store/ and blobs/ away, and then run `heddle restore BACKUP --data-dir "
                         + dataDir + "`, or begin with an empty store after " + salvage(),
                 cause);

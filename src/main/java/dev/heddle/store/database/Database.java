@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.hibernate.StatelessSession;
@@ -78,11 +79,7 @@ public final class Database {
         return new StoreException(
                 isAlreadyOpen(failure)
                         ? "another server is using the store in this data directory; stop it, or choose another --data-dir"
-                        : "cannot open the store: "
-                                + String.valueOf(failure.getMessage())
-                                        .lines()
-                                        .findFirst()
-                                        .orElse(""),
+                        : "cannot open the store: " + StoreException.firstLine(failure.getMessage()),
                 failure);
     }
 
@@ -172,6 +169,14 @@ public final class Database {
     /** For a query that selects {@code cluster_id, app_number}. */
     public List<AppId> appIds(Sql query) {
         return list(query, (row, number) -> new AppId(row.getLong(1), row.getInt(2)));
+    }
+
+    public boolean exists(Sql query) {
+        return findFirst(query, (row, number) -> true).isPresent();
+    }
+
+    public <T> Optional<T> findFirst(Sql query, RowMapper<T> mapper) {
+        return list(query, mapper).stream().findFirst();
     }
 
     public <T> List<T> list(Sql query, RowMapper<T> mapper) {

@@ -167,7 +167,7 @@ public final class Postgres {
     }
 
     private static String explain(SQLException failure) {
-        String said = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+        String said = StoreException.firstLine(failure.getMessage());
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
         String credentials = "; check spring.datasource.username and SPRING_DATASOURCE_PASSWORD";
         return switch (String.valueOf(failure.getSQLState())) {

@@ -73,9 +73,8 @@ public final class Schema {
         if (!hasTable(connection, "store")) {
             return 0;
         }
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("select format from store")) {
-            return row.next() ? row.getInt(1) : 0;
-        }
+        return Sql.of("select format from store")
+                .findFirst(connection, (row, number) -> row.getInt(1))
+                .orElse(0);
     }
 }

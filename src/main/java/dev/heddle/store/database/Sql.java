@@ -3,12 +3,15 @@ package dev.heddle.store.database;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
 
 /** A query with its arguments, built a clause at a time. Values are always bound as arguments, never inlined. */
 public record Sql(String text, List<Object> arguments) {
@@ -41,7 +44,29 @@ public record Sql(String text, List<Object> arguments) {
         return new Sql(text + clause, all);
     }
 
-    public void bind(PreparedStatement statement) throws SQLException {
+    public Sql append(Sql rest) {
+        return append(rest.text, rest.arguments.toArray());
+    }
+
+    /** Runs in the connection's transaction, and returns how many rows it changed. */
+    public int update(Connection connection) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(text)) {
+            bind(statement);
+            return statement.executeUpdate();
+        }
+    }
+
+    /** Runs in the connection's transaction, and reads the first row. */
+    public <T> Optional<T> findFirst(Connection connection, RowMapper<T> mapper) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(text)) {
+            bind(statement);
+            try (ResultSet row = statement.executeQuery()) {
+                return row.next() ? Optional.of(mapper.mapRow(row, 0)) : Optional.empty();
+            }
+        }
+    }
+
+    private void bind(PreparedStatement statement) throws SQLException {
         for (int i = 0; i < arguments.size(); i++) {
             statement.setObject(i + 1, arguments.get(i));
         }

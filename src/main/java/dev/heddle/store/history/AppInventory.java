@@ -35,7 +35,7 @@ public record AppInventory(Database database, Backlog backlog) {
         Sql query = Sql.of(
                 "select app_number from app_listing where app_number between ? and ?", first.number(), last.number());
         return !backlog.listings(first.number(), last.number()).isEmpty()
-                || !database.numbers(query.first(1, "app_number")).isEmpty();
+                || database.exists(query.first(1, "app_number"));
     }
 
     public List<AppId> liveApps() {
@@ -107,8 +107,9 @@ public record AppInventory(Database database, Backlog backlog) {
     /** The applications that meet a condition, which is given both for the table and for the backlog. */
     private List<AppId> listed(Sql condition, Predicate<AppListing> same) {
         List<AppListing> changed = backlog.listings();
-        Set<AppId> found = new TreeSet<>(database.appIds(new Sql(
-                "select cluster_id, app_number from app_listing where " + condition.text(), condition.arguments())));
+        Sql query =
+                Sql.of("select cluster_id, app_number from app_listing where ").append(condition);
+        Set<AppId> found = new TreeSet<>(database.appIds(query));
         changed.forEach(app -> found.remove(app.id()));
         changed.stream().filter(same).forEach(app -> found.add(app.id()));
         return List.copyOf(found);

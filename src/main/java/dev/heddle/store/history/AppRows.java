@@ -37,12 +37,10 @@ record AppRows(Database database, Backlog backlog) {
     private static final int APPS_PER_QUERY = 16;
 
     Optional<AppRecord> app(AppId id) {
-        return DamagedRows.naming(
-                        id,
-                        () -> apps(List.of(id.number()), (number, damage) -> {
-                            throw damage;
-                        }))
-                .stream()
+        BiFunction<Integer, UnreadableRowException, Optional<AppRecord>> fail = (number, damage) -> {
+            throw damage;
+        };
+        return DamagedRows.naming(id, () -> apps(List.of(id.number()), fail)).stream()
                 .filter(record -> record.app().id().equals(id))
                 .findAny();
     }
@@ -114,9 +112,7 @@ record AppRows(Database database, Backlog backlog) {
         String listing = backlog.json(RowKey.of(app.number(), Kind.LISTING));
         Sql query = Sql.of(
                 "select 1 from app_listing where app_number = ? and cluster_id = ?", app.number(), app.cluster());
-        return listing != null
-                ? StoredJson.read(listing, AppListing.class).id().equals(app)
-                : !database.numbers(query).isEmpty();
+        return listing != null ? StoredJson.read(listing, AppListing.class).id().equals(app) : database.exists(query);
     }
 
     /** Those of these applications that are stored, newest first. */

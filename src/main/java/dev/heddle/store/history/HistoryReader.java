@@ -21,25 +21,19 @@ import dev.heddle.api.UsageReport;
 import dev.heddle.manager.state.AppRecord;
 import dev.heddle.manager.state.Controls;
 import dev.heddle.manager.state.SubmissionRecord;
-import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
-import dev.heddle.store.format.StoredJson;
-import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.log.Backlog;
-import dev.heddle.store.log.LoggedStore;
 import dev.heddle.store.state.JpaStateStore;
 import dev.heddle.store.state.UnreadableRows;
 import java.lang.ref.SoftReference;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -56,10 +50,9 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryReader {
     private final Database database;
     private final Supplier<Backlog> backlog;
-    private final @Nullable LoggedStore log;
+    private final Runnable writeLists;
     private final int maxSpecChars;
 
-    /** The last submission that {@link #submissionForPaging} has read. A submission never changes. */
     private final AtomicReference<SoftReference<@Nullable SubmissionRecord>> lastPaged;
 
     /** Thrown instead of reading a spec above the limit of {@link #withSpecsUpTo}. */
@@ -68,34 +61,29 @@ public final class HistoryReader {
     }
 
     public HistoryReader(JpaStateStore store) {
-        this(
-                store.database(),
-                store.log()::backlog,
-                store.log(),
-                Integer.MAX_VALUE,
-                new AtomicReference<>(new SoftReference<>(null)));
+        this(store.database(), store.log()::backlog, store.log()::writeLists, Integer.MAX_VALUE, nothingPaged());
     }
 
     /** For a store that cannot be written. Searches of applications and of the audit log then lag behind. */
     public HistoryReader(Database database, Backlog backlog) {
-        this(database, () -> backlog, null, Integer.MAX_VALUE, new AtomicReference<>(new SoftReference<>(null)));
+        this(database, () -> backlog, () -> {}, Integer.MAX_VALUE, nothingPaged());
     }
 
     private HistoryReader(
             Database database,
             Supplier<Backlog> backlog,
-            @Nullable LoggedStore log,
+            Runnable writeLists,
             int maxSpecChars,
             AtomicReference<SoftReference<@Nullable SubmissionRecord>> lastPaged) {
         this.lastPaged = lastPaged;
         this.database = database;
         this.backlog = backlog;
-        this.log = log;
+        this.writeLists = writeLists;
         this.maxSpecChars = maxSpecChars;
     }
 
     public HistoryReader withSpecsUpTo(int chars) {
-        return new HistoryReader(database, backlog, log, chars, lastPaged);
+        return new HistoryReader(database, backlog, writeLists, chars, lastPaged);
     }
 
     /** For use at once; do not keep it. */
@@ -127,7 +115,7 @@ public final class HistoryReader {
     public boolean hasExpired(AppId id) {
         Sql query =
                 Sql.of("select 1 from expired where cluster_id = ? and last_number >= ?", id.cluster(), id.number());
-        return id.number() > 0 && !database.numbers(query).isEmpty();
+        return id.number() > 0 && database.exists(query);
     }
 
     /** The ids that the cluster had before restores, by the last application number that each had issued. */
@@ -140,59 +128,21 @@ public final class HistoryReader {
     }
 
     public Optional<SubmissionRecord> submission(AppId id) {
-        Sql query = Sql.of("select " + specColumn() + " from submissions where app_number = ?", id.number());
-        return DamagedRows.naming(id, () -> submission(query))
-                .filter(record -> record.id().equals(id));
+        return submissions().of(id);
     }
 
     /** As {@link #submission}, but one with {@code params}, which can be large, is not read again for each page of a list. */
     public Optional<SubmissionRecord> submissionForPaging(AppId id) {
-        SubmissionRecord last = Objects.requireNonNull(lastPaged.get()).get();
-        if (last != null && last.id().equals(id) && rows().has(id)) {
-            return Optional.of(last);
-        }
-        Optional<SubmissionRecord> found = submission(id);
-        found.filter(record -> record.spec().tasks().stream().anyMatch(group -> group.params() != null))
-                .ifPresent(record -> lastPaged.set(new SoftReference<>(record)));
-        return found;
+        return submissions().forPaging(id);
     }
 
     public Optional<SubmissionRecord> submissionByKey(String user, String idempotencyKey) {
-        Sql where = Sql.of(" from submissions where idempotency_key = ? and user_name = ?", idempotencyKey, user);
-        try {
-            return submission(new Sql("select " + specColumn() + where.text(), where.arguments()));
-        } catch (UnreadableRowException e) {
-            List<AppId> ids = database.appIds(new Sql(
-                    "select cluster_id, app_number from app_listing where app_number in (select app_number"
-                            + where.text() + ")",
-                    where.arguments()));
-            throw ids.isEmpty() ? e : UnreadableApp.problem(ids.get(0), UnreadableApp.describe(e));
-        }
-    }
-
-    private String specColumn() {
-        return "case when char_length(body) <= " + maxSpecChars + " then body end";
-    }
-
-    private Optional<SubmissionRecord> submission(Sql query) {
-        List<String> bodies = new ArrayList<>();
-        database.forEachLargeRow(query, 1, row -> {
-            String body = row.getString(1);
-            if (body == null) {
-                throw new LargeSpecException();
-            }
-            bodies.add(body);
-        });
-        // A commit's submission is in its table a moment before the rest of the application is in the backlog.
-        return bodies.stream()
-                .findFirst()
-                .map(body -> StoredJson.read(body, SubmissionRecord.class))
-                .filter(record -> rows().has(record.id()));
+        return submissions().byKey(user, idempotencyKey);
     }
 
     /** Newest first. The cursor is an application's id. */
     public Page<Application> apps(AppFilter filter, @Nullable String after, int limit) {
-        writeLists();
+        writeLists.run();
         List<Integer> numbers = new AppSearch(database, filter, false)
                 .find(after == null ? null : Paging.cursor(after, AppId::parse), Paging.rows(limit));
         return rows().page(numbers, limit);
@@ -201,7 +151,7 @@ public final class HistoryReader {
     /** As {@link #apps}, of those with one final status. See {@link FinalStatusSearch} for its pages. */
     public Page<Application> apps(AppFilter filter, FinalStatus wanted, @Nullable String after, int limit) {
         Paging.checkLimit(limit);
-        writeLists();
+        writeLists.run();
         return new FinalStatusSearch(database, rows(), wanted)
                 .page(filter, after == null ? null : Paging.cursor(after, AppId::parse), limit);
     }
@@ -213,7 +163,7 @@ public final class HistoryReader {
 
     /** The same for one type, given in lower case, or for all. */
     public Map<Application.State, Long> appsByState(@Nullable String type) {
-        writeLists();
+        writeLists.run();
         Map<Application.State, Long> counts = new EnumMap<>(Application.State.class);
         database.forEachRow(
                 Sql.of("select state, count(*) from app_listing where true")
@@ -225,7 +175,7 @@ public final class HistoryReader {
 
     /** How many stored applications each queue has in each state. */
     public Map<String, Map<Application.State, Long>> appsByQueueAndState() {
-        writeLists();
+        writeLists.run();
         Map<String, Map<Application.State, Long>> counts = new HashMap<>();
         database.forEachRow(
                 Sql.of("select queue, state, count(*) from app_listing group by queue, state"),
@@ -242,12 +192,11 @@ public final class HistoryReader {
 
     /** When the oldest of the applications that ended then or later was submitted. */
     public Optional<Instant> firstSubmissionEndedSince(Instant time) {
-        writeLists();
+        writeLists.run();
         Sql query = Sql.of(
                 "select min(submitted_at_ms) from app_listing where finished_at_ms >= ? having count(*) > 0",
                 time.toEpochMilli());
-        return database.list(query, (row, number) -> Instant.ofEpochMilli(row.getLong(1))).stream()
-                .findFirst();
+        return database.findFirst(query, (row, number) -> Instant.ofEpochMilli(row.getLong(1)));
     }
 
     /** The latest attempt of each application. The list must not be empty. */
@@ -257,12 +206,8 @@ public final class HistoryReader {
 
     /** Oldest first. The cursor is an attempt's id. */
     public Page<Attempt> attempts(AppId app, @Nullable String after, int limit) {
-        return rows().attempts(
-                        app,
-                        after == null
-                                ? 0
-                                : Paging.cursor(after, AttemptId::parse).number(),
-                        limit);
+        int last = after == null ? 0 : Paging.cursor(after, AttemptId::parse).number();
+        return rows().attempts(app, last, limit);
     }
 
     /** Oldest first. The cursor is an event's number. */
@@ -272,7 +217,7 @@ public final class HistoryReader {
 
     /** Newest first. The cursor is an entry's id. */
     public Page<AuditEntry> audit(AuditFilter filter, @Nullable String after, int limit) {
-        writeLists();
+        writeLists.run();
         long below = after == null ? Long.MAX_VALUE : Paging.cursor(after, Long::parseLong);
         return Page.of(AuditSearch.find(database, filter, below, Paging.rows(limit)), limit, AuditEntry::id);
     }
@@ -350,14 +295,16 @@ public final class HistoryReader {
         return new AppRows(database, backlog.get());
     }
 
+    private SubmissionRows submissions() {
+        return new SubmissionRows(rows(), maxSpecChars, lastPaged);
+    }
+
     private BlockScan blocks() {
         return new BlockScan(database, backlog.get());
     }
 
-    private void writeLists() {
-        if (log != null) {
-            log.writeLists();
-        }
+    private static AtomicReference<SoftReference<@Nullable SubmissionRecord>> nothingPaged() {
+        return new AtomicReference<>(new SoftReference<>(null));
     }
 
     /** A task without a record counts as never started, which is wrong if its record is among the unreadable rows. */

@@ -2,10 +2,9 @@ package dev.heddle.store.lease;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.heddle.store.database.Sql;
 import dev.heddle.store.database.StoreException;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
@@ -103,11 +102,6 @@ public final class PostgresLease implements Lease, AutoCloseable {
     }
 
     private boolean findsRow(Connection connection, String sql) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            statement.setString(1, holder);
-            try (ResultSet rows = statement.executeQuery()) {
-                return rows.next();
-            }
-        }
+        return Sql.of(sql, holder).findFirst(connection, (row, number) -> true).isPresent();
     }
 }

@@ -60,16 +60,15 @@ public final class LoggedStore implements RMStateStore {
 
     @Override
     public void standBy() {
-        inTurn(() -> {
+        runInTurn(() -> {
             backlog = null;
             lastWritten = new LastWritten(List.of());
-            return true;
         });
     }
 
     @Override
     public void commit(int epoch, ChangeSet changes) {
-        inTurn(() -> {
+        runInTurn(() -> {
             while (isBeyond(2)) {
                 step();
             }
@@ -84,7 +83,6 @@ public final class LoggedStore implements RMStateStore {
                     new DirectRows(changes.cluster(), changes.settings(), changes.submissions(), launches));
             backlog().apply(sequence, entry);
             lastWritten.committed(listings, launches, changes.endedAttempts());
-            return sequence;
         });
     }
 
@@ -152,7 +150,7 @@ public final class LoggedStore implements RMStateStore {
     public void writeLists() {
         Deque<RowKey> keys = backlog().keysForLists();
         while (!keys.isEmpty()) {
-            inTurn(() -> writeNext(keys));
+            runInTurn(() -> writeNext(keys));
         }
     }
 
@@ -166,8 +164,15 @@ public final class LoggedStore implements RMStateStore {
         }
     }
 
+    public void runInTurn(Runnable transaction) {
+        inTurn(() -> {
+            transaction.run();
+            return true;
+        });
+    }
+
     /** The keys stay until their rows are written, or a checkpoint could end without them, and cut their entries. */
-    private int writeNext(Deque<RowKey> keys) {
+    private void writeNext(Deque<RowKey> keys) {
         RowSet batch = new RowSet();
         int copied = backlog().copyNext(keys, batch, limits);
         if (batch.size() > 0) {
@@ -177,6 +182,5 @@ public final class LoggedStore implements RMStateStore {
         for (int i = 0; i < copied; i++) {
             keys.remove();
         }
-        return batch.size();
     }
 }

@@ -11,12 +11,12 @@ import dev.heddle.store.state.UsageRows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.springframework.jdbc.core.DataClassRowMapper;
 
 /**
  * Deletes old history, in small transactions that each check the epoch. An application is deleted in two steps:
@@ -66,12 +66,11 @@ public final class HistoryPurger {
         this.ended = new HistoryEviction(database);
     }
 
-    /** Hides the applications that are beyond the limits, so that reads no longer find them. */
-    public void expire(int epoch, HistoryLimits limits, Instant now) {
-        expire(epoch, limits, now, (beyond, hide) -> hide.accept(beyond));
-    }
-
-    /** @param guard is given the applications that are beyond the limits, and passes on those that may be hidden */
+    /**
+     * Hides the applications that are beyond the limits, so that reads no longer find them.
+     *
+     * @param guard is given those applications, and passes on the ones that may be hidden
+     */
     public void expire(
             int epoch, HistoryLimits limits, Instant now, BiConsumer<List<AppId>, Consumer<List<AppId>>> guard) {
         store.log().checkpoint();
@@ -114,7 +113,10 @@ public final class HistoryPurger {
     /** Limits the history of live applications: deletes their oldest ended containers, and the middle of timelines. */
     public void trimLive(int epoch, HistoryLimits limits) {
         new ContainerTrimmer(store, epoch).trim(limits.maxContainersPerApp(), limits.maxBytes() / 2);
-        for (int app : liveAppsWithMore("events", "c.event_number > " + EVENTS_AT_EACH_END, EVENTS_AT_EACH_END)) {
+        Sql longTimelines = Sql.of("select app_number from app_listing l where live = true")
+                .and("(select count(*) from events e where e.app_number = l.app_number")
+                .and("e.event_number > ?) > ?", EVENTS_AT_EACH_END, EVENTS_AT_EACH_END);
+        for (int app : database.numbers(longTimelines)) {
             Sql rows = Sql.of(" where app_number = ? and event_number > ?", app, EVENTS_AT_EACH_END);
             deleteFirst(epoch, "events", EVENT_KEY, rows, count("events", rows) - EVENTS_AT_EACH_END);
         }
@@ -174,32 +176,24 @@ public final class HistoryPurger {
 
     /** Uses one transaction for each row, since commits wait for it. */
     private void untag(int epoch, Sql where, long bytes) {
-        Sql oldest = select(USAGE_KEY + ", queue, user_name, seconds, " + USAGE_ROW_BYTES, "resource_usage", where)
+        Sql oldest = select(
+                        USAGE_KEY + ", queue, user_name, seconds, " + USAGE_ROW_BYTES + " as bytes",
+                        "resource_usage",
+                        where)
                 .first(KEYS_PER_QUERY, USAGE_KEY);
-        Map<UsageRows.Tagged, Long> sizes = new LinkedHashMap<>();
+        List<UsageRows.Tagged> rows;
         long left = bytes;
         do {
-            sizes.clear();
-            database.forEachRow(
-                    oldest,
-                    row -> sizes.put(
-                            new UsageRows.Tagged(
-                                    row.getLong(1),
-                                    row.getString(2),
-                                    row.getString(3),
-                                    row.getString(4),
-                                    row.getString(5),
-                                    row.getBigDecimal(6)),
-                            row.getLong(7)));
-            for (Map.Entry<UsageRows.Tagged, Long> row : sizes.entrySet()) {
+            rows = database.list(oldest, new DataClassRowMapper<>(UsageRows.Tagged.class));
+            for (UsageRows.Tagged row : rows) {
                 checkRunning();
-                store.cleanUp(epoch, UsageRows.untag(row.getKey()));
-                left -= row.getValue();
+                store.cleanUp(epoch, UsageRows.untag(row));
+                left -= row.bytes();
                 if (left <= 0) {
                     return;
                 }
             }
-        } while (!sizes.isEmpty());
+        } while (!rows.isEmpty());
     }
 
     private void hide(int epoch, List<AppId> apps) {
@@ -220,14 +214,6 @@ public final class HistoryPurger {
                             .and("last_number < ?", last));
                 });
         write(epoch, statements);
-    }
-
-    private List<Integer> liveAppsWithMore(String table, String condition, int rows) {
-        return database.numbers(Sql.of("select app_number from app_listing l where live = true")
-                .and(
-                        "(select count(*) from " + table + " c where c.app_number = l.app_number and " + condition
-                                + ") > ?",
-                        rows));
     }
 
     private void deleteFirst(int epoch, String table, String key, Sql where, long rows) {
@@ -254,7 +240,7 @@ public final class HistoryPurger {
     }
 
     private static Sql select(String columns, String table, Sql where) {
-        return new Sql("select " + columns + " from " + table + " c" + where.text(), where.arguments());
+        return Sql.of("select " + columns + " from " + table).append(where);
     }
 
     static void checkRunning() {

@@ -20,7 +20,7 @@ public final class AppRemains {
     public static Optional<AppRecord> read(Database database, int number, String cause) {
         Sql query = Sql.of("select l.*, a.body from app_listing l left join apps a on a.app_number = l.app_number")
                 .append(" where l.app_number = ?", number);
-        return database.list(query, (row, index) -> read(row, cause)).stream().findFirst();
+        return database.findFirst(query, (row, index) -> read(row, cause));
     }
 
     private static AppRecord read(ResultSet row, String cause) throws SQLException {

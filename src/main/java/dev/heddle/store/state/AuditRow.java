@@ -1,8 +1,8 @@
 package dev.heddle.store.state;
 
-import dev.heddle.json.Json;
 import dev.heddle.manager.state.AuditRecord;
 import dev.heddle.store.database.Sql;
+import dev.heddle.store.format.StoredJson;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 @Entity
 @Table(name = "audit")
 @SuppressWarnings("NullAway.Init") // JPA demands a constructor without arguments, which leaves the fields unset.
-final class AuditRow {
-    private static final int MAX_CHARS = 100_000;
+final class AuditRow extends Entities.JsonRow {
 
     @Id
     long entryNumber;
@@ -24,18 +23,15 @@ final class AuditRow {
     @Nullable
     Long refusalNumber;
 
-    @Column(length = MAX_CHARS)
+    @Column(length = Entities.MAX_CHARS)
     String userName;
 
-    @Column(length = MAX_CHARS)
+    @Column(length = Entities.MAX_CHARS)
     String action;
 
-    @Column(length = MAX_CHARS)
+    @Column(length = Entities.MAX_CHARS)
     @Nullable
     String target;
-
-    @Column(length = MAX_CHARS)
-    String body;
 
     AuditRow() {}
 
@@ -48,6 +44,6 @@ final class AuditRow {
         target = record.entry().target() == null
                 ? null
                 : Sql.indexable(record.entry().target());
-        body = Json.text(record.entry());
+        body = StoredJson.of(record.entry());
     }
 }

@@ -44,32 +44,6 @@ final class BlockEntities {
     }
 
     @Entity
-    @Table(name = "block_tasks")
-    static final class BlockTaskRow {
-        @Embeddable
-        record BlockTaskKey(
-                int appNumber,
-                @Column(length = Entities.MAX_CHARS) String taskName,
-                int series,
-                int attemptNumber,
-                long blockNumber,
-                int taskBlock) {}
-
-        @EmbeddedId
-        BlockTaskKey key;
-
-        /** Hibernate upserts only a row that has a column besides its key. */
-        int firstIndex;
-
-        BlockTaskRow() {}
-
-        BlockTaskRow(RowKey block, String taskName, int taskBlock) {
-            key = new BlockTaskKey(block.app(), taskName, block.series(), block.attempt(), block.number(), taskBlock);
-            firstIndex = taskBlock * RecordBlock.SLOTS;
-        }
-    }
-
-    @Entity
     @Table(name = "long_diagnostics")
     static final class DiagnosticsRow {
         @Embeddable

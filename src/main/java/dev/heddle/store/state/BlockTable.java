@@ -27,9 +27,9 @@ public record BlockTable(Database database) {
 
     /** Empty if there is no such row. */
     public RecordBlock read(RowKey key) {
-        List<RecordBlock> found =
-                database.list(at("select body from", key), (row, number) -> RecordBlock.read(row.getBytes(1)));
-        return found.isEmpty() ? new RecordBlock() : found.get(0);
+        Sql query = at("select body from", key);
+        return database.findFirst(query, (row, number) -> RecordBlock.read(row.getBytes(1)))
+                .orElseGet(RecordBlock::new);
     }
 
     /** Visits all blocks of these applications. */
@@ -68,10 +68,8 @@ public record BlockTable(Database database) {
                         RowKey.Kind.TASKS.code(),
                         group)
                 .append(" having count(*) > 0");
-        return database
-                .list(query, (row, number) -> new RowKey(app, RowKey.Kind.TASKS, group, 0, row.getLong(1), ""))
-                .stream()
-                .findFirst();
+        return database.findFirst(
+                query, (row, number) -> new RowKey(app, RowKey.Kind.TASKS, group, 0, row.getLong(1), ""));
     }
 
     /** The first keys from this one on of the blocks of containers that may have tries of a group, an index or both. */
@@ -97,12 +95,8 @@ public record BlockTable(Database database) {
             return record;
         }
         // Retention may have deleted both since the block was read.
-        return database
-                .list(
-                        diagnosticsAt("select body from", key, slot),
-                        (row, number) -> ContainerCodec.join(record, row.getBytes(1)))
-                .stream()
-                .findFirst()
+        Sql query = diagnosticsAt("select body from", key, slot);
+        return database.findFirst(query, (row, number) -> ContainerCodec.join(record, row.getBytes(1)))
                 .orElse(record);
     }
 
@@ -110,12 +104,8 @@ public record BlockTable(Database database) {
     public Map<Integer, Integer> sizesOfDiagnostics(RowKey key) {
         Map<Integer, Integer> sizes = new HashMap<>();
         database.forEachRow(
-                Sql.of("select container_number, bytes from long_diagnostics")
-                        .append(
-                                " where app_number = ? and epoch = ? and attempt_number = ?",
-                                key.app(),
-                                key.series(),
-                                key.attempt())
+                Sql.of("select container_number, bytes from long_diagnostics where app_number = ?", key.app())
+                        .and("epoch = ? and attempt_number = ?", key.series(), key.attempt())
                         .and("container_number between ? and ?", key.numberAt(0), key.numberAt(RecordBlock.SLOTS - 1)),
                 row -> sizes.put(RecordBlock.slotOf(row.getLong(1)), row.getInt(2)));
         return sizes;
@@ -137,13 +127,8 @@ public record BlockTable(Database database) {
     }
 
     static Sql diagnosticsAt(String verb, RowKey key, int slot) {
-        return Sql.of(
-                verb
-                        + " long_diagnostics where app_number = ? and epoch = ? and attempt_number = ? and container_number = ?",
-                key.app(),
-                key.series(),
-                key.attempt(),
-                key.numberAt(slot));
+        return Sql.of(verb + " long_diagnostics where app_number = ? and epoch = ?", key.app(), key.series())
+                .and("attempt_number = ? and container_number = ?", key.attempt(), key.numberAt(slot));
     }
 
     private static List<Sql> from(Sql blocks, RowKey first) {

@@ -25,7 +25,7 @@ import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.jpa.HibernatePersistenceConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** The entities, one for each table. They are final, which spares Hibernate making proxies at each start. */
+/** The entities of the tables that Hibernate writes. They are final, which spares Hibernate making proxies at each start. */
 @SuppressWarnings("NullAway.Init") // JPA demands constructors without arguments, which leave the fields unset.
 public final class Entities {
     /** Every string column must declare this length, or an upsert silently cuts its value at 255 characters. */
@@ -51,7 +51,6 @@ public final class Entities {
                         AskCountRow.class,
                         LogRow.class,
                         BlockEntities.BlockRow.class,
-                        BlockEntities.BlockTaskRow.class,
                         BlockEntities.DiagnosticsRow.class,
                         EventRow.class,
                         AuditRow.class)

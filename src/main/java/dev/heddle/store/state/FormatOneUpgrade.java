@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,10 +66,6 @@ final class FormatOneUpgrade {
             List<@Nullable NodeId> nodes,
             List<Integer> released) {}
 
-    private interface Packer {
-        void pack(String json) throws IOException;
-    }
-
     FormatOneUpgrade(Database database, JpaTables tables, int epoch) {
         this.database = database;
         this.tables = tables;
@@ -82,7 +79,7 @@ final class FormatOneUpgrade {
         upgrade(old, "containers", CONTAINER_KEY, json -> pack(StoredJson.read(json, ContainerRecord.class)));
     }
 
-    private void upgrade(boolean old, String table, List<String> key, Packer packer) {
+    private void upgrade(boolean old, String table, List<String> key, IOConsumer<String> packer) {
         if (old && database.hasTable(table)) {
             packTable(table, key, packer);
         } else {
@@ -90,7 +87,7 @@ final class FormatOneUpgrade {
         }
     }
 
-    private void packTable(String table, List<String> key, Packer packer) {
+    private void packTable(String table, List<String> key, IOConsumer<String> packer) {
         String columns = String.join(", ", key);
         Sql all = Sql.of("select " + columns + ", body from " + table + " where true");
         long[] last = new long[key.size()];
@@ -117,7 +114,7 @@ final class FormatOneUpgrade {
     }
 
     /** Tries again the rows that an earlier start could not read. */
-    private void packRepaired(String table, Packer packer) {
+    private void packRepaired(String table, IOConsumer<String> packer) {
         for (UnreadableRows.Row row : UnreadableRows.from(database, table)) {
             if (tryToPack(row, packer).isEmpty()) {
                 writeBeyond(0);
@@ -127,9 +124,9 @@ final class FormatOneUpgrade {
     }
 
     /** Returns the failure, if there is one. */
-    private static Optional<Exception> tryToPack(UnreadableRows.Row row, Packer packer) {
+    private static Optional<Exception> tryToPack(UnreadableRows.Row row, IOConsumer<String> packer) {
         try {
-            packer.pack(row.body());
+            packer.accept(row.body());
             return Optional.empty();
         } catch (IOException | RuntimeException e) {
             return Optional.of(e);

@@ -87,18 +87,12 @@ public final class JpaStateStore implements RMStateStore, AutoCloseable {
 
     /** Runs statements that delete history, as one transaction between commits. */
     public void cleanUp(int epoch, List<Sql> statements) {
-        log.inTurn(() -> {
-            tables.execute(epoch, statements);
-            return true;
-        });
+        log.runInTurn(() -> tables.execute(epoch, statements));
     }
 
     /** Deletes containers that will never change again from their blocks. */
     public void cleanUp(int epoch, RowSet deletions) {
-        log.inTurn(() -> {
-            tables.write(epoch, deletions);
-            return true;
-        });
+        log.runInTurn(() -> tables.write(epoch, deletions));
     }
 
     /** Leaves the rest of the log for the next start. */

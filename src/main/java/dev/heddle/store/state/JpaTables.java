@@ -11,10 +11,9 @@ import dev.heddle.store.log.DirectRows;
 import dev.heddle.store.log.RowSet;
 import dev.heddle.store.log.Tables;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
@@ -57,20 +56,16 @@ record JpaTables(
 
     @Override
     public void append(int epoch, long sequence, byte[] entry, DirectRows direct) {
-        inEpoch(epoch, session -> {
+        writeInEpoch(epoch, session -> {
             session.insert(new Entities.LogRow(sequence, entry));
             RowWriter.write(session, direct);
-            return true;
         });
         mark(epoch, sequence, false);
     }
 
     @Override
     public void write(int epoch, RowSet changes) {
-        inEpoch(epoch, session -> {
-            RowWriter.write(session, changes);
-            return true;
-        });
+        writeInEpoch(epoch, session -> RowWriter.write(session, changes));
     }
 
     @Override
@@ -82,41 +77,31 @@ record JpaTables(
     @Override
     public void checkpoint(int epoch, long sequence, List<ChargeRecord> charges) {
         Sql advance = Sql.of("update store set checkpoint_number = ? where checkpoint_number < ?", sequence, sequence);
-        inEpoch(
-                epoch,
-                session -> session.doReturningWork(connection -> {
-                    if (update(connection, advance) == 1) {
-                        UsageRows.add(connection, charges);
-                    }
-                    return true;
-                }));
+        writeInEpoch(epoch, session -> {
+            if (session.doReturningWork(advance::update) == 1) {
+                session.doWork(connection -> UsageRows.add(connection, charges));
+            }
+        });
     }
 
     @Override
     public boolean cut(int epoch, long sequence) {
-        return inEpoch(
-                epoch,
-                session -> session.doReturningWork(connection -> {
-                    long first = number(connection, "select min(sequence_number) from commit_log");
-                    long last = Math.min(sequence, first + ENTRIES_PER_CUT - 1);
-                    return update(
-                                            connection,
-                                            Sql.of(
-                                                    "delete from commit_log where sequence_number between ? and ?",
-                                                    first,
-                                                    last))
-                                    > 0
-                            && last < sequence;
-                }));
+        return inEpoch(epoch, session -> session.doReturningWork(connection -> cut(connection, sequence)));
+    }
+
+    private static boolean cut(Connection connection, long sequence) throws SQLException {
+        long first = number(connection, "select min(sequence_number) from commit_log");
+        long last = Math.min(sequence, first + ENTRIES_PER_CUT - 1);
+        Sql oldest = Sql.of("delete from commit_log where sequence_number between ? and ?", first, last);
+        return oldest.update(connection) > 0 && last < sequence;
     }
 
     void execute(int epoch, List<Sql> statements) {
-        inEpoch(epoch, session -> {
+        writeInEpoch(epoch, session -> {
             RowWriter.execute(session, statements);
             if (statements.stream().anyMatch(each -> each.text().startsWith("delete from submissions"))) {
                 session.doWork(database::forgetStatements);
             }
-            return true;
         });
     }
 
@@ -125,6 +110,13 @@ record JpaTables(
         if (marker != null) {
             marker.write(new CommitMarker.Position(epoch, sequence), sync);
         }
+    }
+
+    private void writeInEpoch(int epoch, Consumer<StatelessSession> work) {
+        inEpoch(epoch, session -> {
+            work.accept(session);
+            return true;
+        });
     }
 
     private <T> T inEpoch(int epoch, Function<StatelessSession, T> work) {
@@ -170,7 +162,7 @@ record JpaTables(
 
     private int raiseEpoch(Connection connection) throws SQLException {
         if (shared != null) {
-            shared.lockEpochAsHolder(connection);
+            shared.lease().lockEpochAsHolder(connection);
         }
         CommitMarker marker = database.marker();
         if (marker != null) {
@@ -178,7 +170,7 @@ record JpaTables(
             marker.check(CommitMarker.Position.of(connection));
         }
         int epoch = lockEpoch(connection) + 1;
-        update(connection, Sql.of("update store set epoch = ? where id = 1", epoch));
+        Sql.of("update store set epoch = ? where id = 1", epoch).update(connection);
         return epoch;
     }
 
@@ -187,19 +179,8 @@ record JpaTables(
     }
 
     private static long number(Connection connection, String query) throws SQLException {
-        try (PreparedStatement select = connection.prepareStatement(query);
-                ResultSet row = select.executeQuery()) {
-            if (!row.next()) {
-                throw noStoreRow();
-            }
-            return row.getLong(1);
-        }
-    }
-
-    private static int update(Connection connection, Sql sql) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
-            sql.bind(statement);
-            return statement.executeUpdate();
-        }
+        return Sql.of(query)
+                .findFirst(connection, (row, number) -> row.getLong(1))
+                .orElseThrow(JpaTables::noStoreRow);
     }
 }

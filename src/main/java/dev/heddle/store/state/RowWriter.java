@@ -11,8 +11,6 @@ import dev.heddle.store.format.StoredJson;
 import dev.heddle.store.format.UnreadableRowException;
 import dev.heddle.store.log.DirectRows;
 import dev.heddle.store.log.RowSet;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -30,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class RowWriter {
     /** A longer record has its diagnostics cut out, which bounds the size of a block. */
     private static final int MAX_RECORD_BYTES = 1024;
+
+    private static final String DELETE_BLOCK_TASK = "delete from block_tasks where app_number = ? and task_name = ?"
+            + " and series = ? and attempt_number = ? and block_number = ? and task_block = ?";
 
     private final StatelessSession session;
     private final Map<Class<?>, List<Object>> upserts = new LinkedHashMap<>();
@@ -133,7 +134,10 @@ final class RowWriter {
             added.removeAll(taskBlocks(old));
         }
         for (ContainerCodec.TaskOf tasks : added) {
-            upsert(new BlockEntities.BlockTaskRow(key, tasks.name(), tasks.index()));
+            Object[] row = {key.app(), tasks.name(), key.series(), key.attempt(), key.number(), tasks.index()};
+            // The row may be there already, and H2 and PostgreSQL share no syntax to insert it only if it is not.
+            statements.add(Sql.of(DELETE_BLOCK_TASK, row));
+            statements.add(Sql.of("insert into block_tasks values (?, ?, ?, ?, ?, ?)", row));
         }
     }
 
@@ -152,14 +156,9 @@ final class RowWriter {
     /** Reads in the transaction, since the pool's other connections may all be busy. */
     private @Nullable RecordBlock read(RowKey key) {
         Sql query = BlockTable.at("select body from", key);
-        return session.doReturningWork(connection -> {
-            try (PreparedStatement select = connection.prepareStatement(query.text())) {
-                query.bind(select);
-                try (ResultSet row = select.executeQuery()) {
-                    return row.next() ? readOrKeep(key, row.getBytes(1)) : null;
-                }
-            }
-        });
+        return session.doReturningWork(connection -> query.findFirst(connection, (row, number) -> row.getBytes(1)))
+                .map(body -> readOrKeep(key, body))
+                .orElse(null);
     }
 
     /** A damaged block makes way for the changes, or no checkpoint could ever end. */

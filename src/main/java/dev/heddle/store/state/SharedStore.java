@@ -6,8 +6,6 @@ import dev.heddle.store.database.Database;
 import dev.heddle.store.lease.PostgresLease;
 import dev.heddle.store.log.Backlog;
 import dev.heddle.store.log.StateLoader;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -56,10 +54,6 @@ public record SharedStore(Database database, PostgresLease lease) implements Aut
         } catch (RuntimeException e) {
             throw database.explained(e);
         }
-    }
-
-    void lockEpochAsHolder(Connection connection) throws SQLException {
-        lease.lockEpochAsHolder(connection);
     }
 
     @Override

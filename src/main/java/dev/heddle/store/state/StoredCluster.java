@@ -17,12 +17,8 @@ public final class StoredCluster {
 
     /** Null in a new store. */
     static @Nullable ClusterRecord read(Database database) {
-        return database
-                .list(
-                        Sql.of("select body from cluster"),
-                        (row, number) -> StoredJson.read(row.getString(1), ClusterRecord.class, NAME, any -> {}))
-                .stream()
-                .findAny()
+        return database.findFirst(Sql.of("select body from cluster"), (row, number) -> row.getString(1))
+                .map(body -> StoredJson.read(body, ClusterRecord.class, NAME, any -> {}))
                 .orElse(null);
     }
 
@@ -47,10 +43,8 @@ public final class StoredCluster {
 
     /** The highest number of an application that is stored or has expired. */
     public static int lastNumberUsed(Database database) {
-        return Collections.max(
-                database.numbers(
-                        Sql.of(
-                                "select coalesce(max(app_number), 0) from submissions union all select coalesce(max(last_number), 0) from expired")));
+        return Collections.max(database.numbers(Sql.of("select coalesce(max(app_number), 0) from submissions"
+                + " union all select coalesce(max(last_number), 0) from expired")));
     }
 
     private static void check(ClusterRecord cluster, int used) {

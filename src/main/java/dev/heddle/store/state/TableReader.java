@@ -54,8 +54,7 @@ public final class TableReader implements Tables.Reader {
 
     @Override
     public long checkpoint() {
-        return database.list(Sql.of("select checkpoint_number from store"), (row, number) -> row.getLong(1)).stream()
-                .findAny()
+        return database.findFirst(Sql.of("select checkpoint_number from store"), (row, number) -> row.getLong(1))
                 .orElseThrow(JpaTables::noStoreRow);
     }
 

@@ -23,34 +23,34 @@ public final class UsageRows {
 
     private UsageRows() {}
 
-    /** A row with tags, as a sweep read it. */
-    public record Tagged(long hourMs, String account, String resource, String queue, String user, BigDecimal seconds) {}
+    /** A row with tags, as a sweep read it. Its components are named after the columns. */
+    public record Tagged(
+            long hourMs,
+            String account,
+            String resource,
+            String queue,
+            String userName,
+            BigDecimal seconds,
+            long bytes) {}
 
     /**
      * Moves a row's amount to a row without tags that only sweeps write. A charge that is added meanwhile stays where it
      * is, so the totals are exact.
      */
     public static List<Sql> untag(Tagged row) {
-        String sum = "untagged-" + digest(new ChargeRecord.Account(row.queue(), row.user(), List.of()));
+        String sum = "untagged-" + digest(new ChargeRecord.Account(row.queue(), row.userName(), List.of()));
         String key = " where hour_ms = ? and account = ? and resource = ?";
+        Sql tagged = Sql.of(key, row.hourMs(), row.account(), row.resource());
         return List.of(
-                Sql.of(
-                        "update resource_usage set seconds = seconds - ?" + key,
-                        row.seconds(),
-                        row.hourMs(),
-                        row.account(),
-                        row.resource()),
+                Sql.of("update resource_usage set seconds = seconds - ?", row.seconds())
+                        .append(tagged),
                 Sql.of("insert into resource_usage (seconds, hour_ms, account, resource, queue, user_name, tags)")
                         .append(" select 0, hour_ms, cast(? as varchar), resource, queue, user_name,", sum)
-                        .append(
-                                " '" + NO_TAGS + "' from resource_usage" + key,
-                                row.hourMs(),
-                                row.account(),
-                                row.resource())
+                        .append(" '" + NO_TAGS + "' from resource_usage")
+                        .append(tagged)
                         .and("not exists (select 1 from resource_usage" + key + ")", row.hourMs(), sum, row.resource()),
                 Sql.of(UPDATE, row.seconds(), row.hourMs(), sum, row.resource()),
-                Sql.of("delete from resource_usage" + key, row.hourMs(), row.account(), row.resource())
-                        .and("seconds = 0"));
+                Sql.of("delete from resource_usage").append(tagged).and("seconds = 0"));
     }
 
     static void add(Connection connection, List<ChargeRecord> charges) throws SQLException {
