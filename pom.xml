@@ -13,7 +13,7 @@
 
   <groupId>dev.heddle</groupId>
   <artifactId>heddle</artifactId>
-  <version>0.2.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <name>Heddle</name>
   <description>A cluster resource manager with YARN's model, in one jar.</description>
 
