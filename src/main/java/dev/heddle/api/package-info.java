@@ -9,8 +9,9 @@
  *
  * <p>Start at {@link dev.heddle.api.AppSpec}, which is what users submit. A new field in a spec goes in the record that
  * it describes ({@code AppSpec}, {@code TaskSpec} or {@code MasterSpec}), with its check and default in the constructor,
- * in the builder, and in {@code Footprint} if it can be large. One that a node needs goes in {@code Launch} as well as
- * the last two, and the agent reads it in {@code ContainerEnvironment.specFor}. Specs are stored
+ * in the builder, and in {@code Footprint} if it can be large. One that a node needs goes in {@code Launch},
+ * {@code TaskSpec} and {@code MasterSpec}, and in {@code Capabilities.narrow}, since older agents would ignore it. The
+ * agent reads it in a {@code ContainerHook} or, for a variable, in {@code ContainerEnvironment.fixed}. Specs are stored
  * as JSON, so the field needs no migration, but must be optional. Stored values pass through the
  * constructors too, so a new check must spare them: see {@link dev.heddle.api.StoredValues}.
  */

@@ -7,7 +7,8 @@
  * {@code RecoveredState}; a {@code RowKey.Kind} and a line in {@code LogEntry}; a table, in a new migration under
  * {@code db/migration} that raises {@code Schema.FORMAT}; an entity in {@code Entities} and a case in {@code RowWriter};
  * a query in {@code TableReader} and its decoding in {@code StateLoader}; and, if it belongs to an application, its
- * table in {@code HistoryPurger} and {@code HistoryEviction}.
+ * table in {@code HistoryPurger} and {@code HistoryEviction}. A record that is large or seldom changes goes in
+ * {@code DirectRows}, in place of {@code RowKey} and {@code LogEntry}.
  */
 @NullMarked
 package dev.heddle.store;

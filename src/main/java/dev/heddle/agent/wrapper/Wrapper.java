@@ -5,7 +5,7 @@ import dev.heddle.agent.process.ProcessExit;
 import dev.heddle.agent.process.ProcessTable.Row;
 import java.util.Optional;
 
-/** The parent of a container's command, which records how the command ended. */
+/** The agent's handle on a wrapper: the shell that is the parent of a container's command, and records its end. */
 public sealed interface Wrapper permits ReusableWrapper, SingleUseWrapper {
     /** Empty if it had already gone when this agent started. */
     Optional<Row> process();
