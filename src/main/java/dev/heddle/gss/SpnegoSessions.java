@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** Turns a ticket that comes over HTTP (RFC 4559) into a session, which Hadoop's cookie carries. Thread-safe. */
 public final class SpnegoSessions {
     public static final String SCHEME = "Negotiate";
+    public static final String COOKIE = "hadoop.auth";
 
     private final KeytabAcceptor acceptor;
     private final Duration life;
@@ -43,7 +44,7 @@ public final class SpnegoSessions {
 
     /** The value of {@code Set-Cookie}. */
     public String cookieFor(SessionToken session, boolean https) {
-        return "hadoop.auth=\"" + session.sign(signer) + "\"; Path=/; HttpOnly; SameSite=Strict"
+        return COOKIE + "=\"" + session.sign(signer) + "\"; Path=/; HttpOnly; SameSite=Strict"
                 + (https ? "; Secure" : "");
     }
 

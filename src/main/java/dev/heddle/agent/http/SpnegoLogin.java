@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** Asks the callers of an agent's pages and of YARN's routes for a Kerberos ticket, as a NodeManager does. */
 public final class SpnegoLogin {
-    private static final Pattern COOKIE = Pattern.compile("(?:^|[; ])hadoop\\.auth=\"?([^\";]+)");
+    private static final Pattern COOKIE =
+            Pattern.compile("(?:^|[; ])" + Pattern.quote(SpnegoSessions.COOKIE) + "=\"?([^\";]+)");
     private static final Duration SESSION_LIFE = Duration.ofMinutes(10);
 
     private final SpnegoSessions sessions;

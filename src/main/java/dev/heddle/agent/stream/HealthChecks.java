@@ -9,6 +9,7 @@ import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Durations;
@@ -24,8 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +47,7 @@ public final class HealthChecks implements ContainerHook, AutoCloseable {
     private final RunAs runAs;
     private final String host;
     private final Map<ContainerId, Watch> watches = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService timer = ThreadPools.timer("health-timer");
+    private final TimerThread timer = new TimerThread("health-timer");
 
     /** A container has one check under way at most. */
     private final ExecutorService checkers = ThreadPools.unbounded("health-check");
@@ -101,7 +100,7 @@ public final class HealthChecks implements ContainerHook, AutoCloseable {
     @Override
     public void close() {
         watches.clear();
-        ThreadPools.finish(timer);
+        timer.close();
         checkers.shutdownNow();
     }
 
@@ -137,10 +136,9 @@ public final class HealthChecks implements ContainerHook, AutoCloseable {
 
         private void scheduleNext() {
             long intervalMs = check.interval().toMillis();
-            var unused = timer.schedule(
-                    () -> checkers.execute(this::run),
+            timer.after(
                     hasPassed ? intervalMs : Math.min(intervalMs, STARTING_PAUSE_MS),
-                    TimeUnit.MILLISECONDS);
+                    () -> checkers.execute(this::run));
         }
 
         private void run() {

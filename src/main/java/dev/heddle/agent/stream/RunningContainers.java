@@ -9,7 +9,7 @@ import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.process.ProcessInput;
 import dev.heddle.agent.process.ProcessSpec;
-import dev.heddle.agent.thread.ThreadPools;
+import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Durations;
@@ -20,9 +20,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Gives containers the input that their launches ask for, and knows those that a stream can reach. */
@@ -35,8 +32,8 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
     private final AgentDataDir dataDir;
     private final RunAs runAs;
     private final Map<ContainerId, RunningContainer> containers = new ConcurrentHashMap<>();
-    private final Map<ContainerId, Future<?>> ticks = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService timer = ThreadPools.timer("input");
+    private final Map<ContainerId, TimerThread.Scheduled> ticks = new ConcurrentHashMap<>();
+    private final TimerThread timer = new TimerThread("stdin");
     private volatile @Nullable ContainerService service;
 
     public RunningContainers(AgentDataDir dataDir, RunAs runAs) {
@@ -78,7 +75,7 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
 
     @Override
     public ContainerStatus afterEnd(ContainerInfo info, ContainerDirs dirs, ContainerStatus status) {
-        Optional.ofNullable(ticks.remove(info.id())).ifPresent(tick -> tick.cancel(false));
+        Optional.ofNullable(ticks.remove(info.id())).ifPresent(TimerThread.Scheduled::cancel);
         RunningContainer container = containers.remove(info.id());
         if (container != null) {
             container.hangUpIfUnattached();
@@ -94,7 +91,7 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
 
     @Override
     public void close() {
-        ThreadPools.finish(timer);
+        timer.close();
         containers.values().forEach(RunningContainer::hangUpIfUnattached);
     }
 
@@ -108,9 +105,7 @@ public final class RunningContainers implements ContainerHook, AutoCloseable {
     }
 
     private void watch(RunningContainer container) {
-        ticks.put(
-                container.info().id(),
-                timer.scheduleWithFixedDelay(() -> tick(container), TICK_MS, TICK_MS, TimeUnit.MILLISECONDS));
+        ticks.put(container.info().id(), timer.repeat(TICK_MS, TICK_MS, () -> tick(container)));
     }
 
     private void tick(RunningContainer container) {

@@ -1,6 +1,7 @@
 package dev.heddle.server.auth;
 
 import dev.heddle.api.Headers;
+import dev.heddle.gss.SpnegoSessions;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.net.URLDecoder;
@@ -16,7 +17,7 @@ import org.springframework.http.HttpHeaders;
 /** Hadoop's "simple" authentication, for when ours is off: callers name themselves, and a cookie remembers the name. */
 public final class PseudoLogin {
     private static final String PARAMETER = "user.name=";
-    private static final String COOKIE = "hadoop.auth";
+    private static final String COOKIE = SpnegoSessions.COOKIE;
 
     private PseudoLogin() {}
 

@@ -24,7 +24,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
 /**
- * Writes to the audit log each attempted change that ends in a 4xx, whichever filter or route refused it. Only a
+ * Writes to the audit log each call of a changing route that ends in a 4xx, whichever filter or route refused it. Only a
  * well-formed id is copied from the request, since an error's detail may quote the body, and so a secret.
  */
 @Component
