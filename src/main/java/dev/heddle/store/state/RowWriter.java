@@ -137,7 +137,10 @@ final class RowWriter {
             Object[] row = {key.app(), tasks.name(), key.series(), key.attempt(), key.number(), tasks.index()};
             // The row may be there already, and H2 and PostgreSQL share no syntax to insert it only if it is not.
             statements.add(Sql.of(DELETE_BLOCK_TASK, row));
-            statements.add(Sql.of("insert into block_tasks values (?, ?, ?, ?, ?, ?)", row));
+            statements.add(Sql.of(
+                    "insert into block_tasks (app_number, task_name, series, attempt_number, block_number, task_block)"
+                            + " values (?, ?, ?, ?, ?, ?)",
+                    row));
         }
     }
 
