@@ -35,7 +35,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 /** The routes that ask for a stream into a container, and those on which its two ends connect. */
-@Tag(name = "Streams", description = "Input, terminals, commands and ports of running containers")
+@Tag(name = "Streams", description = "Stdin, terminals, commands and ports of running containers")
 @RestController
 @RequestMapping("/api/v1")
 record StreamRoutes(ManagerEngine engine, OpenStreams streams, AgentStreams agents) {
