@@ -8,6 +8,7 @@ import dev.heddle.api.Env;
 import dev.heddle.api.Problem;
 import dev.heddle.api.Waiting;
 import dev.heddle.json.Json;
+import dev.heddle.loader.HadoopLoader;
 import dev.heddle.queuefile.QueueFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,13 +63,19 @@ class NamesPinTest {
         Waiting.CODES.forEach(code -> lines.add("waits " + code));
         find("Outcome\\.(?:failed\\(|unsuccessful\\([^,]+,)\\s*\"([A-Z_]+)\"", sources)
                 .forEach(use -> lines.add("ended " + use.group(1)));
+        for (MatchResult named : find("`([A-Z_]+)`", Files.readString(Path.of("docs/why.md")))) {
+            String code = named.group(1);
+            if (sources.contains('"' + code + '"') && lines.stream().noneMatch(line -> line.endsWith(" " + code))) {
+                lines.add("other " + code);
+            }
+        }
 
         Pin.check("reason-codes", lines);
     }
 
     @Test
     void environmentVariablesStay() throws IOException, ReflectiveOperationException {
-        List<String> lines = new ArrayList<>();
+        List<String> lines = new ArrayList<>(List.of(HadoopLoader.CLASS_PATH));
         for (MatchResult use : find("Env\\.([A-Z_]+)\\b", sources)) {
             lines.add(constant(Env.class, use.group(1)));
         }
