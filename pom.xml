@@ -808,8 +808,21 @@
               </annotationProcessorPaths>
             </configuration>
             <executions>
+              <!-- The plug-in lists the classes that it has made under the execution's id. With one list for both folders,
+                   the class of a deleted source would stay in the other folder, and get into the jar. -->
               <execution>
                 <id>default-compile</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>checked-compile</id>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne ${errorprone.options} -XepOpt:NullAway:OnlyNullMarked=true</arg>
@@ -817,7 +830,10 @@
                 </configuration>
               </execution>
               <execution>
-                <id>default-testCompile</id>
+                <id>checked-testCompile</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF</arg>
