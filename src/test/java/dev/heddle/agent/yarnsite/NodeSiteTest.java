@@ -192,15 +192,18 @@ class NodeSiteTest {
         String on = "yarn.log-aggregation-enable=true";
         String linux = "NM.container-executor.class=org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor";
         String hdfs = "fs.defaultFS=hdfs://nn";
+        // The default is nobody, who may be running this test.
+        String user = "NM.linux-container-executor.nonsecure-mode.local-user=jobs-of-the-test";
 
         assertThat(read(on).yarn().aggregation()).isNotNull();
-        assertThat(read(on, linux, hdfs).yarn().aggregation()).isNotNull();
-        assertThat(read(on, linux, "NM.remote-app-log-dir=hdfs://nn/logs")
+        assertThat(read(on, linux, user, hdfs).yarn().aggregation()).isNotNull();
+        assertThat(read(on, linux, user, "NM.remote-app-log-dir=hdfs://nn/logs")
                         .yarn()
                         .aggregation())
                 .isNotNull();
-        assertThatThrownBy(() -> read(on, linux)).hasMessageContaining("remote-app-log-dir is a local folder");
-        assertThatThrownBy(() -> read(on, linux, hdfs, "yarn.log-aggregation.TFile.remote-app-log-dir=file:///logs"))
+        assertThatThrownBy(() -> read(on, linux, user)).hasMessageContaining("remote-app-log-dir is a local folder");
+        assertThatThrownBy(
+                        () -> read(on, linux, user, hdfs, "yarn.log-aggregation.TFile.remote-app-log-dir=file:///logs"))
                 .hasMessageContaining("TFile.remote-app-log-dir is a local folder");
     }
 
