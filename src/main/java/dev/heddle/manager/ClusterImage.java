@@ -15,6 +15,7 @@ import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.runtime.RMContext;
 import dev.heddle.manager.schedule.StoredSchedules;
+import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.manager.state.NodeRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.SettingRecord;
@@ -39,13 +40,15 @@ public final class ClusterImage {
     /** How many copies may be in use at once. Together they may take as much memory as the live applications may. */
     public static final int MAX_COPIES = 2;
 
+    /** The epoch of a copy, by which the containers that it grants are told from the cluster's own. */
+    public static final int COPY_EPOCH = ClusterRecord.MAX_ID_EPOCH;
+
     // Estimated bytes for each item, in an image and its copy together. Specs are shared with the live state.
     private static final long NODE_BYTES = 4000;
     private static final long APP_BYTES = 3000;
     private static final long GROUP_OR_ASK_BYTES = 1200;
     private static final long CONTAINER_BYTES = 1200;
 
-    private final int epoch;
     private final List<SettingRecord> settings;
     private final List<NodeRecord> nodes;
     private final List<Supplier<RecoveredState.App>> snapshots;
@@ -74,7 +77,6 @@ public final class ClusterImage {
         heartbeatInterval = Duration.ofMillis(context.settings().heartbeatIntervalMs(liveNodes));
         carryover = new Carryover(context.scheduler());
 
-        epoch = context.epoch() + 1;
         // A forecast is about the work that is there, so a copy has no schedules to add more.
         settings = context.storedSettings().records().stream()
                 .filter(setting -> !StoredSchedules.owns(setting.name()))
@@ -118,7 +120,7 @@ public final class ClusterImage {
                 ManagerSettings.simulated(heartbeatInterval),
                 dispatcher,
                 new Random(0),
-                new RecoveredState(epoch, null, settings, nodes, apps(), List.of()),
+                new RecoveredState(COPY_EPOCH, null, settings, nodes, apps(), List.of()),
                 listener,
                 carryover::restoreQueues);
         SchedulingLoop scheduling = copy.scheduling();
@@ -126,11 +128,6 @@ public final class ClusterImage {
         scheduling.suspendDuring(() -> reconnect.accept(copy));
         carryover.restoreProgress(scheduling.scheduler());
         return copy;
-    }
-
-    /** The epoch of a copy, and so of the containers that it grants. */
-    public int epoch() {
-        return epoch;
     }
 
     /** The records are built on first use, so that the dispatcher does not pause for that. */

@@ -103,13 +103,13 @@ public final class ResourceManager {
         AppRegistry apps = new AppRegistry(dispatcher, settings.appMemoryBytes(), settings.maxLiveTasks());
         longPolls = new LongPolls(dispatcher, settings.maxParkedCalls());
         scheduling = new SchedulingLoop(dispatcher, journal, nodes, apps, listener);
-        identity = stored.cluster() == null
-                ? ClusterIdentity.create(journal, dispatcher.clock().wallTime().toEpochMilli(), random)
-                : new ClusterIdentity(journal, stored.cluster());
+        identity = ClusterIdentity.recover(
+                journal, stored, dispatcher.clock().wallTime().toEpochMilli(), random);
         StoredSettings storedSettings = new StoredSettings(journal, stored.settings());
         audit = new AuditTrail(journal, dispatcher, storedSettings, stored.epoch());
         RMContext context = new RMContext(
                 stored.epoch(),
+                identity.record(),
                 settings,
                 dispatcher,
                 journal,

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Ask;
+import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.Grant;
@@ -40,6 +41,27 @@ class RecoveryTest {
         assertThat(node.startedTasks()).containsExactly("a[0]", "a[1]", "a[2]", "b[0]");
         assertThat(cluster.app(id).resourceSeconds()).containsEntry("vcores", 20.0);
         cluster.assertNothingIsHeld();
+    }
+
+    @Test
+    void afterARestoreByTheFirstReleaseOldApplicationsKeepTheirOrderOfIdsAndNewOnesGetSmallEpochs() {
+        TestCluster cluster = new TestCluster();
+        TestNode node = cluster.node("n1", 9);
+        AppId old = cluster.run(job(tasks("a", 1), tasks("b", 1).after("a")));
+        cluster.advance(Duration.ofSeconds(2));
+
+        cluster.store.epoch = 60_000_000;
+        cluster.restart();
+        cluster.run(job(tasks("c", 1), tasks("d", 1).after("c")));
+        cluster.advance(Duration.ofSeconds(2));
+        ContainerId beforeRestart = node.containerOf("c[0]");
+        cluster.restart();
+        node.exitAll(0);
+        cluster.advance(Duration.ofSeconds(2));
+
+        assertThat(node.containerOf("b[0]")).isEqualTo(new ContainerId(60_000_002, old.attempt(1), 1));
+        assertThat(beforeRestart.epoch()).isEqualTo(1);
+        assertThat(node.containerOf("d[0]")).isEqualTo(new ContainerId(2, beforeRestart.attempt(), 1));
     }
 
     @Test

@@ -8,9 +8,11 @@ import static dev.heddle.store.Records.submission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.ContainerSeries;
 import dev.heddle.api.UsageQuery;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.manager.access.ClusterIdentity;
@@ -41,6 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A restored store has all that was committed, whether in its log or in its tables, and issues new ids. */
 class RestoreTest {
+    private static final Instant NOW = Instant.parse("2027-01-01T00:00:00Z");
     private static final ContainerRecord RUNNING = container(containerId(1, 1, 1, 1), Container.State.RUNNING);
     private static final ChargeRecord CHARGE =
             new ChargeRecord(0, new ChargeRecord.Account("root.a", "ann", List.of()), "vcores", BigDecimal.ONE);
@@ -50,13 +53,9 @@ class RestoreTest {
         List<Path> archives = new ArrayList<>();
         try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(folder))) {
             fill(open);
-            Backup backup =
-                    new Backup(open.store(), new FolderBlobStore(folder.resolve("blobs"), Clock.systemUTC()), folder);
             do {
                 archives.add(folder.resolve(archives.size() + ".zip"));
-                try (OutputStream out = Files.newOutputStream(archives.get(archives.size() - 1))) {
-                    backup.writeTo(out);
-                }
+                backUp(open, folder, archives.get(archives.size() - 1));
             } while (open.store().log().step());
         }
 
@@ -109,6 +108,62 @@ class RestoreTest {
         }
     }
 
+    @Test
+    void twoRestoresInOneMinuteIssueNoIdTwice(@TempDir Path folder) throws IOException {
+        Path archive = folder.resolve("backup.zip");
+        try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(folder))) {
+            fill(open);
+            backUp(open, folder, archive);
+        }
+
+        List<ContainerId> issued = new ArrayList<>(List.of(RUNNING.container().id()));
+        for (Instant now : List.of(NOW, NOW.plusSeconds(10))) {
+            Path dataDir = Files.createTempDirectory(folder, "restored");
+            Restore.run(archive, dataDir, now);
+            try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(dataDir))) {
+                for (int start = 0; start < 3; start++) {
+                    issued.add(firstContainer(open.store().recover(), Records.id(1)));
+                }
+            }
+        }
+
+        assertThat(issued).doesNotHaveDuplicates().isSorted().allSatisfy(RestoreTest::assertFitsYarn);
+        assertThat(issued).extracting(ContainerSeries::of).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theApplicationsOfAStoreThatTheFirstReleaseRestoredKeepTheirOrderOfIds(@TempDir Path folder) {
+        String url = StoreConfiguration.h2Url(folder);
+        try (OpenStore open = OpenStore.at(url)) {
+            fill(open);
+            open.execute("update store set epoch = 60000000");
+        }
+
+        Salvage.of(folder, NOW);
+
+        try (OpenStore open = OpenStore.at(url)) {
+            RecoveredState state = open.store().recover();
+            assertThat(firstContainer(state, Records.id(1))).isGreaterThan(containerId(1, 60_000_000, 1, 1));
+            assertFitsYarn(firstContainer(state, new AppId(state.cluster().id(), 2)));
+        }
+    }
+
+    private static void backUp(OpenStore open, Path folder, Path archive) throws IOException {
+        try (OutputStream out = Files.newOutputStream(archive)) {
+            new Backup(open.store(), new FolderBlobStore(folder.resolve("blobs"), Clock.systemUTC()), folder)
+                    .writeTo(out);
+        }
+    }
+
+    private static ContainerId firstContainer(RecoveredState state, AppId app) {
+        return state.cluster().fittedTo(state.epoch()).containerId(state.epoch(), app.attempt(1), 1);
+    }
+
+    private static void assertFitsYarn(ContainerId id) {
+        assertThat(YarnIds.toYarn(id)).hasToString(id.toString());
+        assertThat(YarnIds.fromYarn(YarnIds.toYarn(id))).isEqualTo(id);
+    }
+
     private static void fill(OpenStore open) {
         int epoch = open.store().recover().epoch();
         ClusterRecord cluster = new ClusterRecord(Records.CLUSTER, 1, ClusterIdentity.firstKeys(new Random(1)));
@@ -121,9 +176,9 @@ class RestoreTest {
         try (OpenStore open = OpenStore.at(url)) {
             RecoveredState state = open.store().recover();
             assertThat(state.epoch()).isGreaterThan(1000);
-            ContainerId next = new ContainerId(state.epoch(), Records.id(1).attempt(1), 1);
-            assertThat(YarnIds.toYarn(next)).hasToString(next.toString());
-            assertThat(YarnIds.fromYarn(YarnIds.toYarn(next))).isEqualTo(next);
+            assertFitsYarn(firstContainer(state, Records.id(1)));
+            AppId fresh = new AppId(state.cluster().id(), 2);
+            assertThat(firstContainer(state, fresh)).isEqualTo(new ContainerId(1, fresh.attempt(1), 1));
             assertThat(state.cluster().id()).isGreaterThan(Records.CLUSTER);
             assertThat(open.history().formerClusters()).containsExactly(entry(1, Records.CLUSTER));
             assertThat(state.apps().get(0).containers()).containsExactly(RUNNING);

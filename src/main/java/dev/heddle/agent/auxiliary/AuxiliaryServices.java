@@ -15,6 +15,7 @@ import dev.heddle.agent.plugin.AuxiliaryService;
 import dev.heddle.agent.plugin.NodeContext;
 import dev.heddle.agent.process.ProcessSpec;
 import dev.heddle.api.AppId;
+import dev.heddle.api.ContainerSeries;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Launch;
 import java.io.IOException;
@@ -146,7 +147,8 @@ public final class AuxiliaryServices implements ContainerHook, AutoCloseable {
         }
         if (!siteServices.isEmpty() && launch.dialect() == Launch.Dialect.YARN) {
             // Numbers begin again with each start of the server, and a master can pass its variables on.
-            boolean master = container.id().number() == 1 && launch.env().containsKey("APPLICATION_WEB_PROXY_BASE");
+            boolean master = ContainerSeries.place(container.id()) == 1
+                    && launch.env().containsKey("APPLICATION_WEB_PROXY_BASE");
             dirs.writeControlFile(ROLE_FILE, (master ? MASTER : "task").getBytes(UTF_8));
             siteServices.forEach(service -> service.startContainer(container, master));
         }

@@ -87,7 +87,7 @@ final class ContainerManager {
 
     /** Reopens a finished application if a later server, restored from an older backup, launches for it again. */
     void reviveFor(ContainerId launched) {
-        apps.computeIfPresent(launched.app(), (id, app) -> app.endedBefore(launched.epoch()) ? app.revived() : app);
+        apps.computeIfPresent(launched.app(), (id, app) -> app.endedBefore(launched) ? app.revived() : app);
     }
 
     /** Does nothing for an id that has been seen. Returns false if the application is over. */

@@ -14,6 +14,7 @@ import dev.heddle.agent.journal.NodeAppRecord;
 import dev.heddle.agent.journal.NodeContainerRecord;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerId;
+import dev.heddle.api.ContainerSeries;
 import dev.heddle.api.ExitReason;
 import dev.heddle.dispatch.StateMachine;
 import java.time.Duration;
@@ -57,7 +58,7 @@ final class NodeApp {
     private final Set<NodeContainer> live = new LinkedHashSet<>();
     private final ContainerIdSet forgotten = new ContainerIdSet();
     private NodeAppRecord record;
-    private int lastEpoch;
+    private long lastSeries;
 
     NodeApp(LifeCycleContext context, NodeAppRecord record) {
         this.context = context;
@@ -96,12 +97,12 @@ final class NodeApp {
 
     void add(NodeContainer container) {
         live.add(container);
-        lastEpoch = Math.max(lastEpoch, container.id().epoch());
+        lastSeries = Math.max(lastSeries, ContainerSeries.of(container.id()));
     }
 
-    /** False if this agent has seen none of its containers, since it then has no epoch to compare with. */
-    boolean endedBefore(int epoch) {
-        return life.state() == FINISHED && lastEpoch > 0 && lastEpoch < epoch;
+    /** False if this agent has seen none of its containers, since it then has nothing to compare with. */
+    boolean endedBefore(ContainerId launched) {
+        return life.state() == FINISHED && lastSeries > 0 && lastSeries < ContainerSeries.of(launched);
     }
 
     NodeApp revived() {

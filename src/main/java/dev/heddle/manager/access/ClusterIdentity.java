@@ -8,9 +8,11 @@ import dev.heddle.manager.journal.ChangeSetBuilder;
 import dev.heddle.manager.journal.Durable;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.state.ClusterRecord;
+import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.token.AttemptToken;
 import dev.heddle.token.Signer;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.random.RandomGenerator;
@@ -24,6 +26,8 @@ public final class ClusterIdentity implements Durable {
 
     private final Journal journal;
     private final long id;
+    private final int epochBase;
+    private final int lastWideApp;
     private final List<MasterKey> keys;
     private final Signer attemptSigner;
     private volatile Signer nodeKeySource;
@@ -33,9 +37,11 @@ public final class ClusterIdentity implements Durable {
     /** The sequence number of the commit that stores the newest key. */
     private long keyCommitSequence;
 
-    public ClusterIdentity(Journal journal, ClusterRecord record) {
+    private ClusterIdentity(Journal journal, ClusterRecord record) {
         this.journal = journal;
         this.id = record.id();
+        this.epochBase = record.epochBase();
+        this.lastWideApp = record.lastWideApp();
         this.keys = new CopyOnWriteArrayList<>(record.keys());
         this.rolledAtMs = record.rolledAtMs();
         this.attemptSigner = new Signer(keys.get(0));
@@ -43,11 +49,16 @@ public final class ClusterIdentity implements Durable {
         this.lastAppNumber = record.lastAppNumber();
     }
 
-    public static ClusterIdentity create(Journal journal, long nowMs, RandomGenerator random) {
-
-        ClusterIdentity identity = new ClusterIdentity(journal, new ClusterRecord(nowMs, 0, firstKeys(random)));
-        journal.changed(identity);
-        identity.keyCommitSequence = journal.commitSequence();
+    /** The stored identity, or a new one if the store is new. */
+    public static ClusterIdentity recover(Journal journal, RecoveredState stored, long nowMs, RandomGenerator random) {
+        ClusterRecord record = Objects.requireNonNullElseGet(
+                        stored.cluster(), () -> new ClusterRecord(nowMs, 0, firstKeys(random)))
+                .fittedTo(stored.epoch());
+        ClusterIdentity identity = new ClusterIdentity(journal, record);
+        if (!record.equals(stored.cluster())) {
+            journal.changed(identity);
+            identity.keyCommitSequence = journal.commitSequence();
+        }
         return identity;
     }
 
@@ -123,8 +134,12 @@ public final class ClusterIdentity implements Durable {
         keyCommitSequence = journal.commitSequence();
     }
 
+    public ClusterRecord record() {
+        return new ClusterRecord(id, lastAppNumber, List.copyOf(keys), rolledAtMs, epochBase, lastWideApp);
+    }
+
     @Override
     public void save(ChangeSetBuilder out) {
-        out.cluster = new ClusterRecord(id, lastAppNumber, List.copyOf(keys), rolledAtMs);
+        out.cluster = record();
     }
 }

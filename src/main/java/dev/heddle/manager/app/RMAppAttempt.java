@@ -78,7 +78,7 @@ public final class RMAppAttempt implements Durable {
     private final Instant createdAt;
     private final StateMachine.Instance<State, Trigger> life;
 
-    private long lastContainerNumber;
+    private long containersCreated;
     private @Nullable ContainerId masterContainerId;
     private @Nullable NodeId masterNode;
     private @Nullable MasterAddress address;
@@ -179,7 +179,7 @@ public final class RMAppAttempt implements Durable {
     }
 
     public ContainerId nextContainerId() {
-        return new ContainerId(context.epoch(), id, ++lastContainerNumber);
+        return context.cluster().containerId(context.epoch(), id, ++containersCreated);
     }
 
     public AttemptId id() {

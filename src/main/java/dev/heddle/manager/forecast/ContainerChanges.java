@@ -28,7 +28,6 @@ final class ContainerChanges {
     record Loss(Duration after, String why) {}
 
     private final Instant startedAt;
-    private final int epoch;
     private final Map<ContainerId, Duration> granted = new HashMap<>();
     private final Map<ContainerId, Loss> losses = new HashMap<>();
     private Duration lastChange = Duration.ZERO;
@@ -37,7 +36,6 @@ final class ContainerChanges {
 
     ContainerChanges(ClusterImage image) {
         startedAt = image.takenAt();
-        epoch = image.epoch();
     }
 
     /** Reads the rows of one commit, made {@code after} the start. */
@@ -57,7 +55,7 @@ final class ContainerChanges {
                 if (container.exitReason() != ExitReason.TIMEOUT) {
                     granted.remove(id);
                 }
-            } else if (id.epoch() == epoch
+            } else if (id.epoch() == ClusterImage.COPY_EPOCH
                     && granted.putIfAbsent(id, Duration.between(startedAt, container.grantedAt())) == null) {
                 lastChange = after;
             }
@@ -72,7 +70,7 @@ final class ContainerChanges {
     }
 
     private void noteLoss(ContainerId id, Duration after, String why) {
-        if (id.epoch() == epoch || losses.putIfAbsent(id, new Loss(after, why)) == null) {
+        if (id.epoch() == ClusterImage.COPY_EPOCH || losses.putIfAbsent(id, new Loss(after, why)) == null) {
             lastChange = after;
         }
     }

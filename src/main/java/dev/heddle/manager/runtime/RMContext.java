@@ -7,13 +7,19 @@ import dev.heddle.dispatch.SteadyClock;
 import dev.heddle.manager.journal.AuditTrail;
 import dev.heddle.manager.journal.Journal;
 import dev.heddle.manager.journal.StoredSettings;
+import dev.heddle.manager.state.ClusterRecord;
 import dev.heddle.scheduler.Scheduler;
 import java.time.Instant;
 import java.util.random.RandomGenerator;
 
-/** What all state machines and services share. It gives no access to any application, node or container. */
+/**
+ * What all state machines and services share. It gives no access to any application, node or container.
+ *
+ * @param cluster as it was when the epoch began
+ */
 public record RMContext(
         int epoch,
+        ClusterRecord cluster,
         ManagerSettings settings,
         Dispatcher dispatcher,
         Journal journal,

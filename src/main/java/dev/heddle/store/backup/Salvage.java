@@ -46,10 +46,7 @@ import org.springframework.transaction.support.TransactionTemplate;
  * ids. It is one transaction, so it can be run again if it is killed. Each entry point returns a line for each loss.
  */
 public final class Salvage {
-    /**
-     * The epoch becomes the minutes since this time. Epochs rise more slowly, so it has never been used. Seconds would
-     * not fit YARN's container ids, which have 23 bits for the epoch.
-     */
+    /** The epoch becomes the seconds since this time. Epochs rise more slowly, so it has never been used. */
     private static final Instant EPOCH_ORIGIN = Instant.parse("2025-01-01T00:00:00Z");
 
     private static final byte[] EMPTY_ENTRY = Envelope.seal(32, out -> {});
@@ -117,19 +114,25 @@ public final class Salvage {
     private List<String> run(int reachedEpoch) {
         new TransactionTemplate(new DataSourceTransactionManager(database.dataSource()))
                 .executeWithoutResult(status -> {
+                    int oldEpoch = epoch();
                     renewEpoch(reachedEpoch);
                     fillLog();
                     listUnlisted(Backlog.replay(tables));
                     setSettingsAside();
-                    renewClusterId();
+                    renewClusterId(oldEpoch);
                 });
         return losses;
+    }
+
+    private int epoch() {
+        return database.numbers(Sql.of("select coalesce(max(epoch), 0) from store"))
+                .get(0);
     }
 
     /** New containers get an epoch higher than any that can have been reached. This also locks out other writers. */
     private void renewEpoch(int reachedEpoch) {
         long epoch =
-                Math.max(reachedEpoch + 1L, Duration.between(EPOCH_ORIGIN, now).toMinutes());
+                Math.max(reachedEpoch + 1L, Duration.between(EPOCH_ORIGIN, now).toSeconds());
         if (jdbc.update("update store set epoch = greatest(epoch + 1, ?)", epoch) == 0) {
             jdbc.update(
                     "insert into store (id, format, epoch, checkpoint_number)"
@@ -212,10 +215,11 @@ public final class Salvage {
     }
 
     /** The ids that were issued last are unknown, so new applications get a new cluster id. */
-    private void renewClusterId() {
+    private void renewClusterId(int oldEpoch) {
         ClusterRecord old;
         try {
             old = StoredCluster.readChecked(database);
+            old = old == null ? null : old.fittedTo(oldEpoch);
         } catch (UnreadableRowException e) {
             old = replaceCluster(UnreadableApp.describe(e));
         }
@@ -227,9 +231,7 @@ public final class Salvage {
                     old.lastAppNumber());
             long id = Math.max(old.id() + 1, now.toEpochMilli());
             jdbc.update("delete from cluster");
-            jdbc.update(
-                    "insert into cluster (id, body) values (1, ?)",
-                    StoredJson.of(new ClusterRecord(id, old.lastAppNumber(), old.keys(), old.rolledAtMs())));
+            jdbc.update("insert into cluster (id, body) values (1, ?)", StoredJson.of(old.restoredAs(id, epoch())));
         }
     }
 
@@ -245,7 +247,7 @@ public final class Salvage {
                         "select coalesce(max(cluster_id), 0) from"
                                 + " (select cluster_id from app_listing union select cluster_id from expired) ids",
                         Long.class)));
-        return new ClusterRecord(id, last, ClusterIdentity.firstKeys(new SecureRandom()), now.toEpochMilli());
+        return new ClusterRecord(id, last, ClusterIdentity.firstKeys(new SecureRandom()), now.toEpochMilli(), 0, 0);
     }
 
     private void setAside(DamagedRow row) {

@@ -16,7 +16,7 @@ final class ContainerResizes {
     /** A version is the restarts of the server since the grant, above this many bits that count tokens. */
     private static final int COUNT_BITS = 20;
 
-    /** The epoch jumps at a restore. A token whose version is then too low is sent again with the next count. */
+    /** After a restore the epoch is far above those in ids. A token whose version is then too low is sent again. */
     private static final int MAX_RESTARTS = Integer.MAX_VALUE >> COUNT_BITS;
 
     private final Map<ContainerId, NodeReply.Resize> pending = new LinkedHashMap<>();
