@@ -99,6 +99,20 @@ class AuditRoutesTest {
                         tuple("app.submit", null, "400 Bad Request; from 127.0.0.1"));
     }
 
+    @Test
+    void aRefusedChangeIsListedHoweverItsPathIsWritten(Api api) {
+        String[] sam = {Headers.USER, "audit-sam"};
+        api.post("/api//v1/nodes/slashes:1/drain", "{}", sam).problem(404);
+        api.post("/api/v1/apps/../nodes/dots:1/drain", "{}", sam).problem(404);
+        api.post("/api/v1/./nodes/100%25/drain", "{}", sam).problem(404);
+
+        await().atMost(Duration.ofSeconds(20))
+                .until(() -> list(api, "user=audit-sam&refused=true").size() == 3);
+        assertThat(list(api, "user=audit-sam&action=node.drain"))
+                .extracting(AuditEntry::target)
+                .containsExactlyInAnyOrder("slashes:1", "dots:1", null);
+    }
+
     private static List<AuditEntry> list(Api api, String query) {
         return api.get("audit?" + query).page(AuditEntry.class).items();
     }

@@ -15,6 +15,7 @@ import static dev.heddle.server.auth.AccessRule.THE_ATTEMPT;
 import static dev.heddle.server.auth.AccessRule.THE_NODE;
 import static dev.heddle.server.auth.AccessRule.UPLOADERS;
 import static dev.heddle.server.auth.AccessRule.USERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.api.AuditEntry;
 import dev.heddle.api.ProblemException;
@@ -26,6 +27,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
+import org.springframework.web.util.UriUtils;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -224,6 +226,18 @@ public final class RouteRules {
                         .pathWithinApplication());
         request.setAttribute(ATTRIBUTE, match);
         return match;
+    }
+
+    /**
+     * The rule that the caller meant, whose path may have parts such as {@code //} or {@code /../}. It names a refused
+     * change in the audit log, and must never decide who may call.
+     */
+    public static Match intended(HttpServletRequest request) {
+        Match exact = of(request);
+        String normalized = request.getServletPath();
+        return exact.action() != null || normalized.equals(request.getRequestURI())
+                ? exact
+                : find(request.getMethod(), PathContainer.parsePath(UriUtils.encodePath(normalized, UTF_8)));
     }
 
     public static AccessRule of(String method, String path) {

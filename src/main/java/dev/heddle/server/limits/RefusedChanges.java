@@ -38,7 +38,7 @@ record RefusedChanges(RefusalLog log, AppIdResolver appIds) implements Filter {
             throws ServletException, IOException {
         HttpServletRequest request = (HttpServletRequest) any;
         chain.doFilter(request, response);
-        RouteRules.Match rule = RouteRules.of(request);
+        RouteRules.Match rule = RouteRules.intended(request);
         String action = rule.action();
         if (action == null || isDryRun(action, request) || Spnego.wasChallenged(request)) {
             return;
