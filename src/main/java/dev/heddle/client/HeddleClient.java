@@ -206,7 +206,8 @@ public final class HeddleClient {
 
     /** Kills some of a job's tasks. The others carry on, and the groups that come after these are skipped. */
     public Application killTasks(AppId id, KillTasksRequest which) {
-        return connection.call(ApiRequest.post(which, "apps", id, "tasks", "kill"), Application.class);
+        return connection.call(
+                ApiRequest.post(which, "apps", id, "tasks", "kill").once(), Application.class);
     }
 
     /** Keeps a job from starting any more tasks. Those that run carry on. */

@@ -10,6 +10,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
 import dev.heddle.api.Ask;
 import dev.heddle.api.Attempt;
+import dev.heddle.api.Capabilities;
 import dev.heddle.api.Cluster;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
@@ -34,6 +35,7 @@ import dev.heddle.api.TaskGroup;
 import dev.heddle.api.Why;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -161,6 +163,28 @@ class AppRoutesTest extends RoutesTestBase {
                             .items())
                     .extracting(TaskGroup::tasks)
                     .containsExactly(new TaskCounts(5, 0, 0, 1, 0, 2, 2), new TaskCounts(1, 0, 0, 0, 0, 0, 1));
+        }
+    }
+
+    @Test
+    void aLateCopyOfAKillLeavesAServicesNextTryAlone() {
+        Map<String, String> labels = Capabilities.withAgentV2(Map.of());
+        try (FakeNode node = new FakeNode(api, new NodeId("served", 1), null, "served", labels)) {
+            AppId id = api.submit("tasks: [{command: serve, service: true, resources: {served: 1}}]")
+                    .id();
+            String kill = "apps/" + id + "/tasks/kill";
+            String task = "{\"indexes\": \"0\"}";
+            ContainerId first = node.launches().get(0);
+            api.post(kill, task, Headers.IDEMPOTENCY_KEY, "restart").as(Application.class);
+            assertThat(node.beat().stop()).hasSize(1);
+            assertThat(node.beat(ContainerStatus.exited(first, 143)).launch()).hasSize(1);
+
+            api.post(kill, task, Headers.IDEMPOTENCY_KEY, "restart").as(Application.class);
+            assertThat(node.beat().stop()).isEmpty();
+
+            api.post(kill, task, Headers.IDEMPOTENCY_KEY, "restart again").as(Application.class);
+            assertThat(node.beat().stop()).hasSize(1);
+            api.post("apps/" + id + "/kill").as(Application.class);
         }
     }
 

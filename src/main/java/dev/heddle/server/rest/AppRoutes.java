@@ -123,8 +123,15 @@ public record AppRoutes(ManagerEngine engine, HistoryReads history, SubmissionHa
     @Operation(summary = "Kill some of a job's tasks; the others carry on")
     @PostMapping("/{appId}/tasks/kill")
     CompletableFuture<Application> killTasks(
-            Caller caller, @PathVariable AppId appId, @RequestBody KillTasksRequest body) {
-        return liveOrStored(appId, call(clients -> clients.killTasks(caller, appId, body)), AppRecord::app);
+            Caller caller,
+            @PathVariable AppId appId,
+            @RequestHeader(name = Headers.IDEMPOTENCY_KEY, required = false) @Nullable String key,
+            @RequestBody KillTasksRequest body) {
+        CompletableFuture<Optional<Application>> live = engine.callOnce(
+                IdempotencyKeys.callOf(caller, key, "kill tasks", appId, body),
+                manager -> manager.clients().killTasks(caller, appId, body),
+                manager -> manager.clients().show(appId));
+        return liveOrStored(appId, live, AppRecord::app);
     }
 
     @Operation(summary = "Submit an ended job again: all its tasks, or those that did not succeed")
