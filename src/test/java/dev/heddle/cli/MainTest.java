@@ -26,6 +26,7 @@ import dev.heddle.client.ScriptedServer.Call;
 import dev.heddle.json.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -259,6 +260,9 @@ class MainTest {
         Path file = Files.writeString(folder.resolve("token"), "\uFEFFhdl_1_a\r\n");
 
         assertThat(TokenFile.read(file.toString())).isEqualTo("hdl_1_a");
+        // As PowerShell's > saves it.
+        Files.writeString(file, "\uFEFFhdl_2_b\r\n", StandardCharsets.UTF_16LE);
+        assertThat(TokenFile.read(file.toString())).isEqualTo("hdl_2_b");
     }
 
     @Test

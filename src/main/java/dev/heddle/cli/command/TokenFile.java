@@ -1,6 +1,7 @@
 package dev.heddle.cli.command;
 
 import dev.heddle.cli.terminal.InputFile;
+import dev.heddle.json.Encoding;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +43,7 @@ public final class TokenFile {
 
     /** Returns the file's first token. A file that the server also reads may have several. */
     public static String read(String file) {
-        String token = new String(InputFile.read(file, MAX_BYTES), StandardCharsets.UTF_8)
-                .replace("\uFEFF", "")
+        String token = Encoding.decode(InputFile.read(file, MAX_BYTES), StandardCharsets.ISO_8859_1)
                 .strip()
                 .split("\\s+")[0];
         if (!token.matches("[\\w.~+/=-]+")) {
