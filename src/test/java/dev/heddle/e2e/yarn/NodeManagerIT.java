@@ -197,12 +197,13 @@ class NodeManagerIT {
 
     @Test
     @Order(5)
-    void sparkLivesThroughKillNineOfTheServerAndThroughAFailover() throws IOException {
+    void sparkLivesThroughKillNineOfTheServerASalvageAndAFailover() throws IOException {
         StockJobs.SparkJob job = jobs.startSpark("hardy", 1, StockJobs.SMALL_MB, SPARK_UI);
         ProcessHandle executor = job.awaitExecutors(1).get(0);
         assertSparksPagesAreProxied("hardy", 9088);
 
         servers.kill(2);
+        servers.salvage();
         servers.start(2);
         servers.awaitLeader(2);
         nodeManager.awaitRunning();
@@ -221,6 +222,7 @@ class NodeManagerIT {
         assertThat(app.attemptId().number()).isEqualTo(1);
         assertThat(cluster.containers(app.id()))
                 .filteredOn(container -> !container.master())
+                .anyMatch(container -> container.id().epoch() > 1000 && container.startedAt() != null)
                 .extracting(Container::exitCode)
                 .contains(137);
     }

@@ -60,6 +60,14 @@ final class ServerPair implements AutoCloseable {
         servers.get(number).kill();
     }
 
+    /** Renews the ids, as after a restore, once the lease of the killed leader has run out. */
+    void salvage() {
+        await("the salvage")
+                .pollDelay(Duration.ofSeconds(2))
+                .untilAsserted(() -> cluster.heddle("salvage", "--spring.datasource.url=" + postgres.firstDatabase())
+                        .output());
+    }
+
     void awaitLeader(int number) {
         cluster.follow("http://127.0.0.1:" + port("webapp.address", number));
         await("server " + number + " in the lead")
