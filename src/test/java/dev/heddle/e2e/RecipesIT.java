@@ -24,6 +24,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * listens on every address.
  */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class RecipesIT {
     private static final Pattern FILE = Pattern.compile("(?ms)^`([\\w.]+)`:\n\n```\\w+\n(.*?)^```");

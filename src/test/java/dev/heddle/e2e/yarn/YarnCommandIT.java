@@ -31,6 +31,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Hadoop's own classes behind {@code yarn}, set up by {@code hadoop-conf}, over TLS and with authentication on. */
 @Tag("full")
+@Tag("long")
 @ExtendWith(RealProcesses.class)
 class YarnCommandIT {
     private Sandbox sandbox;
