@@ -159,7 +159,7 @@ final class UserDefaults {
             level.matchedOptions().forEach(flag -> typed.put(flag.longestName(), flag.originalStringValues()));
         }
         Map<String, Setting> settings = settingsFor(path, command);
-        if (isOtherServer(settings.get(SERVER), typed.get(SERVER))) {
+        if (isOtherServer(serverOfToken(path, settings), chosenServer(settings, typed))) {
             settings.remove(TOKEN_FILE);
         }
         if (typed.containsKey("--service")) {
@@ -200,9 +200,27 @@ final class UserDefaults {
         return settings;
     }
 
+    /** A token at the top is for the server at the top, also where a command's section names another. */
+    private @Nullable Setting serverOfToken(List<String> path, Map<String, Setting> settings) {
+        Setting top = sections.getOrDefault(List.of(), Map.of()).get(SERVER);
+        return top == null || sections.getOrDefault(path, Map.of()).containsKey(TOKEN_FILE)
+                ? settings.get(SERVER)
+                : top;
+    }
+
+    /** Blank for the default. */
+    private String chosenServer(Map<String, Setting> settings, Map<String, List<String>> typed) {
+        List<String> flag = typed.get(SERVER);
+        if (flag != null) {
+            return String.join(",", flag);
+        }
+        String variable = environment.getOrDefault(Env.SERVER, "");
+        Setting written = settings.get(SERVER);
+        return variable.isBlank() && written != null ? written.values().get(0) : variable;
+    }
+
     /** The file's token is for the file's server, and must not reach another. */
-    private boolean isOtherServer(@Nullable Setting own, @Nullable List<String> typed) {
-        String chosen = typed != null ? String.join(",", typed) : environment.getOrDefault(Env.SERVER, "");
+    private static boolean isOtherServer(@Nullable Setting own, String chosen) {
         return own != null && !chosen.isBlank() && !urls(own.values().get(0)).containsAll(urls(chosen));
     }
 

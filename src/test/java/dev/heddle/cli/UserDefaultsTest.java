@@ -112,6 +112,26 @@ class UserDefaultsTest {
     }
 
     @Test
+    void aSectionThatNamesAnotherServerSendsOnlyATokenOfItsOwn() throws IOException {
+        Files.writeString(home.resolve("token"), "s3cret");
+        Files.writeString(home.resolve("second"), "second");
+        try (ScriptedServer other = new ScriptedServer()) {
+            other.otherwise(call -> ScriptedServer.Answer.json(Samples.running(1)));
+            configure("token-file: ~/token\nstatus: {server: '" + other.url() + "'}\n");
+            run("status", "--json", "17");
+            assertThat(other.lastCall().header("Authorization")).isEmpty();
+            run("status", "--json", "--server", server.url().toString(), "17");
+            assertThat(server.lastCall().header("Authorization")).isEqualTo("Bearer s3cret");
+
+            configure("token-file: ~/token\nstatus: {server: '" + other.url() + "', token-file: ~/second}\n");
+            run("status", "--json", "17");
+            assertThat(other.lastCall().header("Authorization")).isEqualTo("Bearer second");
+            run("status", "--json", "--server", server.url().toString(), "17");
+            assertThat(server.lastCall().header("Authorization")).isEmpty();
+        }
+    }
+
+    @Test
     void aSubcommandHasItsOwnSectionAndAFileOfCommentsIsFine() throws IOException {
         server.otherwise(call -> ScriptedServer.Answer.json(new Page<>(List.of(), null)));
         configure("queues:\n  users: {json: true}\n");
