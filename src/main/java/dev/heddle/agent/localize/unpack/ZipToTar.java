@@ -82,7 +82,7 @@ final class ZipToTar {
         long bytesLeft = maxBytes;
         try (ZipFile zip = open(file)) {
             for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
-                String name = decode(entry.getRawName());
+                String name = nameOf(entry);
                 if (wanted == null || matches(wanted, name)) {
                     // Entries can overlap, so their packed sizes can add up to more than the file's.
                     bytesLeft -= Math.max(entry.getSize(), entry.getCompressedSize());
@@ -159,6 +159,14 @@ final class ZipToTar {
         header.setLinkName(linkTarget);
         header.setModTime(0);
         return header;
+    }
+
+    /** Some tools on Windows, such as PowerShell 5, separate folders by backslashes. */
+    private static String nameOf(ZipArchiveEntry entry) {
+        String name = decode(entry.getRawName());
+        return entry.getPlatform() == ZipArchiveEntry.PLATFORM_FAT && !name.contains("/")
+                ? name.replace('\\', '/')
+                : name;
     }
 
     /** Windows writes names in the format's original code page, and Unix tools write UTF-8 without saying so. */

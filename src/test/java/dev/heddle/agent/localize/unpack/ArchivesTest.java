@@ -30,6 +30,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +133,18 @@ class ArchivesTest {
     }
 
     @Test
+    void aBackslashSeparatesFoldersOnlyInAZipFromWindows() throws IOException {
+        Path windows = unpack(zipOf(0, "src\\", "src\\lib\\a.py", "empty\\", "x/b\\c"));
+        Path unix = unpack(zipOf(0644, "a\\b"));
+
+        assertThat(windows.resolve("src/lib/a.py")).isRegularFile();
+        assertThat(windows.resolve("empty")).isEmptyDirectory();
+        assertThat(windows.resolve("x/b\\c")).isRegularFile();
+        assertThat(unix.resolve("a\\b")).isRegularFile();
+        assertThatThrownBy(() -> unpack(zipOf(0, "..\\up"))).hasMessageContaining("points outside its folder");
+    }
+
+    @Test
     void aTruncatedArchiveIsCorrupt() throws IOException {
         byte[] tar = tar(TREE);
         List<byte[]> cut =
@@ -221,6 +235,28 @@ class ArchivesTest {
         Path file = Files.write(folder.resolve("archive"), archive);
         Archives.unpack(file, folder.resolve("out" + count++), new ArchiveLimits(1 << 30, 2000), watcher);
         return started.size();
+    }
+
+    /** Of empty entries. With a mode, it says that it was made on Unix. */
+    private static byte[] zipOf(int mode, String... names) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(bytes)) {
+            for (String name : names) {
+                ZipArchiveEntry entry = new ZipArchiveEntry(name) {
+                    @Override
+                    public String getName() {
+                        // The library would write slashes.
+                        return name;
+                    }
+                };
+                if (mode != 0) {
+                    entry.setUnixMode(mode);
+                }
+                zip.putArchiveEntry(entry);
+                zip.closeArchiveEntry();
+            }
+        }
+        return bytes.toByteArray();
     }
 
     private Path unpack(byte[] archive) throws IOException {
