@@ -24,6 +24,7 @@ import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.deser.jdk.StringDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -53,6 +54,9 @@ final class Mappers {
     private static SimpleModule module() {
         SimpleModule module = new SimpleModule("heddle");
         module.setValueInstantiators(new RecordConstructors());
+        // With its stock reader of strings, Jackson takes the elements of a list in a list for the outer one's, and
+        // then loses its place. With any other, it refuses the inner list.
+        module.addDeserializer(String.class, new StringDeserializer() {});
         readAsText(module, AppId.class, AppId::parse);
         readAsText(module, AttemptId.class, AttemptId::parse);
         readAsText(module, ContainerId.class, ContainerId::parse);

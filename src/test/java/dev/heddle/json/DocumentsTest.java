@@ -3,6 +3,7 @@ package dev.heddle.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.entry;
 
@@ -103,6 +104,23 @@ class DocumentsTest {
         assertThat(spec.tasks().get(0).env()).containsExactly(entry("V", text));
         assertThat(spec.tasks().get(0).command()).isEqualTo(Command.exec("run", text));
         assertThat(spec.tasks().get(1).command()).isEqualTo(Command.shell(text));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a\u0085b", "a\n\u0085", "a\u2028b\n", "a\r\n", " a\n\n", "null", "1.10"})
+    void aPrintedSpecReadsBackTheSame(String text) {
+        AppSpec spec = read("{\"tasks\": [{\"command\": \"x\", \"env\": {\"V\": %s}}]}".formatted(Json.text(text)));
+
+        assertThat(read(YamlText.of(spec))).isEqualTo(spec);
+    }
+
+    @Test
+    void aListInAListOfTextsIsRefusedWhereItIs() {
+        byte[] json = "{\"tasks\": [{\"command\": [\"a\", [\"b\"]], \"count\": 3}]}".getBytes(ISO_8859_1);
+
+        assertThat(refusal("tasks:\n- command: x\n  params: {LAYERS: [[64, 64], [128]]}"))
+                .startsWith("line 3: tasks[0].params.LAYERS[0] is a list; it must be text");
+        assertThatThrownBy(() -> Json.read(json, AppSpec.class)).hasMessageContaining("tasks[0].command[1] is a list");
     }
 
     @Test
