@@ -92,10 +92,9 @@ final class TaskRetries {
 
     /** Returns whether the failure uses up a retry. */
     private boolean rememberFailure(JobTask task, RMContainer container, ContainerExit exit) {
-        if (container.wasLostWithNode()) {
-            boolean ranLong = container.grantedAt().plus(FORGET_LOSSES_AFTER).isBefore(context.now());
-            task.remember(task.history().withLosses(ranLong ? 1 : task.history().losses() + 1));
-        }
+        boolean ranLong = container.grantedAt().plus(FORGET_LOSSES_AFTER).isBefore(context.now());
+        int earlierLosses = ranLong ? 0 : task.history().losses();
+        task.remember(task.history().withLosses(earlierLosses + (container.wasLostWithNode() ? 1 : 0)));
         if (!exit.reason().usesRetry()) {
             return false;
         }

@@ -169,4 +169,24 @@ class RetryPlacementTest {
         assertThat(cluster.app(id).diagnostics()).contains("a[0] was lost with its node", "has lost its node 3 times");
         assertThat(cluster.store.apps.get(id).failure().fix()).contains("raise maxNodeLosses of a");
     }
+
+    @Test
+    void aTryOfADayResetsTheLossesHoweverItEnds() {
+        TestNode first = cluster.node("n1", 1);
+        AppId id = cluster.run(job(tasks("a", 1).retries(1).maxNodeLosses(2)));
+        first.up = false;
+        TestNode second = cluster.node("n2", 1);
+        cluster.advance(Duration.ofSeconds(75));
+
+        cluster.clock.advanceTo(cluster.clock.millis() + Duration.ofHours(25).toMillis());
+        cluster.restart();
+        cluster.heartbeats();
+        second.exit(second.containerOf("a[0]"), 1);
+        assertThat(second.runningTasks()).containsExactly("a[0]");
+        second.up = false;
+        TestNode third = cluster.node("n3", 1);
+        cluster.advance(Duration.ofSeconds(75));
+
+        assertThat(third.runningTasks()).as(cluster.app(id).diagnostics()).containsExactly("a[0]");
+    }
 }
