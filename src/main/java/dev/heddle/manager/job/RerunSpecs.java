@@ -93,7 +93,7 @@ public final class RerunSpecs {
 
     /** Successes, outputs and checkpoints carry over by index, so an index must still stand for the same task. */
     private static void checkSameTasks(TaskSpec before, TaskSpec after, BitSet succeeded, List<TaskSpec> all) {
-        if (before.service()) {
+        if (before.service() && (before.params() == null || before.checkpoint().isEmpty())) {
             return;
         }
         if (!before.count().equals(after.count())) {
@@ -175,13 +175,19 @@ public final class RerunSpecs {
                 candidates.add(new Provenance.Part(ended.id(), group.name(), Indexes.format(indexes)));
             }
         });
+        Map<String, TaskSpec> ranBefore =
+                ended.spec().tasks().stream().collect(Collectors.toMap(TaskSpec::name, group -> group));
         List<Provenance.Part> inherited = new ArrayList<>();
         for (Provenance.Part part : candidates) {
             // A gang, or a group of an edited spec, may run again what has succeeded.
             BitSet indexes = Indexes.parse(part.indexes());
             TaskSpec group = runAgain.get(part.group());
             if (group != null) {
+                indexes = indexes.get(0, group.count());
                 indexes.andNot(group.indexSet());
+                if (!failedOnly) {
+                    checkCanInherit(Objects.requireNonNull(ranBefore.get(part.group())), group, part.app(), indexes);
+                }
             }
             if (!indexes.isEmpty()) {
                 inherited.add(new Provenance.Part(part.app(), part.group(), Indexes.format(indexes)));
@@ -194,6 +200,22 @@ public final class RerunSpecs {
             resumes.addAll(ended.buildsOn().resumes());
         }
         return new Provenance(inherited, List.of(), resumes);
+    }
+
+    /** A plain rerun of a rerun still leaves tasks out, so those must be the ones whose outputs it inherits. */
+    private static void checkCanInherit(TaskSpec before, TaskSpec after, AppId from, BitSet indexes) {
+        boolean sameCount = before.count().equals(after.count());
+        if (sameCount && Objects.equals(before.params(), after.params())) {
+            return;
+        }
+        indexes.stream()
+                .filter(index -> !sameCount || !paramsOf(before, index).equals(paramsOf(after, index)))
+                .findFirst()
+                .ifPresent(index -> {
+                    throw ProblemException.invalid(after.name() + "[" + index + "] would keep its result from " + from
+                            + " under " + (sameCount ? "other parameters" : "another count")
+                            + "; to run all its tasks, add --indexes 0-" + (after.count() - 1));
+                });
     }
 
     /** Replaces the spec's files that have the same names. A name that the spec lacks is refused as a likely typo. */

@@ -27,8 +27,8 @@ record TaskFailure(JobTaskGroup group, Task task, ContainerExit exit) {
                 + (counter.unfinished() > 0 ? ", so the job was aborted" : "") + "; " + JobTask.describe(task) + " "
                 + exit.phraseWithDiagnostics()
                 + (lostTooManyNodes() ? "; it has lost its node " + times() + ", and may be the cause" : "");
-        // The process exited with 0, which would make the job look successful.
-        Integer code = exit.reason() == ExitReason.OUTPUTS_FAILED ? null : exit.code();
+        // A task can fail though its process exits with 0, which would make the job look successful.
+        Integer code = Objects.equals(exit.code(), 0) ? null : exit.code();
         return AppOutcome.failed("TASK_FAILED", message, fix(app)).withExitCode(code);
     }
 

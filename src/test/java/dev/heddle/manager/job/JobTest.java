@@ -11,6 +11,7 @@ import dev.heddle.api.AppId;
 import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Command;
+import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.Env;
 import dev.heddle.api.ExitReason;
 import dev.heddle.api.FileSpec;
@@ -29,9 +30,12 @@ import dev.heddle.api.TaskCounts;
 import dev.heddle.api.TaskSpec;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
+import dev.heddle.manager.state.Provenance;
+import dev.heddle.manager.state.SubmissionRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -240,6 +244,62 @@ class JobTest {
                 .hasMessageContaining("without a[2]");
         assertThat(rerun.apply(sweep("1", "9", "3")).tasks().get(0).params().of(1))
                 .containsEntry("N", "9");
+    }
+
+    @Test
+    void aServiceResumesNoCheckpointUnderOtherParameters() {
+        Function<String, AppSpec> service = value -> job(tasks("a", 1)
+                        .service(true)
+                        .checkpoint(List.of("state"))
+                        .params(Params.grid(Map.of("N", List.of(value)))))
+                .build();
+        AppId id = cluster.run(service.apply("1").toBuilder());
+        cluster.kill(id);
+        RerunRequest changed = new RerunRequest(true, List.of(), service.apply("2"));
+
+        assertThatThrownBy(() -> RerunSpecs.of(cluster.store.apps.get(id), service.apply("1"), changed, Map.of()))
+                .hasMessageContaining("a[0] would keep its checkpoint");
+    }
+
+    @Test
+    void aPlainRerunOfARerunInheritsNoResultUnderOtherParameters() {
+        AppId first = new AppId(1, 1);
+        BiFunction<String, List<String>, AppSpec> sweep = (indexes, values) -> job(tasks("a", values.size())
+                        .launch(Launch.of(Command.shell("work")).withOutputs(List.of("out")))
+                        .params(Params.grid(Map.of("N", values)))
+                        .indexes(indexes))
+                .build();
+        Provenance inherited = new Provenance(List.of(new Provenance.Part(first, "a", "0,2")), List.of(), List.of());
+        SubmissionRecord second = new SubmissionRecord(
+                new AppId(1, 2),
+                "alice",
+                List.of(),
+                sweep.apply("1", List.of("1", "2", "3")),
+                null,
+                "",
+                first,
+                inherited);
+        BiFunction<String, List<String>, Provenance> rerun =
+                (indexes, values) -> RerunSpecs.provenance(second, sweep.apply(indexes, values), false, Map.of());
+
+        assertThatThrownBy(() -> rerun.apply("1", List.of("1", "2", "9")))
+                .hasMessageContainingAll("a[2] would keep its result from " + first, "--indexes 0-2");
+        assertThatThrownBy(() -> rerun.apply("1", List.of("1", "2"))).hasMessageContaining("a[0] would keep");
+        assertThat(rerun.apply("1", List.of("1", "9", "3"))).isEqualTo(inherited);
+        assertThat(rerun.apply("0-1", List.of("8", "9"))).isEqualTo(Provenance.NONE);
+    }
+
+    @Test
+    void aJobWhoseTaskExitsCleanlyAtItsTimeoutHasNoExitCode() {
+        node.obeysStops = false;
+        AppId id = cluster.run(job(tasks("a", 1).timeout(Duration.ofSeconds(2))));
+        cluster.advance(Duration.ofSeconds(3));
+        node.end(new ContainerStatus(
+                node.containerOf("a[0]"), ContainerStatus.State.COMPLETED, 0, ExitReason.TIMEOUT, null, null));
+        cluster.heartbeats();
+
+        assertThat(cluster.app(id).state()).isEqualTo(Application.State.FAILED);
+        assertThat(cluster.app(id).exitCode()).isNull();
     }
 
     @Test
