@@ -66,12 +66,15 @@ class RunningContainersTest extends AgentScenario {
     }
 
     @Test
-    void theEnvironmentIsAWhitelistAndTheLaunchsOwn() {
+    void theEnvironmentIsAWhitelistAndTheLaunchsOwn() throws IOException {
+        Path likeAVariable = Files.createDirectory(folder.resolve("lr=0.1")).resolve("env");
+        Files.createSymbolicLink(likeAVariable, Path.of("/usr/bin/env"));
         run(
                 FIRST,
-                Launch.of(Command.exec("env"))
+                Launch.of(Command.exec(likeAVariable.toString()))
                         .withEnv(Map.of("spark.key", "a b", "OPTIND", "x", Env.CONTAINER_ID, "forged"))
-                        .withSecrets(Map.of("PASSWORD", "hunter2")));
+                        .withEnv(Map.of(Env.TASK_INDEX, "7"))
+                        .withSecrets(Map.of("PASSWORD", "hunter2", Env.TASK_INDEX, "forged")));
 
         List<String> lines = server.stdout(FIRST).lines().toList();
         assertThat(lines)
@@ -81,6 +84,7 @@ class RunningContainersTest extends AgentScenario {
                         "PASSWORD=hunter2",
                         "CUDA_VISIBLE_DEVICES=",
                         "HEDDLE_CONTAINER_ID=" + FIRST,
+                        "HEDDLE_TASK_INDEX=7",
                         "HEDDLE_APP_ID=" + APP,
                         "HEDDLE_NODE_ID=" + agent.id(),
                         "HEDDLE_SERVER=" + server.url());

@@ -8,11 +8,16 @@ import dev.heddle.api.Env;
 import dev.heddle.api.Launch;
 import java.net.URI;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Builds a container's environment. A launch may override the defaults, but not its ids and folders. */
 final class ContainerEnvironment {
+    /** The server puts these in a launch's {@code env}, over which a secret of the same name would win. */
+    private static final List<String> FROM_SERVER = List.of(
+            Env.TASK_NAME, Env.TASK_INDEX, Env.TASK_COUNT, Env.TASK_TRY, Env.PEERS, Env.GANG_PORT, Env.ATTEMPT_ID);
+
     private ContainerEnvironment() {}
 
     static ProcessSpec specFor(NodeDescription node, NodeContainerRecord container, ContainerDirs dirs, Launch launch) {
@@ -43,6 +48,9 @@ final class ContainerEnvironment {
             NodeDescription node, NodeContainerRecord container, ContainerDirs dirs, Launch launch) {
         ContainerId id = container.info().id();
         Map<String, String> fixed = new LinkedHashMap<>();
+        for (String name : FROM_SERVER) {
+            fixed.compute(name, (same, none) -> launch.env().get(name));
+        }
         fixed.put(Env.APP_ID, id.app().toString());
         fixed.put(Env.CONTAINER_ID, id.toString());
         fixed.put(Env.NODE_ID, node.id().toString());

@@ -79,11 +79,7 @@ record Apptainer(String program) implements ImageRuntime {
             argv.addAll(List.of(
                     SystemPrograms.SH, "-c", "eval \"$HEDDLE_EXPORTS\"; unset HEDDLE_EXPORTS; exec \"$@\"", "sh"));
         }
-        if (!assignments.isEmpty()) {
-            argv.addAll(List.of("/usr/bin/env", "--"));
-            argv.addAll(assignments);
-        }
-        argv.addAll(run.argv());
+        argv.addAll(ShellQuoting.withVariables(assignments, run.argv()));
         return new Invocation(argv, env);
     }
 

@@ -1,6 +1,8 @@
 package dev.heddle.agent.process;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -27,6 +29,21 @@ public final class ShellQuoting {
     /** Whether every {@code sh} can set a variable of this name. */
     public static boolean exportable(String name) {
         return SHELL_NAME.matcher(name).matches() && !RESERVED.contains(name);
+    }
+
+    /** The command that runs {@code argv} with these {@code NAME=value}, whose names need not be {@link #exportable}. */
+    public static List<String> withVariables(List<String> assignments, List<String> argv) {
+        if (assignments.isEmpty()) {
+            return argv;
+        }
+        List<String> words = new ArrayList<>(List.of("/usr/bin/env", "--"));
+        words.addAll(assignments);
+        if (argv.get(0).contains("=")) {
+            // env would take the program for one more variable, and a shell in between could drop the others.
+            words.addAll(List.of("nice", "-n", "0"));
+        }
+        words.addAll(argv);
+        return words;
     }
 
     /** The error for a secret whose name is not {@link #exportable}: only a command line could set it. */

@@ -158,12 +158,12 @@ public record WrapperScript(String shell) {
         ShellLauncher.LOCALE.forEach(set);
         account.variables().forEach(set);
         text.append(account.setup());
-        List<String> words = new ArrayList<>();
+        List<String> assignments = new ArrayList<>();
         spec.env().forEach((name, value) -> {
             if (exportable(name)) {
                 set.accept(name, value);
             } else {
-                words.add(name + "=" + value);
+                assignments.add(name + "=" + value);
             }
         });
         for (Map.Entry<String, String> secret : spec.secrets().entrySet()) {
@@ -172,11 +172,8 @@ public record WrapperScript(String shell) {
             }
             set.accept(secret.getKey(), secret.getValue());
         }
-        if (!words.isEmpty()) {
-            words.addAll(0, List.of("/usr/bin/env", "--"));
-        }
         List<String> argv = argv(spec, account);
-        words.addAll(argv);
+        List<String> words = new ArrayList<>(ShellQuoting.withVariables(assignments, argv));
         if (!argv.get(0).contains("/")) {
             text.append("command -v -- ")
                     .append(quote(argv.get(0)))
