@@ -13,12 +13,14 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,9 +29,10 @@ import org.slf4j.LoggerFactory;
 public final class HttpCall {
     private static final Logger LOG = LoggerFactory.getLogger(HttpCall.class);
     private static final String BEARER = "Bearer ";
-    public static final long UNKNOWN_LENGTH = -1;
+    static final long UNKNOWN_LENGTH = -1;
 
     private static final int NO_BODY = -1;
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(1);
 
     private final HttpExchange exchange;
     private final Map<String, String> pathValues;
@@ -149,6 +152,20 @@ public final class HttpCall {
                 body.accept(exchange.getResponseBody());
             }
         }
+    }
+
+    /** A reply that may take any time, for a caller without a token. It is cut off only if the caller stops reading. */
+    public void replyWhileRead(String contentType, IOConsumer<OutputStream> body) throws IOException {
+        reply(
+                200,
+                contentType,
+                UNKNOWN_LENGTH,
+                out -> body.accept(new ProxyOutputStream(out) {
+                    @Override
+                    protected void beforeWrite(int bytes) {
+                        RequestThreads.extendDeadline(LONGEST_STALL);
+                    }
+                }));
     }
 
     /** Runs the handler, and sends an error response if it throws. */

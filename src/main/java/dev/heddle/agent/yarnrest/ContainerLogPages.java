@@ -103,7 +103,7 @@ public record ContainerLogPages(Supplier<URI> server, LocalLogs logs, ContainerS
 
     private static void reply(HttpCall call, IOConsumer<OutputStream> body) throws IOException {
         call.setHeader("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'");
-        call.reply(200, "text/html;charset=utf-8", HttpCall.UNKNOWN_LENGTH, body);
+        call.replyWhileRead("text/html;charset=utf-8", body);
     }
 
     private static String head(String title) {

@@ -62,7 +62,7 @@ public record NodeManagerLogRoutes(NodeId node, LocalLogs logs, ContainerStatuse
                 call.reply(404, TEXT, "HTTP 404 Not Found".getBytes(UTF_8));
                 return;
             }
-            call.reply(200, type, HttpCall.UNKNOWN_LENGTH, out -> {
+            call.replyWhileRead(type, out -> {
                 out.write(banner(id, name, log.size()).getBytes(UTF_8));
                 // A negative size names the last bytes.
                 long start = size < 0 ? Math.max(0, log.size() + size) : 0;
