@@ -4,6 +4,7 @@ import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.process.SystemPrograms;
 import dev.heddle.agent.thread.ThreadPools;
 import dev.heddle.api.Durations;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** Runs one of the administrator's health scripts. Its output is read from a pipe, so it works on broken disks. */
@@ -72,6 +74,7 @@ final class HealthScript implements AutoCloseable {
             read.get(LAST_OUTPUT_MS, TimeUnit.MILLISECONDS);
             return verdict(output, process);
         } catch (ExecutionException | TimeoutException e) {
+            output.readWhatIsLeft(process.getInputStream());
             return verdict(output, process);
         } finally {
             read.cancel(false);
@@ -91,10 +94,28 @@ final class HealthScript implements AutoCloseable {
     /** Reads any amount, and keeps the first lines that start with ERROR and the last line. */
     private static final class Output {
         private final StringBuilder errors = new StringBuilder();
+        private final AtomicBoolean hasReader = new AtomicBoolean();
         private int errorLines;
         private String last = "";
 
         void read(InputStream stream) {
+            if (!hasReader.getAndSet(true)) {
+                addLines(stream);
+            }
+        }
+
+        /** For a script that has ended while earlier runs' children held every reader. It does not block. */
+        void readWhatIsLeft(InputStream stream) {
+            if (!hasReader.getAndSet(true)) {
+                try (stream) {
+                    addLines(new ByteArrayInputStream(stream.readNBytes(stream.available())));
+                } catch (IOException e) {
+                    // Its exit code still counts.
+                }
+            }
+        }
+
+        private void addLines(InputStream stream) {
             byte[] line = new byte[MAX_LINE_BYTES];
             int length = 0;
             try (stream) {

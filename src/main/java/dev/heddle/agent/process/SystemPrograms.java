@@ -61,7 +61,8 @@ public final class SystemPrograms {
         List<String> command = builder.command();
         Process process = builder.start();
         CompletableFuture<Process> ended = process.onExit().orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        var unused = ended.whenComplete((same, late) -> process.toHandle().destroyForcibly());
+        // A child that survived would hold the pipe open, and the read below with it.
+        var unused = ended.whenComplete((same, late) -> killTree(process));
         try (InputStream output = process.getInputStream()) {
             process.getOutputStream().close();
             String text = new String(output.readNBytes(MAX_OUTPUT_BYTES), StandardCharsets.UTF_8);
