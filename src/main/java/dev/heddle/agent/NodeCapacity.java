@@ -28,6 +28,7 @@ public final class NodeCapacity {
     static Map<String, String> yarnEnv(AgentOptions options) {
         Map<String, String> variables = new HashMap<>(System.getenv());
         variables.keySet().retainAll(HADOOP_VARIABLES);
+        variables.replaceAll(options.isolation().env()::getOrDefault);
         variables.putAll(options.yarnEnv());
         return Map.copyOf(variables);
     }

@@ -78,6 +78,7 @@ public final class NodeSite {
         }
         NodeVariables variables = new NodeVariables(node, environment);
         Map<String, String> yarnEnv = variables.defaults();
+        yarnEnv.replaceAll(options.isolation.env()::getOrDefault);
         yarnEnv.putAll(options.yarnEnv);
         Map<String, String> adminEnv = variables.forced();
         adminEnv.keySet().removeAll(options.yarnEnv.keySet());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.agent.AgentOptions;
 import dev.heddle.agent.NodeCapacity;
 import dev.heddle.agent.YarnNodeOptions;
+import dev.heddle.agent.account.Isolation;
 import dev.heddle.agent.aggregation.AggregationOptions;
 import dev.heddle.agent.auxiliary.ServiceOptions;
 import dev.heddle.agent.health.DiskLimits;
@@ -168,6 +169,18 @@ class NodeSiteTest {
         assertThat(agent.port()).isEqualTo(8042);
         assertThat(agent.services().settings()).isEmpty();
         assertThat(agent.health().limits()).isEqualTo(new DiskLimits(99, 0));
+    }
+
+    @Test
+    void aVariableForAllContainersWinsOverTheWhitelistButNotOverOneForYarns() {
+        Map<String, String> forAll = Map.of("SITE", "all", "HADOOP_HOME", "all");
+        options.isolation =
+                new Isolation(Isolation.Executor.AUTO, false, null, null, Set.of(), Duration.ofSeconds(1), forAll);
+        options.yarnEnv = Map.of("HADOOP_HOME", "yarn");
+
+        assertThat(read("NM.env-whitelist=SITE,HADOOP_HOME").yarnEnv())
+                .containsEntry("SITE", "all")
+                .containsEntry("HADOOP_HOME", "yarn");
     }
 
     @ParameterizedTest
