@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param from by default 30 days before {@code to}
  * @param to by default now
  * @param groupBy by default the queue
- * @param queue only this queue, by its full path, and those below it
+ * @param queue only this queue and those below it: a path, with or without {@code root.}, or a leaf's own name
  * @param user only this user
  */
 public record UsageQuery(

@@ -88,6 +88,26 @@ abstract class UsageContract {
     }
 
     @Test
+    void aQueueMayBeNamedWithoutItsRootOrByItsOwnName() {
+        commit(
+                charge(1, "root.prod.etl", "ada", "1"),
+                charge(1, "root.prod.ci", "ada", "20"),
+                charge(1, "root.eng.ci", "ada", "300"),
+                charge(1, "root.eng.prod", "ada", "4000"));
+
+        assertThat(rows(inQueue("prod.etl"))).containsExactly("root.prod.etl null null 1");
+        assertThat(rows(inQueue("etl"))).containsExactly("root.prod.etl null null 1");
+        assertThat(rows(inQueue("prod"))).containsExactly("root.prod.ci null null 20", "root.prod.etl null null 1");
+        assertThat(rows(inQueue("root"))).hasSize(4);
+        assertThat(rows(inQueue("none"))).isEmpty();
+        assertThatThrownBy(() -> rows(inQueue("ci"))).hasMessageContaining("root.eng.ci and root.prod.ci");
+    }
+
+    private static UsageQuery inQueue(String queue) {
+        return new UsageQuery(null, null, List.of(QUEUE), queue, null);
+    }
+
+    @Test
     void theMostAndLongestTagsFit() {
         String[] tags = Stream.generate(() -> UUID.randomUUID().toString().repeat(7))
                 .limit(64)

@@ -6,6 +6,7 @@ import dev.heddle.api.UsageQuery.Group;
 import dev.heddle.api.UsageReport;
 import dev.heddle.api.UsageReport.Charge;
 import dev.heddle.manager.state.ChargeRecord;
+import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.store.database.Database;
 import dev.heddle.store.database.Sql;
 import dev.heddle.store.format.StoredJson;
@@ -15,12 +16,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +43,10 @@ final class UsageSearch {
     private final UsageQuery query;
     private final Instant from;
     private final Instant to;
+
+    /** The full path of the query's queue. */
+    private @Nullable String queue;
+
     private final Map<Names, Map<String, BigDecimal>> groups = new HashMap<>();
     private final Map<String, BigDecimal> total = new HashMap<>();
 
@@ -54,10 +62,48 @@ final class UsageSearch {
     static UsageReport report(Database database, Backlog backlog, UsageQuery query, Instant now) {
         NavigableMap<Long, List<ChargeRecord>> pending = backlog.charges();
         UsageSearch search = new UsageSearch(query, now);
+        search.queue = query.queue() == null ? null : search.pathOf(query.queue(), database, pending.values());
         database.forEachRow(search.sums(), search::take);
         // A checkpoint that began after that copy has written all of its charges, and none is then left to add.
         pending.tailMap(search.checkpoint).values().forEach(charges -> charges.forEach(search::take));
         return search.report();
+    }
+
+    /** A name without a dot is that of a top queue, or else of a leaf, among the queues with usage in the period. */
+    private String pathOf(String name, Database database, Collection<List<ChargeRecord>> pending) {
+        String path = QueueConfig.fullPath(name);
+        if (name.contains(".") || name.equals(path)) {
+            return path;
+        }
+        Set<String> used =
+                new TreeSet<>(database.list(inPeriod("select distinct queue"), (row, number) -> row.getString(1)));
+        pending.stream()
+                .flatMap(List::stream)
+                .filter(this::isInPeriod)
+                .forEach(charge -> used.add(charge.account().queue()));
+        List<String> leaves =
+                used.stream().filter(leaf -> leaf.endsWith("." + name)).toList();
+        if (leaves.isEmpty() || used.stream().anyMatch(leaf -> isWithin(leaf, path))) {
+            return path;
+        }
+        if (leaves.size() > 1) {
+            throw ProblemException.invalid("queue \"" + name + "\" is the name of several queues, such as "
+                    + leaves.get(0) + " and " + leaves.get(1) + "; give its path");
+        }
+        return leaves.get(0);
+    }
+
+    private static boolean isWithin(String leaf, String path) {
+        return (leaf + ".").startsWith(path + ".");
+    }
+
+    private Sql inPeriod(String select) {
+        return Sql.of(select + " from resource_usage")
+                .append(" where hour_ms >= ? and hour_ms < ?", from.toEpochMilli(), to.toEpochMilli());
+    }
+
+    private boolean isInPeriod(ChargeRecord charge) {
+        return charge.hourMs() >= from.toEpochMilli() && charge.hourMs() < to.toEpochMilli();
     }
 
     private UsageReport report() {
@@ -72,10 +118,7 @@ final class UsageSearch {
     /** The row without a resource has the checkpoint. It is in the same statement, and so sees the same commits. */
     private Sql sums() {
         String columns = query.groupBy().stream().map(UsageSearch::column).collect(Collectors.joining(", "));
-        Sql sums = Sql.of("select resource, sum(seconds), " + columns + " from resource_usage")
-                .append(" where hour_ms >= ? and hour_ms < ?", from.toEpochMilli(), to.toEpochMilli())
-                .andIfGiven("user_name = ?", query.user());
-        String queue = query.queue();
+        Sql sums = inPeriod("select resource, sum(seconds), " + columns).andIfGiven("user_name = ?", query.user());
         if (queue != null) {
             sums = sums.and("(queue = ? or queue like ?)", queue, AppSearch.literal(queue) + ".%");
         }
@@ -102,11 +145,9 @@ final class UsageSearch {
     /** Chooses and groups a charge as {@link #sums} does a row. */
     private void take(ChargeRecord charge) {
         ChargeRecord.Account account = charge.account();
-        String queue = query.queue();
-        if (charge.hourMs() >= from.toEpochMilli()
-                && charge.hourMs() < to.toEpochMilli()
+        if (isInPeriod(charge)
                 && (query.user() == null || account.user().equals(query.user()))
-                && (queue == null || (account.queue() + ".").startsWith(queue + "."))) {
+                && (queue == null || isWithin(account.queue(), queue))) {
             add(
                     groupsBy(Group.QUEUE) ? account.queue() : null,
                     groupsBy(Group.USER) ? account.user() : null,
