@@ -141,6 +141,20 @@ class FairnessTest {
     }
 
     @Test
+    void aDefaultPriorityIsLoweredToWhatTheCallerIsAllowed() {
+        apply("""
+                queues: [default]
+                priority: {default: 5, allowed: [{users: "@ops", max: 10}, {users: "*", max: 0}]}
+                """);
+
+        assertThat(submit(BOB, job(tasks("t", 1))).priority()).isEqualTo(5);
+        assertThat(submit(ADMIN, job(tasks("t", 1))).priority()).isEqualTo(5);
+        assertThat(submit(ALICE, job(tasks("t", 1))).priority()).isZero();
+        assertThatThrownBy(() -> submit(ALICE, job(tasks("t", 1)).priority(5)))
+                .hasMessageContaining("gives alice at most 0");
+    }
+
+    @Test
     void neitherAChangeNorAMoveGetsRoundTheMaxima() {
         apply("queues: [default, {name: short, priority: {max: 3}, timeout: {max: 10s}}]");
         AppId moved = cluster.run(job(tasks("t", 1)).priority(9));

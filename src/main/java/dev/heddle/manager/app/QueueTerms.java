@@ -23,13 +23,18 @@ record QueueTerms(String queue, Priorities priorities, Lifetimes lifetimes, Call
 
     /** A spec cannot tell a priority of 0 from none, so 0 stands for the default. */
     int priorityOfNew(int requested) {
-        return priority(
-                requested != 0
-                        ? requested
-                        : allowance()
-                                .map(Priorities.Allowance::byDefault)
-                                .or(() -> Optional.ofNullable(priorities.byDefault()))
-                                .orElse(0));
+        return priority(requested != 0 ? requested : defaultPriority());
+    }
+
+    /** No higher than the caller is allowed, or they would be refused for a priority that they did not ask for. */
+    private int defaultPriority() {
+        Optional<Priorities.Allowance> own = allowance();
+        int stated = own.map(Priorities.Allowance::byDefault)
+                .or(() -> Optional.ofNullable(priorities.byDefault()))
+                .orElse(0);
+        return own.isEmpty() || caller.admin()
+                ? stated
+                : Math.min(stated, own.get().max());
     }
 
     /** @throws ProblemException 403 if the queue's list does not allow the caller this priority */
