@@ -44,13 +44,15 @@ record NodeCapacityOverrides(
                 .toList();
     }
 
+    /** An override adds no devices, so a container that was granted more GPUs than exist would run with fewer. */
     Resources resources() {
         Resources offered = overrides.resources().over(reportedResources);
-        return gpus.isEmpty() || overrides.withdrawnGpus().isEmpty()
+        long devices = overrides.withdrawnGpus().isEmpty()
+                ? Math.max(gpus.size(), reportedResources.amount(Resources.GPU))
+                : usableGpus().size();
+        return gpus.isEmpty() || offered.amount(Resources.GPU) <= devices
                 ? offered
-                : offered.with(
-                        Resources.GPU,
-                        Math.min(offered.amount(Resources.GPU), usableGpus().size()));
+                : offered.with(Resources.GPU, devices);
     }
 
     Map<String, String> labels() {

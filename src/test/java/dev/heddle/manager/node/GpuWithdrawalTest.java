@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.heddle.api.Node;
 import dev.heddle.api.NodeChange;
+import dev.heddle.api.ResourceSpec;
 import dev.heddle.api.Resources;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
@@ -44,6 +45,18 @@ class GpuWithdrawalTest {
         cluster.heartbeats();
         assertThat(node.withdrawnGpus).isEmpty();
         assertThat(node.running).hasSize(4);
+    }
+
+    @Test
+    void aChangeOffersNoMoreGpusThanTheNodeHasDevices() {
+        ResourceSpec eight = new ResourceSpec(Map.of(Resources.GPU, 8L));
+        cluster.call(
+                cluster.rm.nodeAdmin().override(ADMIN, node.id, new NodeChange(eight, Map.of(), List.of(), false)));
+
+        cluster.run(job(tasks("a", 1).resources(SLOT.with(Resources.GPU, 6))));
+
+        assertThat(node.running).isEmpty();
+        assertThat(node.view().resources().amount(Resources.GPU)).isEqualTo(4);
     }
 
     @Test
