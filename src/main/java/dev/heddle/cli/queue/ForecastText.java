@@ -42,11 +42,18 @@ final class ForecastText {
                 .column("MIN", queue -> change(queue, root, QueueInfo::min, true))
                 .column("MAX", queue -> change(queue, root, QueueInfo::max, false))
                 .column("FAIR SHARE", queue -> change(queue, root, QueueInfo::fairShare, true))
-                .column("USED", queue -> change(queue, root, QueueInfo::used, true))
-                .column("USED WITHOUT THE FILE", queue -> share(queue.anyway(), root.anyway(), QueueInfo::used, true));
+                .column("USED", queue -> change(queue, root, ForecastText::used, true))
+                .column(
+                        "USED WITHOUT THE FILE",
+                        queue -> share(queue.anyway(), root.anyway(), ForecastText::used, true));
         int hidden = forecast.queueCount() - forecast.queues().size();
         return "Shares of the cluster, now -> with the file\n" + table.render(forecast.queues())
                 + (hidden == 0 ? "" : "\nand " + hidden + " more");
+    }
+
+    /** On the nodes without exclusive labels, which the other figures are of. */
+    private static Resources used(QueueInfo queue) {
+        return queue.partitions().stream().map(QueueInfo.Partition::used).reduce(queue.used(), Resources::minus);
     }
 
     private static String statusSuffix(QueueChange queue) {
