@@ -110,6 +110,25 @@ class PlacementRulesTest {
     }
 
     @Test
+    void aTemplatesKeysForLeavesPassThroughAParentThatIsCreatedOnTheWay() {
+        SchedulerConfig config = SmallCluster.parse("""
+                children: {policy: fifo, maxMasterShare: 0.1, userLimit: {minPercent: 25}, maxRunningApps: 5}
+                placement: [{rule: user, parent: "%primaryGroup", create: true}]
+                """);
+        SmallCluster cluster = new SmallCluster(config);
+        cluster.node("n", size(4, 4));
+        AppId first = cluster.app("root.staff.alice", request(size(1, 1)), 4);
+        AppId second = cluster.app("root.staff.bob", request(size(1, 1)), 4);
+        cluster.schedule();
+
+        assertThat(cluster.counts(first, second)).containsExactly(2, 2);
+        cluster.scheduler.reconfigure(config);
+        assertThat(cluster.queue("root.staff").policy()).isEqualTo("drf");
+        assertThat(cluster.scheduler.queueDetails().get().get(2).settings())
+                .isEqualTo(config.root().template().with(queue -> queue.maxRunningApps = null));
+    }
+
+    @Test
     void noQueueIsCreatedForASecondaryGroup() {
         PlacementRule byGroup = new PlacementRule(Kind.SECONDARY_GROUP, null, null, "users", true);
 

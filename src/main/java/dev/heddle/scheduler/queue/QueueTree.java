@@ -239,7 +239,7 @@ public final class QueueTree {
         if (!created) {
             child.retire();
         }
-        child.configure(created ? parent.settingsOfCreated() : child.settings(), config.cluster());
+        child.configure(created ? parent.settingsOfCreated(child.isLeaf()) : child.settings(), config.cluster());
         parent.addChild(child);
         rebuild(child, List.of());
     }

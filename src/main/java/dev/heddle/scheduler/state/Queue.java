@@ -3,6 +3,7 @@ package dev.heddle.scheduler.state;
 import dev.heddle.api.ResourceSpec;
 import dev.heddle.scheduler.config.ClusterSettings;
 import dev.heddle.scheduler.config.PartitionSettings;
+import dev.heddle.scheduler.config.Policy;
 import dev.heddle.scheduler.config.Preemption;
 import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.QueueSettings;
@@ -105,7 +106,7 @@ public final class Queue implements Schedulable {
         this.leaf = leaf;
         this.labels = LabelRules.of(cluster, Set.of());
         this.rules = new TurnRules(QueueSettings.DEFAULT, null);
-        configure(parent == null ? QueueSettings.DEFAULT : parent.settingsOfCreated(), cluster);
+        configure(parent == null ? QueueSettings.DEFAULT : parent.settingsOfCreated(leaf), cluster);
     }
 
     public String name() {
@@ -305,8 +306,25 @@ public final class Queue implements Schedulable {
         cappedUsers.remove(idle);
     }
 
-    public QueueSettings settingsOfCreated() {
-        return Objects.requireNonNullElse(template, QueueSettings.DEFAULT);
+    /**
+     * For a queue that is created directly below it. A parent that is created on the way to a leaf takes the template's
+     * limits, and passes on the keys that are meant for a leaf. With FIFO, its first child would starve the others.
+     */
+    public QueueSettings settingsOfCreated(boolean asLeaf) {
+        if (template != null) {
+            return asLeaf || template.policy() != Policy.FIFO
+                    ? template
+                    : template.with(queue -> queue.policy = settings.policy());
+        }
+        if (origin != Origin.CREATED || parent == null) {
+            return QueueSettings.DEFAULT;
+        }
+        QueueSettings above = parent.settingsOfCreated(asLeaf);
+        return QueueSettings.DEFAULT.with(queue -> {
+            queue.policy = above.policy();
+            queue.maxMasterShare = above.maxMasterShare();
+            queue.userLimit = above.userLimit();
+        });
     }
 
     public boolean isLeaf() {
