@@ -155,7 +155,8 @@ final class SimulatedUsers {
         statistics.unfinished(job, reason);
     }
 
+    /** An admin, since its groups are unknown and {@code priority.allowed} would refuse it. */
     private static Caller callerOf(WorkloadJob job) {
-        return new Caller(job.user(), List.of(), false);
+        return new Caller(job.user(), List.of(), true);
     }
 }

@@ -51,6 +51,24 @@ class ReplayTest {
     }
 
     @Test
+    void noJobIsRefusedBecauseItsUsersGroupsAreUnknown() {
+        String queues = """
+                queues:
+                  - {name: etl, submit: ["@etl"]}
+                  - {name: oncall, priority: {allowed: [{users: "@ops", max: 10}]}}
+                """;
+
+        ReplayResult outcome = replay(
+                SimulatedCluster.of(2, SLOT),
+                queues,
+                job("a", 0, "etl", tasks(1, 5)),
+                job("b", 0, "oncall", tasks(1, 5)));
+
+        assertThat(outcome.unfinished()).isEmpty();
+        assertThat(outcome.finished()).hasSize(2);
+    }
+
+    @Test
     void aGangThatWaitsForHoursWakesNothingMeanwhile() {
         long hourMs = 3_600_000;
         List<WorkloadJob> jobs = new ArrayList<>();

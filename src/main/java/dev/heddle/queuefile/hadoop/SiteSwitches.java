@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Applies the properties of {@code yarn-site.xml} that bear on queues, where they are copied into a queue file. */
 record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
@@ -23,7 +22,7 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
     SchedulerConfig forCapacity(SchedulerConfig config) {
         QueueConfig root = flag(HadoopFiles.QUEUE_ACLS, true)
                 ? config.root()
-                : everyQueue(config.root(), queue -> {
+                : config.root().withEveryQueue(queue -> {
                     queue.submit = null;
                     queue.admin = null;
                 });
@@ -40,7 +39,7 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
     private static SchedulerConfig withExclusive(SchedulerConfig config, List<String> names) {
         List<String> labels =
                 names.stream().map(name -> Partitions.LABEL + "=" + name).toList();
-        QueueConfig root = everyQueue(config.root(), queue -> {
+        QueueConfig root = config.root().withEveryQueue(queue -> {
             queue.partitions = new HashMap<>(queue.partitions);
             queue.partitions.keySet().retainAll(labels);
         });
@@ -51,7 +50,7 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
     SchedulerConfig forFair(SchedulerConfig config) {
         QueueConfig root = flag(HadoopFiles.QUEUE_ACLS, true)
                 ? config.root()
-                : everyQueue(config.root(), SiteSwitches::letEveryoneOnlySubmit);
+                : config.root().withEveryQueue(SiteSwitches::letEveryoneOnlySubmit);
         return new SchedulerConfig(withMaximum(root), config.placement(), config.cluster())
                 .withCluster(cluster -> properties
                         .find(FAIR + "waitTimeBeforeKill")
@@ -100,16 +99,5 @@ record SiteSwitches(HadoopProperties properties, TranslationWarnings warnings) {
 
     private boolean flag(String name, boolean otherwise) {
         return warnings.flag(properties.get(name), otherwise);
-    }
-
-    private static QueueConfig everyQueue(QueueConfig queue, Consumer<QueueSettings.Builder> change) {
-        QueueSettings template = queue.template();
-        return new QueueConfig(
-                queue.name(),
-                queue.settings().with(change),
-                queue.children().stream()
-                        .map(child -> everyQueue(child, change))
-                        .toList(),
-                template == null ? null : template.with(change));
     }
 }

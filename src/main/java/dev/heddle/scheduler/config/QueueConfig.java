@@ -56,6 +56,15 @@ public record QueueConfig(
         return new QueueConfig(name, settings.with(change), children, template);
     }
 
+    /** This tree with the same change to every queue and template. */
+    public QueueConfig withEveryQueue(Consumer<QueueSettings.Builder> change) {
+        return new QueueConfig(
+                name,
+                settings.with(change),
+                children.stream().map(child -> child.withEveryQueue(change)).toList(),
+                template == null ? null : template.with(change));
+    }
+
     /** The labels of the partitions that it, a queue below it or a template names. */
     public SortedSet<String> partitions() {
         SortedSet<String> labels = new TreeSet<>(settings.partitions().keySet());
