@@ -72,7 +72,7 @@ public final class DemandTracker {
         LocalityPreference preference =
                 demand.preferences() == null ? null : demand.preferences().metBy(node);
         Allocation allocation = new Allocation(demand, request, size, node, preference, grantedAtMs);
-        accounting.occupyNode(allocation, 1);
+        accounting.occupyNode(allocation);
         accounting.commit(allocation);
         node.excuseExcess();
         accounting.excuseExcess(app.queue());

@@ -34,7 +34,7 @@ public record NodeChooser(
                 undo(demand, taken);
                 return List.of();
             }
-            accounting.occupyNode(next, 1);
+            accounting.occupyNode(next);
             taken.add(next);
         }
         return taken;
@@ -47,14 +47,14 @@ public record NodeChooser(
         for (SchedulerNode node : chosen) {
             Allocation next =
                     allocation(demand, node, preferences == null ? null : preferences.at(node, preferences::wants));
-            accounting.occupyNode(next, 1);
+            accounting.occupyNode(next);
             taken.add(next);
         }
         return taken;
     }
 
     public void undo(Demand demand, List<Allocation> taken) {
-        taken.forEach(each -> accounting.occupyNode(each, -1));
+        taken.forEach(accounting::vacateNode);
         if (demand.preferences() != null && !taken.isEmpty()) {
             // Preferences were closed only because the gang itself had taken their room.
             demand.preferences().openAll();

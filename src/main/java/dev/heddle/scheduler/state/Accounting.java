@@ -30,11 +30,19 @@ public final class Accounting {
         return endTimes;
     }
 
-    /** Takes the room on the node, so that the next member of a gang sees it gone, or with -1 undoes that before a commit. */
-    public void occupyNode(Allocation allocation, int sign) {
-        occupy(allocation, sign);
+    /** Takes the room on the node, so that the next member of a gang sees it gone. */
+    public void occupyNode(Allocation allocation) {
+        occupy(allocation, 1);
         if (allocation.preference != null) {
-            allocation.preference.owner.count(allocation.preference, sign);
+            allocation.preference.owner.count(allocation.preference, 1);
+        }
+    }
+
+    /** Undoes {@link #occupyNode} for an allocation that was not committed. */
+    public void vacateNode(Allocation allocation) {
+        occupy(allocation, -1);
+        if (allocation.preference != null) {
+            allocation.preference.owner.count(allocation.preference, -1);
         }
     }
 
