@@ -133,7 +133,8 @@ class StreamsIT {
                 heddle run -q -- cat < list
                 heddle run -q -- echo idle < <(sleep 300)
                 seq 5 | heddle run -q -n 2 --stdin - -- wc -l
-                """)).isEqualTo("3\nlate\ny\npipe 1\npipe 2\nfile 1\nfile 2\n1\n2\nidle\n5\n5\n");
+                heddle run -q -- cat < /proc/sys/kernel/ostype
+                """)).isEqualTo("3\nlate\ny\npipe 1\npipe 2\nfile 1\nfile 2\n1\n2\nidle\n5\n5\nLinux\n");
         assertThat(shell("seq 3 | heddle run -d -- true").awaitExit().stderr())
                 .contains("not passed on to a detached job");
     }

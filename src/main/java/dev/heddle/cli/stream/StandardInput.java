@@ -9,9 +9,11 @@ import java.nio.file.Path;
 
 /** What this process's standard input is. Finding out takes nothing from it. */
 enum StandardInput {
-    /** Closed, at its end, or a device such as a terminal. */
+    /** Closed, at its end, a terminal or {@code /dev/null}. */
     NOTHING,
     FILE,
+    /** It has bytes but tells no size, as a disk, {@code /dev/urandom} or a file in {@code /proc}. */
+    UNSIZED,
     /** A pipe or a socket that has bytes now. */
     FILLED_PIPE,
     /** One that has none yet, and may never have any. */
@@ -24,15 +26,17 @@ enum StandardInput {
     private static final int REGULAR = 0x8000;
     private static final int FIFO = 0x1000;
     private static final int SOCKET = 0xC000;
+    private static final int BLOCK_DEVICE = 0x6000;
+    private static final String UNSIZED_PATHS = "/proc/.*|/dev/(u?random|zero)";
 
     static StandardInput find() {
         try {
             int type = (Integer) Files.getAttribute(PATH, "unix:mode") & TYPE_BITS;
-            if (type == REGULAR) {
-                return STREAM.available() > 0 && !isJavasOwn() ? FILE : NOTHING;
+            if (type == REGULAR && STREAM.available() > 0) {
+                return isJavasOwn() ? NOTHING : FILE;
             }
             if (type != FIFO && type != SOCKET) {
-                return NOTHING;
+                return type == BLOCK_DEVICE || PATH.toRealPath().toString().matches(UNSIZED_PATHS) ? UNSIZED : NOTHING;
             }
             boolean ready = STREAM.available() > 0 || isReady();
             return STREAM.available() > 0 ? FILLED_PIPE : ready ? NOTHING : IDLE_PIPE;

@@ -86,10 +86,11 @@ public final class StreamOptions {
     }
 
     private static InputSource sourceFor(StandardInput input) {
-        return input == StandardInput.FILE
-                ? new RedirectedFile()
-                : new PipedInput(
-                        StandardInput.STREAM, input == StandardInput.NOTHING ? () -> new byte[0] : StreamOptions::peek);
+        return switch (input) {
+            case FILE -> new RedirectedFile();
+            case FILLED_PIPE, IDLE_PIPE -> new PipedInput(StandardInput.STREAM, StreamOptions::peek);
+            case NOTHING, UNSIZED -> new PipedInput(StandardInput.STREAM, () -> new byte[0]);
+        };
     }
 
     /** A short job beside an idle pipe is over before the native library would be loaded. */
