@@ -8,6 +8,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
@@ -27,20 +28,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Packs a folder as a reproducible tar.gz, so that the server and the nodes' caches recognize an unchanged folder. A
  * link that leads out of the folder is followed, since its target will not be on the node.
+ *
+ * <p>Files keep their times, by which {@code make} tells what is stale. In a clean checkout times mean nothing, so they
+ * are left out, and every clone of a commit gives the same archive.
  */
 final class FolderArchive {
     /** The start of 2000: zip tools and some build tools refuse files from 1970. */
-    private static final long FIXED_TIME_MS = 946_684_800_000L;
+    private static final FileTime FIXED_TIME = FileTime.fromMillis(946_684_800_000L);
 
     private final TarArchiveOutputStream tar;
     private final IgnoreRules rules;
+    private final boolean keepsTimes;
     private final List<String> leftOut = new ArrayList<>();
 
     /** The folder itself, and those that the links being followed lead to, each with its name in the archive. */
     private final Map<Path, Path> roots = new LinkedHashMap<>();
 
-    private FolderArchive(TarArchiveOutputStream tar, IgnoreRules rules) {
+    private FolderArchive(TarArchiveOutputStream tar, IgnoreRules rules, boolean keepsTimes) {
         this.rules = rules;
+        this.keepsTimes = keepsTimes;
         this.tar = tar;
         tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
         tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
@@ -56,7 +62,7 @@ final class FolderArchive {
         IgnoreRules.Scope scope = rules.forFolder(real, explicit);
         try (TarArchiveOutputStream tar = new TarArchiveOutputStream(
                 new BufferedOutputStream(new GZIPOutputStream(out, 64 << 10), 64 << 10), "UTF-8")) {
-            FolderArchive archive = new FolderArchive(tar, rules);
+            FolderArchive archive = new FolderArchive(tar, rules, !rules.sendsOnlyCommitted(real, scope));
             archive.addRoot(real, Path.of(""), scope);
             return archive.leftOut;
         }
@@ -141,7 +147,7 @@ final class FolderArchive {
     private void keepLink(Path name, Path target) throws IOException {
         TarArchiveEntry header = new TarArchiveEntry(text(name), TarConstants.LF_SYMLINK);
         header.setLinkName(target.toString().isEmpty() ? "." : text(target));
-        header.setModTime(FIXED_TIME_MS);
+        header.setLastModifiedTime(FIXED_TIME);
         tar.putArchiveEntry(header);
         tar.closeArchiveEntry();
     }
@@ -154,7 +160,9 @@ final class FolderArchive {
         }
         TarArchiveEntry header = new TarArchiveEntry(found.isDirectory() ? text(name) + "/" : text(name));
         header.setMode(mode(found.permissions()));
-        header.setModTime(FIXED_TIME_MS);
+        boolean dated =
+                keepsTimes && !found.isDirectory() && found.lastModifiedTime().compareTo(FIXED_TIME) > 0;
+        header.setLastModifiedTime(dated ? found.lastModifiedTime() : FIXED_TIME);
         header.setSize(found.isDirectory() ? 0 : found.size());
         tar.putArchiveEntry(header);
         if (!found.isDirectory()) {

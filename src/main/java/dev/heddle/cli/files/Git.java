@@ -47,6 +47,12 @@ record Git(Consumer<String> warnings) {
         return Arrays.stream(listed.split("\0")).filter(name -> !name.isEmpty()).toList();
     }
 
+    /** Whether all that is not ignored below a folder of a repository is as committed. False if git cannot tell. */
+    boolean isClean(Path folder) throws IOException {
+        String status = "git --no-optional-locks status --porcelain --untracked-files=normal -- . 2>/dev/null";
+        return run(folder, true, status + " || echo unknown").isEmpty();
+    }
+
     /** Whether a pattern matches this name in a folder, or one of the folders above it. */
     boolean ignores(Path folder, boolean inRepository, String name) throws IOException {
         String script = "git check-ignore --no-index -- " + quote("./" + name) + " || test $? = 1";

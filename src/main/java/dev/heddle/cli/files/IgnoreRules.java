@@ -70,6 +70,13 @@ final class IgnoreRules {
         return explicit && allIgnored ? Unlisted.WHOLE : scope;
     }
 
+    /** Whether the folder, sent under that scope, has only what a fresh clone would have. */
+    boolean sendsOnlyCommitted(Path folder, Scope scope) throws IOException {
+        return scope.equals(listings.get(folder))
+                && named.stream().noneMatch(path -> path.startsWith(folder) && !path.equals(folder))
+                && git.isClean(folder);
+    }
+
     /** For a folder that {@link #sends} has let through. */
     Scope forSubfolder(Scope outer, Path folder) throws IOException {
         return outer instanceof Listed && named.contains(folder) ? forFolder(folder, true) : enter(outer, folder);
