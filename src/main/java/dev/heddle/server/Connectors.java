@@ -4,6 +4,9 @@ import dev.heddle.server.auth.FilterErrorWriter;
 import dev.heddle.server.auth.SocketAwareProtocol;
 import dev.heddle.server.proxy.ProxyPorts;
 import jakarta.servlet.Filter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.catalina.connector.Connector;
 import org.apache.coyote.ContinueResponseTiming;
@@ -22,7 +25,8 @@ import org.springframework.core.Ordered;
 @Configuration(proxyBeanMethods = false)
 class Connectors {
     @Bean
-    TomcatServletWebServerFactory webServerFactory(Optional<ManagementPort> management, ProxyPorts proxy) {
+    TomcatServletWebServerFactory webServerFactory(
+            Optional<ManagementPort> management, ProxyPorts proxy, ServerDataDir dataDir) throws IOException {
         TomcatServletWebServerFactory factory = new TomcatServletWebServerFactory() {
             @Override
             public WebServer getWebServer(ServletContextInitializer... initializers) {
@@ -43,6 +47,11 @@ class Connectors {
                 return connector;
             }
         };
+        // By default each start takes new temporary folders, which a kill leaves behind.
+        Path base = dataDir.path().resolve("tomcat");
+        factory.setBaseDirectory(base.toFile());
+        // Its files are served, and by default it is any public/ or static/ in the working directory.
+        factory.setDocumentRoot(Files.createDirectories(base.resolve("empty")).toFile());
         factory.setProtocol(SocketAwareProtocol.class.getName());
         // A log's name may have a backslash. On every other route, the security filter refuses it.
         factory.addConnectorCustomizers(connector ->

@@ -11,6 +11,7 @@ import dev.heddle.api.Headers;
 import dev.heddle.api.KillRequest;
 import dev.heddle.api.Why;
 import dev.heddle.store.StoreConfiguration;
+import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -51,6 +52,7 @@ class HeddleServerTest {
             assertThat(refusal(options)).contains("in use by another server");
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(options.dataDir())))
                     .isEqualTo("rwx------");
+            assertTomcatKeepsTo(options.dataDir(), server.context().getBean(ServletContext.class));
         }
         assertThat(parked).succeedsWithin(Duration.ofSeconds(20));
         assertThat(parked.join().problem(503)).contains("stopping");
@@ -151,6 +153,13 @@ class HeddleServerTest {
 
         assertThat(refusal(new ServerOptions(0, "127.0.0.1", folder.resolve("new"), false, List.of(), queues)))
                 .isEqualTo("--queues " + queues + ": line 1: unknown field \"queus\"; did you mean \"queues\"?");
+    }
+
+    /** A kill then leaves nothing in the temporary folder, and no file of the working directory is served. */
+    private static void assertTomcatKeepsTo(Path dataDir, ServletContext tomcat) {
+        assertThat(Path.of(tomcat.getAttribute(ServletContext.TEMPDIR).toString()))
+                .startsWith(dataDir);
+        assertThat(Path.of(tomcat.getRealPath("/"))).startsWith(dataDir).isEmptyDirectory();
     }
 
     private static String refusal(ServerOptions options) {
