@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -33,6 +34,8 @@ public record SharedStore(Database database, PostgresLease lease) implements Aut
         snapshot.setReadOnly(true);
         snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
         return Objects.requireNonNull(snapshot.execute(status -> {
+            // Building a large cluster's state takes longer than a commit may pause, and this locks no row.
+            new JdbcTemplate(database.dataSource()).execute("set local idle_in_transaction_session_timeout = '10min'");
             RecoveredState state = read();
             return use.apply(
                     database.hasTable("containers")

@@ -3,6 +3,8 @@ package dev.heddle.store.lease;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.store.OpenStore;
 import dev.heddle.store.TestPostgres;
 import dev.heddle.store.database.Database;
@@ -13,9 +15,11 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import org.apache.commons.lang3.ThreadUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 @Tag("full")
 class PostgresLeaseTest {
@@ -79,6 +83,26 @@ class PostgresLeaseTest {
 
             assertThat(recover(b)).isEqualTo(1);
             assertThatThrownBy(frozen::commit).isInstanceOf(SQLException.class);
+        }
+    }
+
+    @Test
+    void aStartingServerMayWorkOnItsSnapshotForLongerThanACommitMayPause() {
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(url);
+            pool.setMaximumPoolSize(1);
+            pool.setConnectionInitSql("set idle_in_transaction_session_timeout = '200ms'");
+            try (SharedStore starting = SharedStore.on(Database.open(pool))) {
+                RecoveredState state = starting.peek(snapshot -> {
+                    ThreadUtils.sleepQuietly(Duration.ofMillis(400));
+                    return snapshot;
+                });
+
+                assertThat(state.apps()).isEmpty();
+                assertThat(new JdbcTemplate(pool)
+                                .queryForObject("show idle_in_transaction_session_timeout", String.class))
+                        .isEqualTo("200ms");
+            }
         }
     }
 
