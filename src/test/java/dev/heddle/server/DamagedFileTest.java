@@ -9,9 +9,11 @@ import dev.heddle.api.AppSpec;
 import dev.heddle.api.Application;
 import dev.heddle.api.Cluster;
 import dev.heddle.store.StoreConfiguration;
+import dev.heddle.store.backup.Backup;
 import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.database.CommitMarker;
 import dev.heddle.store.database.StoreException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DamagedFileTest {
     private static final AppSpec SPEC = AppSpec.builder().unmanaged().build();
     private static final List<AppId> ACKNOWLEDGED = new ArrayList<>();
+    private static final ByteArrayOutputStream BACKUP = new ByteArrayOutputStream();
 
     private static byte[] afterThree;
     private static byte[] whole;
@@ -46,6 +49,7 @@ class DamagedFileTest {
                     afterThree = Files.readAllBytes(StoreConfiguration.h2File(original));
                 }
             }
+            server.context().getBean(Backup.class).writeTo(BACKUP);
             marker = Files.readAllBytes(original.resolve("last-commit"));
         }
         whole = Files.readAllBytes(StoreConfiguration.h2File(original));
@@ -143,6 +147,20 @@ class DamagedFileTest {
         StoreTasks.salvage(dataDir, List.of());
 
         check();
+    }
+
+    @Test
+    void aStartThatWasRefusedForItsMissingStoreDoesNotBlockTheRestore() throws IOException {
+        Path backup = Files.write(dataDir.resolve("backup.zip"), BACKUP.toByteArray());
+        Files.move(dataDir.resolve("store"), dataDir.resolve("damaged"));
+        // A start makes the folder again before it checks the store.
+        StoreConfiguration.h2Url(dataDir);
+        assertThatThrownBy(this::check).hasMessageContaining("it is empty or missing");
+
+        assertThat(StoreTasks.restore(backup, dataDir)).isEmpty();
+
+        check();
+        assertThatThrownBy(() -> StoreTasks.restore(backup, dataDir)).hasMessageContaining("has a store already");
     }
 
     private void check() {

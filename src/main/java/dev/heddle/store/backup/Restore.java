@@ -36,7 +36,8 @@ public final class Restore {
      * what {@link Salvage} says of the backup's damaged rows.
      */
     public static List<String> run(Path backup, Path dataDir, Instant now) {
-        if (Files.exists(dataDir.resolve("store"))) {
+        // A server that refused to start without its store has left an empty folder.
+        if (hasFiles(dataDir.resolve("store"))) {
             throw new StoreException("the data directory " + dataDir
                     + " has a store already; move store/ and blobs/ out of it, or choose another --data-dir");
         }
@@ -51,6 +52,7 @@ public final class Restore {
             unpackStore(zip, StoreConfiguration.h2File(stage));
             unpackBlobs(zip, stage.resolve("blobs"));
             List<String> losses = Salvage.ofEmbedded(url + ";IFEXISTS=TRUE", dataDir, now);
+            FileSystemUtils.deleteRecursively(dataDir.resolve("store"));
             FileSystemUtils.deleteRecursively(dataDir.resolve("blobs"));
             Files.move(stage.resolve("blobs"), dataDir.resolve("blobs"), StandardCopyOption.ATOMIC_MOVE);
             Files.move(stage.resolve("store"), dataDir.resolve("store"), StandardCopyOption.ATOMIC_MOVE);
