@@ -6,6 +6,7 @@ import dev.heddle.api.Container;
 import dev.heddle.api.FinalStatus;
 import dev.heddle.api.MasterAddress;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnExitStatus;
 import dev.heddle.api.YarnVcores;
 import dev.heddle.hadoop.records.YarnIds;
 import dev.heddle.hadoop.records.YarnRecords;
@@ -102,7 +103,7 @@ record AppReports(URI server, YarnVcores vcores) {
                 millis(container.finishedAt()),
                 container.diagnostics(),
                 server + "/api/v1/containers/" + container.id() + "/logs",
-                over ? YarnRecords.exitStatus(container.exitReason(), container.exitCode()) : 0,
+                YarnExitStatus.of(container),
                 over ? ContainerState.COMPLETE : ContainerState.RUNNING,
                 server.getScheme() + "://" + container.nodeId());
     }

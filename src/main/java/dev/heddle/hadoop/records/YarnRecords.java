@@ -8,6 +8,7 @@ import dev.heddle.api.Node;
 import dev.heddle.api.NodeReply;
 import dev.heddle.api.Resources;
 import dev.heddle.api.Signal;
+import dev.heddle.api.YarnExitStatus;
 import dev.heddle.api.YarnVcores;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -30,12 +31,6 @@ public final class YarnRecords {
 
     private static final String YARN_PREFIX = "yarn.io/";
     private static final Set<String> PREFIXED = Set.of(Resources.GPU, "fpga");
-
-    /** A NodeManager's exit statuses that no reason stands for exactly. They are kept as the exit code. */
-    private static final Set<Integer> KEPT_STATUSES = Set.of(
-            ContainerExitStatus.DISKS_FAILED,
-            ContainerExitStatus.KILLED_EXCEEDED_VMEM,
-            ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER);
 
     private YarnRecords() {}
 
@@ -91,25 +86,7 @@ public final class YarnRecords {
                 YarnIds.toYarn(status.containerId()),
                 over ? ContainerState.COMPLETE : ContainerState.RUNNING,
                 Objects.requireNonNullElse(status.diagnostics(), ""),
-                over ? exitStatus(status.exitReason(), status.exitCode()) : ContainerExitStatus.INVALID);
-    }
-
-    /** Frameworks tell from this whether a container's end counts against the job. */
-    public static int exitStatus(@Nullable ExitReason reason, @Nullable Integer exitCode) {
-        if (exitCode != null && KEPT_STATUSES.contains(exitCode)) {
-            return exitCode;
-        }
-        return switch (Objects.requireNonNullElse(reason, ExitReason.EXITED)) {
-            case EXITED, OUT_OF_DISK, TOO_MANY_PROCESSES, UNHEALTHY, STDIN_LOST ->
-                Objects.requireNonNullElse(exitCode, ContainerExitStatus.INVALID);
-            case OUT_OF_MEMORY -> ContainerExitStatus.KILLED_EXCEEDED_PMEM;
-            case TIMEOUT -> ContainerExitStatus.KILLED_BY_RESOURCEMANAGER;
-            case LOCALIZATION_FAILED, OUTPUTS_FAILED -> ContainerExitStatus.INVALID;
-            case PREEMPTED -> ContainerExitStatus.PREEMPTED;
-            case RELEASED -> ContainerExitStatus.KILLED_BY_APPMASTER;
-            case KILLED -> ContainerExitStatus.KILLED_AFTER_APP_COMPLETION;
-            case NODE_LOST, DRAINED, EXPIRED, UNKNOWN -> ContainerExitStatus.ABORTED;
-        };
+                over ? YarnExitStatus.of(status.exitReason(), status.exitCode()) : ContainerExitStatus.INVALID);
     }
 
     /** A container's end as a NodeManager reports it. */
@@ -126,8 +103,9 @@ public final class YarnRecords {
                 ExitReason.KILLED;
             default -> ExitReason.EXITED;
         };
-        Integer code =
-                reason == ExitReason.EXITED || KEPT_STATUSES.contains(exitStatus) ? Integer.valueOf(exitStatus) : null;
+        Integer code = reason == ExitReason.EXITED || YarnExitStatus.KEPT.contains(exitStatus)
+                ? Integer.valueOf(exitStatus)
+                : null;
         return new ContainerStatus(
                 id, ContainerStatus.State.COMPLETED, code, reason, Diagnostics.bound(diagnostics), null);
     }

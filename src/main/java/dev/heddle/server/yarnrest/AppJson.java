@@ -7,10 +7,10 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Attempt;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
-import dev.heddle.api.ExitReason;
 import dev.heddle.api.MasterAddress;
 import dev.heddle.api.NodeId;
 import dev.heddle.api.Resources;
+import dev.heddle.api.YarnExitStatus;
 import dev.heddle.api.YarnVcores;
 import dev.heddle.server.logs.AggregationStatuses;
 import java.time.Duration;
@@ -36,9 +36,6 @@ record AppJson(
         YarnVcores vcores,
         AggregationStatuses aggregation,
         Supplier<Map<NodeId, String>> separateUrls) {
-    /** YARN's {@code ContainerExitStatus.INVALID}. */
-    private static final int INVALID_EXIT_STATUS = -1000;
-
     static final String LIFETIME = "LIFETIME";
 
     private static final DateTimeFormatter EXPIRY = DateTimeFormatter.ofPattern(
@@ -147,13 +144,6 @@ record AppJson(
         return node == null ? "" : NodeJson.httpAddress(node, separateUrls.get().get(node));
     }
 
-    /** Only the exit status tells YARN's clients of a failure, so lost outputs must not leave it at 0. */
-    private static int exitStatus(Container container) {
-        return container.exitReason() == ExitReason.OUTPUTS_FAILED
-                ? INVALID_EXIT_STATUS
-                : Objects.requireNonNullElse(container.exitCode(), 0);
-    }
-
     ObjectNode container(Container container) {
         return JsonTrees.object()
                 .put("containerId", container.id().toString())
@@ -165,7 +155,7 @@ record AppJson(
                 .put("finishedTime", millis(container.finishedAt()))
                 .put("elapsedTime", elapsed(container.grantedAt(), container.finishedAt()))
                 .put("logUrl", logs(container.id()))
-                .put("containerExitStatus", exitStatus(container))
+                .put("containerExitStatus", YarnExitStatus.of(container))
                 .put("containerState", container.state() == Container.State.COMPLETED ? "COMPLETE" : "RUNNING")
                 .put(
                         "nodeHttpAddress",

@@ -156,7 +156,8 @@ record YarnChangeRoutes(YarnBackend backend, SubmissionHandler submissions, Opti
     }
 
     private static YarnReply stateOf(Application app) {
-        return YarnReply.bare("appstate", object().put("state", app.state().name()));
+        return YarnReply.bare(
+                "appstate", object().put("state", AppQuery.State.of(app).name()));
     }
 
     private static YarnReply queueOf(Application app) {
