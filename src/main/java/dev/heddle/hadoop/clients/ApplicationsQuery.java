@@ -3,7 +3,11 @@ package dev.heddle.hadoop.clients;
 import dev.heddle.api.AppFilter;
 import dev.heddle.api.Application;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,13 +20,29 @@ import org.jspecify.annotations.Nullable;
 final class ApplicationsQuery {
     private ApplicationsQuery() {}
 
-    static List<Application> run(ClientCalls heddle, GetApplicationsRequest request) {
+    /** Of those that have ended, it gives only the {@code maxEnded} that ended last. */
+    static List<Application> run(ClientCalls heddle, GetApplicationsRequest request, int maxEnded) {
+        List<Application> found = new ArrayList<>();
+        Queue<Application> ended =
+                new PriorityQueue<>(Comparator.comparingLong(app -> AppReports.millis(app.finishedAt())));
+        matching(heddle, request).forEachOrdered(app -> {
+            (app.state().ended() ? ended : found).add(app);
+            if (ended.size() > maxEnded) {
+                ended.remove();
+            }
+        });
+        found.addAll(ended);
+        found.sort(Comparator.comparing(Application::id).reversed());
+        return found;
+    }
+
+    private static Stream<Application> matching(ClientCalls heddle, GetApplicationsRequest request) {
         Set<YarnApplicationState> wanted = orEmpty(request.getApplicationStates());
         Application.State[] states = Stream.of(Application.State.values())
                 .filter(state -> state != Application.State.UNKNOWN && wanted.contains(AppReports.state(state)))
                 .toArray(Application.State[]::new);
         if (states.length == 0 && !wanted.isEmpty()) {
-            return List.of();
+            return Stream.empty();
         }
         Set<String> users = request.getScope() == ApplicationsRequestScope.OWN
                 ? Set.of(heddle.user())
@@ -40,8 +60,7 @@ final class ApplicationsQuery {
                 .filter(app -> request.getName() == null || request.getName().equals(app.name()))
                 .filter(app -> inRange(request, "getStartRange", app.submittedAt()))
                 .filter(app -> inRange(request, "getFinishRange", app.finishedAt()))
-                .limit(Math.max(0, request.getLimit()))
-                .toList();
+                .limit(Math.max(0, request.getLimit()));
     }
 
     /** Whether the queue, or one above it, goes by this name. */

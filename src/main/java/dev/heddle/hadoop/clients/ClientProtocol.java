@@ -133,7 +133,7 @@ public final class ClientProtocol {
     }
 
     public GetApplicationsResponse getApplications(GetApplicationsRequest request) {
-        return GetApplicationsResponse.newInstance(ApplicationsQuery.run(heddle, request).stream()
+        return GetApplicationsResponse.newInstance(ApplicationsQuery.run(heddle, request, maxEndedListed()).stream()
                 .map(forCaller::of)
                 .toList());
     }
@@ -333,6 +333,15 @@ public final class ClientProtocol {
                         conf.getInt(
                                 YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES,
                                 YarnConfiguration.DEFAULT_RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES));
+    }
+
+    /** The server builds a whole reply in its own memory, so it lists no more of the history than YARN would have kept. */
+    private int maxEndedListed() {
+        if (heddle.nodeManagers() == null) {
+            return Integer.MAX_VALUE;
+        }
+        int kept = conf.getInt(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 0);
+        return kept > 0 ? kept : YarnConfiguration.DEFAULT_RM_MAX_COMPLETED_APPLICATIONS;
     }
 
     private NodeReports nodes() {
