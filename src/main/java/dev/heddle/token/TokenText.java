@@ -31,8 +31,7 @@ final class TokenText {
         }
         String payload = token.substring(0, dot);
         try {
-            List<String> lines =
-                    List.of(new String(Base64.getUrlDecoder().decode(payload), StandardCharsets.UTF_8).split("\n", -1));
+            List<String> lines = lines(payload);
             if (!lines.get(0).equals(kind)) {
                 throw refused(kind, "is a token of another kind");
             }
@@ -48,6 +47,10 @@ final class TokenText {
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw refused(kind, "is malformed");
         }
+    }
+
+    static List<String> lines(String payload) {
+        return List.of(new String(Base64.getUrlDecoder().decode(payload), StandardCharsets.UTF_8).split("\n", -1));
     }
 
     static long unexpired(String kind, String expiresAtMs, long nowMs) {

@@ -18,6 +18,7 @@ import dev.heddle.server.auth.RouteRules;
 import dev.heddle.server.rpc.HttpTwin;
 import dev.heddle.server.rpc.RpcBackend;
 import dev.heddle.server.rpc.RpcCaller;
+import dev.heddle.token.TokenTerms;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -59,7 +60,8 @@ record LocalMasterCalls(
     @Override
     public AllocateReply allocate(AllocateRequest request) {
         return call(ALLOCATE, masters -> masters.allocate(attempt, token, request))
-                .with(grant -> grant.withToken(TokenTerms.of(grant).text()));
+                .with(grant -> grant.withToken(
+                        new TokenTerms(grant.signer().keyId(), grant.claims().expiresAtMs()).text()));
     }
 
     @Override

@@ -12,10 +12,7 @@ import dev.heddle.hadoop.rm.nodes.ConnectedNodes;
 import dev.heddle.hadoop.tokens.ClusterKeys;
 import dev.heddle.hadoop.tokens.ContainerClaims;
 import dev.heddle.manager.master.AppOwner;
-import dev.heddle.token.ContainerToken;
-import dev.heddle.token.Keys;
-import dev.heddle.token.NodeToken;
-import java.util.concurrent.atomic.AtomicInteger;
+import dev.heddle.token.TokenTerms;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -25,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hadoop's own tokens for one master. Each says what Heddle's token says, under the same generation of the node's key. */
 final class SignedGrantTokens implements GrantTokens {
-    /** Heddle's tokens are only read here. The node judges their expiry. */
-    private static final long BEFORE_ANY_EXPIRY = 0;
-
     private final ClusterKeys keys;
     private final ConnectedNodes nodes;
     private final AttemptId attempt;
@@ -46,7 +40,7 @@ final class SignedGrantTokens implements GrantTokens {
 
     @Override
     public Token forContainer(Grant grant, Container container) {
-        TokenTerms terms = TokenTerms.in(grant.token()).orElseGet(() -> termsOfSigned(grant));
+        TokenTerms terms = TokenTerms.in(grant.token());
         ContainerClaims claims = claims(
                 grant.containerId(),
                 grant.nodeId(),
@@ -63,12 +57,6 @@ final class SignedGrantTokens implements GrantTokens {
             lastRecord = new FixedResource(YarnRecords.toYarn(resources));
         }
         return lastRecord;
-    }
-
-    private TokenTerms termsOfSigned(Grant grant) {
-        AtomicInteger keyId = new AtomicInteger();
-        ContainerToken claims = ContainerToken.verify(grant.token(), keysOf(grant.nodeId(), keyId), BEFORE_ANY_EXPIRY);
-        return new TokenTerms(keyId.get(), claims.expiresAtMs());
     }
 
     @Override
@@ -88,16 +76,6 @@ final class SignedGrantTokens implements GrantTokens {
 
     @Override
     public Token forNode(NodeId node, String url, String secret) {
-        AtomicInteger keyId = new AtomicInteger();
-        NodeToken.verify(secret, keysOf(node, keyId), BEFORE_ANY_EXPIRY);
-        return keys.of(node, keyId.get()).nmToken(attempt, node, owner.user());
-    }
-
-    /** Notes in {@code named} which of the node's keys a token names. */
-    private Keys keysOf(NodeId node, AtomicInteger named) {
-        return keyId -> {
-            named.set(keyId);
-            return keys.of(node, keyId).nodeKey();
-        };
+        return keys.of(node, TokenTerms.in(secret).keyId()).nmToken(attempt, node, owner.user());
     }
 }
