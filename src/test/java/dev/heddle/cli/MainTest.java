@@ -278,6 +278,18 @@ class MainTest {
         assertThat(screen.err()).contains("in a folder that exists");
     }
 
+    @Test
+    void aHadoopTokenIsNotAnnouncedUnlessItsFileIsInPlace(@TempDir Path folder) {
+        Path file = folder.resolve("token");
+        server.otherwise(call -> {
+            file.resolve("in-the-way").toFile().mkdirs();
+            return Answer.json(new HadoopToken("ada", Instant.EPOCH, "YQ=="));
+        });
+
+        assertThat(run("token", "hadoop", file.toString())).isNotZero();
+        assertThat(screen.err()).contains("cannot write the token").doesNotContain("HADOOP_TOKEN_FILE_LOCATION");
+    }
+
     @ParameterizedTest
     @CsvSource({"--cache-size", "--log-max-size", "--disk-min-free", "--fetch-memory"})
     void anAgentsBadSizeIsRefusedByItsFlag(String flag) {

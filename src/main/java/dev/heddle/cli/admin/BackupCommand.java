@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.zip.ZipFile;
@@ -23,7 +24,10 @@ public final class BackupCommand extends ClientCommand {
 
     @Override
     public int run(Terminal terminal, HeddleClient client) {
-        long size = SecretFile.write(file, "backup", draft -> download(client, draft));
+        long size = SecretFile.write(file, "backup", draft -> {
+            download(client, draft);
+            return Files.size(draft);
+        });
         terminal.print("Wrote " + file + " (" + size + " bytes)");
         return ExitCodes.OK;
     }

@@ -6,14 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 
 /** Writes a file that only its owner can read. An existing one is replaced only once the new one is complete. */
 final class SecretFile {
     private SecretFile() {}
 
-    /** Returns its size. {@code fill} is given an empty draft, and {@code what} names the content in errors. */
-    static long write(Path file, String what, IOConsumer<Path> fill) {
+    /** Returns the result of {@code fill}, which is given an empty draft. {@code what} names the content in errors. */
+    static <T> T write(Path file, String what, IOFunction<Path, T> fill) {
         Path folder = file.toAbsolutePath().resolveSibling("");
         if (!Files.isDirectory(folder) || (Files.exists(file) && !Files.isRegularFile(file))) {
             throw new IllegalArgumentException(
@@ -23,8 +23,9 @@ final class SecretFile {
             // A temporary file has mode 600.
             Path draft = Files.createTempFile(folder, ".heddle-" + what + "-", "");
             draft.toFile().deleteOnExit();
-            fill.accept(draft);
-            return Files.size(Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
+            T result = fill.apply(draft);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            return result;
         } catch (IOException e) {
             throw new CommandException("cannot write the " + what + " " + file + ": " + SafeFiles.describe(e));
         }

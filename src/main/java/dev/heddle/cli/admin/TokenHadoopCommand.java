@@ -20,12 +20,13 @@ final class TokenHadoopCommand extends ClientCommand {
     @Override
     public int run(Terminal terminal, HeddleClient client) {
         // A token is issued only once there is a file to hold it.
-        SecretFile.write(file, "token", draft -> {
-            HadoopToken token = client.createHadoopToken();
-            Files.write(draft, Base64.getDecoder().decode(token.file()));
-            terminal.note("the token of " + token.user() + " expires at " + token.expiresAt()
-                    + "; set HADOOP_TOKEN_FILE_LOCATION to " + file.toAbsolutePath());
+        HadoopToken token = SecretFile.write(file, "token", draft -> {
+            HadoopToken issued = client.createHadoopToken();
+            Files.write(draft, Base64.getDecoder().decode(issued.file()));
+            return issued;
         });
+        terminal.note("the token of " + token.user() + " expires at " + token.expiresAt()
+                + "; set HADOOP_TOKEN_FILE_LOCATION to " + file.toAbsolutePath());
         return ExitCodes.OK;
     }
 }
