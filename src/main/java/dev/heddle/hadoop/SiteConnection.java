@@ -116,7 +116,7 @@ final class SiteConnection {
     private String readToken(Path file) {
         try {
             checkIsNotUploaded(file);
-            String token = Files.readString(file).strip().split("\\s+")[0];
+            String token = Files.readString(file).replace("\uFEFF", "").strip().split("\\s+")[0];
             if (!token.matches("[\\w.~+/=-]+")) {
                 throw new IllegalArgumentException(
                         file + " has no token; write what `heddle token create` prints into it");

@@ -99,6 +99,25 @@ class MasterProtocolTest {
     }
 
     @Test
+    void aPlaceThatNoNodeCanHaveIsPassedOver() throws Exception {
+        register();
+        AllocateRequest request = wanting(0, 1);
+        ResourceRequest anywhere = request.getAskList().get(0);
+        ResourceRequest nameless = ResourceRequest.clone(anywhere);
+        nameless.setResourceName("");
+        request.setAskList(List.of(nameless, anywhere));
+        request.setResourceBlacklistRequest(ResourceBlacklistRequest.newInstance(List.of("", "n2"), List.of()));
+
+        allocate(request, reply(List.of(), List.of(), List.of()));
+
+        assertThat(sent().asks()).singleElement().satisfies(ask -> {
+            assertThat(ask.total()).isEqualTo(1);
+            assertThat(ask.prefer()).isEmpty();
+        });
+        assertThat(sent().blacklist().add()).containsExactly("n2");
+    }
+
+    @Test
     void aWarningIsAStrictContractAndACallThatIsSentAgainGetsTheSameAnswer() throws Exception {
         register();
         List<AllocateReply.Preemption> warnings = List.of(new AllocateReply.Preemption(id(2), Instant.EPOCH));

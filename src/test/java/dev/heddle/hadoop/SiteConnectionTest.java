@@ -51,7 +51,7 @@ class SiteConnectionTest {
     void theTokenComesFromTheVariableOrElseTheFileAndNeverEntersTheConfiguration() throws IOException {
         conf.set(
                 SiteConnection.TOKEN_FILE,
-                Files.writeString(home.resolve("token"), "secret1\n").toString());
+                Files.writeString(home.resolve("token"), "\uFEFFsecret1\r\n").toString());
         try (ScriptedServer server = new ScriptedServer()) {
             conf.set(SiteConnection.SERVERS, server.url().toString());
             server.otherwise(call -> Answer.json(new Identity("ana", List.of(), Identity.Role.USER)));

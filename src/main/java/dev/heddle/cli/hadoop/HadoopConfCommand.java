@@ -101,8 +101,11 @@ public final class HadoopConfCommand extends Subcommand {
                 // With the wildcard, Hadoop loses every jar that is already on the file system of its staging folder.
                 site.set("mapreduce.client.libjars.wildcard", "false");
                 // What -libjars sets: the jar travels with each job, to the class path of its master.
-                site.addToList(
-                        "tmpjars", "file://" + target.resolve(JAR).toUri().getRawPath());
+                // A folder that was moved or copied still names the jar in the old one.
+                site.replaceInList(
+                        "tmpjars",
+                        entry -> entry.endsWith("/" + JAR),
+                        "file://" + target.resolve(JAR).toUri().getRawPath());
             });
             files.put(JAR, Files.readAllBytes(adapter()));
             files.put(SCRIPT, script(target).getBytes(UTF_8));

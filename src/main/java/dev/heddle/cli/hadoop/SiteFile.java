@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One of Hadoop's {@code *-site.xml} files. What is not set here stays as it was, comments and includes too. */
@@ -52,6 +53,18 @@ final class SiteFile {
         if (!List.of(list.split("\\s*,\\s*")).contains(entry)) {
             set(name, list.isEmpty() ? entry : list + "," + entry);
         }
+    }
+
+    /** Adds the entry, and removes the others that match. */
+    void replaceInList(String name, Predicate<String> outdated, String entry) {
+        List<String> entries = List.of(valueOf(name).split("\\s*,\\s*"));
+        List<String> kept = entries.stream()
+                .filter(each -> each.equals(entry) || !outdated.test(each))
+                .toList();
+        if (kept.size() < entries.size()) {
+            set(name, String.join(",", kept));
+        }
+        addToList(name, entry);
     }
 
     boolean has(String name) {

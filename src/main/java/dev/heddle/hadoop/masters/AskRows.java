@@ -34,7 +34,18 @@ final class AskRows {
                 throw new InvalidResourceRequestException(request + " is refused: " + e.getMessage());
             }
         }
+        rows.removeIf(row -> !canBePlace(row.place()));
         return rows;
+    }
+
+    /** YARN takes any text for a host or a rack, and some input formats name the empty one. No node is ever there. */
+    static boolean canBePlace(String name) {
+        try {
+            var unused = Preference.onHost(name);
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
     }
 
     private static AskRow row(ResourceRequest request, UnaryOperator<Resources> sizes, @Nullable String appLabel)
@@ -64,7 +75,7 @@ final class AskRows {
 
     private static AskRow checked(AskRow row) {
         Ask ask = Ask.of(row.key().askId(), row.count(), row.key().size());
-        var unused = ask.placement().withLabels(row.labels()).preferring(Preference.onHost(row.place()));
+        var unused = ask.placement().withLabels(row.labels());
         return row;
     }
 }

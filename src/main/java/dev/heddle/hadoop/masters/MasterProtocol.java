@@ -140,7 +140,9 @@ public final class MasterProtocol implements ApplicationMasterProtocol {
         release(request);
         ResourceBlacklistRequest blacklist = request.getResourceBlacklistRequest();
         if (blacklist != null) {
-            blacklist.getBlacklistAdditions().forEach(master::blacklist);
+            blacklist.getBlacklistAdditions().stream()
+                    .filter(AskRows::canBePlace)
+                    .forEach(master::blacklist);
             blacklist.getBlacklistRemovals().forEach(master::unblacklist);
         }
         float progress = request.getProgress();

@@ -86,6 +86,20 @@ class HadoopConfCommandTest {
     }
 
     @Test
+    void aFolderThatWasMovedNamesOnlyItsOwnAdapter() throws IOException {
+        write(
+                "conf/mapred-site.xml",
+                "<configuration><property><name>tmpjars</name><value>file:///own.jar</value></property></configuration>");
+        run("--update");
+        conf = Files.move(conf, home.resolve("moved"));
+
+        assertThat(run("--update")).isZero();
+
+        assertThat(settings("mapred-site.xml"))
+                .containsEntry("tmpjars", "file:///own.jar,file://" + conf + "/heddle-hadoop.jar");
+    }
+
+    @Test
     void anExistingSiteIsChangedOnlyWhenAskedAndKeepsItsOtherSettings() throws IOException {
         Path site = write("conf/yarn-site.xml", SITE);
 
