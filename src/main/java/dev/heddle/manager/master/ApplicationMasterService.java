@@ -15,8 +15,10 @@ import dev.heddle.manager.app.AppDriver;
 import dev.heddle.manager.app.AppRegistry;
 import dev.heddle.manager.app.RMApp;
 import dev.heddle.manager.runtime.RMContext;
+import dev.heddle.manager.state.ClusterRecord;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToIntFunction;
 
 /** Serves the calls of application masters: register, allocate and finish. */
 public final class ApplicationMasterService {
@@ -51,6 +53,13 @@ public final class ApplicationMasterService {
     /** Empty unless the application is live. */
     public Optional<AppOwner> ownerOf(AppId id) {
         return Optional.ofNullable(apps.findLive(id)).map(AppOwner::of);
+    }
+
+    /** The epoch in the ids of the containers that this manager grants an attempt. Any thread may call the result. */
+    public ToIntFunction<AttemptId> idEpochs() {
+        ClusterRecord cluster = context.cluster();
+        int epoch = context.epoch();
+        return attempt -> cluster.containerId(epoch, attempt, 1).epoch();
     }
 
     public AppDriver newDriver(RMApp app) {

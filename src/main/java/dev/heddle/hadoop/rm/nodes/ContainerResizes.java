@@ -16,7 +16,7 @@ final class ContainerResizes {
     /** A version is the restarts of the server since the grant, above this many bits that count tokens. */
     private static final int COUNT_BITS = 20;
 
-    /** After a restore the epoch is far above those in ids. A token whose version is then too low is sent again. */
+    /** A restored application's epoch jumps, and then rises slowly. A token whose version is too low is sent again. */
     private static final int MAX_RESTARTS = Integer.MAX_VALUE >> COUNT_BITS;
 
     private final Map<ContainerId, NodeReply.Resize> pending = new LinkedHashMap<>();
@@ -48,7 +48,7 @@ final class ContainerResizes {
         return done;
     }
 
-    /** Higher than that of any earlier token for the container, from whichever server. */
+    /** Higher than that of any earlier token for the container, given the epoch that a new container's id would have. */
     int nextVersion(ContainerId id, int epoch) {
         return (Math.min(epoch - id.epoch(), MAX_RESTARTS) << COUNT_BITS) + tokensMade.merge(id, 1, Integer::sum);
     }

@@ -1,6 +1,7 @@
 package dev.heddle.hadoop.rm.nodes;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Heartbeat;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions' calls to the manager. Each waits for its reply, and throws a {@link ProblemException} if refused. */
@@ -61,6 +63,11 @@ final class ManagerCalls implements LaunchCalls {
     public Optional<AppOwner> ownerOf(AppId app) {
         return call(
                 manager -> CompletableFuture.completedFuture(manager.masters().ownerOf(app)));
+    }
+
+    ToIntFunction<AttemptId> idEpochs() {
+        return call(
+                manager -> CompletableFuture.completedFuture(manager.masters().idEpochs()));
     }
 
     /** Null for a node that answers HTTP at the port in its id. */

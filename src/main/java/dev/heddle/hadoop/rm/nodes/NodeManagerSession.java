@@ -1,6 +1,7 @@
 package dev.heddle.hadoop.rm.nodes;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.AttemptId;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Health;
 import dev.heddle.api.Heartbeat;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToIntFunction;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
@@ -70,7 +72,7 @@ final class NodeManagerSession {
     private volatile long heardAtNanos = System.nanoTime();
 
     // The side of the manager.
-    private int epoch;
+    private ToIntFunction<AttemptId> idEpochs = attempt -> 0;
     private long managerResponseId;
     private long intervalMs;
     private Health health = Health.HEALTHY;
@@ -148,7 +150,7 @@ final class NodeManagerSession {
             response.setDiagnosticsMessage(reply.diagnostics());
             return response;
         }
-        epoch = Objects.requireNonNull(reply.rmIdentifier());
+        idEpochs = services.manager().idEpochs();
         apply(reply);
         held = newKeys;
         apps.forEach(app -> services.logs().expect(app, id));
@@ -379,7 +381,9 @@ final class NodeManagerSession {
     }
 
     private Token nextToken(ContainerClaims claims) {
-        return keys().sign(claims, resizes.nextVersion(claims.container(), epoch), tokenExpiryMs());
+        ContainerId container = claims.container();
+        int version = resizes.nextVersion(container, idEpochs.applyAsInt(container.attempt()));
+        return keys().sign(claims, version, tokenExpiryMs());
     }
 
     private HadoopNodeKeys keys() {
