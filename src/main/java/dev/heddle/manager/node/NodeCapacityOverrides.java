@@ -47,12 +47,10 @@ record NodeCapacityOverrides(
     /** An override adds no devices, so a container that was granted more GPUs than exist would run with fewer. */
     Resources resources() {
         Resources offered = overrides.resources().over(reportedResources);
-        long devices = overrides.withdrawnGpus().isEmpty()
+        long devices = gpus.isEmpty() || overrides.withdrawnGpus().isEmpty()
                 ? Math.max(gpus.size(), reportedResources.amount(Resources.GPU))
                 : usableGpus().size();
-        return gpus.isEmpty() || offered.amount(Resources.GPU) <= devices
-                ? offered
-                : offered.with(Resources.GPU, devices);
+        return offered.amount(Resources.GPU) <= devices ? offered : offered.with(Resources.GPU, devices);
     }
 
     Map<String, String> labels() {

@@ -59,6 +59,20 @@ class GpuWithdrawalTest {
         assertThat(node.view().resources().amount(Resources.GPU)).isEqualTo(4);
     }
 
+    /** An agent without GPUs, an agent of 0.1.0 and a NodeManager name no devices. */
+    @Test
+    void aNodeThatNamesNoDevicesOffersNoMoreGpusThanItCounts() {
+        TestNode plain = cluster.gpuNode("n2", 0);
+        node.gpus = List.of();
+        node.register();
+        NodeChange eight = new NodeChange(new ResourceSpec(Map.of(Resources.GPU, 8L)), Map.of(), List.of(), false);
+        cluster.call(cluster.rm.nodeAdmin().override(ADMIN, node.id, eight));
+        cluster.call(cluster.rm.nodeAdmin().override(ADMIN, plain.id, eight));
+
+        assertThat(node.view().resources().amount(Resources.GPU)).isEqualTo(4);
+        assertThat(plain.view().resources().amount(Resources.GPU)).isZero();
+    }
+
     @Test
     void anIdThatTheAgentHasNotReportedIsRefused() {
         assertThatThrownBy(() -> change(node, List.of("7"), List.of()))
