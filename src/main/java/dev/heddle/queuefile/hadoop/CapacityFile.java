@@ -2,6 +2,7 @@ package dev.heddle.queuefile.hadoop;
 
 import dev.heddle.api.ProblemException;
 import dev.heddle.scheduler.config.ClusterSettings;
+import dev.heddle.scheduler.config.PlacementRule;
 import dev.heddle.scheduler.config.Preemption;
 import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.SchedulerConfig;
@@ -36,7 +37,8 @@ record CapacityFile(HadoopProperties properties, TranslationWarnings warnings) {
                     .orElse(e);
         }
         CapacityFile file = new CapacityFile(properties, warnings);
-        QueueConfig root = new CapacityTree(declared, properties, warnings)
+        List<PlacementRule> placement = CapacityPlacement.read(properties, queues, warnings);
+        QueueConfig root = new CapacityTree(declared, placement, properties, warnings)
                 .root()
                 .with(top -> {
                     top.maxApps = properties
@@ -47,8 +49,7 @@ record CapacityFile(HadoopProperties properties, TranslationWarnings warnings) {
                     top.preemption = top.preemption.under(file.preemption(queues.values()));
                 });
         SchedulerConfig config = new SiteSwitches(properties, warnings)
-                .forCapacity(new SchedulerConfig(
-                        root, CapacityPlacement.read(properties, queues, warnings), file.cluster(root)));
+                .forCapacity(new SchedulerConfig(root, placement, file.cluster(root)));
         UnusedProperties.report(properties, queues, warnings);
         return config;
     }

@@ -1,16 +1,16 @@
 package dev.heddle.queuefile.hadoop;
 
+import dev.heddle.api.ProblemException;
 import dev.heddle.queuefile.hadoop.CapacityQueue.Creation;
+import dev.heddle.scheduler.config.PlacementRule;
 import dev.heddle.scheduler.config.QueueConfig;
 import dev.heddle.scheduler.config.QueueSettings;
 import dev.heddle.site.HadoopSetting;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the declared queues of {@code capacity-scheduler.xml}, passing down what YARN lets them inherit. */
@@ -33,10 +33,16 @@ final class CapacityTree {
     private final HadoopProperties properties;
     private final CapacityLimits limits;
     private final CapacityQueue root;
+    private final List<PlacementRule> placement;
     private final CapacityPartitions shares;
     private final TranslationWarnings warnings;
 
-    CapacityTree(CapacityQueue root, HadoopProperties properties, TranslationWarnings warnings) {
+    CapacityTree(
+            CapacityQueue root,
+            List<PlacementRule> placement,
+            HadoopProperties properties,
+            TranslationWarnings warnings) {
+        this.placement = placement;
         this.properties = properties;
         this.limits = new CapacityLimits(properties, warnings);
         this.root = root;
@@ -143,11 +149,30 @@ final class CapacityTree {
                     .ifPresent(enabled -> warnings.add(
                             enabled, "lets only mappings create queues here, not an application that names a new one"));
         }
-        QueueKeys keys = new QueueKeys(
-                properties,
-                flexible
-                        ? flexiblePrefixes(parent.path())
-                        : List.of(CapacityFile.PREFIX + parent.path() + ".leaf-queue-template."));
+        if (!flexible) {
+            String prefix = CapacityFile.PREFIX + parent.path() + ".leaf-queue-template.";
+            return forLeaves(new QueueKeys(properties, List.of(prefix)), false, above);
+        }
+        FlexibleTemplates templates = new FlexibleTemplates(parent, placement, warnings);
+        if (templates.areForParents()) {
+            try {
+                QueueSettings template = forParents(templates, above);
+                templates.warnAsParents();
+                return template;
+            } catch (ProblemException bad) {
+                // A stored file that holds a bad value in these templates must still load.
+                parent.keys()
+                        .find("auto-queue-creation-v2.enabled")
+                        .ifPresent(enabled -> warnings.add(
+                                enabled, "cannot use its templates for two levels; see " + bad.getMessage()));
+            }
+        }
+        QueueSettings template = forLeaves(templates.ofLeaves(), true, above);
+        templates.warnAsLeaves();
+        return template;
+    }
+
+    private QueueSettings forLeaves(QueueKeys keys, boolean flexible, Above above) {
         QueueSettings.Builder queue = new QueueSettings.Builder();
         Above own = anyQueue(keys, flexible ? Capacity.weight(1) : Capacity.NONE, Set.of(), true, above, queue);
         limits.leaf(keys, !own.guaranteed.isEmpty(), flexible, queue);
@@ -155,17 +180,14 @@ final class CapacityTree {
         return queue.build();
     }
 
-    /** A template may be written for {@code root.a.b}, {@code root.a.*} or {@code root.*.*}. */
-    private static List<String> flexiblePrefixes(String path) {
-        List<String> paths = new ArrayList<>(List.of(path));
-        String[] names = path.split("\\.");
-        for (int i = names.length - 1; i > 0; i--) {
-            names[i] = "*";
-            paths.add(String.join(".", names));
-        }
-        return Stream.of("leaf-template.", "template.")
-                .flatMap(kind ->
-                        paths.stream().map(each -> CapacityFile.PREFIX + each + ".auto-queue-creation-v2." + kind))
-                .toList();
+    /** The settings of a created parent, with those that it passes on to its leaves. */
+    private QueueSettings forParents(FlexibleTemplates templates, Above above) {
+        QueueSettings.Builder queue = new QueueSettings.Builder();
+        Above own = anyQueue(templates.ofParents(), Capacity.weight(1), Set.of(), false, above, queue);
+        limits.leaf(templates.ofLowerLeaves(), false, true, queue);
+        // It is meant for each leaf, and would hold for all of them together.
+        queue.maxApps = null;
+        own.intraQueue.applyTo(queue);
+        return queue.build();
     }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,12 @@ final class HadoopProperties implements PropertyTable.Listener {
 
     Optional<HadoopSetting> find(String key) {
         return Optional.ofNullable(get(key));
+    }
+
+    /** A property that exists, for a warning about it. It then counts as read. */
+    HadoopSetting mention(String key) {
+        used.add(key);
+        return Objects.requireNonNull(table.get(key));
     }
 
     /** What follows the prefix in each key that has it. */

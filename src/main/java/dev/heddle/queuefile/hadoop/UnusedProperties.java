@@ -129,7 +129,11 @@ final class UnusedProperties {
         if (queue != null && !queue.isLeaf() && LEAF_KEYS.contains(key)) {
             return "it is for leaves, and " + queue.path() + " is a parent; YARN does not pass it down either";
         }
-        if (queue != null && key.contains("template.") && queue.creation() == CapacityQueue.Creation.NONE) {
+        if (queue != null
+                && key.contains("template.")
+                && (queue.creation() == CapacityQueue.Creation.NONE
+                        || key.startsWith("*.")
+                        || key.contains("parent-template."))) {
             return "no queue that is created on demand takes this template";
         }
         if (key.startsWith(CapacityQueue.LABELS + ".")) {

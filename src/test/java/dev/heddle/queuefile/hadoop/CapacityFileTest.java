@@ -14,6 +14,7 @@ import dev.heddle.scheduler.config.QueueSettings;
 import dev.heddle.scheduler.config.Share;
 import dev.heddle.scheduler.config.UserLimit;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CapacityFileTest {
     private static final String TWO = "root.queues=a,b; root.a.capacity=40; root.b.capacity=60;";
+    private static final String TWO_LEVELS =
+            "queue-mappings=u:%user:root.a.%primary_group.%user; root.a.auto-queue-creation-v2.enabled=true;";
 
     private final Translation sample = Translation.of(Translation.fixture("capacity-scheduler.xml"));
 
@@ -159,6 +162,63 @@ class CapacityFileTest {
         assertThat(template.min()).isEqualTo(Share.of(new Share.Weight(2)));
         assertThat(template.maxRunningApps()).isEqualTo(3);
         assertThat(template.userLimit()).isNull();
+    }
+
+    @Test
+    void aCreatedParentAndItsLeavesTakeTheirOwnTemplates() {
+        Translation file = capacity(TWO + TWO_LEVELS + """
+                root.a.auto-queue-creation-v2.template.capacity=2w;
+                root.a.auto-queue-creation-v2.parent-template.max-parallel-apps=20;
+                root.a.auto-queue-creation-v2.leaf-template.maximum-capacity=10;
+                root.a.*.auto-queue-creation-v2.leaf-template.ordering-policy=fair;
+                root.*.*.auto-queue-creation-v2.template.maximum-am-resource-percent=0.3;
+                root.a.*.auto-queue-creation-v2.leaf-template.maximum-applications=3""");
+        QueueSettings template = file.queue("a").template();
+
+        assertThat(template.min()).isEqualTo(Share.of(new Share.Weight(2)));
+        assertThat(template.max()).isEqualTo(Share.UNSET);
+        assertThat(template.maxRunningApps()).isEqualTo(20);
+        assertThat(template.maxApps()).isNull();
+        assertThat(template.policy()).isEqualTo(Policy.FAIR);
+        assertThat(template.maxMasterShare()).isEqualTo(0.3);
+        assertThat(aboutTemplates(file))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("maximum-capacity has no effect below root.a"),
+                        second -> assertThat(second).contains("maximum-applications has no effect below root.a"));
+    }
+
+    @Test
+    void whereLeavesAreCreatedAtTwoLevelsEachKeyThatActsOtherwiseIsNamed() {
+        Translation file = capacity(TWO + """
+                queue-mappings=u:ann:root.a.%user,u:%user:root.a.%primary_group.%user;
+                root.a.auto-queue-creation-v2.enabled=true;
+                root.b.auto-queue-creation-v2.enabled=true;
+                root.a.auto-queue-creation-v2.template.capacity=2w;
+                root.a.auto-queue-creation-v2.leaf-template.max-parallel-apps=3;
+                root.*.auto-queue-creation-v2.parent-template.max-parallel-apps=20;
+                root.a.*.auto-queue-creation-v2.template.ordering-policy=fair;
+                root.b.auto-queue-creation-v2.leaf-template.max-parallel-apps=4""");
+
+        assertThat(file.queue("a").template().maxRunningApps()).isEqualTo(3);
+        assertThat(aboutTemplates(file))
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("leaf-template.max-parallel-apps also holds for a parent"),
+                        second -> assertThat(second).contains("parent-template.max-parallel-apps has no effect"),
+                        third -> assertThat(third).contains("ordering-policy has no effect below root.a"));
+    }
+
+    @Test
+    void aBadValueInATemplateForTwoLevelsOnlyWarns() {
+        Translation file = capacity(TWO + TWO_LEVELS + "root.a.auto-queue-creation-v2.parent-template.capacity=lots");
+
+        assertThat(file.queue("a").template().min()).isEqualTo(Share.of(new Share.Weight(1)));
+        assertThat(aboutTemplates(file)).anyMatch(warning -> warning.contains("lots"));
+    }
+
+    private static List<String> aboutTemplates(Translation file) {
+        return file.warnings().stream()
+                .filter(warning -> warning.contains("template"))
+                .toList();
     }
 
     @Test
