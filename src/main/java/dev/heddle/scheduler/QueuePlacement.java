@@ -41,7 +41,6 @@ public final class QueuePlacement {
     /**
      * The full path of the leaf that a new application would go to, which {@link Scheduler#addApp} may have yet to create.
      *
-     *
      * @throws ProblemException 400 for an unknown queue, 403 for an access list or a rule that rejects, 409 for a queue
      *     that is stopped or full
      */
@@ -71,6 +70,11 @@ public final class QueuePlacement {
             checkIsOpen(leaf, from);
         }
         return leaf.path();
+    }
+
+    /** The names or paths that a rule stands for, given this submitter and no named queue. They need not exist. */
+    public static List<String> pathsOf(PlacementRule rule, Submitter who) {
+        return RuleQueuePaths.of(rule, who, null);
     }
 
     /** Whether the admin list of the queue, or of one above it, names the submitter. The queue may have gone. */
@@ -181,8 +185,7 @@ public final class QueuePlacement {
     /** Whether the path is outside the rule's parent, where a submitter must not be able to create a queue. */
     private static boolean leavesParent(PlacementRule rule, Submitter who, String path) {
         return rule.parent() != null
-                && RuleQueuePaths.of(rule, who, null).stream()
-                        .noneMatch(parent -> path.startsWith(QueueConfig.fullPath(parent) + "."));
+                && pathsOf(rule, who).stream().noneMatch(parent -> path.startsWith(QueueConfig.fullPath(parent) + "."));
     }
 
     private @Nullable Queue toCreate(String path) {

@@ -6,6 +6,8 @@ import dev.heddle.api.Command;
 import dev.heddle.api.Launch;
 import dev.heddle.api.Placement;
 import dev.heddle.api.TaskSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,14 +26,25 @@ final class LiveJob {
 
     double vcoreSeconds;
 
-    private int stage;
-    private int succeeded;
+    /** For each stage: its tasks that have yet to succeed, the stages that it waits for, and those that wait for it. */
+    private final int[] tasksLeft;
+
+    private final int[] stagesAwaited;
+    private final Map<Integer, List<Integer>> followers = new HashMap<>();
 
     LiveJob(WorkloadJob job, AppId id, String queue, long submitMs) {
         this.job = job;
         this.id = id;
         this.queue = queue;
         this.submitMs = submitMs;
+        this.tasksLeft = job.stages().stream().mapToInt(Stage::tasks).toArray();
+        this.stagesAwaited = new int[tasksLeft.length];
+        for (int place = 0; place < tasksLeft.length; place++) {
+            for (int earlier : job.before(place)) {
+                stagesAwaited[place]++;
+                followers.computeIfAbsent(earlier, unused -> new ArrayList<>()).add(place);
+            }
+        }
     }
 
     /** @throws IllegalArgumentException if no server would accept such a spec */
@@ -40,19 +53,19 @@ final class LiveJob {
                 .queue(queue)
                 .priority(job.priority())
                 .tasks(IntStream.range(0, job.stages().size())
-                        .mapToObj(place -> groupOf(job.stages().get(place), place))
+                        .mapToObj(place -> groupOf(job, place))
                         .toList())
                 .build();
     }
 
-    private static TaskSpec groupOf(Stage stage, int place) {
+    private static TaskSpec groupOf(WorkloadJob job, int place) {
+        Stage stage = job.stages().get(place);
         TaskSpec.Builder group = TaskSpec.builder(STAGE + (place + 1), LAUNCH)
                 .count(stage.tasks())
                 .resources(stage.size())
                 .placement(stage.gang() ? GANG : Placement.ANYWHERE);
-        if (place > 0) {
-            group.after(STAGE + place);
-        }
+        group.after(
+                job.before(place).stream().map(earlier -> STAGE + (earlier + 1)).toList());
         if (stage.timeout() != null) {
             group.timeout(stage.timeout());
         }
@@ -70,19 +83,25 @@ final class LiveJob {
         return job.stages().get(place);
     }
 
-    Stage currentStage() {
-        return stage(stage);
+    /** Those that wait for no other. */
+    List<Stage> firstStages() {
+        return IntStream.range(0, tasksLeft.length)
+                .filter(place -> job.before(place).isEmpty())
+                .mapToObj(this::stage)
+                .toList();
     }
 
-    /** Returns true if that lets the next stage begin. */
-    boolean taskSucceeded(int place) {
-        if (place != stage
-                || ++succeeded < currentStage().tasks()
-                || stage + 1 == job.stages().size()) {
-            return false;
+    /** Returns the stages that this lets begin. */
+    List<Stage> taskSucceeded(int place) {
+        if (--tasksLeft[place] != 0) {
+            return List.of();
         }
-        stage++;
-        succeeded = 0;
-        return true;
+        List<Stage> begun = new ArrayList<>();
+        for (int next : followers.getOrDefault(place, List.of())) {
+            if (--stagesAwaited[next] == 0) {
+                begun.add(stage(next));
+            }
+        }
+        return begun;
     }
 }

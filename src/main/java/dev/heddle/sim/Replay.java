@@ -34,8 +34,9 @@ public final class Replay {
         this.progress = progress;
         this.idleLimitMs = cluster.failing() > 0 ? IDLE_LIMIT_WITH_FAILURES_MS : IDLE_LIMIT_MS;
         this.statistics = new ReplayStatistics(cluster.capacity());
-        this.manager = new SimulatedManager(queueFile, random);
-        this.users = new SimulatedUsers(manager, statistics, !queueFile.equals(QueueFile.DEFAULT));
+        ReplayPlacement placement = new ReplayPlacement(queueFile);
+        this.manager = new SimulatedManager(placement.queueFile(), random);
+        this.users = new SimulatedUsers(manager, statistics, placement);
         this.agents = new ReplayAgents(cluster, manager, users, random);
     }
 

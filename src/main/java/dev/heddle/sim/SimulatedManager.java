@@ -9,8 +9,6 @@ import dev.heddle.manager.runtime.ManagerListener;
 import dev.heddle.manager.runtime.ManagerSettings;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.queuefile.QueueFile;
-import dev.heddle.scheduler.config.QueueConfig;
-import dev.heddle.scheduler.config.SchedulerConfig;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -46,18 +44,7 @@ final class SimulatedManager implements ManagerListener {
                 random,
                 new RecoveredState(1, null, List.of(), List.of(), List.of(), List.of()),
                 this);
-        call(rm -> rm.admin().applyStartupFile(openToAll(queueFile)));
-    }
-
-    /** A trace does not tell its users' groups, so the lists would refuse jobs that really ran. */
-    private static QueueFile openToAll(QueueFile file) {
-        SchedulerConfig config = file.config();
-        QueueConfig root = config.root().withEveryQueue(queue -> queue.submit = null);
-        return new QueueFile(
-                new SchedulerConfig(root, config.placement(), config.cluster()),
-                file.text(),
-                file.format(),
-                file.warnings());
+        call(rm -> rm.admin().applyStartupFile(queueFile));
     }
 
     <T> T call(Function<ResourceManager, CompletableFuture<T>> operation) {

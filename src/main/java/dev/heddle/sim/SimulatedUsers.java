@@ -31,24 +31,25 @@ final class SimulatedUsers {
 
     private final SimulatedManager manager;
     private final ReplayStatistics statistics;
-    private final boolean nameQueues;
+    private final ReplayPlacement placement;
     private final Map<AppId, LiveJob> live = new LinkedHashMap<>();
-    private final Queue<LiveJob> atNewStage = new ArrayDeque<>();
+    private final Queue<Begun> atNewStage = new ArrayDeque<>();
 
     /** Needs that are known to be satisfiable, cached because asking the scheduler is costly on a busy cluster. */
     private final Set<Need> possible = new HashSet<>();
 
+    private record Begun(LiveJob job, Stage stage) {}
+
     private record Need(String queue, Resources size, int atOnce) {
-        static Need of(LiveJob job) {
-            Stage stage = job.currentStage();
+        static Need of(LiveJob job, Stage stage) {
             return new Need(job.queue, stage.size(), stage.gang() ? stage.tasks() : 1);
         }
     }
 
-    SimulatedUsers(SimulatedManager manager, ReplayStatistics statistics, boolean nameQueues) {
+    SimulatedUsers(SimulatedManager manager, ReplayStatistics statistics, ReplayPlacement placement) {
         this.manager = manager;
         this.statistics = statistics;
-        this.nameQueues = nameQueues;
+        this.placement = placement;
     }
 
     int liveJobs() {
@@ -62,7 +63,7 @@ final class SimulatedUsers {
     void submit(WorkloadJob job) {
         AppSpec spec;
         try {
-            spec = LiveJob.specOf(job, nameQueues ? job.queue() : null);
+            spec = LiveJob.specOf(job, placement.queueOf(job));
         } catch (IllegalArgumentException invalid) {
             statistics.refused(job, Objects.requireNonNullElse(invalid.getMessage(), "its spec is invalid"));
             return;
@@ -72,7 +73,7 @@ final class SimulatedUsers {
             Application app = manager.call(rm -> rm.submissions().submit(submission));
             LiveJob accepted = new LiveJob(job, app.id(), app.queue(), manager.nowMs());
             live.put(app.id(), accepted);
-            atNewStage.add(accepted);
+            accepted.firstStages().forEach(stage -> atNewStage.add(new Begun(accepted, stage)));
         } catch (ProblemException refusal) {
             statistics.refused(job, refusal.problem().detail());
         }
@@ -80,9 +81,7 @@ final class SimulatedUsers {
 
     void taskSucceeded(LiveJob job, int stage, long startMs) {
         statistics.held(job, job.stage(stage).size(), startMs, manager.nowMs());
-        if (job.taskSucceeded(stage)) {
-            atNewStage.add(job);
-        }
+        job.taskSucceeded(stage).forEach(next -> atNewStage.add(new Begun(job, next)));
     }
 
     void taskFailed(LiveJob job, int stage, long startMs) {
@@ -115,9 +114,10 @@ final class SimulatedUsers {
 
     /** Withdraws a job whose new stage would not run even on an idle cluster. Returns false if there is none. */
     boolean withdrawImpossible() {
-        for (LiveJob job = atNewStage.poll(); job != null; job = atNewStage.poll()) {
-            Need need = Need.of(job);
-            if (!possible.contains(need)) {
+        for (Begun begun = atNewStage.poll(); begun != null; begun = atNewStage.poll()) {
+            LiveJob job = begun.job;
+            Need need = Need.of(job, begun.stage);
+            if (live.containsKey(job.id) && !possible.contains(need)) {
                 Reason reason = why(job);
                 if (IMPOSSIBLE.contains(reason.code())) {
                     withdraw(job, reason);
@@ -143,10 +143,14 @@ final class SimulatedUsers {
         return reason.code().equals(NOT_ADMITTED);
     }
 
+    /** The most binding reason, unless another of its stages can never run. */
     private Reason why(LiveJob job) {
         List<Reason> reasons =
                 manager.call(rm -> rm.clients().why(job.id)).map(Why::reasons).orElse(List.of());
-        return reasons.isEmpty() ? NO_REASON : reasons.get(0);
+        return reasons.stream()
+                .filter(reason -> IMPOSSIBLE.contains(reason.code()))
+                .findFirst()
+                .orElse(reasons.isEmpty() ? NO_REASON : reasons.get(0));
     }
 
     private void withdraw(LiveJob job, Reason reason) {
@@ -156,7 +160,7 @@ final class SimulatedUsers {
     }
 
     /** An admin, since its groups are unknown and {@code priority.allowed} would refuse it. */
-    private static Caller callerOf(WorkloadJob job) {
-        return new Caller(job.user(), List.of(), true);
+    private Caller callerOf(WorkloadJob job) {
+        return new Caller(job.user(), placement.groupsOf(job), true);
     }
 }

@@ -15,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param durationsMs one for each task
  * @param timeout the limit that was declared for each task, which backfill needs; a longer task is cut to it
  * @param maxParallel how many may run at once
+ * @param after the places in the job of the earlier stages that must end first; if null, the one before it
  */
 public record Stage(
         Resources size,
         boolean gang,
         List<Long> durationsMs,
         @Nullable Duration timeout,
-        @Nullable Integer maxParallel) {
+        @Nullable Integer maxParallel,
+        @Nullable List<Integer> after) {
     /** Ten years. */
     public static final long MAX_DURATION_MS = Duration.ofDays(3653).toMillis();
 
@@ -38,7 +40,7 @@ public record Stage(
     }
 
     public Stage(Resources size, boolean gang, List<Long> durationsMs) {
-        this(size, gang, durationsMs, null, null);
+        this(size, gang, durationsMs, null, null, null);
     }
 
     /** Tasks that all take the same time. */
@@ -47,7 +49,7 @@ public record Stage(
     }
 
     public Stage withTimeout(@Nullable Duration timeout) {
-        return new Stage(size, gang, durationsMs, timeout, maxParallel);
+        return new Stage(size, gang, durationsMs, timeout, maxParallel, after);
     }
 
     public int tasks() {

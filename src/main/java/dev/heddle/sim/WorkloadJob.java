@@ -1,6 +1,8 @@
 package dev.heddle.sim;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param submitMs from any origin: the replay counts from the first submission
  * @param queue the one that it names; the queue file's placement rules decide where it goes
- * @param stages each starts when the one before it has ended
  */
 public record WorkloadJob(
         String id, long submitMs, String user, @Nullable String queue, int priority, List<Stage> stages) {
@@ -28,6 +29,19 @@ public record WorkloadJob(
 
     /** How long it takes if it never waits for room. */
     public long idealMs() {
-        return stages.stream().mapToLong(Stage::idealMs).sum();
+        long[] endsMs = new long[stages.size()];
+        for (int place = 0; place < endsMs.length; place++) {
+            long startMs = before(place).stream()
+                    .mapToLong(earlier -> endsMs[earlier])
+                    .max()
+                    .orElse(0);
+            endsMs[place] = startMs + stages.get(place).idealMs();
+        }
+        return Arrays.stream(endsMs).max().orElseThrow();
+    }
+
+    /** The places of the stages that must end before this one starts. */
+    List<Integer> before(int place) {
+        return Objects.requireNonNullElse(stages.get(place).after(), place == 0 ? List.of() : List.of(place - 1));
     }
 }

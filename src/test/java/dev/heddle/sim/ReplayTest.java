@@ -68,6 +68,27 @@ class ReplayTest {
         assertThat(outcome.finished()).hasSize(2);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            specified, {rule: group, create: true}, default                   | root.eng        | root.eng
+            {rule: user, parent: "team-%primaryGroup", create: true}, default | root.team-a.alice | root.team-a.alice
+            {rule: user, parent: "%primaryGroup", create: true}, default      | root.eng.bob    | root.default
+            {rule: secondaryGroup, parent: prod}, default                     | root.prod.etl   | root.prod.etl
+            {rule: queue, queue: etl, users: "@etl"}, default                 | root.prod.etl   | root.prod.etl
+            {rule: queue, queue: etl, users: [alice, "@etl"]}, default        | root.default    | root.prod.etl
+            {rule: queue, queue: etl, users: "@etl"}, {rule: user, create: true} | root.default | root.alice
+            {rule: queue, queue: etl, users: alice}, {rule: group, create: true} | root.eng     | root.prod.etl
+            group, default                                                    | root.gone       | root.default
+            {rule: group, create: true}, default                              | root.prod       | root.default
+            """)
+    void aRuleForGroupsYieldsTheRecordedQueueIfSomeGroupLeadsThere(String rules, String recorded, String expected) {
+        String queues = "queues: [{name: prod, queues: [etl]}, default]\nplacement: [" + rules + "]";
+
+        ReplayResult outcome = replay(SimulatedCluster.of(1, SLOT), queues, job("a", 0, recorded, tasks(1, 5)));
+
+        assertThat(outcome.finished()).extracting(Finished::queue).containsExactly(expected);
+    }
+
     @Test
     void aGangThatWaitsForHoursWakesNothingMeanwhile() {
         long hourMs = 3_600_000;
@@ -134,7 +155,7 @@ class ReplayTest {
     @Test
     void stagesRunInOrderWithinTheirOwnLimits() {
         Stage uneven = new Stage(SLOT, false, List.of(10_000L, 30_000L, 0L));
-        Stage narrow = new Stage(SLOT, false, Collections.nCopies(4, 10_000L), null, 2);
+        Stage narrow = new Stage(SLOT, false, Collections.nCopies(4, 10_000L), null, 2, null);
         Stage cutShort = tasks(1, 500).withTimeout(Duration.ofSeconds(7));
 
         ReplayResult outcome =

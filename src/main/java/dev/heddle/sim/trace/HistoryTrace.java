@@ -9,14 +9,12 @@ import dev.heddle.sim.Stage;
 import dev.heddle.sim.WorkloadJob;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +24,7 @@ public final class HistoryTrace {
 
     /** For an application that has ended. Its containers are in the order of granting; with a master, it has no groups. */
     public void add(Application app, List<TaskGroup> groups, List<Container> containers) {
-        Map<String, TaskGroup> byName = groups.stream().collect(Collectors.toMap(TaskGroup::name, group -> group));
-        List<Stage> stages = levels(byName, containers).stream()
-                .map(level -> stage(byName, level))
-                .toList();
+        List<Stage> stages = stages(groups, containers);
         if (stages.isEmpty()) {
             leaveOut(app, "without a container that ran to its end");
             return;
@@ -52,24 +47,34 @@ public final class HistoryTrace {
         return trace.build();
     }
 
-    /** Groups the containers into stages, by the depth of their task group in the job's dependencies. */
-    private static Collection<List<Container>> levels(Map<String, TaskGroup> groups, List<Container> containers) {
-        Map<String, Integer> depths = new HashMap<>();
-        Map<Integer, List<Container>> levels = new TreeMap<>();
-        for (Container container :
-                containers.stream().filter(HistoryTrace::isWork).toList()) {
-            TaskGroup group = groups.get(container.task());
-            int depth = 0;
-            if (group != null) {
-                depth = group.after().stream()
-                        .mapToInt(name -> depths.getOrDefault(name, -1) + 1)
-                        .max()
-                        .orElse(0);
-                depths.put(group.name(), depth);
+    /** One for each task group, or for each size of a master's containers, in the order of their first grants. */
+    private static List<Stage> stages(List<TaskGroup> groups, List<Container> containers) {
+        Map<String, TaskGroup> byName = groups.stream().collect(Collectors.toMap(TaskGroup::name, group -> group));
+        Map<Object, List<Container>> alike = containers.stream()
+                .filter(HistoryTrace::isWork)
+                .collect(Collectors.groupingBy(
+                        container -> container.task() == null ? container.resources() : container.task(),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        Map<String, Integer> places = new HashMap<>();
+        List<Stage> stages = new ArrayList<>();
+        for (List<Container> members : alike.values()) {
+            Resources size = members.get(0).resources();
+            List<Long> durationsMs = durationsMs(members);
+            TaskGroup group = byName.get(members.get(0).task());
+            if (group == null) {
+                stages.add(new Stage(size, false, durationsMs, null, null, List.of()));
+            } else {
+                List<Integer> after = group.after().stream()
+                        .map(places::get)
+                        .filter(Objects::nonNull)
+                        .toList();
+                places.put(group.name(), stages.size());
+                Integer maxParallel = group.gang() ? null : group.maxParallel();
+                stages.add(new Stage(size, group.gang(), durationsMs, timeout(group, durationsMs), maxParallel, after));
             }
-            levels.computeIfAbsent(depth, unused -> new ArrayList<>()).add(container);
         }
-        return levels.values();
+        return stages;
     }
 
     /** Leaves out tries that the cluster interrupted: they were run again, and the replay does its own preempting. */
@@ -81,22 +86,10 @@ public final class HistoryTrace {
                 && reason != ExitReason.DRAINED;
     }
 
-    private static Stage stage(Map<String, TaskGroup> all, List<Container> level) {
-        List<TaskGroup> groups = level.stream()
-                .map(container -> all.get(container.task()))
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList();
-        List<Long> durationsMs = durationsMs(level);
-        boolean gang = groups.size() == 1 && groups.get(0).gang();
-        return new Stage(
-                meanSize(level), gang, durationsMs, timeout(groups, durationsMs), gang ? null : maxParallel(groups));
-    }
-
     /** The tries of a task ran one after another, so they add up. */
-    private static List<Long> durationsMs(List<Container> level) {
+    private static List<Long> durationsMs(List<Container> containers) {
         Map<String, Long> msByTask = new LinkedHashMap<>();
-        for (Container container : level) {
+        for (Container container : containers) {
             String task = container.task() == null
                     ? container.id().toString()
                     : container.task() + "[" + container.index() + "]";
@@ -106,36 +99,10 @@ public final class HistoryTrace {
     }
 
     /** Never shorter than a task really took, since the replay would cut that task short. */
-    private static @Nullable Duration timeout(List<TaskGroup> groups, List<Long> durationsMs) {
-        List<Duration> timeouts =
-                groups.stream().map(TaskGroup::timeout).filter(Objects::nonNull).toList();
-        if (timeouts.isEmpty() || timeouts.size() < groups.size()) {
-            return null;
-        }
-        return Duration.ofMillis(Math.max(Collections.max(timeouts).toMillis(), Collections.max(durationsMs)));
-    }
-
-    private static @Nullable Integer maxParallel(List<TaskGroup> groups) {
-        if (groups.stream().allMatch(group -> group.maxParallel() == null)) {
-            return null;
-        }
-        return groups.stream()
-                .mapToInt(group ->
-                        Math.min(group.count(), Objects.requireNonNullElse(group.maxParallel(), group.count())))
-                .sum();
-    }
-
-    /** Weighted by time, so that the stage holds as many resource-seconds as its containers did. */
-    private static Resources meanSize(List<Container> level) {
-        double totalMs = level.stream().mapToDouble(HistoryTrace::heldMs).sum();
-        Map<String, Double> means = new HashMap<>();
-        for (Container container : level) {
-            double weight = heldMs(container) / totalMs;
-            container.resources().amounts().forEach((name, amount) -> means.merge(name, amount * weight, Double::sum));
-        }
-        Map<String, Long> amounts = new HashMap<>();
-        means.forEach((name, mean) -> amounts.put(name, mean > 0 ? Math.max(1, Math.round(mean)) : 0));
-        return Resources.ofAmounts(amounts);
+    private static @Nullable Duration timeout(TaskGroup group, List<Long> durationsMs) {
+        return group.timeout() == null
+                ? null
+                : Duration.ofMillis(Math.max(group.timeout().toMillis(), Collections.max(durationsMs)));
     }
 
     private static long heldMs(Container container) {

@@ -8,6 +8,10 @@ import dev.heddle.api.Locality;
 import dev.heddle.api.Resources;
 import dev.heddle.api.TaskGroup;
 import dev.heddle.client.Samples;
+import dev.heddle.queuefile.QueueFile;
+import dev.heddle.sim.Replay;
+import dev.heddle.sim.ReplayResult;
+import dev.heddle.sim.SimulatedCluster;
 import dev.heddle.sim.Stage;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,17 +38,60 @@ class HistoryTraceTest {
 
         assertThat(stages())
                 .containsExactly(
-                        new Stage(SMALL, false, List.of(10_000L, 5_000L), null, 1), Stage.of(LARGE, false, 1, 3_000));
+                        new Stage(SMALL, false, List.of(10_000L, 5_000L), null, 1, List.of()),
+                        new Stage(LARGE, false, List.of(3_000L), null, null, List.of(0)));
     }
 
     @Test
-    void groupsSideBySideHoldTheSameResourceSecondsAsOneStage() {
+    void groupsSideBySideKeepTheirOwnSizesAndSettings() {
         groups.add(new TaskGroup("a", 1, List.of(), SMALL, true, Duration.ofHours(1), null, false, null));
         groups.add(new TaskGroup("b", 1, List.of(), LARGE, false, null, null, false, null));
         ran("a", 0, SMALL, 0, 30, ExitReason.EXITED);
         ran("b", 0, LARGE, 5, 15, ExitReason.EXITED);
 
-        assertThat(stages()).containsExactly(new Stage(Resources.of(2000, 1), false, List.of(30_000L, 10_000L)));
+        assertThat(stages())
+                .containsExactly(
+                        new Stage(SMALL, true, List.of(30_000L), Duration.ofHours(1), null, List.of()),
+                        first(LARGE, false, 10_000L));
+    }
+
+    @Test
+    void oneTaskWithAGpuGivesNoneToTheOthers() {
+        Resources withGpu = SMALL.with(Resources.GPU, 1);
+        ran(null, 0, withGpu, 0, 30, ExitReason.EXITED);
+        for (int i = 0; i < 7; i++) {
+            ran(null, 0, SMALL, 0, 30, ExitReason.EXITED);
+        }
+
+        assertThat(replayOn(SMALL.times(8).with(Resources.GPU, 1)).spanMs()).isEqualTo(30_000);
+    }
+
+    @Test
+    void aGroupWaitsOnlyForThoseThatItComesAfter() {
+        groups.add(new TaskGroup("long", 1, List.of(), SMALL, false, null, null, false, null));
+        groups.add(new TaskGroup("first", 1, List.of(), SMALL, false, null, null, false, null));
+        groups.add(new TaskGroup("second", 1, List.of("first"), SMALL, false, null, null, false, null));
+        groups.add(new TaskGroup("last", 1, List.of("long", "second"), SMALL, false, null, null, false, null));
+        ran("long", 0, SMALL, 0, 30, ExitReason.EXITED);
+        ran("first", 0, SMALL, 0, 10, ExitReason.EXITED);
+        ran("second", 0, SMALL, 10, 25, ExitReason.EXITED);
+        ran("last", 0, SMALL, 30, 40, ExitReason.EXITED);
+
+        assertThat(replayOn(SMALL.times(2)).spanMs()).isEqualTo(40_000);
+        assertThat(history.build().jobs().get(0).idealMs()).isEqualTo(40_000);
+    }
+
+    @Test
+    void aJobIsWithdrawnAtOnceIfAnyOfItsStagesCanNeverRun() {
+        ran(null, 0, SMALL, 0, 30, ExitReason.EXITED);
+        ran(null, 0, LARGE, 0, 30, ExitReason.EXITED);
+
+        ReplayResult outcome = replayOn(SMALL);
+
+        assertThat(outcome.unfinished())
+                .extracting(ReplayResult.Unfinished::code)
+                .containsExactly("TOO_LARGE");
+        assertThat(outcome.spanMs()).isZero();
     }
 
     @Test
@@ -53,15 +100,16 @@ class HistoryTraceTest {
         ran("main", 0, SMALL, 0, 12, ExitReason.TIMEOUT);
         ran("main", 1, SMALL, 0, 12, ExitReason.TIMEOUT);
 
-        assertThat(stages()).containsExactly(Stage.of(SMALL, true, 2, 12_000).withTimeout(Duration.ofSeconds(12)));
+        assertThat(stages())
+                .containsExactly(first(SMALL, true, 12_000L, 12_000L).withTimeout(Duration.ofSeconds(12)));
     }
 
     @Test
-    void theContainersOfAMasterAreOneStage() {
+    void aMastersContainersOfOneSizeAreOneStage() {
         ran(null, 0, SMALL, 0, 30, ExitReason.EXITED);
         ran(null, 0, SMALL, 5, 15, ExitReason.RELEASED);
 
-        assertThat(stages()).containsExactly(new Stage(SMALL, false, List.of(30_000L, 10_000L)));
+        assertThat(stages()).containsExactly(first(SMALL, false, 30_000L, 10_000L));
     }
 
     @Test
@@ -70,7 +118,7 @@ class HistoryTraceTest {
         ran("main", 0, SMALL, 4, 50, ExitReason.PREEMPTED);
         ran("main", 0, SMALL, 60, 70, ExitReason.EXITED);
 
-        assertThat(stages()).containsExactly(Stage.of(SMALL, false, 1, 14_000));
+        assertThat(stages()).containsExactly(first(SMALL, false, 14_000L));
     }
 
     @Test
@@ -85,9 +133,18 @@ class HistoryTraceTest {
                         "left out 2 jobs without a container that ran to its end (first: " + Samples.APP + ")");
     }
 
+    private static Stage first(Resources size, boolean gang, Long... durationsMs) {
+        return new Stage(size, gang, List.of(durationsMs), null, null, List.of());
+    }
+
     private List<Stage> stages() {
         history.add(Samples.succeeded(1), groups, containers);
         return history.build().jobs().get(0).stages();
+    }
+
+    private ReplayResult replayOn(Resources node) {
+        history.add(Samples.succeeded(1), groups, containers);
+        return Replay.run(history.build().jobs(), SimulatedCluster.of(1, node), QueueFile.DEFAULT, 1, over -> {});
     }
 
     private void ran(String task, int index, Resources size, long fromSecond, long toSecond, ExitReason reason) {
