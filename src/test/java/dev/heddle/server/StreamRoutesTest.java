@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.heddle.api.AppId;
 import dev.heddle.api.Application;
+import dev.heddle.api.AuditEntry;
 import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Headers;
@@ -21,7 +22,10 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.URI;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -59,6 +63,31 @@ class StreamRoutesTest {
         } finally {
             agent.stop(0);
         }
+    }
+
+    @Test
+    void aStreamThatIsDeniedIsAuditedButNotOneThatTheOwnerAsksForAtTheWrongTime(AuthServer server) {
+        String owner = server.user("stream-owner");
+        String other = server.user("stream-other");
+        ContainerId id = server.runOn("denied", owner).id();
+        server.post(owner, "apps/" + id.app() + "/kill", "{}").as(Application.class);
+
+        server.post(owner, "containers/" + id + "/stdin", "{}").problem(409);
+        for (String stream : List.of("stdin", "terminal", "ports/http", "exec")) {
+            server.post(other, "containers/" + id + "/" + stream, "{}").problem(403);
+        }
+
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(20))
+                .untilAsserted(
+                        () -> assertThat(server.get(server.admin, "audit?action=container&refused=true&limit=1000")
+                                        .page(AuditEntry.class)
+                                        .items())
+                                .filteredOn(entry -> entry.user().startsWith("stream-"))
+                                .allMatch(entry -> id.toString().equals(entry.target()))
+                                .extracting(AuditEntry::action)
+                                .containsExactlyInAnyOrder(
+                                        AuditEntry.ATTACH, AuditEntry.ATTACH, AuditEntry.ATTACH, AuditEntry.EXEC));
     }
 
     private static ContainerId runAt(AuthServer server, int agentPort, String token) {

@@ -95,9 +95,9 @@ public final class RouteRules {
             rule("GET /api/v1/files/{sha256}", UPLOADERS),
             // Streams.
             rule("POST /api/v1/containers/{containerId}/exec", OWNER, AuditEntry.EXEC),
-            rule("POST /api/v1/containers/{containerId}/stdin", OWNER),
-            rule("POST /api/v1/containers/{containerId}/terminal", OWNER),
-            rule("POST /api/v1/containers/{containerId}/ports/{port}", OWNER),
+            rule("POST /api/v1/containers/{containerId}/stdin", OWNER, AuditEntry.ATTACH),
+            rule("POST /api/v1/containers/{containerId}/terminal", OWNER, AuditEntry.ATTACH),
+            rule("POST /api/v1/containers/{containerId}/ports/{port}", OWNER, AuditEntry.ATTACH),
             rule("GET /api/v1/containers/{containerId}/streams/{streamId}", OWNER),
             rule("GET /api/v1/nodes/{nodeId}/streams/{streamId}", THE_NODE),
             // The cluster.

@@ -47,7 +47,8 @@ record RefusedChanges(RefusalLog log, AppIdResolver appIds) implements Filter {
         String address = request.getRemoteAddr();
         RequestCompletion.of(request, () -> {
             int status = ((HttpServletResponse) response).getStatus();
-            if (status / 100 == 4) {
+            // An owner's streams are not audited, and the command line asks for them until the task runs.
+            if (action.equals(AuditEntry.ATTACH) ? status == 401 || status == 403 : status / 100 == 4) {
                 log.refused(caller, address, action, target(action, rule), status);
             }
         });
@@ -61,7 +62,8 @@ record RefusedChanges(RefusalLog log, AppIdResolver appIds) implements Filter {
         try {
             return switch (action.substring(0, action.indexOf('.'))) {
                 case "app" -> appIds.parse(id).toString();
-                case "container" -> ContainerId.parse(id).toString();
+                case "container" ->
+                    ContainerId.parse(rule.variable("containerId")).toString();
                 case "schedule" -> ScheduleSpec.isName(id) ? id : null;
                 case "node" -> NodeId.parse(id).toString();
                 default -> TOKEN_ID.matcher(id).matches() ? id : null;
