@@ -113,6 +113,11 @@ public final class Authorizer {
         return insider;
     }
 
+    /** Whether {@link AccessRule#OWNER} would admit the caller. */
+    public boolean admitsAsOwner(Caller caller, AppId app) {
+        return caller.admin() || (caller.role() == Role.USER && caller.user().equals(owners.get(app)));
+    }
+
     /** For one list: the applications whose diagnostics the caller sees as a viewer, or as an admin of their queue. */
     Predicate<Application> sharedWith(Caller caller) {
         Map<String, Boolean> administered = new HashMap<>();

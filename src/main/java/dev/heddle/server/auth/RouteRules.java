@@ -85,8 +85,8 @@ public final class RouteRules {
             // Logs and files.
             rule("GET /api/v1/containers/{containerId}/logs", INSIDERS),
             rule(READ_LOG, INSIDERS),
-            rule("PUT /api/v1/apps/{appId}/log-readers/{reader}", INSIDERS),
-            rule("DELETE /api/v1/apps/{appId}/log-readers/{reader}", INSIDERS),
+            rule("PUT /api/v1/apps/{appId}/log-readers/{reader}", OWNER),
+            rule("DELETE /api/v1/apps/{appId}/log-readers/{reader}", OWNER),
             rule("GET /api/v1/apps/{appId}/outputs", INSIDERS),
             rule("GET /api/v1/apps/{appId}/outputs/expired", INSIDERS),
             rule("GET /api/v1/containers/{containerId}/outputs", INSIDERS),

@@ -10,9 +10,11 @@ import dev.heddle.api.Page;
 import dev.heddle.api.ProblemException;
 import dev.heddle.logview.LogNames;
 import dev.heddle.logview.LogView;
+import dev.heddle.manager.access.Caller;
 import dev.heddle.server.agents.ContainerLogs;
 import dev.heddle.server.agents.LogQuery;
 import dev.heddle.server.agents.LogSlice;
+import dev.heddle.server.auth.Authorizer;
 import dev.heddle.server.auth.Reauthentication;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.headers.Header;
@@ -37,7 +39,7 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 @Tag(name = "Logs", description = "What containers have written")
 @RestController
 @RequestMapping("/api/v1/containers/{containerId}/logs")
-record LogRoutes(ContainerLogs logs, LogReaders readers) {
+record LogRoutes(ContainerLogs logs, LogReaders readers, Authorizer authorizer) {
     private static final long MAX_WAIT_MS = 60_000;
 
     /** The most that an agent accepts. */
@@ -73,6 +75,7 @@ record LogRoutes(ContainerLogs logs, LogReaders readers) {
             })
     @GetMapping("/{name}")
     WebAsyncTask<@Nullable Void> readLog(
+            Caller caller,
             @PathVariable ContainerId containerId,
             @PathVariable String name,
             @RequestParam(required = false) @Nullable Long offset,
@@ -87,8 +90,10 @@ record LogRoutes(ContainerLogs logs, LogReaders readers) {
         if (maxBytes != null && (offset == null || follow)) {
             throw ProblemException.invalid("maxBytes needs offset, and does not go with follow");
         }
+        // A container waits for an attached reader, so one who may only view it reads without attaching.
+        String attached = reader != null && authorizer.admitsAsOwner(caller, containerId.app()) ? reader : null;
         LogQuery query = query(
-                name, offset == null ? 0 : offset, tail, waitMs, maxBytes == null ? MAX_OFFSET : maxBytes, reader);
+                name, offset == null ? 0 : offset, tail, waitMs, maxBytes == null ? MAX_OFFSET : maxBytes, attached);
         Callable<@Nullable Void> work = () -> {
             send(containerId, query, follow, offset == null, token, response);
             return null;
