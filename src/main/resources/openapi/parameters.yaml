@@ -41,6 +41,9 @@ rerunApp.failed: Whether to leave out the tasks that succeeded
 listGroups.counts: Whether to give each group's `tasks`, by state
 listTasks.name: Only this group's
 listTasks.state: Only those in this state
+listContainers.stopping: >-
+  Only those that were stopped, and whose agents have yet to hand over their outputs and report their end. They may
+  already be `COMPLETED`. A page may then be short or empty, and still have a `next`
 createUiLink.page: The path of a page below the master's own URL, with its query
 
 readLog.name: The log's name, such as `stdout`

@@ -271,6 +271,12 @@ public final class HeddleClient {
         return connection.list(request.query("task", task).query("index", index), Container.class);
     }
 
+    /** Those of {@link #containers} that were stopped, and whose agents may still hand over outputs. */
+    public Listing<Container> stoppingContainers(AppId id, @Nullable String task, @Nullable Integer index) {
+        ApiRequest request = ApiRequest.get("apps", id, "containers").query("stopping", true);
+        return connection.list(request.query("task", task).query("index", index), Container.class);
+    }
+
     public Container container(ContainerId id) {
         return connection.call(ApiRequest.get("containers", id), Container.class);
     }

@@ -227,6 +227,17 @@ public final class ClusterViews {
         return journal.whenDurable(stored.stream().map(this::freshen).toList());
     }
 
+    /** Those that are {@linkplain RMNode#isStopping still stopping}, even if they already count as completed. */
+    public CompletableFuture<List<Container>> stoppingContainers(List<Container> stored) {
+        return journal.whenDurable(stored.stream()
+                .map(this::freshen)
+                .filter(container -> {
+                    RMNode node = nodes.find(container.nodeId());
+                    return node != null && node.isStopping(container);
+                })
+                .toList());
+    }
+
     /** The groups of a live job that will never run; empty if it is not live. */
     public CompletableFuture<Optional<Set<String>>> skippedGroups(AppId id) {
         return journal.whenDurable(Optional.ofNullable(apps.findLive(id))

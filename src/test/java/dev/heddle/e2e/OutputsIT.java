@@ -135,6 +135,22 @@ class OutputsIT {
     }
 
     @Test
+    void fetchRightAfterAKillWaitsForWhatTheTaskWritesAsItExits(TestCluster cluster, Sandbox sandbox) {
+        AppId id = cluster.submit(
+                "tasks: [{outputs: [r], killGrace: 5m, command: 'trap \"\" TERM; note up; hold; echo last > r'}]");
+        cluster.probe().awaitNotes(id, 1);
+        cluster.client().kill(id, null);
+
+        Program fetch = cluster.start(
+                Project.heddle("fetch", id.toString(), sandbox.path("got").toString()));
+        await("the wait").until(() -> fetch.stderr().contains("waiting for 1 stopped container"));
+        cluster.probe().letGo(id);
+
+        assertThat(fetch.awaitExit().exitCode()).isZero();
+        assertThat(sandbox.path("got/main/0/r")).hasContent("last");
+    }
+
+    @Test
     void aLinkInsideTheWorkingFolderIsKeptAsWhatItLeadsTo(TestCluster cluster) throws IOException {
         AppId id = cluster.submit("""
                 tasks:

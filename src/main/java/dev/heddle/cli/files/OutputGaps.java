@@ -12,17 +12,23 @@ import dev.heddle.api.ProblemException;
 import dev.heddle.cli.terminal.Terminal;
 import dev.heddle.cli.terminal.TextFormat;
 import dev.heddle.client.HeddleClient;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Warns on stderr about outputs that are missing, have expired, or are from an earlier try. */
+/** Warns on stderr about outputs that are missing, are still to come, have expired, or are from an earlier try. */
 final class OutputGaps {
     private static final int MAX_NOTES = 10;
+    private static final Duration MAX_WAIT = Duration.ofMinutes(10);
+    private static final long FIRST_PAUSE_MS = 50;
+    private static final long MAX_PAUSE_MS = 1000;
 
     private final Terminal terminal;
     private final HeddleClient client;
@@ -40,6 +46,7 @@ final class OutputGaps {
 
     /** Containers come in the order of granting, so a task's later try takes the place of its earlier one. */
     void tellWhatIsMissing(Application app, @Nullable String task, @Nullable Integer index) {
+        Set<ContainerId> stopping = awaitStopped(app.id(), task, index);
         Map<String, String> notes = new LinkedHashMap<>();
         Set<String> expected = new HashSet<>();
         for (Container container : client.containers(app.id(), task, index)) {
@@ -54,8 +61,9 @@ final class OutputGaps {
                     expected.add(label);
                 }
             });
-            if (app.state().ended() && container.master() && container.state() != Container.State.COMPLETED) {
-                // A master ends its application first, and hands over its outputs when it exits.
+            // A master ends its application first, and hands over its outputs when it exits.
+            if (stopping.contains(container.id())
+                    || (app.state().ended() && container.master() && container.state() != Container.State.COMPLETED)) {
                 notes.put(label, "has not exited yet, so its outputs are still to come");
                 expected.add(label);
             }
@@ -68,6 +76,29 @@ final class OutputGaps {
                 .limit(MAX_NOTES)
                 .forEach(note -> terminal.note(note.getKey() + " " + note.getValue()));
         tellOfMore(notes.size(), "with outputs missing or skipped");
+    }
+
+    /** Waits for the containers that are stopping now, and returns those that outlast the wait. */
+    private Set<ContainerId> awaitStopped(AppId app, @Nullable String task, @Nullable Integer index) {
+        Set<ContainerId> left = stopping(app, task, index);
+        if (!left.isEmpty()) {
+            terminal.note("waiting for " + TextFormat.count(left.size(), "stopped container") + " of " + app
+                    + " to exit and hand over any outputs");
+        }
+        long beganNanos = System.nanoTime();
+        long pauseMs = FIRST_PAUSE_MS;
+        while (!left.isEmpty() && System.nanoTime() - beganNanos < MAX_WAIT.toNanos()) {
+            LockSupport.parkNanos(Duration.ofMillis(pauseMs).toNanos());
+            pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS);
+            left.retainAll(stopping(app, task, index));
+        }
+        return left;
+    }
+
+    private Set<ContainerId> stopping(AppId app, @Nullable String task, @Nullable Integer index) {
+        return client.stoppingContainers(app, task, index).stream()
+                .map(Container::id)
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /** Asked after the outputs were listed, so that none expires unnoticed in between. */

@@ -132,7 +132,8 @@ record LocalClientCalls(
 
     @Override
     public Stream<Container> containers(AppId id) {
-        return pages(CONTAINERS, id, after -> server.history().listContainers(id, null, null, after, Page.MAX_LIMIT));
+        return pages(
+                CONTAINERS, id, after -> server.history().listContainers(id, null, null, false, after, Page.MAX_LIMIT));
     }
 
     @Override

@@ -30,7 +30,7 @@ final class AgentConnection {
         this.node = node;
         this.listener = context.listener();
         this.key = new NodeKey(key);
-        this.mailbox = new NodeMailbox(context.journal(), this::nudge);
+        this.mailbox = new NodeMailbox(context.journal(), this::nudge, () -> localNudge == null);
     }
 
     void recover(@Nullable String url, @Nullable String instanceId, NodeSecrets secrets) {

@@ -16,6 +16,7 @@ import dev.heddle.manager.container.RMContainer;
 import dev.heddle.manager.journal.Journal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Queues the commands for a node's next heartbeat reply, and keeps those sent until the reply is acknowledged. */
@@ -37,6 +39,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
 
     private final Journal journal;
     private final Runnable nudge;
+    private final BooleanSupplier confirmsStops;
     private final Set<RMContainer> launches = new LinkedHashSet<>();
     private final Map<ContainerId, ExitReason> stops = new LinkedHashMap<>();
     private final Queue<Tombstone> tombstones = new ArrayDeque<>();
@@ -47,6 +50,10 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     private final Map<ContainerId, NodeReply.Resize> resizes = new LinkedHashMap<>();
     private final Set<NodeReply.Signalling> signals = new LinkedHashSet<>();
     private final Map<AppId, NodeReply.SystemCredentials> credentials = new LinkedHashMap<>();
+
+    /** The containers that were told to stop while they may have run, until the node reports their end. */
+    private final Set<ContainerId> stopping = new HashSet<>();
+
     private Commands unacknowledged = Commands.NONE;
     private @Nullable Resources size;
     private boolean heartbeatDue;
@@ -84,7 +91,9 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                 0, true);
     }
 
-    NodeMailbox(Journal journal, Runnable nudge) {
+    /** @param confirmsStops whether the node reports an end even for a container that it never had */
+    NodeMailbox(Journal journal, Runnable nudge, BooleanSupplier confirmsStops) {
+        this.confirmsStops = confirmsStops;
         this.journal = journal;
         this.nudge = nudge;
     }
@@ -104,8 +113,15 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     public void stop(ContainerId id, ExitReason reason, boolean urgent) {
         addStop(id, reason);
         if (urgent) {
+            if (confirmsStops.getAsBoolean()) {
+                stopping.add(id);
+            }
             nudgeOnce();
         }
+    }
+
+    boolean isStopping(ContainerId id) {
+        return stopping.contains(id);
     }
 
     private void addStop(ContainerId id, ExitReason reason) {
@@ -122,6 +138,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
 
     void forget(ContainerId id) {
         stops.remove(id);
+        stopping.remove(id);
         if (forget.add(id)) {
             commitSequence = journal.commitSequence();
         }
@@ -190,6 +207,8 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
                 lease -> logLeases.putIfAbsent(new Reader(lease.appId(), lease.reader()), lease));
         unacknowledged = Commands.NONE;
         forget.clear();
+        // Those that the registration lists as live are stopped again.
+        stopping.clear();
         size = null;
         heartbeatDue = false;
     }
@@ -198,6 +217,7 @@ public final class NodeMailbox implements ContainerHost.Mailbox {
     void clear() {
         unacknowledged = Commands.NONE;
         tombstones.clear();
+        stopping.clear();
         clearWhatOneReplyTakes();
     }
 

@@ -21,8 +21,10 @@ import static dev.heddle.manager.node.RMNode.Trigger.UPDATE;
 
 import dev.heddle.api.AllocateReply;
 import dev.heddle.api.Capabilities;
+import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.Durations;
+import dev.heddle.api.ExitReason;
 import dev.heddle.api.Health;
 import dev.heddle.api.Heartbeat;
 import dev.heddle.api.MasterKey;
@@ -441,6 +443,19 @@ public final class RMNode implements ContainerHost, Durable {
     @Nullable
     RMContainer container(ContainerId container) {
         return containers.get(container);
+    }
+
+    /**
+     * Whether its agent was told to stop the container and has yet to report the end, which follows the outputs. Until
+     * the agent is heard from after the server's start, that may hold for any stopped container without an exit code.
+     */
+    public boolean isStopping(Container container) {
+        if (state() != RECONNECTING) {
+            return agent.mailbox().isStopping(container.id());
+        }
+        return !isNodeManager()
+                && container.exitCode() == null
+                && (container.state() == Container.State.STOPPING || container.exitReason() == ExitReason.KILLED);
     }
 
     public boolean hasContainers() {

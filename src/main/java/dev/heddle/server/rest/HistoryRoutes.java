@@ -117,10 +117,12 @@ public record HistoryRoutes(ManagerEngine engine, HistoryReads history) {
             @PathVariable AppId appId,
             @RequestParam(required = false) @Nullable String task,
             @RequestParam(required = false) @Nullable Integer index,
+            @RequestParam(defaultValue = "false") boolean stopping,
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(required = false) @Nullable Integer limit) {
         return parts(appId, store -> store.containers(appId, task, index, after, Parameters.limit(limit)))
-                .thenCompose(page -> freshen(page, ClusterViews::freshenContainers));
+                .thenCompose(page ->
+                        freshen(page, stopping ? ClusterViews::stoppingContainers : ClusterViews::freshenContainers));
     }
 
     @Operation(summary = "Show a container")

@@ -5,6 +5,7 @@ import static dev.heddle.manager.TestCluster.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.api.AppId;
+import dev.heddle.api.Container;
 import dev.heddle.api.ContainerId;
 import dev.heddle.api.ContainerStatus;
 import dev.heddle.api.ExitReason;
@@ -13,6 +14,7 @@ import dev.heddle.api.Placement;
 import dev.heddle.api.UnmatchedOutputs;
 import dev.heddle.manager.TestCluster;
 import dev.heddle.manager.TestNode;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +81,64 @@ class JobOutputsTest {
         exit("a[0]", 0, "outputs: \"x\" is missing");
 
         assertThat(cluster.app(id).unmatchedOutputs()).isEqualTo(new UnmatchedOutputs(List.of("x"), 2, "a[1]"));
+    }
+
+    @Test
+    void aKilledJobsContainersAreStoppingUntilTheirNodeReportsEachEnd() {
+        AppId id = cluster.run(job(tasks("a", 3)));
+        exit("a[0]", 0, "");
+        assertThat(stopping(id)).isEmpty();
+        node.obeysStops = false;
+
+        cluster.kill(id);
+        assertThat(stopping(id)).containsExactly(1, 2);
+        cluster.advance(Duration.ofMinutes(2));
+        exit("a[1]", 143, "");
+        assertThat(stopping(id)).containsExactly(2);
+        exit("a[2]", 143, "");
+        assertThat(stopping(id)).isEmpty();
+    }
+
+    @Test
+    void aRestartOfTheServerHidesNoStoppingContainer() {
+        AppId id = cluster.run(job(tasks("a", 3)));
+        exit("a[0]", 0, "");
+        node.obeysStops = false;
+        cluster.kill(id);
+        exit("a[1]", 143, "");
+
+        cluster.restart();
+        assertThat(stopping(id)).as("before the node has said which it has").containsExactly(1, 2);
+        cluster.heartbeats();
+        assertThat(stopping(id)).containsExactly(2);
+        exit("a[2]", 143, "");
+        assertThat(stopping(id)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void nothingIsAwaitedFromANodeThatIsLostOrWiped(boolean lost) {
+        AppId id = cluster.run(job(tasks("a", 1)));
+        node.obeysStops = false;
+        cluster.kill(id);
+        cluster.heartbeats();
+        assertThat(stopping(id)).containsExactly(0);
+
+        if (lost) {
+            node.up = false;
+            cluster.advance(TestCluster.SETTINGS.nodeExpiry().plusSeconds(1));
+        } else {
+            node.wipe();
+            node.register();
+        }
+
+        assertThat(stopping(id)).isEmpty();
+    }
+
+    private List<Integer> stopping(AppId id) {
+        return cluster.call(cluster.rm.views().stoppingContainers(cluster.containers(id))).stream()
+                .map(Container::index)
+                .toList();
     }
 
     private void exit(String task, int code, String diagnostics) {
