@@ -19,6 +19,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The ticks of a crontab's five fields in a time zone. The library finds the next local time, and this class decides what
@@ -35,6 +37,11 @@ public final class CronLine {
             "@weekly", "0 0 * * 0",
             "@monthly", "0 0 1 * *",
             "@yearly", "0 0 1 1 *");
+    private static final Set<String> EVERY_DAY = Set.of("*", "*/1");
+
+    /** A step after a single value, like 7/2, which cronie refuses too. */
+    private static final Pattern STEP_WITHOUT_RANGE = Pattern.compile("(^|[ ,])\\w+/");
+
     private static final LocalDateTime ANY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
     private final ExecutionTime times;
@@ -55,14 +62,29 @@ public final class CronLine {
             throw ProblemException.invalid("cron is \"" + line + "\"; it must have five fields: "
                     + String.join(", ", FIELDS) + ", like \"0 2 * * *\"");
         }
+        checkDays(fields, 2, 4, "1-31/2");
+        checkDays(fields, 4, 2, "0-6/2");
         ExecutionTime times = timesOf(fields).orElseThrow(() -> explain(fields));
         return new CronLine(times, rulesOf(schedule.zone()), fields.get(1).equals("*"));
     }
 
+    /** Where a day field only begins with a star, Vixie cron needs a day to fit both, and the library either. */
+    private static void checkDays(List<String> fields, int place, int other, String example) {
+        String days = fields.get(place);
+        if (days.contains("*") && !EVERY_DAY.contains(days) && !EVERY_DAY.contains(fields.get(other))) {
+            throw ProblemException.invalid("cron: the " + FIELDS.get(place) + " \"" + days + "\" is ambiguous beside a "
+                    + FIELDS.get(other) + ", since crons differ on whether a day must fit both; to tick on a day that"
+                    + " fits either, write it without *, as in " + example);
+        }
+    }
+
     /** Empty unless the fields are well formed and ever tick. */
     private static Optional<ExecutionTime> timesOf(List<String> fields) {
-        // The library reads SUN as 7, with which no range can begin.
-        String line = String.join(" ", fields).replaceAll("(?i)\\bSUN(?=[-/])", "0");
+        // The library reads SUN as 7, which is right only at the end of a range that begins on another day.
+        String line = String.join(" ", fields).replaceAll("(?i)\\bSUN-", "0-").replaceAll("(?i)\\b0+-SUN\\b", "0-0");
+        if (STEP_WITHOUT_RANGE.matcher(line).find()) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(ExecutionTime.forCron(PARSER.parse(line)))
                     .filter(times ->
@@ -79,7 +101,7 @@ public final class CronLine {
             alone.set(place, fields.get(place));
             if (timesOf(alone).isEmpty()) {
                 return ProblemException.invalid("cron: the " + FIELDS.get(place) + " is \"" + fields.get(place)
-                        + "\"; write * or values from " + VALUES.get(place) + ", as in 5, 1-5, 1,3 or */2");
+                        + "\"; write * or values from " + VALUES.get(place) + ", as in 5, 1-5, 1,3, */2 or 1-5/2");
             }
         }
         return ProblemException.invalid("cron: the day of month is \"" + fields.get(2) + "\", which the month \""

@@ -43,6 +43,13 @@ class CronLineTest {
             0 9 * * mon-fri | UTC | 2030-01-04T09:00:59.5Z 2030-01-07T09:00Z
             0 9 * * SUN-tue | UTC | 2030-01-04T09:00Z 2030-01-06T09:00Z 2030-01-07T09:00Z 2030-01-08T09:00Z 2030-01-13T09:00Z
             0 9 * * fri-sun | UTC | 2030-01-04T09:00Z 2030-01-05T09:00Z 2030-01-06T09:00Z 2030-01-11T09:00Z
+            0 9 * * SUN-SUN | UTC | 2030-01-04T09:00Z 2030-01-06T09:00Z 2030-01-13T09:00Z
+            0 9 * * 0-sun,tue | UTC | 2030-01-04T09:00Z 2030-01-06T09:00Z 2030-01-08T09:00Z 2030-01-13T09:00Z
+            0 9 * * sun-7  | UTC | 2030-01-04T09:00Z 2030-01-05T09:00Z 2030-01-06T09:00Z 2030-01-07T09:00Z
+            0 9 * * 7-7/2  | UTC | 2030-01-04T09:00Z 2030-01-06T09:00Z 2030-01-13T09:00Z
+            0 9 */1 * mon  | UTC | 2030-01-04T09:00Z 2030-01-07T09:00Z 2030-01-14T09:00Z
+            0 9 5 * */1    | UTC | 2030-01-04T09:00Z 2030-01-05T09:00Z 2030-02-05T09:00Z
+            0 9 1-31 * mon | UTC | 2030-01-04T09:00Z 2030-01-05T09:00Z 2030-01-06T09:00Z
             00\t02  * * *  | UTC | 2030-01-04T01:59:59.999Z 2030-01-04T02:00Z
             """)
     void eachTimeIsFollowedByTheNext(String line, String zone, String times) {
@@ -66,6 +73,13 @@ class CronLineTest {
             0 2 * 13 *   | the month is "13"
             0 2 * * 8    | the day of week is "8"
             0 2 * * mo   | the day of week is "mo"
+            0 2 * * 7/2  | the day of week is "7/2"
+            0 2 * * 7-2  | the day of week is "7-2"
+            0 2 * * sun/2 | the day of week is "sun/2"
+            1,5/15 * * * * | the minute is "1,5/15"
+            0 2 */2 * mon | the day of month "*/2" is ambiguous
+            0 2 *,5 * mon | the day of month "*,5" is ambiguous
+            0 2 1-7 * */7 | the day of week "*/7" is ambiguous
             0 2 30 2 *   | the day of month is "30", which the month "2" never has
             0 0 2 * * *  | five fields
             """)
@@ -91,6 +105,10 @@ class CronLineTest {
                     field(random, 1, 12, values.get(3)),
                     field(random, 0, 7, values.get(4)));
             boolean either = !fields.get(2).equals("*") && !fields.get(4).equals("*");
+            if (either && (fields.get(2) + fields.get(4)).contains("*")) {
+                assertThatThrownBy(() -> cron(String.join(" ", fields), "UTC")).hasMessageContaining("ambiguous");
+                continue;
+            }
             Predicate<LocalDateTime> isDay = time -> {
                 int weekday = time.getDayOfWeek().getValue();
                 boolean inWeek = values.get(4).get(weekday) || values.get(4).get(weekday % 7);
