@@ -34,6 +34,10 @@ public record ContainerExit(ExitReason reason, @Nullable Integer code, String di
         return reason == ExitReason.EXITED && code != null && code == 0;
     }
 
+    public boolean wasCausedByNode() {
+        return reason == ExitReason.NODE_LOST || reason == ExitReason.DRAINED;
+    }
+
     /** Merges this stop reason with the node's report. If the process succeeded before the stop, the success wins. */
     ContainerExit confirmedBy(ContainerExit report) {
         return report.succeeded()

@@ -54,6 +54,9 @@ public interface ContainerHost {
 
     Mailbox mailbox();
 
+    /** Runs the action once the next heartbeat's reports have been applied, or never if the node leaves first. */
+    void afterNextHeartbeat(Runnable action);
+
     /** Called inside the container's last transition, when its resources are released. */
     void remove(RMContainer container);
 

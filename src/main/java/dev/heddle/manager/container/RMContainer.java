@@ -129,6 +129,7 @@ public final class RMContainer {
     private boolean seenByNode;
 
     private boolean stopUnconfirmed;
+    private boolean awaitsNode;
     private boolean lostUnsent;
     private boolean diagnosticsCut;
     private @Nullable Instant startedAt;
@@ -238,6 +239,14 @@ public final class RMContainer {
         end(STOP, reason, why);
     }
 
+    /**
+     * For a stopping container whose node may have ended it first. The stop is not given up while the node is silent, and
+     * a loss or a shutdown of the node replaces its reason.
+     */
+    public void awaitNode() {
+        awaitsNode = true;
+    }
+
     /** Sends a signal, as {@link NodeReply.Signalling} describes. The node drops it unless the process is running. */
     public void signal(Signal signal, boolean force) {
         if (HANDED_OUT.contains(state())) {
@@ -251,6 +260,9 @@ public final class RMContainer {
 
     public void lose(String why) {
         lostUnsent |= state() == ALLOCATED;
+        if (awaitsNode && state() == STOPPING) {
+            exit = null;
+        }
         end(LOSE, ExitReason.NODE_LOST, why);
     }
 
@@ -266,7 +278,7 @@ public final class RMContainer {
         if (HANDED_OUT.contains(state())) {
             seenByNode = true;
             stopUnconfirmed = false;
-            exit = exit == null ? report : exit.confirmedBy(report);
+            exit = exit == null || (awaitsNode && report.wasCausedByNode()) ? report : exit.confirmedBy(report);
             if (!runsTask()) {
                 app.exitReported(this, report);
             }
@@ -349,8 +361,16 @@ public final class RMContainer {
         long graceMs =
                 Objects.requireNonNullElse(grace, Launch.DEFAULT_KILL_GRACE).toMillis();
         long uploadMs = keepsCheckpoint() ? CHECKPOINT_UPLOAD_MS : 0;
-        deadline.setIn(graceMs + uploadMs + STOP_CONFIRMATION_MS, () -> life.fire(REVOKE));
+        deadline.setIn(graceMs + uploadMs + STOP_CONFIRMATION_MS, this::giveUpStop);
         row.changed();
+    }
+
+    private void giveUpStop() {
+        if (awaitsNode) {
+            node.afterNextHeartbeat(() -> life.fire(REVOKE));
+        } else {
+            life.fire(REVOKE);
+        }
     }
 
     private void stopAndGiveBack() {

@@ -131,7 +131,9 @@ final class JobTaskGroup {
         }
         ContainerWork work =
                 tasks.launches.work(task.view().index(), task.view().tries(), spec().timeout());
-        beginTry(task, app.containers().recover(stored, tasks.ask.request(), work));
+        RMContainer container = app.containers().recover(stored, tasks.ask.request(), work);
+        beginTry(task, container);
+        retries.gang.watch(container);
     }
 
     /** Requests containers, now that all its dependencies have succeeded. */
@@ -206,6 +208,7 @@ final class JobTaskGroup {
         JobTask task = tasks.triedTask(container.task().index());
         ContainerExit exit = retries.exitOf(container);
         task.endTry(exit);
+        retries.gang.ended(container);
         retries.suspects.countRunning(container.node().id(), -1);
         if (spec().service()) {
             service.tryEnded(task, container, exit);
@@ -255,10 +258,9 @@ final class JobTaskGroup {
                         .limit(1);
         Stream<Reason> forNodes =
                 tasks.counter.of(PENDING) == 0 ? Stream.empty() : tasks.ask.why(retries.suspects.nextEndMs());
-        return Stream.concat(
-                Stream.concat(retries.suspects.doubts().why(spec().name()), forNodes)
-                        .limit(1),
-                forGpus);
+        Stream<Reason> forVerdict =
+                Stream.concat(retries.gang.why(), retries.suspects.doubts().why(spec().name()));
+        return Stream.concat(Stream.concat(forVerdict, forNodes).limit(1), forGpus);
     }
 
     Stream<Reason> whyLimited() {

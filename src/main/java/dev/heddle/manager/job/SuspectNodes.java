@@ -129,6 +129,17 @@ final class SuspectNodes {
         }
     }
 
+    /** Takes back the task's latest failure, for which neither it nor its node was to blame. */
+    void withdraw(JobTask task) {
+        FailureStreak streak = streaks.get(task.view().nodeId());
+        FailureStreak.Entry entry =
+                streak == null ? null : streak.entries.get(task.view().index());
+        if (streak != null && entry != null) {
+            entry.charged = Math.max(0, entry.charged - 1);
+            dismiss(streak, entry::equals);
+        }
+    }
+
     private void dismiss(FailureStreak streak, Predicate<FailureStreak.Entry> which) {
         for (FailureStreak.Entry entry :
                 streak.entries.values().stream().filter(which).toList()) {

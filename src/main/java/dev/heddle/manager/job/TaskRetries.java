@@ -47,7 +47,7 @@ final class TaskRetries {
         this.app = app;
         this.tasks = tasks;
         this.onRecheck = onRecheck;
-        this.gang = new GangRetries(tasks);
+        this.gang = new GangRetries(tasks, this::reviewLater);
         this.suspects = new SuspectNodes(context, app, tasks.spec().size().amount(Resources.GPU), this);
     }
 
@@ -56,7 +56,12 @@ final class TaskRetries {
         boolean mayOverlap = mayOverlap(container, exit);
         if (gang.isBroken()) {
             // Only a gang's first failure uses up a retry; the other members fail because of it.
-            tasks.move(task, mayOverlap ? FAILED : PENDING, failures);
+            boolean tookOver = exit.wasCausedByNode() && excuseGang(task, container, exit);
+            if (exit.reason() != ExitReason.KILLED) {
+                // A recovery takes the gang's history from any such member.
+                task.remember(gang.history());
+            }
+            tasks.move(task, mayOverlap || (tookOver && hasLostTooManyNodes(task)) ? FAILED : PENDING, failures);
             return;
         }
         failures += rememberFailure(task, container, exit) ? 1 : 0;
@@ -68,6 +73,37 @@ final class TaskRetries {
         }
     }
 
+    /**
+     * Gives back the retry that a member used when it broke the gang, and makes this task's end the cause instead. Returns
+     * false if none was used. A gang's members start with the same failures and history, and this one still has those.
+     */
+    private boolean excuseGang(JobTask task, RMContainer container, ContainerExit exit) {
+        int failures = task.view().failures();
+        JobTask charged = tasks.tried.values().stream()
+                .filter(member -> member.view().failures() > failures)
+                .findAny()
+                .orElse(null);
+        if (charged == null || !mayRunAgain() || app.controls().ending() != null) {
+            return false;
+        }
+        revived |= charged.view().state() == FAILED;
+        firstSettled = null;
+        tasks.move(charged, PENDING, failures);
+        suspects.withdraw(charged);
+        rememberLoss(task, container);
+        gang.brokenBy(task.history());
+        for (JobTask member : tasks.tried.values()) {
+            if (member.view().state() == PENDING) {
+                member.remember(task.history());
+                member.changed(context.journal());
+            }
+        }
+        String cause = JobTask.describe(task.view()) + " " + exit.phrase();
+        app.timeline()
+                .noteDetail("TASK_EXCUSED", JobTask.describe(charged.view()) + " uses no retry, since " + cause, null);
+        return true;
+    }
+
     /** Whether another try could run beside this one, which the spec forbids. */
     boolean mayOverlap(RMContainer container, ContainerExit exit) {
         return exit.reason() == ExitReason.NODE_LOST && !tasks.spec().retryOnLoss() && !container.lostUnsent();
@@ -75,10 +111,13 @@ final class TaskRetries {
 
     /** Judges the nodes. Returns whether a task that had failed for good is to run again. */
     boolean review() {
-        revived = false;
-        suspects.review(tasks.counter.unfinished() == 0);
+        if (!gang.awaitsNodes()) {
+            suspects.review(tasks.counter.unfinished() == 0);
+        }
         closeIfDone();
-        return revived;
+        boolean any = revived;
+        revived = false;
+        return any;
     }
 
     /** A try whose stop was never confirmed may still be running, which matters to a task that must not overlap. */
@@ -90,12 +129,16 @@ final class TaskRetries {
                 : exit;
     }
 
-    /** Returns whether the failure uses up a retry. */
-    private boolean rememberFailure(JobTask task, RMContainer container, ContainerExit exit) {
+    private void rememberLoss(JobTask task, RMContainer container) {
         boolean ranLong = container.grantedAt().plus(FORGET_LOSSES_AFTER).isBefore(context.now());
         int earlierLosses = ranLong ? 0 : task.history().losses();
         task.remember(task.history().withLosses(earlierLosses + (container.wasLostWithNode() ? 1 : 0)));
-        if (!exit.reason().usesRetry()) {
+    }
+
+    /** Returns whether the failure uses up a retry. */
+    private boolean rememberFailure(JobTask task, RMContainer container, ContainerExit exit) {
+        rememberLoss(task, container);
+        if (!exit.reason().usesRetry() || gang.isBeingDrained()) {
             return false;
         }
         FailureSite site = container.site();
@@ -164,6 +207,7 @@ final class TaskRetries {
 
     boolean hasFailedBeyondDoubt() {
         return tasks.counter.of(FAILED) > 0
+                && !gang.awaitsNodes()
                 && suspects.failuresInDoubt(tasks.spec().gang()) < tasks.counter.of(FAILED);
     }
 

@@ -51,6 +51,7 @@ import dev.heddle.manager.state.NodeSecrets;
 import dev.heddle.scheduler.state.NodeSpec;
 import dev.heddle.token.Signer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -113,6 +114,8 @@ public final class RMNode implements ContainerHost, Durable {
     private final Map<ContainerId, RMContainer> containers = new LinkedHashMap<>();
     /** The live applications that have had a container here. */
     private final Set<ContainerOwner> apps = new LinkedHashSet<>();
+
+    private final List<Runnable> afterHeartbeat = new ArrayList<>();
 
     private @Nullable Utilization utilization;
     private String rack = NodeRegistration.DEFAULT_RACK;
@@ -193,6 +196,19 @@ public final class RMNode implements ContainerHost, Durable {
             amend(UPDATE);
         }
         return wiped;
+    }
+
+    @Override
+    public void afterNextHeartbeat(Runnable action) {
+        afterHeartbeat.add(action);
+    }
+
+    void heartbeatApplied() {
+        if (!afterHeartbeat.isEmpty()) {
+            List<Runnable> due = List.copyOf(afterHeartbeat);
+            afterHeartbeat.clear();
+            due.forEach(Runnable::run);
+        }
     }
 
     /** Throws if {@link #override} would. */
@@ -325,6 +341,7 @@ public final class RMNode implements ContainerHost, Durable {
 
     private void leave() {
         agent.close();
+        afterHeartbeat.clear();
         utilization = null;
         containers().forEach(container -> container.lose("node " + id + " is gone: " + diagnostics()));
     }

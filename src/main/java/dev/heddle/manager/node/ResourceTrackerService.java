@@ -237,6 +237,7 @@ public final class ResourceTrackerService {
                     .ifPresent(resize -> resize.reported(report));
         }
         reportWhatFits(node, heartbeat.containers());
+        node.heartbeatApplied();
         scheduling.run();
 
         NodeMailbox mailbox = node.mailbox();
