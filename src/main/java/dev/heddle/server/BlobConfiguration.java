@@ -6,6 +6,8 @@ import dev.heddle.server.logs.LogRetention;
 import dev.heddle.server.space.DiskBudget;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.backup.Backup;
+import dev.heddle.store.backup.H2Login;
+import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.backup.ReadOnlyStore;
 import dev.heddle.store.blob.BlobStore;
 import dev.heddle.store.blob.FolderBlobStore;
@@ -27,16 +29,16 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class BlobConfiguration {
     /** Frees space on a nearly full disk. Call it before opening the embedded store, which needs free space. */
-    static void freeRoomForStore(HeddleProperties properties, ServerDataDir dataDir, Runnable checkStore) {
+    static void freeRoomForStore(HeddleProperties properties, ServerDataDir dataDir, H2Login login) {
         Path path = dataDir.path();
         DiskBudget disk = diskOf(dataDir);
         try {
             Backup.deleteLeftover(path);
             if (disk.isNearlyFull() && Files.exists(StoreConfiguration.h2File(path))) {
                 // A store that has lost changes does not know all the files that are needed.
-                checkStore.run();
+                LossCheck.run(path, login);
                 BlobStore blobs = folder(dataDir);
-                try (ReadOnlyStore store = new ReadOnlyStore(path)) {
+                try (ReadOnlyStore store = new ReadOnlyStore(path, login)) {
                     disk.freeForStore(List.of(
                             fileRetention(properties, blobs, store.history(), disk)
                                     .quota(),

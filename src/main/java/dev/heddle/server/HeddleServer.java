@@ -2,15 +2,22 @@ package dev.heddle.server;
 
 import dev.heddle.json.LogFormat;
 import dev.heddle.peer.TrustedAccounts;
+import dev.heddle.server.auth.AdminTokenFile;
 import dev.heddle.server.auth.AuthSettings;
 import dev.heddle.server.auth.ConfiguredTokens;
 import dev.heddle.server.failover.Leadership;
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.LossCheck;
-import dev.heddle.store.backup.Migration;
+import dev.heddle.store.backup.PostgresMarker;
+import dev.heddle.store.database.CommitMarker;
 import dev.heddle.store.database.Database;
+import dev.heddle.store.database.Postgres;
+import dev.heddle.store.database.StoreException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +31,7 @@ import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
 
 /** A running ResourceManager. It adds no shutdown hook: whoever starts it decides when, and in what order, it stops. */
@@ -162,26 +170,49 @@ public final class HeddleServer implements AutoCloseable {
                         true);
             }
             ServerTls.install(context, properties.tls());
-            String storeUrl = context.getEnvironment().getRequiredProperty("spring.datasource.url");
-            if (StoreConfiguration.isNewH2(storeUrl, dataDir.path())) {
-                queues.requireUsable();
-            }
-            boolean embedded = storeUrl.equals(StoreConfiguration.h2Url(dataDir.path()));
-            if (embedded) {
-                Migration.requireNotMoved(dataDir.path());
-                String user = context.getEnvironment().getProperty("spring.datasource.username");
-                String password = context.getEnvironment().getProperty("spring.datasource.password");
-                BlobConfiguration.freeRoomForStore(
-                        properties, dataDir, () -> LossCheck.run(dataDir.path(), user, password));
-            }
-            store.begin(
-                    context.getEnvironment(),
-                    pool -> embedded ? LossCheck.open(dataDir.path(), pool) : Database.open(pool));
+            openStore(store, context.getEnvironment(), properties, dataDir, queues);
             addBeans(context, store, queues, dataDir, properties, properties.auth(), properties.files());
             addBeans(context, properties.history(), properties.limits(), properties.yarnRest(), properties.webProxy());
             addBeans(context, properties.logs());
         });
         return application;
+    }
+
+    private static void openStore(
+            OpeningStore store,
+            Environment settings,
+            HeddleProperties properties,
+            ServerDataDir dataDir,
+            StartupQueues queues) {
+        Path path = dataDir.path();
+        PostgresMarker marker = new PostgresMarker(path);
+        if (!settings.getRequiredProperty("spring.datasource.url").equals(StoreConfiguration.h2Url(path))) {
+            store.begin(settings, pool -> {
+                Postgres postgres = Postgres.behind(pool);
+                return postgres == null ? Database.open(pool) : marker.open(postgres);
+            });
+            return;
+        }
+
+        marker.requireAbsent();
+        if (Files.notExists(StoreConfiguration.h2File(path))) {
+            if (properties.auth().adminTokenFile() == null) {
+                requireUnused(path);
+            }
+            queues.requireUsable();
+        }
+        H2Login login = H2Login.in(settings).ifNeededBy(path);
+        BlobConfiguration.freeRoomForStore(properties, dataDir, login);
+        store.begin(settings, pool -> LossCheck.open(path, login, pool));
+    }
+
+    /** A server of 0.1.0 on PostgreSQL wrote no marker, so its admin token is the only sign of its cluster. */
+    private static void requireUnused(Path dataDir) {
+        Path token = dataDir.resolve(AdminTokenFile.NAME);
+        if (Files.exists(token) && new CommitMarker(dataDir).read() == null) {
+            throw new StoreException(dataDir + " has no store, but a server has used it; if its cluster is in"
+                    + " PostgreSQL, give that as --spring.datasource.url. To begin an empty cluster, delete " + token);
+        }
     }
 
     /** Decides who may call, and on which ports, before the store is opened. */

@@ -2,6 +2,7 @@ package dev.heddle.server;
 
 import dev.heddle.store.OpeningStore;
 import dev.heddle.store.StoreConfiguration;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.Migration;
 import dev.heddle.store.backup.Restore;
 import dev.heddle.store.backup.Salvage;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.env.DefaultPropertiesPropertySource;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
 import org.springframework.core.env.StandardEnvironment;
 
@@ -39,25 +41,28 @@ public final class StoreTasks {
         }
 
         try (ServerDataDir locked = ServerDataDir.lock(dataDir)) {
-            Postgres postgres = database(settings);
+            Environment environment = environment(settings);
+            Postgres postgres = database(environment);
             if (postgres == null) {
                 throw noDatabase();
             }
-            new Migration(locked.path(), postgres).run(report);
+            new Migration(locked.path(), postgres, H2Login.in(environment)).run(report);
         } catch (StoreException e) {
             throw new StartupException(String.valueOf(e.getMessage()), e);
         }
     }
 
     public static List<String> restore(Path backup, Path dataDir) {
-        return locking(dataDir, locked -> Restore.run(backup, locked, Instant.now()));
+        return locking(
+                dataDir, locked -> Restore.run(backup, locked, H2Login.in(environment(List.of())), Instant.now()));
     }
 
     /** Goes on with what is left of a damaged store, and returns a line for each loss. */
     public static List<String> salvage(Path dataDir, List<String> settings) {
         HeddleServer.checkSettings(settings);
+        Environment environment = environment(settings);
         try {
-            Postgres postgres = database(settings);
+            Postgres postgres = database(environment);
             if (postgres != null) {
                 return Salvage.of(postgres, Instant.now());
             }
@@ -70,7 +75,7 @@ public final class StoreTasks {
         if (Files.notExists(dataDir.resolve(ServerDataDir.LOCK_FILE))) {
             throw new StartupException("no server has used " + dataDir + "; name its data directory with --data-dir");
         }
-        return locking(dataDir, locked -> Salvage.of(locked, Instant.now()));
+        return locking(dataDir, locked -> Salvage.of(locked, H2Login.in(environment), Instant.now()));
     }
 
     private static List<String> locking(Path dataDir, Function<Path, List<String>> work) {
@@ -81,8 +86,7 @@ public final class StoreTasks {
         }
     }
 
-    /** Null unless the settings or the environment name a PostgreSQL database. */
-    private static @Nullable Postgres database(List<String> settings) {
+    private static Environment environment(List<String> settings) {
         // The driver would log a malformed URL, which may hold the password.
         LogManager.getLogManager().reset();
         StandardEnvironment environment = new StandardEnvironment();
@@ -92,6 +96,11 @@ public final class StoreTasks {
                 .addLast(new DefaultPropertiesPropertySource(
                         Map.of("spring.config.location", HeddleServer.CONFIG_LOCATION)));
         ConfigDataEnvironmentPostProcessor.applyTo(environment);
+        return environment;
+    }
+
+    /** Null unless the settings or the environment name a PostgreSQL database. */
+    private static @Nullable Postgres database(Environment environment) {
         return environment.getProperty("spring.datasource.url", "").startsWith("jdbc:postgresql:")
                 ? Postgres.behind(OpeningStore.pool(Binder.get(environment)))
                 : null;

@@ -20,11 +20,6 @@ import org.springframework.context.annotation.Configuration;
 /** The store's beans, on the {@link OpeningStore} that the context was given. */
 @Configuration(proxyBeanMethods = false)
 public class StoreConfiguration {
-    /** Whether this URL names an embedded database that has yet to be made. */
-    public static boolean isNewH2(String url, Path dataDir) {
-        return url.equals(h2Url(dataDir)) && Files.notExists(h2File(dataDir));
-    }
-
     public static Path h2File(Path dataDir) {
         return dataDir.resolve("store/heddle.mv.db");
     }

@@ -51,8 +51,8 @@ class MigrateIT {
 
         assertThat(migrate(sandbox, url).awaitExit().output()).startsWith("Moved ");
         assertThat(migrate(sandbox, url).awaitExit().output()).contains("already been moved");
-        assertThat(refusal(migrate(sandbox, postgres.newDatabase()))).contains("has been moved to");
-        assertThat(refusal(server(sandbox))).contains("has been moved to");
+        assertThat(refusal(migrate(sandbox, postgres.newDatabase()))).contains("is in the PostgreSQL database");
+        assertThat(refusal(server(sandbox))).contains("is in the PostgreSQL database");
 
         FileSystemUtils.deleteRecursively(sandbox.path("server/store"));
         FileSystemUtils.deleteRecursively(sandbox.path("server/blobs"));

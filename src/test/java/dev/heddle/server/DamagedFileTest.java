@@ -10,6 +10,7 @@ import dev.heddle.api.Application;
 import dev.heddle.api.Cluster;
 import dev.heddle.store.StoreConfiguration;
 import dev.heddle.store.backup.Backup;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.database.CommitMarker;
 import dev.heddle.store.database.StoreException;
@@ -111,11 +112,11 @@ class DamagedFileTest {
 
     @Test
     void aFirstStartThatLeftAnEmptyFileMayBeTriedAgain(@TempDir Path fresh) throws IOException {
-        LossCheck.run(fresh, null, null);
+        LossCheck.run(fresh, H2Login.NONE);
         Files.createDirectories(fresh.resolve("store"));
         Files.createFile(StoreConfiguration.h2File(fresh));
 
-        assertThat(LossCheck.run(fresh, null, null).read()).isEqualTo(CommitMarker.Position.START);
+        assertThat(LossCheck.run(fresh, H2Login.NONE).read()).isEqualTo(CommitMarker.Position.START);
     }
 
     @Test
@@ -163,8 +164,20 @@ class DamagedFileTest {
         assertThatThrownBy(() -> StoreTasks.restore(backup, dataDir)).hasMessageContaining("has a store already");
     }
 
+    @Test
+    void aDataDirectoryWhoseClusterIsInPostgresStartsNoEmptyOneButTakesARestore(@TempDir Path used) throws IOException {
+        Files.createFile(used.resolve("admin.token"));
+        assertThatThrownBy(() -> start(used)).hasMessageContainingAll("--spring.datasource.url", "admin.token");
+        Files.createFile(used.resolve("moved-to-postgresql"));
+        assertThatThrownBy(() -> start(used)).hasMessageContainingAll("--spring.datasource.url", "moved-to-postgresql");
+
+        StoreTasks.restore(Files.write(dataDir.resolve("backup.zip"), BACKUP.toByteArray()), used);
+
+        assertThat(used.resolve("moved-to-postgresql")).doesNotExist();
+    }
+
     private void check() {
-        LossCheck.run(dataDir, null, null);
+        LossCheck.run(dataDir, H2Login.NONE);
     }
 
     private static AppId submit(HeddleServer server) {

@@ -11,6 +11,7 @@ import dev.heddle.api.Task;
 import dev.heddle.manager.state.ContainerRecord;
 import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.TaskRecord;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.backup.ReadOnlyStore;
 import dev.heddle.store.database.Database;
@@ -52,8 +53,8 @@ class FormatOneUpgradeTest {
                 new JdbcTemplate(new DriverManagerDataSource(url))
                         .execute("alter table store rename to store_copy_1_0");
             }
-            LossCheck.run(latestCopy, null, null);
-            try (ReadOnlyStore store = new ReadOnlyStore(latestCopy)) {
+            LossCheck.run(latestCopy, H2Login.NONE);
+            try (ReadOnlyStore store = new ReadOnlyStore(latestCopy, H2Login.NONE)) {
                 assertWhatFreesRoomCanBeRead(store.history());
             }
         });

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.Migration;
+import dev.heddle.store.backup.PostgresMarker;
 import dev.heddle.store.database.Postgres;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -34,8 +36,8 @@ class MigrationRaceTest {
             target.setJdbcUrl(url);
             server.setAutoCommit(false);
             statement.execute("update store set epoch = 1");
-            CompletableFuture<Void> migration =
-                    CompletableFuture.runAsync(() -> new Migration(dataDir, Postgres.behind(target)).run(line -> {}));
+            CompletableFuture<Void> migration = CompletableFuture.runAsync(
+                    () -> new Migration(dataDir, Postgres.behind(target), H2Login.NONE).run(line -> {}));
             String waiting = "select 1 from pg_stat_activity where datname = current_database()"
                     + " and wait_event_type = 'Lock'";
             await().atMost(Duration.ofMinutes(1))
@@ -48,6 +50,6 @@ class MigrationRaceTest {
         try (OpenStore restarted = OpenStore.at(url)) {
             assertThat(restarted.store().recover().epoch()).isEqualTo(2);
         }
-        Migration.requireNotMoved(dataDir);
+        new PostgresMarker(dataDir).requireAbsent();
     }
 }

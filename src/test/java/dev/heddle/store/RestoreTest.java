@@ -23,6 +23,7 @@ import dev.heddle.manager.state.RecoveredState;
 import dev.heddle.manager.state.UnreadableApp;
 import dev.heddle.server.StoreTasks;
 import dev.heddle.store.backup.Backup;
+import dev.heddle.store.backup.H2Login;
 import dev.heddle.store.backup.LossCheck;
 import dev.heddle.store.backup.Restore;
 import dev.heddle.store.backup.Salvage;
@@ -62,8 +63,8 @@ class RestoreTest {
         assertThat(archives).hasSizeGreaterThan(2);
         for (Path archive : archives) {
             Path dataDir = Files.createTempDirectory(folder, "restored");
-            Restore.run(archive, dataDir, Instant.now());
-            LossCheck.run(dataDir, null, null);
+            Restore.run(archive, dataDir, H2Login.NONE, Instant.now());
+            LossCheck.run(dataDir, H2Login.NONE);
             assertRestored(StoreConfiguration.h2Url(dataDir));
         }
     }
@@ -96,7 +97,7 @@ class RestoreTest {
             open.execute("update commit_log set body = cast('xy' as bytea) where sequence_number = 2");
         }
 
-        assertThat(Salvage.of(folder, Instant.now()))
+        assertThat(Salvage.of(folder, H2Login.NONE, Instant.now()))
                 .anyMatch(loss -> loss.contains("entry 2 of the table commit_log is damaged"))
                 .anyMatch(loss -> loss.startsWith(Records.id(2) + " has lost rows"));
         try (OpenStore open = OpenStore.at(url)) {
@@ -119,7 +120,7 @@ class RestoreTest {
         List<ContainerId> issued = new ArrayList<>(List.of(RUNNING.container().id()));
         for (Instant now : List.of(NOW, NOW.plusSeconds(10))) {
             Path dataDir = Files.createTempDirectory(folder, "restored");
-            Restore.run(archive, dataDir, now);
+            Restore.run(archive, dataDir, H2Login.NONE, now);
             try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(dataDir))) {
                 for (int start = 0; start < 3; start++) {
                     issued.add(firstContainer(open.store().recover(), Records.id(1)));
@@ -139,7 +140,7 @@ class RestoreTest {
             open.execute("update store set epoch = 60000000");
         }
 
-        Salvage.of(folder, NOW);
+        Salvage.of(folder, H2Login.NONE, NOW);
 
         try (OpenStore open = OpenStore.at(url)) {
             RecoveredState state = open.store().recover();

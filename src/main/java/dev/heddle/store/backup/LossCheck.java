@@ -8,30 +8,30 @@ import dev.heddle.store.database.Database;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.SQLInvalidAuthorizationSpecException;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses an embedded store that has lost acknowledged changes, before anything can write to its file. */
 public final class LossCheck {
     private LossCheck() {}
 
     /** Checks the store of this data directory, and then opens it through the pool. */
-    public static Database open(Path dataDir, HikariDataSource pool) {
-        CommitMarker marker = run(dataDir, pool.getUsername(), pool.getPassword());
+    public static Database open(Path dataDir, H2Login login, HikariDataSource pool) {
+        CommitMarker marker = run(dataDir, login);
+        login.removeFrom(dataDir);
+        pool.setUsername(H2Login.NONE.user());
+        pool.setPassword(H2Login.NONE.password());
         return Database.open(pool).markedIn(marker);
     }
 
     /** Returns the marker to keep up from now on. */
-    public static CommitMarker run(Path dataDir, @Nullable String user, @Nullable String password) {
+    public static CommitMarker run(Path dataDir, H2Login login) {
         CommitMarker marker = new CommitMarker(dataDir);
         Position reached = marker.read();
         if (Position.START.equals(reached)) {
             // The first start did not get as far as a recovery.
             return marker;
         }
-        Position stored = stored(dataDir, user, password);
+        Position stored = stored(dataDir, login);
         marker.check(stored);
         if (reached == null && stored.epoch() == 0) {
             if (Files.exists(StoreConfiguration.h2File(dataDir)) || Restore.hasFiles(dataDir.resolve("blobs"))) {
@@ -42,17 +42,14 @@ public final class LossCheck {
         return marker;
     }
 
-    static Position stored(Path dataDir, @Nullable String user, @Nullable String password) {
+    static Position stored(Path dataDir, H2Login login) {
         if (StoreConfiguration.h2File(dataDir).toFile().length() == 0) {
             return Position.START;
         }
-        try (Connection store = DriverManager.getConnection(
-                ReadOnlyStore.url(dataDir), user == null ? "" : user, password == null ? "" : password)) {
+        try (Connection store = login.connect(ReadOnlyStore.url(dataDir))) {
             return Position.of(store);
         } catch (SQLException e) {
-            throw Database.isAlreadyOpen(e) || e instanceof SQLInvalidAuthorizationSpecException
-                    ? Database.cannotOpen(e)
-                    : new CommitMarker(dataDir).damaged(e);
+            throw H2Login.cannotOpen(dataDir, e);
         }
     }
 }

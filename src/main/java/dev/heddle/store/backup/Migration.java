@@ -7,7 +7,6 @@ import dev.heddle.store.database.Postgres;
 import dev.heddle.store.database.Schema;
 import dev.heddle.store.database.StoreException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,19 +23,9 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
  * removes the first mark.
  *
  * @param dataDir a data directory whose lock the caller holds
+ * @param given the login in the settings
  */
-public record Migration(Path dataDir, Postgres postgres) {
-    private static final String MOVED = "moved-to-postgresql";
-
-    /** Refuses a data directory whose embedded store would issue the same ids as its copy in PostgreSQL. */
-    public static void requireNotMoved(Path dataDir) {
-        Path mark = dataDir.resolve(MOVED);
-        if (Files.exists(mark)) {
-            throw new StoreException("the store in " + dataDir + " has been moved to the PostgreSQL database that "
-                    + mark + " names; give that as --spring.datasource.url, or see docs/storage.md to go back");
-        }
-    }
-
+public record Migration(Path dataDir, Postgres postgres, H2Login given) {
     /** Reports the outcome in one line. */
     public void run(Consumer<String> report) {
         postgres.withConnection(connection -> {
@@ -54,18 +43,19 @@ public record Migration(Path dataDir, Postgres postgres) {
 
     private String moveTo(Connection connection) throws SQLException, IOException {
         JdbcTemplate target = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
-        if (Schema.hasTable(connection, "store")
-                && !target.queryForList("select 1 from store where epoch > 0").isEmpty()) {
-            Path mark = dataDir.resolve(MOVED);
-            if (Files.exists(mark) && Files.readString(mark).strip().equals(postgres.place())) {
+        PostgresMarker marker = new PostgresMarker(dataDir);
+        if (PostgresMarker.holdsCluster(connection)) {
+            if (marker.saysMovedTo(postgres)) {
                 return "The store has already been moved to " + postgres.place();
             }
             throw notEmpty();
         }
         if (!Schema.hasTable(connection, Postgres.UNFINISHED_MIGRATION)) {
-            requireNotMoved(dataDir);
+            marker.requireAbsent();
         }
-        LossCheck.run(dataDir, null, null);
+        H2Login login = given.ifNeededBy(dataDir);
+        LossCheck.run(dataDir, login);
+        login.removeFrom(dataDir);
         String url = StoreConfiguration.h2Url(dataDir) + ";IFEXISTS=TRUE";
         try (SingleConnectionDataSource source = new SingleConnectionDataSource(url, "", "", true)) {
             postgres.upgrade(connection);
@@ -84,8 +74,7 @@ public record Migration(Path dataDir, Postgres postgres) {
             copy.copyTables();
             copy.copyBlobs(new FolderBlobStore(dataDir.resolve("blobs"), Clock.systemUTC()));
             target.execute("drop table " + Postgres.UNFINISHED_MIGRATION);
-            FolderBlobStore.sync(Files.writeString(dataDir.resolve(MOVED), postgres.place() + "\n"));
-            FolderBlobStore.sync(dataDir);
+            marker.writeMovedTo(postgres);
             connection.commit();
             return "Moved " + copy.summary() + " to " + postgres.place();
         }

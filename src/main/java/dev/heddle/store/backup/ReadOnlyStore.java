@@ -12,8 +12,8 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 public final class ReadOnlyStore implements AutoCloseable {
     private final SingleConnectionDataSource source;
 
-    public ReadOnlyStore(Path dataDir) {
-        source = new SingleConnectionDataSource(url(dataDir), "", "", true);
+    public ReadOnlyStore(Path dataDir, H2Login login) {
+        source = new SingleConnectionDataSource(url(dataDir), login.user(), login.password(), true);
     }
 
     static String url(Path dataDir) {

@@ -35,7 +35,7 @@ public final class Restore {
      * The store is moved into place last, so a failure leaves none. The caller holds the lock on {@code dataDir}. Returns
      * what {@link Salvage} says of the backup's damaged rows.
      */
-    public static List<String> run(Path backup, Path dataDir, Instant now) {
+    public static List<String> run(Path backup, Path dataDir, H2Login given, Instant now) {
         // A server that refused to start without its store has left an empty folder.
         if (hasFiles(dataDir.resolve("store"))) {
             throw new StoreException("the data directory " + dataDir
@@ -51,11 +51,15 @@ public final class Restore {
             String url = StoreConfiguration.h2Url(stage);
             unpackStore(zip, StoreConfiguration.h2File(stage));
             unpackBlobs(zip, stage.resolve("blobs"));
+            H2Login login = given.ifNeededBy(stage);
+            LossCheck.stored(stage, login);
+            login.removeFrom(stage);
             List<String> losses = Salvage.ofEmbedded(url + ";IFEXISTS=TRUE", dataDir, now);
             FileSystemUtils.deleteRecursively(dataDir.resolve("store"));
             FileSystemUtils.deleteRecursively(dataDir.resolve("blobs"));
             Files.move(stage.resolve("blobs"), dataDir.resolve("blobs"), StandardCopyOption.ATOMIC_MOVE);
             Files.move(stage.resolve("store"), dataDir.resolve("store"), StandardCopyOption.ATOMIC_MOVE);
+            new PostgresMarker(dataDir).delete();
             FolderBlobStore.sync(dataDir);
             return losses;
         } catch (ZipException | EOFException e) {

@@ -65,9 +65,12 @@ public final class Salvage {
     }
 
     /** The caller holds the lock on {@code dataDir}. */
-    public static List<String> of(Path dataDir, Instant now) {
+    public static List<String> of(Path dataDir, H2Login given, Instant now) {
+        new PostgresMarker(dataDir).requireAbsent();
+        H2Login login = given.ifNeededBy(dataDir);
         // Throws, with nothing changed, if H2 cannot open the file.
-        LossCheck.stored(dataDir, null, null);
+        LossCheck.stored(dataDir, login);
+        login.removeFrom(dataDir);
         try {
             return ofEmbedded(StoreConfiguration.h2Url(dataDir), dataDir, now);
         } catch (DataAccessException e) {

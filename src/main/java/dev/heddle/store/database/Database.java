@@ -57,8 +57,7 @@ public final class Database {
     public static Database open(DataSource dataSource) {
         Postgres postgres = Postgres.behind(dataSource);
         if (postgres != null) {
-            postgres.prepare();
-            return new Database(dataSource, false, null);
+            return open(postgres, connection -> {});
         }
         try (Connection connection = dataSource.getConnection()) {
             Schema.upgrade(dataSource, connection);
@@ -69,6 +68,11 @@ public final class Database {
         } catch (SQLException e) {
             throw cannotOpen(e);
         }
+    }
+
+    /** {@code check} sees the database before any table is made in it. */
+    public static Database open(Postgres postgres, Postgres.Work check) {
+        return new Database(postgres.prepare(check), false, null);
     }
 
     public static boolean isAlreadyOpen(SQLException failure) {

@@ -79,15 +79,17 @@ public final class Postgres {
         return place;
     }
 
-    /** Call it before the pool's first connection. */
-    void prepare() {
+    /** Returns the pool, which must not have connected yet. */
+    DataSource prepare(Work check) {
         withConnection(connection -> {
             if (Schema.hasTable(connection, UNFINISHED_MIGRATION)) {
                 throw new StoreException("`heddle migrate` has not finished filling the database at " + place
                         + "; wait for it, or run it again");
             }
+            check.run(connection);
             upgrade(connection);
         });
+        return pool;
     }
 
     /** Makes the tables, or brings them up to date. The connection is that of {@link #withConnection}. */
