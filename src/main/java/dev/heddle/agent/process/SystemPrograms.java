@@ -1,5 +1,7 @@
 package dev.heddle.agent.process;
 
+import dev.heddle.agent.thread.ThreadPools;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,14 +12,20 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.IOUtils;
 
 /** Finds the system's programs on the agent's own {@code PATH}, which no container can change, and runs them. */
 public final class SystemPrograms {
     public static final String SH = "/bin/sh";
 
     private static final int MAX_OUTPUT_BYTES = 2 * 1024 * 1024;
+    private static final Duration LAST_OUTPUT_OF_SCRIPT = Duration.ofSeconds(2);
+    private static final ExecutorService READERS = ThreadPools.unbounded("program-output");
 
     /** {@code output} includes standard error. */
     public record Result(int exitCode, String output) {}
@@ -49,32 +57,41 @@ public final class SystemPrograms {
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true);
         builder.environment().clear();
-        return run(builder, timeout);
+        return run(builder, timeout, timeout);
     }
 
     /** For an administrator's script, which runs as the agent's user. */
     public static Result runWithVariables(List<String> command, Duration timeout) throws IOException {
-        return run(new ProcessBuilder(command).redirectErrorStream(true), timeout);
+        return run(new ProcessBuilder(command).redirectErrorStream(true), timeout, LAST_OUTPUT_OF_SCRIPT);
     }
 
-    private static Result run(ProcessBuilder builder, Duration timeout) throws IOException {
-        List<String> command = builder.command();
+    /** A child that the program leaves behind can hold its output open, so that is awaited for {@code lastOutput}. */
+    private static Result run(ProcessBuilder builder, Duration timeout, Duration lastOutput) throws IOException {
+        String program = builder.command().get(0);
         Process process = builder.start();
-        CompletableFuture<Process> ended = process.onExit().orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        // A child that survived would hold the pipe open, and the read below with it.
-        var unused = ended.whenComplete((same, late) -> killTree(process));
-        try (InputStream output = process.getInputStream()) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            Future<?> read = READERS.submit(() -> {
+                try (InputStream output = process.getInputStream()) {
+                    return IOUtils.copyLarge(output, text, 0, MAX_OUTPUT_BYTES);
+                }
+            });
             process.getOutputStream().close();
-            String text = new String(output.readNBytes(MAX_OUTPUT_BYTES), StandardCharsets.UTF_8);
-            int exitCode = process.waitFor();
-            if (ended.isCompletedExceptionally()) {
-                throw new IOException(command.get(0) + " did not answer within " + timeout.toSeconds() + " s");
+            if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new IOException(program + " did not answer within " + timeout.toSeconds() + " s");
             }
-            return new Result(exitCode, text);
+            read.get(lastOutput.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            // What the program itself printed has been read.
+        } catch (ExecutionException e) {
+            throw new IOException("cannot read the output of " + program, e.getCause());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted while waiting for " + command.get(0));
+            throw new InterruptedIOException("interrupted while waiting for " + program);
+        } finally {
+            killTree(process);
         }
+        return new Result(process.exitValue(), text.toString(StandardCharsets.UTF_8));
     }
 
     /** Sends SIGKILL to a running program and its descendants. */
