@@ -2,6 +2,7 @@ package dev.heddle.agent.cgroup;
 
 import dev.heddle.api.Limits;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -29,14 +30,26 @@ record PidsController(CgroupFs fs, Path folder) {
         fs.writeIfThere(folder.resolve(MAX), 0);
     }
 
-    /** Linux records no peak before 6.1. There it is the present count, or the limit once a fork has been refused. */
+    /**
+     * Linux records no peak before 6.1. There it is the present count, or the limit once a fork has been refused that no
+     * other group can have refused.
+     */
     long peak() {
         long peak = fs.number(folder.resolve("pids.peak"));
         if (peak > 0) {
             return peak;
         }
         boolean refused = fs.table(folder.resolve("pids.events")).getOrDefault("max", 0L) > 0;
-        return fs.number(folder.resolve(refused ? MAX : "pids.current"));
+        return fs.number(folder.resolve(refused && hasNoLimitAbove() ? MAX : "pids.current"));
+    }
+
+    /** The true root is the one group without a limit's file. A pod does not see it, nor the groups below it. */
+    private boolean hasNoLimitAbove() {
+        Path group = folder.getParent();
+        while (group != null && fs.read(group.resolve(MAX)).equals("max")) {
+            group = group.getParent();
+        }
+        return group != null && !Files.exists(group.resolve(MAX)) && Files.exists(group.resolve(CgroupFs.PROCS));
     }
 
     /** The lowest limit of this group and those above it. */

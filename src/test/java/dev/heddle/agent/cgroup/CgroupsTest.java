@@ -81,7 +81,14 @@ class CgroupsTest {
         Files.writeString(group.file("pids.current"), "7");
         assertThat(group.peakProcesses()).as("on a kernel without pids.peak").isEqualTo(7);
         Files.writeString(group.file("pids.events"), "max 2");
+        Files.writeString(group.file("pids.max").getParent().resolveSibling("pids.max"), "max");
+        assertThat(group.peakProcesses())
+                .as("a parent may have refused the forks")
+                .isEqualTo(7);
+        Files.writeString(service.resolve("pids.max"), "max");
         assertThat(group.peakProcesses()).isEqualTo(501);
+        Files.writeString(service.resolveSibling("pids.max"), "max");
+        assertThat(group.peakProcesses()).as("below a pod's hidden groups").isEqualTo(7);
     }
 
     @Test
