@@ -194,7 +194,8 @@ abstract class ImageScenario {
     }
 
     @Test
-    void aStopDuringAPullEndsItAtOnce() throws IOException {
+    void aStopDuringAPullEndsItAtOnceAndLeavesNoPartInTheCache() throws IOException {
+        List<Path> before = cachedImages();
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             silent.setSoTimeout((int) FakeServer.PATIENCE.toMillis());
             Launch launch = shell("true").withImage("127.0.0.1:" + silent.getLocalPort() + "/app");
@@ -205,6 +206,7 @@ abstract class ImageScenario {
                 assertThat(agent.server.awaitEnd(id).exitCode()).isEqualTo(137);
             }
         }
+        assertThat(cachedImages()).containsExactlyInAnyOrderElementsOf(before);
     }
 
     @Test

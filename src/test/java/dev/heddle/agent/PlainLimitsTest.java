@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -35,6 +36,20 @@ class PlainLimitsTest extends LimitsScenario {
     }
 
     /** The second bomb's main process exits once it has spread. Both run in a cgroup that the agent knows nothing of. */
+    @Test
+    @Tag("full")
+    void whatAContainerWroteInItsApplicationsFolderStillCountsAfterARestart() throws IOException {
+        String script = "cd \"$HEDDLE_APP_DIR\"; " + megabytes(6) + " > a; echo half; " + gate("more") + "; "
+                + megabytes(6) + " > b; " + gate("never");
+        server.launch(FIRST, shell(script).withLimits(new Limits("10Mi", null)));
+        server.awaitLine(FIRST);
+
+        restartAgent();
+        open("more");
+
+        assertThat(server.awaitEnd(FIRST).exitReason()).isEqualTo(ExitReason.OUT_OF_DISK);
+    }
+
     @Test
     void aForkBombIsEnded() throws IOException {
         try (Cgroups cgroups = openCgroups()) {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * An image of this machine's static busybox, which has no bash, as a root folder, an archive, and the one image of a
+ * An image of this machine's static busybox, without bash or nice, as a root folder, an archive, and the one image of a
  * registry on loopback. Its files have another owner, and its user and entry point would fail any command.
  */
 public final class TestImage implements AutoCloseable {
@@ -27,6 +27,7 @@ public final class TestImage implements AutoCloseable {
             mkdir -p root/bin root/usr/bin root/opt/tools root/etc oci/blobs/sha256
             cp "$(command -v busybox)" root/bin/
             for name in $(busybox --list); do [ -e root/bin/$name ] || ln -s busybox root/bin/$name; done
+            rm -f root/bin/nice
             ln -s /bin/busybox root/usr/bin/env
             echo root:x:0:0::/root:/bin/sh > root/etc/passwd
             echo inside > root/etc/which

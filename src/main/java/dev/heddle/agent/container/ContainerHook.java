@@ -3,6 +3,7 @@ package dev.heddle.agent.container;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
+import dev.heddle.agent.journal.RecoveredNodeState;
 import dev.heddle.agent.process.ProcessSpec;
 import dev.heddle.api.AppId;
 import dev.heddle.api.ContainerStatus;
@@ -15,6 +16,9 @@ import java.util.concurrent.CompletableFuture;
  * concurrently for different ones, and the container waits until they return. After a crash, a call may be repeated.
  */
 public interface ContainerHook {
+    /** Once, before any container is adopted. */
+    default void beforeRecovery(RecoveredNodeState found) {}
+
     /** A launch has been accepted. This call comes on the dispatcher's thread, and it must not block. */
     default void afterArrival(ContainerInfo container) {}
 

@@ -52,6 +52,7 @@ final class ContainerManager {
 
     /** Blocks, so it runs before the dispatcher's thread starts. */
     void recover(RecoveredNodeState found) throws IOException {
+        context.steps().recovering(found);
         found.apps().forEach(record -> apps.put(record.id(), new NodeApp(context, record)));
         found.forgotten().blocks().forEach(ids -> app(ids.first().app()).remember(ids));
         Map<ContainerId, NodeContainerRecord> records = new LinkedHashMap<>();

@@ -8,6 +8,7 @@ import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.image.ImageLauncher;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.journal.NodeContainerRecord;
+import dev.heddle.agent.journal.RecoveredNodeState;
 import dev.heddle.agent.localize.Localizer;
 import dev.heddle.agent.outputs.OutputUploader;
 import dev.heddle.agent.process.ProcessSpec;
@@ -80,6 +81,10 @@ public final class ContainerSteps implements AutoCloseable {
         this.failureLogs = failureLogs;
         this.outputs = outputs;
         this.hooks = List.copyOf(hooks);
+    }
+
+    void recovering(RecoveredNodeState found) {
+        tellHooks(hook -> hook.beforeRecovery(found));
     }
 
     void arrived(ContainerInfo container) {

@@ -21,8 +21,8 @@ record Apptainer(String program) implements ImageRuntime {
     private static final Set<String> SPECIAL_NAMES = Set.of("HOME", "PREPEND_PATH", "APPEND_PATH");
 
     private static final String PULL = """
-            mkdir "$entry/tmp" && APPTAINER_TMPDIR=$entry/tmp APPTAINER_CACHEDIR=$entry/tmp \\
-                "$apptainer" --silent build --sandbox --fix-perms "$entry/root" "$source" >&2 && erase "$entry/tmp"
+            mkdir "$new/tmp" && APPTAINER_TMPDIR=$new/tmp APPTAINER_CACHEDIR=$new/tmp \\
+                "$apptainer" --silent build --sandbox --fix-perms "$new/root" "$source" >&2 && erase "$new/tmp"
             """;
 
     @Override

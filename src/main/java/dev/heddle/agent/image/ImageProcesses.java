@@ -15,7 +15,8 @@ public final class ImageProcesses {
 
     private ImageProcesses() {}
 
-    static Path scratchOf(ContainerDirs dirs) {
+    /** Where the runtime keeps its state, and pulls and unpacks the image. */
+    public static Path scratchOf(ContainerDirs dirs) {
         return dirs.control().resolve("image");
     }
 

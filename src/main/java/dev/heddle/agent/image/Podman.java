@@ -45,8 +45,8 @@ record Podman(String program, String unshare, String ociRuntime) implements Imag
 
     /** Read-only folders would keep an agent's owner from deleting its data directory. */
     private static final String PULL = """
-            TMPDIR=$entry "$podman" $(store pull) --root="$entry/store" --storage-opt=overlay.ignore_chown_errors=true \\
-                pull --quiet "$source" > "$entry/id" && find "$entry" -type d ! -perm -700 -exec chmod u+rwx {} \\;
+            TMPDIR=$new "$podman" $(store pull) --root="$new/store" --storage-opt=overlay.ignore_chown_errors=true \\
+                pull --quiet "$source" > "$new/id" && find "$new" -type d ! -perm -700 -exec chmod u+rwx {} \\;
             """;
 
     /** The store is named by a link, because an option's value is split at commas. */

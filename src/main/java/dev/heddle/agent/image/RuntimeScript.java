@@ -22,7 +22,8 @@ final class RuntimeScript {
     /**
      * An entry is the folder {@code $cache/$key}, complete once it has the file {@code done}. Its users hold a shared
      * lock on {@code $key.use} until they end. Whoever adds an entry first removes those unused for a week. The lock
-     * files stay, since a process that waits on a deleted one would exclude nobody.
+     * files stay, since a process that waits on a deleted one would exclude nobody. The pull fills a folder in the
+     * container's scratch folder, where its growth is watched, and which is removed even if the container is killed.
      */
     private static final String CACHE = """
             entry=$cache/$key
@@ -35,8 +36,9 @@ final class RuntimeScript {
                 old=${old%/}
                 [ -z "$(find "$old.use" -mtime +6 2> /dev/null)" ] || (flock -n 7 && erase "$old") 7< "$old.use"
             done
-            erase "$entry" && mkdir "$entry" || exit
-            pull || { erase "$entry"; exit 1; }
+            new=$scratch/pull
+            erase "$entry" && mkdir "$new" && pull || exit
+            mv "$new" "$entry" || { erase "$entry"; exit 1; }
             : > "$entry/done"
             ) 9>> "$entry.pull" || fail "cannot get the image $image"
             """;
@@ -69,8 +71,8 @@ final class RuntimeScript {
     }
 
     /**
-     * Sets {@code $entry} to the image's folder in the cache. {@code pull} is the commands that fill it from {@code
-     * $source}, if it is new. An archive that has changed gets a new entry.
+     * Sets {@code $entry} to the image's folder in the cache. If it is missing, the commands {@code pull} fill {@code
+     * $new} from {@code $source}. An archive that has changed gets a new entry.
      */
     RuntimeScript cached(String runtime, String pull) {
         Image image = run.image();

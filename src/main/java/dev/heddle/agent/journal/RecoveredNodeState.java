@@ -11,8 +11,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,17 @@ public record RecoveredNodeState(
             }
         });
         return new RecoveredNodeState(apps.values(), containers.values(), forgotten);
+    }
+
+    /** The applications of which exactly one container can ever have run on this node. */
+    public Set<AppId> appsWithOneContainer() {
+        Map<AppId, Integer> started = new HashMap<>();
+        containers.stream()
+                .filter(NodeContainerRecord::started)
+                .forEach(record -> started.merge(record.info().id().app(), 1, Integer::sum));
+        started.values().removeIf(count -> count > 1);
+        forgotten.blocks().forEach(ids -> started.remove(ids.first().app()));
+        return Set.copyOf(started.keySet());
     }
 
     private static void replay(Path journal, Consumer<JournalEntry> apply) throws IOException {

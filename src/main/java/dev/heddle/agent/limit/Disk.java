@@ -32,6 +32,11 @@ public record Disk(Path folder, long device, long sizeBytes) {
         return folder.toFile().getUsableSpace();
     }
 
+    /** The JDK reports an error as a disk of no size, with nothing free. */
+    boolean hasFailed() {
+        return sizeBytes > 0 && folder.toFile().getTotalSpace() == 0;
+    }
+
     InodeCount inodes() {
         return InodeCount.of(folder);
     }

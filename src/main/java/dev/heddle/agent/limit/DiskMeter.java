@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,14 +31,14 @@ final class DiskMeter {
         }
     }
 
-    /** {@code own} is false for a file of the shared folder that is older than the container. */
+    /** {@code own} is false for an exempt file, and for one of the shared folder that is older than the container. */
     record OpenFile(FileId id, long bytes, boolean own, boolean deleted) {}
 
     /**
      * The result of a walk.
      *
      * @param ownBytes what is certainly the container's
-     * @param byDevice that, and all else that has appeared in the shared folder since it started
+     * @param byDevice that, its exempt files, and all else that has appeared in the shared folder since it started
      * @param inodesByDevice the number of those files
      */
     record Usage(long ownBytes, Map<Long, Long> byDevice, Map<Long, Double> inodesByDevice) {
@@ -52,33 +53,38 @@ final class DiskMeter {
         }
     }
 
-    private final List<Path> own;
-    private final List<Path> shared;
+    private final WrittenFolders all;
     private final long startedMs;
     private final Set<Long> devices;
+    private final Supplier<List<Disk>> silent;
 
     /** The files that it has been seen to write in the shared folder. */
     private final Set<FileId> written = ConcurrentHashMap.newKeySet();
 
+    private volatile Usage latest = Usage.NOTHING;
+
     /**
      * @param startedMs by the wall clock, as files' times are
      * @param devices the disks on which a deleted file counts
+     * @param silent the disks that do not answer at the moment, which are left alone
      */
-    DiskMeter(List<Path> own, List<Path> shared, long startedMs, Set<Long> devices) {
-        this.own = own;
-        this.shared = shared;
+    DiskMeter(WrittenFolders all, long startedMs, Set<Long> devices, Supplier<List<Disk>> silent) {
+        this.all = all;
         this.startedMs = startedMs;
         this.devices = devices;
+        this.silent = silent;
     }
 
     /** The files that these processes are writing, or have deleted and hold. It costs nothing for closed files. */
     Collection<OpenFile> openFiles(Collection<Long> pids) throws IOException {
         Map<FileId, OpenFile> found = new HashMap<>();
-        List<Path> realOwn = own.stream().map(DiskMeter::real).toList();
-        List<Path> realShared = shared.stream().map(DiskMeter::real).toList();
+        List<Disk> skipped = silent.get();
+        WrittenFolders folders = all.without(skipped);
+        WrittenFolders real = new WrittenFolders(real(folders.own()), real(folders.shared()), real(folders.exempt()));
         try (FileScanner scanner = new FileScanner()) {
             OpenDescriptors.visit(pids, (descriptor, target) -> {
-                OpenFile file = describe(scanner, descriptor, target, realOwn, realShared);
+                boolean skip = skipped.stream().anyMatch(disk -> target.startsWith(disk.folder()));
+                OpenFile file = skip ? null : describe(scanner, descriptor, target, real);
                 if (file != null) {
                     found.put(file.id(), file);
                 }
@@ -94,8 +100,13 @@ final class DiskMeter {
      */
     Usage walk(Collection<Long> pids, long aloneSinceMs) throws IOException {
         Sum sum = new Sum();
+        List<Disk> skipped = silent.get();
+        WrittenFolders folders = all.without(skipped);
         try (FileScanner scanner = new FileScanner()) {
-            for (Path folder : own) {
+            for (Path folder : folders.exempt()) {
+                scanner.walk(folder, file -> sum.add(file, false));
+            }
+            for (Path folder : folders.own()) {
                 scanner.walk(folder, file -> sum.add(file, true));
             }
             for (OpenFile file : openFiles(pids)) {
@@ -103,7 +114,7 @@ final class DiskMeter {
                     sum.add(file.id(), file.bytes(), 1, true);
                 }
             }
-            for (Path folder : shared) {
+            for (Path folder : folders.shared()) {
                 scanner.walk(folder, file -> {
                     if (file.createdMs() >= startedMs) {
                         sum.add(file, file.createdMs() >= aloneSinceMs || written.contains(FileId.of(file)));
@@ -111,16 +122,23 @@ final class DiskMeter {
                 });
             }
         }
-        return new Usage(sum.ownBytes, sum.byDevice, sum.inodesByDevice);
+        // Otherwise its files there would seem to be new once the disk answers again.
+        for (Disk disk : skipped) {
+            sum.byDevice.put(disk.device(), latest.on(disk));
+            sum.inodesByDevice.put(disk.device(), (double) latest.inodesOn(disk));
+        }
+        Usage usage = new Usage(sum.ownBytes, sum.byDevice, sum.inodesByDevice);
+        latest = usage;
+        return usage;
     }
 
     /** Only files on the agent's disks are looked at, since one on a network file system could block. */
-    private @Nullable OpenFile describe(
-            FileScanner scanner, Path descriptor, Path target, List<Path> realOwn, List<Path> realShared)
+    private @Nullable OpenFile describe(FileScanner scanner, Path descriptor, Path target, WrittenFolders real)
             throws IOException {
-        boolean inOwn = realOwn.stream().anyMatch(target::startsWith);
-        boolean inShared = realShared.stream().anyMatch(target::startsWith);
-        if (!inOwn && !inShared && !OpenDescriptors.isDeleted(target)) {
+        boolean inOwn = real.own().stream().anyMatch(target::startsWith);
+        boolean inShared = real.shared().stream().anyMatch(target::startsWith);
+        boolean known = inOwn || inShared || real.exempt().stream().anyMatch(target::startsWith);
+        if (!known && !OpenDescriptors.isDeleted(target)) {
             return null;
         }
         FileStatus link = scanner.status(descriptor);
@@ -137,13 +155,17 @@ final class DiskMeter {
             boolean counts = inOwn || (writes && isNew && devices.contains(file.device()));
             return counts ? new OpenFile(id, file.bytes(), true, true) : null;
         }
-        if (!writes || !(inOwn || inShared)) {
+        if (!writes || !known) {
             return null;
         }
         if (inShared && isNew && written.size() < MAX_REMEMBERED) {
             written.add(id);
         }
-        return new OpenFile(id, file.bytes() / file.links(), inOwn || isNew, false);
+        return new OpenFile(id, file.bytes() / file.links(), inOwn || (inShared && isNew), false);
+    }
+
+    private static List<Path> real(List<Path> folders) {
+        return folders.stream().map(DiskMeter::real).toList();
     }
 
     private static Path real(Path folder) {

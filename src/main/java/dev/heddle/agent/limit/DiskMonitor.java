@@ -8,16 +8,20 @@ import dev.heddle.agent.thread.TimerThread;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -29,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds the containers and fetchers that pass their limit of disk, or are using up a disk's space or inodes. It reads
  * what is free several times a second, which is cheap, and measures files when a {@link DiskTracker} calls for it.
+ * Its own thread touches no disk, so that one which hangs does not suspend the limits on the others.
  */
 public final class DiskMonitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DiskMonitor.class);
@@ -48,6 +53,21 @@ public final class DiskMonitor implements AutoCloseable {
     /** A process can create files a moment before it is watched. */
     private static final long HEAD_START_MS = 1000;
 
+    /** How long the other disks wait for one's free space, or the other writers for one's open files. */
+    private static final long PATIENCE_MS = 250;
+
+    /** A walk that takes longer goes on, but no longer keeps another from starting. */
+    private static final long WALK_PATIENCE_MS = 2000;
+
+    /** What a writer may have written before it is watched. */
+    public enum Past {
+        NONE,
+        /** It has run under an earlier agent. Whose the older files of the shared folders are is not known. */
+        ADOPTED,
+        /** The same, but nobody else has ever used the shared folders. */
+        ADOPTED_ALONE
+    }
+
     /** A container or a fetcher. At most one of its callbacks is called, once. */
     public interface Writer {
         Collection<Long> pids(ProcessSnapshot snapshot);
@@ -62,7 +82,9 @@ public final class DiskMonitor implements AutoCloseable {
     /** @param lastLeftMs when a writer last stopped sharing the folder, by the wall clock */
     private record Sharers(int count, long lastLeftMs) {}
 
-    private final List<Disk> disks;
+    private record Room(long freeBytes, InodeCount inodes) {}
+
+    private final List<Gauge> gauges;
     private final Set<Long> devices;
     private final long intervalMs;
     private final Supplier<ProcessSnapshot> processes;
@@ -70,32 +92,27 @@ public final class DiskMonitor implements AutoCloseable {
     private final Map<Path, Sharers> sharers = new ConcurrentHashMap<>();
     private final TimerThread thread = new TimerThread("disk-monitor");
     private final ExecutorService walkers = ThreadPools.pool("disk-walk", WALKERS);
+
+    /** At most one for each disk, and two for each writer. */
+    private final ExecutorService readers = ThreadPools.unbounded("disk-read");
+
     private final AtomicBoolean pollDue = new AtomicBoolean();
-    private final long[] freeBytes;
-    private final InodeCount[] inodes;
+    private volatile List<Disk> silent = List.of();
     private volatile Moment latest = new Moment(nowMs(), 0, Long.MAX_VALUE, 0, Long.MAX_VALUE, false);
     private volatile long pauseMs = SHORTEST_PAUSE_MS;
     private long routineAtMs = nowMs();
 
     /** Without {@code disks} it measures nothing. */
     public DiskMonitor(List<Disk> disks, Duration interval, Supplier<ProcessSnapshot> processes) {
-        this.disks = disks;
+        this.gauges = disks.stream().map(Gauge::new).toList();
         this.devices = disks.stream().map(Disk::device).collect(Collectors.toSet());
         this.intervalMs = interval.toMillis();
         this.processes = processes;
-        this.freeBytes = disks.stream().mapToLong(Disk::freeBytes).toArray();
-        this.inodes = disks.stream().map(Disk::inodes).toArray(InodeCount[]::new);
     }
 
-    /**
-     * Makes no system call.
-     *
-     * @param own its files and folders
-     * @param shared the folders that others write to as well; the first stands for them all
-     * @param adopted whether it has run under an earlier agent
-     */
-    public Watch watch(Writer writer, List<Path> own, List<Path> shared, long limitMb, boolean adopted) {
-        Watch watch = new Watch(writer, own, shared, Math.min(limitMb, Long.MAX_VALUE >> 21) << 20, adopted);
+    /** Makes no system call. */
+    public Watch watch(Writer writer, WrittenFolders folders, long limitMb, Past past) {
+        Watch watch = new Watch(writer, folders, Math.min(limitMb, Long.MAX_VALUE >> 21) << 20, past);
         if (watch.shared != null) {
             sharers.merge(
                     watch.shared, new Sharers(1, 0), (old, one) -> new Sharers(old.count() + 1, old.lastLeftMs()));
@@ -114,11 +131,19 @@ public final class DiskMonitor implements AutoCloseable {
     public void close() {
         thread.close();
         walkers.shutdownNow();
+        readers.shutdownNow();
     }
 
     private void schedulePoll() {
-        if (!watches.isEmpty() && !disks.isEmpty() && pollDue.compareAndSet(false, true)) {
-            thread.after(pauseMs, this::poll);
+        if (!watches.isEmpty() && !gauges.isEmpty() && pollDue.compareAndSet(false, true)) {
+            thread.after(pauseMs, () -> {
+                try {
+                    poll();
+                } finally {
+                    pollDue.set(false);
+                    schedulePoll();
+                }
+            });
         }
     }
 
@@ -132,16 +157,18 @@ public final class DiskMonitor implements AutoCloseable {
                 if (!watch.reported && (routine || watch.tracker.isSuspect(now))) {
                     watch.measure(now, snapshot);
                 }
-            } catch (IOException | RuntimeException e) {
+            } catch (RuntimeException e) {
                 LOG.warn("Cannot measure the files of {}", watch.writer, e);
             }
         }
         judge();
-        long safeMs = Math.min(Arrays.stream(freeBytes).min().orElse(0) / BYTES_PER_MS, LONGEST_PAUSE_MS);
+        long leastFree = answering().stream()
+                .mapToLong(gauge -> gauge.room.freeBytes())
+                .min()
+                .orElse(Long.MAX_VALUE);
+        long safeMs = Math.min(leastFree / BYTES_PER_MS, LONGEST_PAUSE_MS);
         safeMs = Math.min(safeMs, now.freeInodes() / INODES_PER_MS);
         pauseMs = Math.max(Math.max(SHORTEST_PAUSE_MS, Math.min(safeMs, intervalMs)), nowMs() - now.nowMs());
-        pollDue.set(false);
-        schedulePoll();
     }
 
     private Moment readDisks() {
@@ -149,24 +176,46 @@ public final class DiskMonitor implements AutoCloseable {
         long scarceBytes = Long.MAX_VALUE;
         long consumedInodes = latest.consumedInodes();
         long freeInodes = Long.MAX_VALUE;
-        for (int i = 0; i < freeBytes.length; i++) {
-            long free = disks.get(i).freeBytes();
-            consumed += Math.max(0, freeBytes[i] - free);
-            freeBytes[i] = free;
-            scarceBytes = free < disks.get(i).reserveBytes() ? Math.min(scarceBytes, free) : scarceBytes;
-            InodeCount now = disks.get(i).inodes();
-            consumedInodes += inodes[i].total() == 0 ? 0 : Math.max(0, inodes[i].free() - now.free());
-            inodes[i] = now;
-            freeInodes = Math.min(freeInodes, now.free());
+        boolean inodesScarce = false;
+        for (Gauge gauge : gauges) {
+            Room before = gauge.room;
+            if (gauge.read()) {
+                long free = gauge.room.freeBytes();
+                consumed += Math.max(0, before.freeBytes() - free);
+                scarceBytes = free < gauge.disk.reserveBytes() ? Math.min(scarceBytes, free) : scarceBytes;
+                InodeCount now = gauge.room.inodes();
+                consumedInodes += before.inodes().total() == 0
+                        ? 0
+                        : Math.max(0, before.inodes().free() - now.free());
+                freeInodes = Math.min(freeInodes, now.free());
+                inodesScarce |= now.areScarce();
+            }
         }
-        latest = new Moment(
-                nowMs(),
-                consumed,
-                scarceBytes,
-                consumedInodes,
-                freeInodes,
-                Arrays.stream(inodes).anyMatch(InodeCount::areScarce));
+        silent = gauges.stream()
+                .filter(gauge -> !gauge.answers)
+                .map(gauge -> gauge.disk)
+                .toList();
+        latest = new Moment(nowMs(), consumed, scarceBytes, consumedInodes, freeInodes, inodesScarce);
         return latest;
+    }
+
+    private List<Gauge> answering() {
+        return gauges.stream().filter(gauge -> gauge.answers).toList();
+    }
+
+    /** Waits only so long for work that touches a disk. The work itself goes on. */
+    private Future<?> attempt(long patienceMs, Runnable work) {
+        Future<?> task = readers.submit(work);
+        try {
+            task.get(patienceMs, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            // It records its own result, if it ever ends.
+        } catch (ExecutionException e) {
+            LOG.warn("Cannot measure a disk", e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return task;
     }
 
     private void judge() {
@@ -176,10 +225,10 @@ public final class DiskMonitor implements AutoCloseable {
                 watch.writer.overLimit(watch.tracker.peakBytes());
             }
         }
-        for (int i = 0; i < freeBytes.length; i++) {
-            Disk disk = disks.get(i);
-            long free = freeBytes[i];
-            InodeCount left = inodes[i];
+        for (Gauge gauge : answering()) {
+            Disk disk = gauge.disk;
+            long free = gauge.room.freeBytes();
+            InodeCount left = gauge.room.inodes();
             if (free < disk.reserveBytes()) {
                 stopWhoFills(
                         Math.max(free, disk.reserveBytes() / 32),
@@ -213,6 +262,34 @@ public final class DiskMonitor implements AutoCloseable {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
+    /** What is free on one disk. Only the monitor's thread uses it. */
+    private final class Gauge {
+        final Disk disk;
+        Room room;
+        boolean answers = true;
+        private final AtomicReference<@Nullable Room> answer = new AtomicReference<>();
+        private Future<?> asked = CompletableFuture.completedFuture(null);
+
+        Gauge(Disk disk) {
+            this.disk = disk;
+            this.room = new Room(disk.freeBytes(), disk.inodes());
+        }
+
+        /** False if the disk hangs or has failed. */
+        boolean read() {
+            if (asked.isDone()) {
+                asked = attempt(PATIENCE_MS, () -> {
+                    long free = disk.freeBytes();
+                    answer.set(free == 0 && disk.hasFailed() ? null : new Room(free, disk.inodes()));
+                });
+            }
+            Room fresh = answer.getAndSet(null);
+            answers = fresh != null;
+            room = fresh == null ? room : fresh;
+            return answers;
+        }
+    }
+
     /** The measuring of one writer. */
     public final class Watch {
         private final Writer writer;
@@ -221,14 +298,19 @@ public final class DiskMonitor implements AutoCloseable {
         private final DiskMeter meter;
         private final DiskTracker tracker;
         private boolean reported;
+        private Future<?> scan = CompletableFuture.completedFuture(null);
 
-        private Watch(Writer writer, List<Path> own, List<Path> shared, long limitBytes, boolean adopted) {
+        private Watch(Writer writer, WrittenFolders folders, long limitBytes, Past past) {
             this.writer = writer;
-            this.shared = shared.isEmpty() ? null : shared.get(0);
+            this.shared = folders.shared().isEmpty() ? null : folders.shared().get(0);
             this.limitBytes = limitBytes;
-            this.meter =
-                    new DiskMeter(own, shared, System.currentTimeMillis() - (adopted ? 0 : HEAD_START_MS), devices);
-            this.tracker = new DiskTracker(limitBytes, intervalMs, adopted, latest.calmAt(nowMs()));
+            long startedMs = switch (past) {
+                case NONE -> System.currentTimeMillis() - HEAD_START_MS;
+                case ADOPTED -> System.currentTimeMillis();
+                case ADOPTED_ALONE -> 0;
+            };
+            this.meter = new DiskMeter(folders, startedMs, devices, () -> silent);
+            this.tracker = new DiskTracker(limitBytes, intervalMs, past != Past.NONE, latest.calmAt(nowMs()));
         }
 
         public long peakBytes() {
@@ -239,7 +321,7 @@ public final class DiskMonitor implements AutoCloseable {
         public void end(boolean lastWalk) {
             watches.remove(this);
             if (lastWalk && tracker.walksWithin(LAST_WALK_MS)) {
-                walk(List.of(), latest.calmAt(nowMs()));
+                var unused = attempt(WALK_PATIENCE_MS, () -> walk(List.of(), latest.calmAt(nowMs())));
             }
             if (shared != null) {
                 sharers.computeIfPresent(
@@ -247,19 +329,30 @@ public final class DiskMonitor implements AutoCloseable {
             }
         }
 
-        private void measure(Moment now, ProcessSnapshot snapshot) throws IOException {
+        private void measure(Moment now, ProcessSnapshot snapshot) {
             long beganMs = nowMs();
-            if (tracker.scanIsDue(now)) {
-                tracker.scanned(meter.openFiles(writer.pids(snapshot)), now, nowMs() - beganMs);
+            if (scan.isDone() && tracker.scanIsDue(now)) {
+                Collection<Long> pids = writer.pids(snapshot);
+                scan = attempt(PATIENCE_MS, () -> scan(pids, now, beganMs));
             }
             if (tracker.beginWalk(now, Math.max(1, sharing().count()))) {
                 Collection<Long> pids = writer.pids(snapshot);
                 walkers.execute(() -> {
-                    walk(pids, now);
-                    if (now.nearlyFull() || now.inodesScarce() || tracker.peakBytes() > limitBytes) {
-                        thread.execute(DiskMonitor.this::judge);
-                    }
+                    var unused = attempt(WALK_PATIENCE_MS, () -> {
+                        walk(pids, now);
+                        if (now.nearlyFull() || now.inodesScarce() || tracker.peakBytes() > limitBytes) {
+                            thread.execute(DiskMonitor.this::judge);
+                        }
+                    });
                 });
+            }
+        }
+
+        private void scan(Collection<Long> pids, Moment began, long beganMs) {
+            try {
+                tracker.scanned(meter.openFiles(pids), began, nowMs() - beganMs);
+            } catch (IOException e) {
+                LOG.warn("Cannot measure the files of {}", writer, e);
             }
         }
 

@@ -86,7 +86,8 @@ public final class FetchLimiter implements AutoCloseable {
             }
             LimitedProgram program = new LimitedProgram(table, process, group, confinement, diskMb);
             programs.add(program);
-            DiskMonitor.Watch watch = disks.watch(program, written, List.of(), diskMb, false);
+            DiskMonitor.Watch watch = disks.watch(
+                    program, new WrittenFolders(written, List.of(), List.of()), diskMb, DiskMonitor.Past.NONE);
             TimerThread.Scheduled measuring =
                     thread.repeat(intervalMs, intervalMs, () -> program.measure(new ProcessSnapshot(table)));
             var unused = process.onExit().thenRun(() -> {

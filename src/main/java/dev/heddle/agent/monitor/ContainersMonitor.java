@@ -6,7 +6,9 @@ import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.exec.ContainerExecutor;
 import dev.heddle.agent.exec.ContainerProcess;
 import dev.heddle.agent.journal.ContainerInfo;
+import dev.heddle.agent.journal.RecoveredNodeState;
 import dev.heddle.agent.limit.DiskMonitor;
+import dev.heddle.agent.limit.DiskMonitor.Past;
 import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.thread.TimerThread;
 import dev.heddle.api.AppId;
@@ -18,6 +20,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -40,6 +43,7 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
     private final AtomicBoolean tickDue = new AtomicBoolean();
     private volatile BiConsumer<ContainerId, ContainerUsage> listener = (id, usage) -> {};
     private volatile boolean recovering = true;
+    private volatile Set<AppId> withOneContainer = Set.of();
 
     public ContainersMonitor(
             ContainerExecutor executor,
@@ -61,8 +65,14 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
     }
 
     @Override
+    public void beforeRecovery(RecoveredNodeState found) {
+        withOneContainer = found.appsWithOneContainer();
+    }
+
+    @Override
     public void afterStart(ContainerInfo container, ContainerProcess process) {
         ContainerDirs dirs = dataDir.dirsOf(container.id());
+        Past earlier = withOneContainer.contains(container.id().app()) ? Past.ADOPTED_ALONE : Past.ADOPTED;
         running.put(
                 container.id(),
                 new MonitoredContainer(
@@ -70,7 +80,7 @@ public final class ContainersMonitor implements ContainerHook, AutoCloseable {
                         process,
                         dirs,
                         dataDir.foldersOf(container.id().app()),
-                        recovering,
+                        recovering ? earlier : Past.NONE,
                         executor.enforcement().limits(),
                         disks,
                         clock));

@@ -3,11 +3,13 @@ package dev.heddle.agent.monitor;
 import dev.heddle.agent.disk.ContainerDirs;
 import dev.heddle.agent.disk.SafeFiles;
 import dev.heddle.agent.exec.ContainerProcess;
+import dev.heddle.agent.image.ImageProcesses;
 import dev.heddle.agent.journal.ContainerInfo;
 import dev.heddle.agent.limit.Disk;
 import dev.heddle.agent.limit.DiskMonitor;
 import dev.heddle.agent.limit.Limit;
 import dev.heddle.agent.limit.NodeLimits;
+import dev.heddle.agent.limit.WrittenFolders;
 import dev.heddle.agent.posix.InodeCount;
 import dev.heddle.agent.process.ProcessSnapshot;
 import dev.heddle.agent.process.UsageSample;
@@ -47,13 +49,14 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
             ContainerProcess process,
             ContainerDirs dirs,
             List<Path> shared,
-            boolean adopted,
+            DiskMonitor.Past past,
             NodeLimits limits,
             DiskMonitor disks,
             InstantSource clock) {
         this.process = process;
         this.dirs = dirs;
         this.clock = clock;
+        boolean adopted = past != DiskMonitor.Past.NONE;
         this.onDisk = adopted ? load(dirs.control().resolve(FILE)) : UsageTracker.Saved.NOTHING;
         Limit diskLimit = limits.disk(info.limits());
         this.tracker = new UsageTracker(
@@ -63,8 +66,11 @@ final class MonitoredContainer implements DiskMonitor.Writer, PodMemoryGuard.Ten
                 onDisk,
                 adopted,
                 clock.millis());
+        // An image is kept for later containers, so the one that happens to pull it is not charged for it.
+        WrittenFolders folders =
+                new WrittenFolders(List.of(dirs.work(), dirs.logs()), shared, List.of(ImageProcesses.scratchOf(dirs)));
         synchronized (this) {
-            this.disk = disks.watch(this, List.of(dirs.work(), dirs.logs()), shared, diskLimit.value(), adopted);
+            this.disk = disks.watch(this, folders, diskLimit.value(), past);
         }
     }
 

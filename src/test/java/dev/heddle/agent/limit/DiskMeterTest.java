@@ -89,6 +89,34 @@ class DiskMeterTest {
     }
 
     @Test
+    void anExemptFileTakesRoomOnItsDiskAndNoneOfTheLimit() throws IOException {
+        DiskMeter meter = new DiskMeter(new WrittenFolders(List.of(), List.of(), List.of(work)), 0, Set.of(), List::of);
+        try (OutputStream layer = Files.newOutputStream(work.resolve("layer"))) {
+            layer.write(megabytes(2));
+
+            assertThat(meter.openFiles(SELF)).singleElement().matches(file -> !file.own());
+            DiskMeter.Usage usage = meter.walk(SELF, 0);
+            assertThat(usage.ownBytes()).isZero();
+            assertThat(usage.on(Disk.of(folder).orElseThrow()) >> 20).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aSilentDiskIsNotReadAndKeepsItsLastFigure() throws IOException {
+        Disk disk = Disk.of(folder).orElseThrow();
+        List<Disk> silent = new ArrayList<>();
+        DiskMeter meter =
+                new DiskMeter(new WrittenFolders(List.of(work), List.of(), List.of()), 0, Set.of(), () -> silent);
+        Files.write(work.resolve("old"), megabytes(1));
+        meter.walk(List.of(), 0);
+
+        silent.add(disk);
+        Files.write(work.resolve("new"), megabytes(2));
+
+        assertThat(meter.walk(List.of(), 0).on(disk) >> 20).isEqualTo(1);
+    }
+
+    @Test
     void anotherUsersDeletedFileIsSeenByARootThatMayNotTraceProcesses() throws Exception {
         assumeTrue(
                 Capability.SETUID.isHeld() && SystemPrograms.find("setpriv").isPresent(), "it needs root and setpriv");
@@ -122,7 +150,7 @@ class DiskMeterTest {
         public static void main(String[] args) throws IOException {
             Path work = Path.of(args[0]);
             Libc.load(work.getParent());
-            long bytes = new DiskMeter(List.of(work), List.of(), 0, Set.of())
+            long bytes = new DiskMeter(new WrittenFolders(List.of(work), List.of(), List.of()), 0, Set.of(), List::of)
                     .walk(List.of(Long.valueOf(args[1])), 0)
                     .ownBytes();
             Object uid = Files.getAttribute(Files.createFile(work.resolve("later")), "unix:uid");
@@ -131,7 +159,8 @@ class DiskMeterTest {
     }
 
     private DiskMeter meter(long startedMs) {
-        return new DiskMeter(List.of(work), List.of(shared), startedMs, Set.of());
+        return new DiskMeter(
+                new WrittenFolders(List.of(work), List.of(shared), List.of()), startedMs, Set.of(), List::of);
     }
 
     private static byte[] megabytes(int count) {
