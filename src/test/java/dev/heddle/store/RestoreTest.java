@@ -41,6 +41,8 @@ import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A restored store has all that was committed, whether in its log or in its tables, and issues new ids. */
 class RestoreTest {
@@ -132,19 +134,27 @@ class RestoreTest {
         assertThat(issued).extracting(ContainerSeries::of).doesNotHaveDuplicates();
     }
 
-    @Test
-    void theApplicationsOfAStoreThatTheFirstReleaseRestoredKeepTheirOrderOfIds(@TempDir Path folder) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theApplicationsOfAStoreThatTheFirstReleaseRestoredKeepTheirOrderOfIds(
+            boolean clusterRowLost, @TempDir Path folder) {
+        ContainerId wide = containerId(1, 60_000_000, 1, 1);
         String url = StoreConfiguration.h2Url(folder);
         try (OpenStore open = OpenStore.at(url)) {
             fill(open);
+            open.store().commit(1, changes(container(wide, Container.State.RUNNING)));
+            open.store().log().checkpoint();
             open.execute("update store set epoch = 60000000");
+            if (clusterRowLost) {
+                open.execute("delete from cluster");
+            }
         }
 
         Salvage.of(folder, H2Login.NONE, NOW);
 
         try (OpenStore open = OpenStore.at(url)) {
             RecoveredState state = open.store().recover();
-            assertThat(firstContainer(state, Records.id(1))).isGreaterThan(containerId(1, 60_000_000, 1, 1));
+            assertThat(firstContainer(state, Records.id(1))).isGreaterThan(wide);
             assertFitsYarn(firstContainer(state, new AppId(state.cluster().id(), 2)));
         }
     }

@@ -1,5 +1,7 @@
 package dev.heddle.store.backup;
 
+import static dev.heddle.manager.state.ClusterRecord.MAX_ID_EPOCH;
+
 import dev.heddle.api.AppId;
 import dev.heddle.manager.AdminService;
 import dev.heddle.manager.access.ClusterIdentity;
@@ -250,7 +252,19 @@ public final class Salvage {
                         "select coalesce(max(cluster_id), 0) from"
                                 + " (select cluster_id from app_listing union select cluster_id from expired) ids",
                         Long.class)));
-        return new ClusterRecord(id, last, ClusterIdentity.firstKeys(new SecureRandom()), now.toEpochMilli(), 0, 0);
+        return new ClusterRecord(
+                id, last, ClusterIdentity.firstKeys(new SecureRandom()), now.toEpochMilli(), 0, lastWideApp());
+    }
+
+    private int lastWideApp() {
+        // A store of format 1 has its containers in a table of their own until a server has started on it.
+        Sql wide = database.hasTable("containers")
+                ? Sql.of("select coalesce(max(app_number), 0) from containers where epoch > ?", MAX_ID_EPOCH)
+                : Sql.of(
+                        "select coalesce(max(app_number), 0) from blocks where kind = ? and series > ?",
+                        RowKey.Kind.CONTAINERS.code(),
+                        MAX_ID_EPOCH);
+        return database.numbers(wide).get(0);
     }
 
     private void setAside(DamagedRow row) {
