@@ -44,12 +44,29 @@ final class OutputGaps {
         this.client = client;
     }
 
-    /** Containers come in the order of granting, so a task's later try takes the place of its earlier one. */
     void tellWhatIsMissing(Application app, @Nullable String task, @Nullable Integer index) {
-        Set<ContainerId> stopping = awaitStopped(app.id(), task, index);
         Map<String, String> notes = new LinkedHashMap<>();
+        if (noteMissing(app, client.containers(app.id(), task, index), Set.of(), notes)) {
+            Set<ContainerId> stopping = awaitStopped(app.id(), task, index);
+            noteMissing(app, client.containers(app.id(), task, index), stopping, notes);
+        }
+        notes.entrySet().stream()
+                .limit(MAX_NOTES)
+                .forEach(note -> terminal.note(note.getKey() + " " + note.getValue()));
+        tellOfMore(notes.size(), "with outputs missing or skipped");
+    }
+
+    /**
+     * Containers come in the order of granting, so a task's later try takes the place of its earlier one. Returns whether
+     * any was stopped, and so may still be handing over outputs.
+     */
+    private boolean noteMissing(
+            Application app, Iterable<Container> containers, Set<ContainerId> stopping, Map<String, String> notes) {
         Set<String> expected = new HashSet<>();
-        for (Container container : client.containers(app.id(), task, index)) {
+        boolean anyStopped = false;
+        for (Container container : containers) {
+            anyStopped |= container.state() == Container.State.STOPPING
+                    || (container.state() == Container.State.COMPLETED && container.exitReason() != ExitReason.EXITED);
             String label = TextFormat.label(container);
             notes.remove(label);
             expected.remove(label);
@@ -72,10 +89,7 @@ final class OutputGaps {
             }
         }
         incomplete = !expected.isEmpty();
-        notes.entrySet().stream()
-                .limit(MAX_NOTES)
-                .forEach(note -> terminal.note(note.getKey() + " " + note.getValue()));
-        tellOfMore(notes.size(), "with outputs missing or skipped");
+        return anyStopped;
     }
 
     /** Waits for the containers that are stopping now, and returns those that outlast the wait. */
