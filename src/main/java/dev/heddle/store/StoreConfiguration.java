@@ -1,6 +1,7 @@
 package dev.heddle.store;
 
 import dev.heddle.store.database.Database;
+import dev.heddle.store.database.FailStopFiles;
 import dev.heddle.store.database.StoreException;
 import dev.heddle.store.history.HistoryReader;
 import dev.heddle.store.retention.HistoryPurger;
@@ -36,7 +37,7 @@ public class StoreConfiguration {
         // heap.
         System.setProperty("h2.objectCache", "false");
         // Without retry:, an interrupt of any reading thread closes the file for all threads.
-        return "jdbc:h2:retry:" + folder.resolve("heddle")
+        return "jdbc:h2:" + FailStopFiles.wrapping("retry:" + folder.resolve("heddle"))
                 // H2's own shutdown hook would close the database under the last commit.
                 + ";DB_CLOSE_ON_EXIT=FALSE"
                 // A connection keeps only 8 parsed statements by default, fewer than one commit uses.

@@ -47,7 +47,7 @@ public record H2Login(String user, String password) {
                 Statement statement = store.createStatement()) {
             statement.execute(
                     user.isEmpty() ? "alter user \"\" set password ''" : "create user \"\" password '' admin");
-            statement.execute("checkpoint sync");
+            Database.syncEmbedded(store);
         } catch (SQLInvalidAuthorizationSpecException e) {
             throw cannotOpen(dataDir, e);
         } catch (SQLException e) {

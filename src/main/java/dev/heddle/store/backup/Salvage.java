@@ -28,6 +28,7 @@ import dev.heddle.store.state.UnreadableRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -111,7 +112,10 @@ public final class Salvage {
             Database.open(source);
             Salvage salvage = new Salvage(source, now);
             List<String> losses = salvage.run(reached.epoch());
-            salvage.jdbc.execute("checkpoint sync");
+            salvage.jdbc.execute((Connection connection) -> {
+                Database.syncEmbedded(connection);
+                return connection;
+            });
             return losses;
         }
     }

@@ -7,13 +7,16 @@ import dev.heddle.store.format.UnreadableRowException;
 import java.nio.channels.OverlappingFileLockException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.message.DbException;
+import org.h2.mvstore.MVStore;
 import org.hibernate.StatelessSession;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -158,11 +161,23 @@ public final class Database {
         session.getTransaction().commit();
         refuseReadsUntilNanos = System.nanoTime();
         if (embedded) {
-            session.doWork(connection -> {
-                try (Statement statement = connection.createStatement()) {
-                    statement.execute("checkpoint sync");
-                }
-            });
+            session.doWork(Database::syncEmbedded);
+        }
+    }
+
+    /**
+     * Writes and syncs what H2 has committed. Its own {@code checkpoint sync} does not wait for a chunk that its background
+     * thread has just queued.
+     */
+    public static void syncEmbedded(Connection connection) throws SQLException {
+        SessionLocal session =
+                (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+        try {
+            MVStore store = session.getDatabase().getStore().getMvStore();
+            store.commit();
+            store.executeFilestoreOperation(store::sync);
+        } catch (RuntimeException e) {
+            throw DbException.toSQLException(e);
         }
     }
 
