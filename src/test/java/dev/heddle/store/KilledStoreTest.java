@@ -31,7 +31,7 @@ class KilledStoreTest {
         private Committer() {}
 
         public static void main(String[] args) {
-            try (OpenStore open = OpenStore.at(args[0])) {
+            try (OpenStore open = OpenStore.at(StoreConfiguration.h2Url(Path.of(args[0])))) {
                 RecoveredState state = open.store().recover();
                 int last = state.cluster() == null ? 0 : state.cluster().lastAppNumber();
                 for (int n = last + 1; n < last + 20_000; n++) {
@@ -48,7 +48,7 @@ class KilledStoreTest {
     void everyAcknowledgedCommitOutlivesSigkill(@TempDir Path dataDir) throws Exception {
         String url = StoreConfiguration.h2Url(dataDir);
         for (int kill = 1; kill <= KILLS; kill++) {
-            int acknowledged = commitUntilKilled(url, 37 * (1 + kill % 7));
+            int acknowledged = commitUntilKilled(dataDir, 37 * (1 + kill % 7));
 
             try (OpenStore open = OpenStore.at(url)) {
                 RecoveredState state = open.store().recover();
@@ -63,8 +63,8 @@ class KilledStoreTest {
     }
 
     /** Returns the number of the last application that the child acknowledged. */
-    private static int commitUntilKilled(String url, int commits) throws IOException, InterruptedException {
-        Process child = ChildJvm.of(Committer.class, url)
+    private static int commitUntilKilled(Path dataDir, int commits) throws IOException, InterruptedException {
+        Process child = ChildJvm.of(Committer.class, dataDir.toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         CompletableFuture.delayedExecutor(2, TimeUnit.MINUTES).execute(child::destroyForcibly);
@@ -77,7 +77,7 @@ class KilledStoreTest {
                 }
                 last = Integer.parseInt(line.substring(ACKNOWLEDGED.length()));
                 if (++seen == 1) {
-                    assertThatThrownBy(() -> OpenStore.at(url))
+                    assertThatThrownBy(() -> OpenStore.at(StoreConfiguration.h2Url(dataDir)))
                             .hasMessageStartingWith("another server is using the store");
                 } else if (seen == commits) {
                     // Through the handle, which leaves the pipe open for the acknowledgements still in it.
